@@ -1,0 +1,71 @@
+import { z } from "zod";
+
+const dollars = z.number().nonnegative();
+const count = z.int().nonnegative();
+const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+/** Hashes by part (`prompt`, `model`, `data`...), so that a mismatch can say what changed. */
+const fingerprint = z.record(z.string(), z.string());
+
+/** `state.json`. Its size does not grow with the run: what each codon did is in its commit's trailers. */
+export const executionState = z.object({
+  version: z.literal(1),
+  slug: z.string(),
+  rehearsal: z.boolean(),
+
+  // What follows lasts for the execution's life: a rollback or restart keeps it.
+  /** `order` decides a race for the branch: the higher one wins. */
+  run: z.object({ number: count, order: z.tuple([count, count]) }),
+  totalCostUsd: dollars,
+  /** The id of the last comment whose command was handled. */
+  lastCommand: count.optional(),
+
+  // What follows belongs to the live line, and goes back with it.
+  status: z.enum(["running", "completed", "failed", "paused", "cancelled"]),
+  /** The runtime id of the codon that the execution is at, and how often it was tried. */
+  node: z.string().optional(),
+  attempts: count,
+  phase: z.string().optional(),
+  pause: z
+    .object({
+      reason: z.enum(["cost", "time", "approval", "question"]),
+      codonId: z.string().optional(),
+      checkpoint: commitId.optional(),
+    })
+    .optional(),
+  /** Codon ids, and tasks as `<codon id>/<task id>`. */
+  skips: z.array(z.string()),
+  answers: z.array(z.object({ codonId: z.string(), question: z.string(), answer: z.string() })),
+  /** The checklist of `node`, as it was when that codon started, and what its finished tasks cost. */
+  tasks: z
+    .object({
+      list: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), dependsOn: z.array(z.string()) })),
+      done: z.array(z.string()),
+      costUsd: dollars.nullable(),
+      durationMs: count,
+    })
+    .optional(),
+  /** By codon id, as written. */
+  fingerprints: z.record(z.string(), fingerprint),
+  dataCommit: commitId.optional(),
+});
+
+/** How a codon ended, when the run may go on after it. */
+export const codonRecord = z.object({
+  status: z.enum(["completed", "truncated", "failed", "skipped"]),
+  costUsd: dollars.nullable(),
+  durationMs: count,
+  /** Set on the codon that ends its loop before the limit. */
+  endsLoop: z.enum(["context_exceeded", "budget_exceeded"]).optional(),
+  /** A file name in the execution's conversations directory, which is never pushed. */
+  conversation: z
+    .string()
+    .regex(/^\w[\w.-]*$/)
+    .optional(),
+  /** Its outputs and archive are still to come, in an `archive` commit. */
+  undelivered: z.boolean().optional(),
+});
+
+export type ExecutionState = z.infer<typeof executionState>;
+export type CodonRecord = z.infer<typeof codonRecord>;
+export type Fingerprint = z.infer<typeof fingerprint>;

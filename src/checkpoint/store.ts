@@ -1,0 +1,112 @@
+import type { Handoff, HankEvent } from "../engine/events.js";
+import type { CodonRecord, ExecutionState } from "./state.js";
+
+/** Kinds that save the files as a codon left them. */
+export const WORK_KINDS = ["rig-setup", "task", "interim", "completed", "archive", "error", "skipped", "exit"] as const;
+/** Kinds that keep their first parent's files and change only the state and the events. */
+export const NOTE_KINDS = [
+  "start",
+  "run",
+  "end",
+  "approved",
+  "answered",
+  "skip",
+  "noted",
+  "rollback",
+  "restart",
+] as const;
+
+export type WorkKind = (typeof WORK_KINDS)[number];
+export type NoteKind = (typeof NOTE_KINDS)[number];
+
+export interface Checkpoint {
+  sha: string;
+  kind: WorkKind | NoteKind;
+  codonId?: string;
+  /** ISO 8601. */
+  time: string;
+  record?: CodonRecord;
+  /** Paths in `agentRoot` that this step wrote and the commit lacks. A directory that stands for many ends in `/`. */
+  leftOut: string[];
+}
+
+/** Content hashes by input path, such as `read_only_data_source/a.csv`. They name the file that voided a codon. */
+export type InputHashes = Record<string, string>;
+
+/** An execution's history: one git line that only moves forward. Calls are queued, and each is atomic. */
+export interface Store {
+  /** The live line, oldest first: the tip's first parents. Empty for a new execution. */
+  readonly line: readonly Checkpoint[];
+  readState(sha: string): Promise<ExecutionState>;
+  readInputs(sha: string): Promise<InputHashes>;
+  /** The lasting events of every run, abandoned lines included. */
+  readEvents(): Promise<HankEvent[]>;
+  /** A file by its path on the branch, such as `workspace/notes.md`. `content` is cut at `maxBytes`. */
+  readFile(sha: string, path: string, maxBytes: number): Promise<{ content: Buffer; size: number } | undefined>;
+  /** The files below a directory of the branch, such as `rigArchive`, relative to it. */
+  listFiles(sha: string, dir: string): Promise<{ path: string; blob: string; size: number }[]>;
+  /** What differs in `workspace/` between two commits. */
+  changedFiles(from: string, to: string): Promise<Handoff[]>;
+  /** A readable diff of the work between two commits, cut at `maxBytes`. */
+  diff(from: string, to: string, maxBytes: number): Promise<string>;
+
+  /** Queues an event for the next commit's `events.jsonl`. */
+  append(event: HankEvent): void;
+  /** Commits the workspace, archive, outputs and manifest as they are on disk. */
+  save(request: SaveRequest): Promise<Saved>;
+  /** Commits only state and events. With `from`, the line goes on from that commit, and the old tip is the second parent. */
+  note(request: NoteRequest): Promise<Checkpoint>;
+  /**
+   * Makes the files on disk match a commit: the archive, outputs and manifest exactly, and in `agentRoot` whatever the
+   * commit holds or `patterns` cover.
+   */
+  checkOut(sha: string, patterns: string[][]): Promise<void>;
+
+  /** Starts to push the tip in the background. Pushes are coalesced. */
+  push(): void;
+  /** Waits for pushes, and says whether the remote has the tip. Without a remote there is nothing to fail. */
+  flush(): Promise<PushFault | undefined>;
+  /** Aborted, with a `PushFault` as the reason, once a newer run has taken the branch. */
+  readonly superseded: AbortSignal;
+  /** Writes a self-contained git bundle of the whole history. */
+  writeBundle(file: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface SaveRequest {
+  kind: WorkKind;
+  codonId: string;
+  /** The rest of the subject: the codon's name, or the task. */
+  title: string;
+  /** The `checkpointedFiles` of each codon so far. A negation acts within its own list. */
+  patterns: string[][];
+  /** Paths to save whatever the patterns and ignore files say. */
+  always: string[];
+  /** Name as left out the unsaved files written at or after this time, in epoch milliseconds. */
+  writtenSince?: number;
+  state: ExecutionState;
+  record?: CodonRecord;
+}
+
+export interface Saved extends Checkpoint {
+  /** What differs in `workspace/` from the parent, without deletions. */
+  changed: Handoff[];
+  /** Paths on the branch that this commit newly keeps off it. */
+  withheld: { path: string; reason: "secret" | "size" }[];
+}
+
+export interface NoteRequest {
+  kind: NoteKind;
+  codonId?: string;
+  title: string;
+  state: ExecutionState;
+  /** Default: the first parent's. */
+  inputs?: InputHashes;
+  from?: string;
+}
+
+export interface PushFault {
+  kind: "superseded" | "refused" | "unreachable";
+  message: string;
+  remedy: string;
+}

@@ -1,0 +1,106 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { devNull } from "node:os";
+import { buffer, text } from "node:stream/consumers";
+import type { Environment } from "../host.js";
+import { codeOf, UserError } from "../user-error.js";
+
+export interface GitOptions {
+  cwd: string;
+  /** From `sealedGitEnv` or `remoteGitEnv`, plus `GIT_DIR` and the like. */
+  env: Environment;
+  input?: string | Uint8Array;
+  signal?: AbortSignal;
+}
+
+/** A repository to fetch from and push to. The token travels in the environment, never in a URL or an argument. */
+export interface Remote {
+  url: string;
+  token?: string;
+}
+
+export class GitError extends Error {
+  constructor(
+    args: string[],
+    readonly exitCode: number | null,
+    readonly stderr: string,
+  ) {
+    super(`git ${args[0]} failed: ${stderr.trim()}`);
+  }
+}
+
+const OUR_CONFIG = {
+  "core.hooksPath": devNull,
+  "core.fsmonitor": "false",
+  "gc.auto": "0",
+  "maintenance.auto": "false",
+};
+
+function configEnv(config: Record<string, string>): Environment {
+  const entries = Object.entries(config);
+  return Object.fromEntries([
+    ["GIT_CONFIG_COUNT", String(entries.length)],
+    ...entries.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${index}`, key],
+      [`GIT_CONFIG_VALUE_${index}`, value],
+    ]),
+  ]);
+}
+
+/** For local work: no user or system configuration, so no filter or hook can run, and no file name is a pattern. */
+export function sealedGitEnv(host: Environment, config: Record<string, string> = {}): Environment {
+  return {
+    PATH: host.PATH,
+    LC_ALL: "C",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_CONFIG_GLOBAL: devNull,
+    GIT_ATTR_NOSYSTEM: "1",
+    GIT_LITERAL_PATHSPECS: "1",
+    ...configEnv({ ...OUR_CONFIG, ...config }),
+  };
+}
+
+/** For fetch and push, which need the user's proxies, certificates, SSH agent and credential helpers. */
+export function remoteGitEnv(host: Environment, { url, token }: Remote): Environment {
+  const inherited = Object.entries(host).filter(([name]) => !/^GIT_(?!SSH|SSL|ASKPASS|PROXY)/.test(name));
+  const credentials = Buffer.from(`x-access-token:${token}`).toString("base64");
+  const overHttp = token && /^https?:/.test(url);
+  const authorization = overHttp ? { [`http.${url}.extraheader`]: `Authorization: Basic ${credentials}` } : undefined;
+  return {
+    ...Object.fromEntries(inherited),
+    LC_ALL: "C",
+    GIT_TERMINAL_PROMPT: "0",
+    ...configEnv({ ...OUR_CONFIG, "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...authorization }),
+  };
+}
+
+/** Starts git for a caller that streams. */
+export function startGit(args: string[], { cwd, env, signal }: GitOptions): ChildProcessWithoutNullStreams {
+  const child = spawn("git", args, { cwd, env, signal });
+  // A git that exits early closes its input; its exit code tells why.
+  child.stdin.on("error", () => undefined);
+  return child;
+}
+
+/** Runs git and returns what it printed. Any exit but 0 is a `GitError`. */
+export async function git(args: string[], options: GitOptions): Promise<Buffer> {
+  const child = startGit(args, options);
+  child.stdin.end(options.input);
+  try {
+    const [stdout, stderr] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, "close")]);
+    if (child.exitCode !== 0) throw new GitError(args, child.exitCode, stderr);
+    return stdout;
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+    throw new UserError(`git could not be started in ${options.cwd}`, "install git 2.31 or later", { cause: error });
+  }
+}
+
+export async function gitText(args: string[], options: GitOptions): Promise<string> {
+  return (await git(args, options)).toString().trimEnd();
+}
+
+/** The records of a command run with `-z`. */
+export async function gitRecords(args: string[], options: GitOptions): Promise<string[]> {
+  return (await git(args, options)).toString().split("\0").slice(0, -1);
+}

@@ -1,0 +1,202 @@
+/** A hank that passed validation, with defaults filled in, files read and settings merged. Paths are absolute. */
+export interface Hank {
+  file: string;
+  dir: string;
+  /** `meta.name`, or else the name of the hank's directory. */
+  name: string;
+  description?: string;
+  compat: Compat;
+  steps: Step[];
+  /** `overrides.budget`, lowered to the limits in `hankweave.json`. */
+  budget?: ContainerBudget;
+  requirements: { env: string[]; tools: string[] };
+  /** The hank's `models` and those of `hankweave.json`, which win. */
+  models: ModelDefinition[];
+  settings: Settings;
+  /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. They never count as data. */
+  ownPaths: string[];
+}
+
+export type Compat = "0.11" | "0.13";
+export type Step = Codon | Loop;
+
+export interface Settings {
+  outputDirectory?: string;
+  ignoreRigFailures: boolean;
+  anthropicBaseUrl?: string;
+  unpricedModels: "estimate" | "refuse";
+  sentinel: { enablePersistence: boolean };
+}
+
+export interface Codon {
+  type: "codon";
+  id: string;
+  name: string;
+  description?: string;
+  model: Model;
+  continuationMode: "fresh" | "continue-previous";
+  /** Prompts are joined and free of front matter and comments. `fillVariables` completes them. */
+  prompt: string;
+  /** The global system prompt, then the codon's own. */
+  systemPrompt?: string;
+  exhaustWithPrompt?: string;
+  promptMetadata?: PromptMetadata;
+  rigSetup: RigOperation[];
+  checkpointedFiles: string[];
+  env: Record<string, string>;
+  outputFiles: OutputGroup[];
+  sentinels: Sentinel[];
+  archiveOnSuccess: string[];
+  onFailure: "abort" | "retry" | "ignore";
+  retryConfig: { maxAttempts: number; delayMs: number; maxDelayMs: number };
+  maxExtensions: number;
+  autoCompact: boolean;
+  /** Seconds: the codon's value, or else the settings'. Absent means the harness's default. */
+  shimIdleTimeout?: number;
+  budget?: CodonBudget;
+  /** `rehearsal/<id>.sh`, where it exists. */
+  rehearsalScript?: string;
+  /** The codon's sidecar entry. `phase` and `reads` fall back on those of its loop. */
+  ci: CodonOptions;
+}
+
+export interface Loop {
+  type: "loop";
+  id: string;
+  name: string;
+  description?: string;
+  terminateOn: { type: "iterationLimit"; limit: number } | { type: "contextExceeded" };
+  codons: Codon[];
+  budget?: ContainerBudget;
+  archiveOnSuccess: string[];
+  ci: LoopOptions;
+}
+
+export interface CodonOptions {
+  phase?: string;
+  approval?: boolean;
+  handoff?: string;
+  reads?: string[];
+  tools?: string[];
+  replayRig?: boolean;
+  reuse?: boolean;
+  tasks?: { file: string; verify?: string; keep?: string; maxAttempts: number };
+  findings?: string;
+}
+
+export interface LoopOptions {
+  phase?: string;
+  reads?: string[];
+  parallel?: boolean;
+  each?: string;
+}
+
+export interface Model {
+  /** As the hank or an override spells it. */
+  written: string;
+  harness: "claude" | "pi";
+  provider: string;
+  /** The provider's id for the model, with any effort suffix. Two codons have the same model when these are equal. */
+  id: string;
+}
+
+export interface ModelDefinition {
+  /** `provider/model` */
+  id: string;
+  basedOn?: string;
+  name?: string;
+  /** Dollars per million tokens. */
+  cost?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
+  limit?: { context: number; output: number };
+  reasoning?: boolean;
+  toolCall?: boolean;
+  attachment?: boolean;
+}
+
+export interface PromptMetadata {
+  name?: string;
+  description?: string;
+  version?: string;
+  author?: string;
+  tags?: string[];
+}
+
+export type RigOperation =
+  | { type: "copy"; from: string; to: string; allowFailure: boolean }
+  | { type: "command"; run: string; workingDirectory: "project" | "lastCopied"; allowFailure: boolean };
+
+export interface OutputGroup {
+  /** Shell commands. */
+  beforeCopy: string[];
+  copy: string[];
+}
+
+export interface CodonBudget {
+  maxDollars?: number;
+  maxTimeSeconds?: number;
+  maxOutputTokens?: number;
+  maxContextTokens?: number;
+  onExceeded?: "complete" | "fail";
+}
+
+export interface ContainerBudget {
+  maxDollars?: number;
+  maxTimeSeconds?: number;
+  allocation?: "shared" | "proportional" | "proportional-strict";
+  shares?: Record<string, number>;
+  onExceeded?: "complete" | "fail";
+}
+
+/** A sentinel's config merged with its entry's `settings`. */
+export interface Sentinel {
+  id: string;
+  name: string;
+  description?: string;
+  /** The config file, relative to the hank directory. Absent for an inline config. */
+  sourcePath?: string;
+  /** Absent when the name does not resolve, which 0.11 lets pass. */
+  model?: Model;
+  trigger: SentinelTrigger;
+  execution:
+    | { strategy: "immediate" }
+    | { strategy: "debounce" | "timeWindow"; milliseconds: number }
+    | { strategy: "count"; threshold: number };
+  /** Eta templates: the files, then the inline text. */
+  userPrompt: string;
+  systemPrompt?: string;
+  conversational?: {
+    trimmingStrategy: { type: "maxTurns"; maxTurns: number } | { type: "maxTokens"; maxTokens: number };
+    continueOnError?: boolean;
+  };
+  errorHandling: { maxConsecutiveFailures: number; unloadOnFatalError: boolean };
+  llmParams: { temperature: number; maxOutputTokens: number; maxRetries: number };
+  structuredOutput?: { schemaName?: string; schemaDescription?: string } & (
+    | { output: "object" | "array"; schemaSource: string }
+    | { output: "enum"; enumValues: string[] }
+  );
+  /** With its backslash escapes decoded. */
+  joinString?: string;
+  output: { format?: "text" | "jsonl"; file?: string; lastValueFile?: string };
+  reportToWebsocket: { lifecycle?: boolean; errors?: boolean; outputs?: boolean; triggers?: boolean };
+  failCodonIfNotLoaded: boolean;
+}
+
+export type SentinelTrigger =
+  | { type: "event"; on: string[]; conditions?: Condition[] }
+  | {
+      type: "sequence";
+      interestFilter: { on: string[] };
+      pattern: { type: string; conditions?: Condition[] }[];
+      options?: { consecutive?: boolean };
+    };
+
+export type Condition = { path: string } & (
+  | { operator: "equals" | "notEquals"; value: string | number | boolean | null }
+  | { operator: "in" | "notIn"; value: (string | number)[] }
+  | { operator: "contains" | "matches"; value: string }
+  | { operator: "greaterThan" | "lessThan"; value: number }
+);
+
+export function codonsOf(hank: Hank): Codon[] {
+  return hank.steps.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
+}

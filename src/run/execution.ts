@@ -1,0 +1,79 @@
+import type { ExecutionState } from "../checkpoint/state.js";
+import type { PushFault, Store } from "../checkpoint/store.js";
+import type { HankEvent, RunEnd } from "../engine/events.js";
+import type { Secrets } from "../gate/secrets.js";
+import type { Remote } from "../git/git.js";
+import type { Hank } from "../hank/hank.js";
+import type { Host } from "../host.js";
+import type { Layout } from "../workspace/layout.js";
+import type { PullRequestSource } from "../workspace/pull-request-source.js";
+
+export interface ExecutionOptions {
+  host: Host;
+  dir: string;
+  /** `ref` is a full name, such as `refs/heads/hank/pr-7/review-1a2b3c4d`. */
+  remote?: Remote & { ref: string };
+  secrets: Secrets;
+  /** Workflow run id and attempt. Default: one above the last run's. */
+  order?: [number, number];
+  /** Go on even where the stored history is damaged. */
+  startNew?: boolean;
+}
+
+/** An execution directory, locked and in step with its branch. The CLI and the Action both work through this. */
+export interface Execution {
+  layout: Layout;
+  store: Store;
+  /** Absent before the first run. */
+  readonly state: ExecutionState | undefined;
+  /** Hears every new event, with secrets removed. */
+  subscribe(listener: (event: HankEvent) => void): void;
+  /** Carries out a person's command and commits it. A command that does not apply is a `UserError`. */
+  steer(command: Steering, origin?: { by?: string; commentId?: number }): Promise<string>;
+  /** Records a comment's command as handled, where it was refused or needed no change. */
+  acknowledge(commentId: number): Promise<void>;
+  /** Rejects with a `UserError` only before `run.started`. After that, the outcome says what happened. */
+  run(options: RunOptions): Promise<RunOutcome>;
+  /** Waits for pushes and releases the lock. */
+  close(): Promise<void>;
+}
+
+export type Steering =
+  /** `checkpoint` is the one that the person was shown. */
+  | { action: "approve"; checkpoint?: string }
+  | { action: "answer"; text: string }
+  | { action: "skip"; id: string }
+  | { action: "rollback"; target: string }
+  | { action: "restart" };
+
+export interface RunOptions {
+  hank: Hank;
+  slug: string;
+  /** The hank file as the user knows it: relative to the repository, or to the current directory. */
+  hankPath: string;
+  /** Absolute, or literal text from `--input`. */
+  data: string | { text: string };
+  /** Where outputs are copied besides the execution's own directory. */
+  output?: string;
+  overwriteOutput?: boolean;
+  rehearse: boolean;
+  startNew: boolean;
+  maxCostUsd?: number;
+  maxTimeSeconds?: number;
+  maxTotalCostUsd?: number;
+  workspace: "empty" | "repo";
+  /** Names to pass to rigs and agents. The CLI adds `requirements.env`; the Action does not. */
+  passEnv: string[];
+  isolation: "auto" | "required" | "off";
+  writable: string[];
+  jobs: number;
+  pullRequest?: PullRequestSource;
+  /** Aborting cancels the run. */
+  signal: AbortSignal;
+}
+
+export interface RunOutcome {
+  end: RunEnd;
+  /** Set when the remote lacks the last checkpoint. */
+  pushFault?: PushFault;
+}

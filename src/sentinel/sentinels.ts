@@ -1,0 +1,26 @@
+import type { Emit, Failure, HankEvent } from "../engine/events.js";
+import type { Usage } from "../harness/harness.js";
+import type { CodonRun, Workspace } from "../workspace/workspace.js";
+
+/** Loads one codon's sentinels. One with no key is skipped with a warning. */
+export type LoadSentinels = (request: SentinelRequest) => Promise<Sentinels>;
+
+export interface SentinelRequest {
+  run: CodonRun;
+  workspace: Workspace;
+  emit: Emit;
+  signal: AbortSignal;
+  refusal(): string | undefined;
+  onUsage(usage: Usage): void;
+}
+
+export interface Sentinels {
+  /** Set when a sentinel with `failCodonIfNotLoaded` could not load. */
+  failure?: Failure;
+  /** Takes every event of the codon, in order. It never throws, and derives the `file.updated` events itself. */
+  observe(event: HankEvent): void;
+  /** Sends partial batches and waits for every call. */
+  drain(): Promise<void>;
+  /** Drains, unless `signal` is aborted, then unloads. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,22 @@
+/** A mistake that the user can mend. It is printed without a stack; any other error means that we broke. */
+export class UserError extends Error {
+  constructor(
+    message: string,
+    readonly remedy?: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** Bad usage, or no hank found: exit code 2. */
+export class UsageError extends UserError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}

@@ -1,0 +1,33 @@
+import type { Readable, Writable } from "node:stream";
+
+/** The one way to start a process that we do not trust: a rig, an agent, a check or a sentinel's template. */
+export type Launch = (request: LaunchRequest) => Child;
+
+export interface LaunchRequest {
+  command: string;
+  args: string[];
+  /** Default: `agentRoot`. */
+  cwd?: string;
+  /** The whole environment. */
+  env: Record<string, string>;
+  /** Without it, the process reads end-of-file at once. */
+  stdin?: boolean;
+  /** Paths that this process needs and isolation would otherwise hide or freeze. */
+  readable?: string[];
+  writable?: string[];
+  /** Aborting sends SIGTERM, and SIGKILL after a short grace. */
+  signal?: AbortSignal;
+}
+
+export interface Child {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles once the process and everything it started are gone. Rejects only if it could not start. */
+  exited: Promise<Exit>;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+}

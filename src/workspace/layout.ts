@@ -1,0 +1,42 @@
+import { join } from "node:path";
+
+export const DATA_DIR_NAME = "read_only_data_source";
+
+/** The places in an execution directory. All are absolute. */
+export interface Layout {
+  root: string;
+  agentRoot: string;
+  dataDir: string;
+  archiveDir: string;
+  /** Outputs always land here, where checkpoints see them. `--output` gets copies. */
+  outputDir: string;
+  /** Ours alone: under isolation, rigs and agents see only what a launch request names inside it. */
+  stateDir: string;
+  manifestFile: string;
+  journalFile: string;
+  gitDir: string;
+  home: string;
+  transcriptsDir: string;
+  conversationsDir: string;
+  sentinelsDir: string;
+}
+
+export function layoutAt(root: string): Layout {
+  const agentRoot = join(root, "agentRoot");
+  const stateDir = join(root, ".hankweave");
+  return {
+    root,
+    agentRoot,
+    dataDir: join(agentRoot, DATA_DIR_NAME),
+    archiveDir: join(root, "rigArchive"),
+    outputDir: join(root, "output"),
+    stateDir,
+    manifestFile: join(stateDir, "archive-manifest.json"),
+    journalFile: join(stateDir, "events", "events.jsonl"),
+    gitDir: join(stateDir, "checkpoints.git"),
+    home: join(stateDir, "home"),
+    transcriptsDir: join(stateDir, "transcripts"),
+    conversationsDir: join(stateDir, "conversations"),
+    sentinelsDir: join(stateDir, "sentinels"),
+  };
+}

@@ -1,0 +1,21 @@
+/** A pull request's head commit, fetched into a git directory of our own. */
+export interface PullRequestSource {
+  /** The user's checkout, which supplies what git does not track. */
+  checkout: string;
+  gitDir: string;
+  headSha: string;
+  mergeBase: string;
+  /** Goes into `pull-request/meta.json`. */
+  meta: PullRequestMeta;
+  /** Where the hank was exported from the head commit: this directory stands for the repository's root. */
+  exportRoot?: string;
+}
+
+export interface PullRequestMeta {
+  number: number;
+  title: string;
+  body: string;
+  author: string;
+  baseRef: string;
+  headRef: string;
+}
