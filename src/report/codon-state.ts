@@ -1,0 +1,130 @@
+import type { BudgetBreach, Handoff, LoopContext } from "../engine/events.js";
+
+export type CodonStatus = "pending" | "running" | "completed" | "truncated" | "failed" | "cancelled" | "skipped";
+
+/** What is known of one codon. Times are epoch milliseconds, and a cost of `null` is unknown. */
+export interface CodonState {
+  /** The runtime id, such as `edit#0`. */
+  id: string;
+  name: string;
+  description?: string;
+  model: string;
+  loop?: LoopContext;
+  status: CodonStatus;
+  /** The run that did the work, and the id that the codon had there: a reused iteration can change its index. */
+  origin: { run: number; codonId: string; commit?: string };
+  reused: boolean;
+  startedAt?: number;
+  /** When the rig was over and the agent began. */
+  agentStartedAt?: number;
+  endedAt?: number;
+  durationMs: number;
+  costUsd: number | null;
+  sentinelCostUsd: number | null;
+  calls: ModelCall[];
+  peakContextShare?: number;
+  retries: number;
+  extensions: number;
+  failure?: { message: string; remedy?: string; ignored: boolean };
+  budgetExceeded?: BudgetBreach;
+  finalMessage?: string;
+  /** The checkpoint that its rig made, if any, and its latest one. */
+  rigCheckpoint?: string;
+  checkpoint?: string;
+  handoffs: Handoff[];
+  outputs: string[];
+  archived: string[];
+  /** In the order in which they were begun. */
+  tasks: Map<string, Task>;
+  taskCount: number;
+  resets: Reset[];
+  /** The latest few of `sentinelNoteCount`. */
+  sentinelNotes: SentinelNote[];
+  sentinelNoteCount: number;
+  notices: Notice[];
+}
+
+export interface ModelCall {
+  at: number;
+  costUsd: number | null;
+  contextTokens?: number;
+  contextShare?: number;
+}
+
+export interface Task {
+  id: string;
+  title: string;
+  status: "running" | "done" | "skipped" | "failed";
+  attempts: number;
+}
+
+export interface Reset {
+  at: number;
+  kind: "compact" | "clear";
+  boundary: "task" | "phase" | "window";
+  tokensBefore?: number;
+  tokensAfter?: number;
+}
+
+export interface SentinelNote {
+  sentinelId: string;
+  text: string;
+}
+
+export interface Notice {
+  message: string;
+  code?: string;
+  codonId?: string;
+}
+
+export function newCodon(id: string, known: Partial<CodonState> = {}): CodonState {
+  return {
+    id,
+    name: id,
+    model: "",
+    status: "pending",
+    origin: { run: 0, codonId: id },
+    reused: false,
+    durationMs: 0,
+    costUsd: 0,
+    sentinelCostUsd: 0,
+    calls: [],
+    retries: 0,
+    extensions: 0,
+    handoffs: [],
+    outputs: [],
+    archived: [],
+    tasks: new Map(),
+    taskCount: 0,
+    resets: [],
+    sentinelNotes: [],
+    sentinelNoteCount: 0,
+    notices: [],
+    ...known,
+  };
+}
+
+/** Whether the run could go on after it. */
+export function isFinished({ status, failure }: CodonState): boolean {
+  return status === "completed" || status === "truncated" || status === "skipped" || failure?.ignored === true;
+}
+
+/** Only a success reads as `reused`: a codon that was cut short stays `truncated` in every later run. */
+export function shownStatus({ status, reused }: CodonState): CodonStatus | "reused" {
+  return reused && status === "completed" ? "reused" : status;
+}
+
+/** The id as the hank writes it: `edit` for `edit#0`. */
+export function writtenId({ id, loop }: Pick<CodonState, "id" | "loop">): string {
+  return loop ? id.replace(/#\d+$/, "") : id;
+}
+
+/** One unknown part makes the sum unknown. */
+export function sumCosts(costs: (number | null)[]): number | null {
+  return costs.reduce((sum, cost) => (sum === null || cost === null ? null : sum + cost), 0);
+}
+
+/** What the work cost when it was done, its sentinels included. */
+export function fullCost(codon: CodonState): number | null {
+  return sumCosts([codon.costUsd, codon.sentinelCostUsd]);
+}

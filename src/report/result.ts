@@ -1,0 +1,77 @@
+import { type CodonState, type CodonStatus, fullCost, shownStatus } from "./codon-state.js";
+import type { RunState } from "./run-state.js";
+import { noticesOf, savingOf, stepsOf } from "./steps.js";
+
+/** The document of `run --json`, and the artifact's `result.json`. */
+export interface RunResult {
+  version: 1;
+  status: "completed" | "failed" | "paused" | "cancelled";
+  reason?: "cost" | "time" | "approval" | "question";
+  /** The codon that failed or waits, what went wrong, and how to mend it. */
+  codon?: string;
+  message?: string;
+  remedy?: string;
+  rehearsal: boolean;
+  isolation: "bubblewrap" | "none";
+  commit?: string;
+  costUsd: number | null;
+  totalCostUsd: number;
+  savedUsd: number | null;
+  redo?: { codon: string; reason: string };
+  codons: CodonResult[];
+  /** Pending codons of long loops that `codons` leaves out. */
+  unlistedPending?: number;
+  warnings: string[];
+}
+
+export interface CodonResult {
+  id: string;
+  status: CodonStatus | "reused";
+  /** Spent by this run, so 0 for a reused codon. */
+  costUsd: number | null;
+  checkpoint: string | null;
+  handoffs: string[];
+  peakContextShare?: number;
+}
+
+export function toResult(state: RunState): RunResult {
+  // A run without an end was killed.
+  const end = state.end ?? { status: "cancelled" };
+  const steps = stepsOf(state);
+  const unlisted = steps.reduce((sum, step) => sum + step.unlisted, 0);
+  return {
+    version: 1,
+    status: end.status,
+    ...("reason" in end && { reason: end.reason }),
+    ...("codonId" in end && { codon: end.codonId }),
+    ...("message" in end && { message: end.message }),
+    ...("remedy" in end && { remedy: end.remedy }),
+    rehearsal: state.rehearsal,
+    isolation: state.isolation,
+    ...(state.commit && { commit: state.commit }),
+    costUsd: rounded(state.costUsd),
+    totalCostUsd: rounded(state.totalCostUsd) ?? 0,
+    savedUsd: rounded(savingOf(state).costUsd),
+    ...(state.redo && { redo: { codon: state.redo.codonId, reason: state.redo.reason } }),
+    codons: steps.flatMap((step) => step.codons.map(codonResult)),
+    ...(unlisted > 0 && { unlistedPending: unlisted }),
+    warnings: noticesOf(state).map((notice) => notice.message),
+  };
+}
+
+function codonResult(codon: CodonState): CodonResult {
+  const status = shownStatus(codon);
+  return {
+    id: codon.id,
+    status: status === "running" ? "cancelled" : status,
+    costUsd: codon.reused ? 0 : rounded(fullCost(codon)),
+    checkpoint: codon.checkpoint ?? null,
+    handoffs: codon.handoffs.map((handoff) => handoff.path),
+    ...(codon.peakContextShare !== undefined && { peakContextShare: Number(codon.peakContextShare.toFixed(4)) }),
+  };
+}
+
+/** Takes off the noise of floating-point sums. */
+function rounded(cost: number | null): number | null {
+  return cost === null ? null : Number(cost.toFixed(10));
+}
