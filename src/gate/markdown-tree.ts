@@ -1,0 +1,109 @@
+import type { Heading, Image, Link, Nodes, PhrasingContent, Root, RootContent } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { gfmFromMarkdown } from "mdast-util-gfm";
+import { gfm } from "micromark-extension-gfm";
+import { printable } from "./log.js";
+import { isIssueUrl } from "./references.js";
+
+const MAX_PARSED_LENGTH = 256 * 1024;
+const MAX_PARSING_EFFORT = 4_000_000;
+const DEEP_NESTING = /^(?:[ \t>]|[-+*][ \t]|\d+[.)][ \t]){80}|[*_~]{100}[^*_~\s]|(?:[^\s@]{1000})/m;
+
+/** Each would let text hide itself or reach outside its own place in a page, so it is read as ordinary text. */
+const UNREAD_SYNTAX = [
+  "htmlFlow",
+  "htmlText",
+  "definition",
+  "gfmFootnoteDefinition",
+  "gfmFootnoteCall",
+  "gfmPotentialFootnoteCall",
+];
+
+/** GitHub draws or acts on these instead of showing them, and a diagram can load an image. */
+const ACTIVE_LANGUAGE = /^(mermaid|geojson|topojson|stl|math|suggestion)/i;
+
+/** Markdown as GitHub reads it, or `undefined` for text that would keep the parser busy for seconds. */
+export function parseMarkdown(source: string, unread: string[] = []): Root | undefined {
+  if (isTooIntricate(source)) return undefined;
+  return fromMarkdown(source, {
+    extensions: [gfm(), { disable: { null: unread } }],
+    mdastExtensions: [gfmFromMarkdown()],
+  });
+}
+
+/**
+ * The tree of an agent's text, with no HTML, image or definition, and with links only to the web. Headings move down
+ * by `headingShift`. Text that cannot be parsed quickly becomes one code block.
+ */
+export function safeTree(text: string, headingShift = 0): Root {
+  const source = printable(text);
+  const tree = parseMarkdown(source, UNREAD_SYNTAX) ?? codeTree(source);
+  tame(tree, headingShift, false);
+  return tree;
+}
+
+export function codeTree(value: string, lang?: string): Root {
+  return { type: "root", children: [{ type: "code", lang, value: value.trimEnd() }] };
+}
+
+export function* descendants(node: Nodes): Generator<Nodes> {
+  yield node;
+  if ("children" in node) for (const child of node.children) yield* descendants(child);
+}
+
+export function isSafeUrl(url: string): boolean {
+  return /^(https?:\/\/|mailto:)/i.test(url) && !isIssueUrl(url);
+}
+
+/** The parser's time grows with the square of the marks in one paragraph, and its stack with their nesting. */
+function isTooIntricate(source: string): boolean {
+  if (source.length > MAX_PARSED_LENGTH || DEEP_NESTING.test(source)) return true;
+  const marks = source.split(/\n[ \t]*\n/).map((block) => block.match(/[*_~[\]`<]+/g)?.join("").length ?? 0);
+  return marks.reduce((sum, count) => sum + count ** 2, 0) > MAX_PARSING_EFFORT;
+}
+
+function tame(node: Nodes, headingShift: number, inLink: boolean): void {
+  if (node.type === "heading") node.depth = Math.min(6, node.depth + headingShift) as Heading["depth"];
+  if (node.type === "inlineCode") node.value = node.value.replaceAll("\n", " ");
+  // A character reference can spell a control character.
+  if (node.type === "text") node.value = printable(node.value);
+  if (node.type === "code") {
+    node.meta = undefined;
+    if (!/^[\w+#.-]{1,30}$/.test(node.lang ?? "") || ACTIVE_LANGUAGE.test(node.lang ?? "")) node.lang = undefined;
+  }
+  if (!("children" in node)) return;
+  const children = node.children.flatMap((child): RootContent[] => {
+    tame(child, headingShift, inLink || node.type === "link");
+    if (child.type !== "link" && child.type !== "image") return [child];
+    return inLink || node.type === "link" ? labelOf(child) : safeLink(child);
+  });
+  node.children = joinNeighbours(children) as typeof node.children;
+}
+
+function labelOf(node: Link | Image): PhrasingContent[] {
+  if (node.type === "link") return node.children;
+  return [{ type: "text", value: node.alt ? `image: ${printable(node.alt)}` : "image" }];
+}
+
+/** An image becomes a link to it. A link that we do not keep shows its target as code. */
+function safeLink(node: Link | Image): PhrasingContent[] {
+  const label = labelOf(node);
+  const url = printable(node.url).replace(/\s/g, "%20");
+  if (isSafeUrl(url)) return [{ type: "link", url, children: label }];
+  if (url === "" || /^(#|data:)/i.test(url)) return label;
+  const target: PhrasingContent = { type: "inlineCode", value: url };
+  const [first] = label;
+  if (!first || (label.length === 1 && "value" in first && first.value === url)) return [target];
+  return [...label, { type: "text", value: " (" }, target, { type: "text", value: ")" }];
+}
+
+/** Two texts side by side read as one, and two code spans cannot be written apart. */
+function joinNeighbours(nodes: RootContent[]): RootContent[] {
+  const joined: RootContent[] = [];
+  for (const node of nodes) {
+    const last = joined.at(-1);
+    if ((node.type === "text" || node.type === "inlineCode") && last?.type === node.type) last.value += node.value;
+    else joined.push(node);
+  }
+  return joined;
+}
