@@ -1,0 +1,97 @@
+import type { Tokens } from "../engine/events.js";
+import { CATALOGUE } from "../generated/catalogue.js";
+import type { ModelDefinition } from "./hank.js";
+
+/** Dollars per million tokens. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface Price extends Rates {
+  /** Dearer rates for the whole of a call whose input is long, in rising order. */
+  tiers?: (Rates & { inputTokensAbove: number })[];
+}
+
+/** What is absent is unknown. */
+export interface ModelFacts {
+  price?: Price;
+  contextWindow?: number;
+}
+
+export type Effort = "high" | "xhigh";
+
+type RateRow = [inputTokensAbove: number, input: number, output: number, cacheRead: number, cacheWrite: number];
+type Row = [id: string, aliases: string, contextWindow: number, rates: RateRow[]];
+
+const parsed = new Map<string, Row[]>();
+
+function rowsOf(provider: string): Row[] {
+  const rows: Row[] = parsed.get(provider) ?? JSON.parse(CATALOGUE.get(provider) ?? "[]");
+  parsed.set(provider, rows);
+  return rows;
+}
+
+/** The hank's own entry for a model. The last one wins. */
+export function definitionOf(provider: string, id: string, models: ModelDefinition[]): ModelDefinition | undefined {
+  return models.findLast((model) => model.id === `${provider}/${id}`);
+}
+
+/** Takes `-high` or `-xhigh` off an id, unless it is part of a model's real name. */
+export function splitEffort(provider: string, id: string, models: ModelDefinition[]): { id: string; effort?: Effort } {
+  const [, base, effort] = /^(.+)-(x?high)$/.exec(id) ?? [];
+  if (!base || definitionOf(provider, id, models)) return { id };
+  if (rowsOf(provider).some(([name]) => name === id.toLowerCase())) return { id };
+  return { id: base, effort: effort as Effort };
+}
+
+/** A model's price and window, from the hank's `models` and then the catalogue. `undefined` if neither has it. */
+export function lookUpModel(provider: string, id: string, models: ModelDefinition[]): ModelFacts | undefined {
+  const base = splitEffort(provider, id, models).id;
+  const defined = definitionOf(provider, base, models);
+  if (!defined) return catalogued(provider, base);
+
+  const [parentProvider = "", ...parentId] = (defined.basedOn ?? defined.id).split("/");
+  // Leaving this entry out ends a cycle of `basedOn`.
+  const others = models.filter((model) => model.id !== defined.id);
+  const inherited = lookUpModel(parentProvider, parentId.join("/"), others);
+  const { cost, limit } = defined;
+  return {
+    price: cost ? { cacheRead: cost.input, cacheWrite: cost.input, ...cost } : inherited?.price,
+    contextWindow: limit?.context ?? inherited?.contextWindow,
+  };
+}
+
+function catalogued(provider: string, id: string): ModelFacts | undefined {
+  const name = id.toLowerCase();
+  const rows = rowsOf(provider);
+  const row =
+    rows.find(([rowId]) => rowId === name) ??
+    rows.find(([, aliases]) => aliases && new RegExp(`^(?:${aliases})`).test(name));
+  if (!row) return undefined;
+
+  const [, , contextWindow, rates] = row;
+  const [base, ...tiers] = rates;
+  const ratesOf = ([, input, output, cacheRead, cacheWrite]: RateRow): Rates => ({
+    input,
+    output,
+    cacheRead,
+    cacheWrite,
+  });
+  return {
+    price: base && { ...ratesOf(base), tiers: tiers.map((tier) => ({ inputTokensAbove: tier[0], ...ratesOf(tier) })) },
+    contextWindow: contextWindow || undefined,
+  };
+}
+
+/** The dollars that one call cost. `null` is unknown, which is not the same as free. */
+export function costOf(tokens: Tokens, price: Price | undefined): number | null {
+  if (!price) return null;
+  const { inputTokens, outputTokens, cacheReadTokens, cacheCreationTokens } = tokens;
+  const allInput = inputTokens + cacheReadTokens + cacheCreationTokens;
+  const rates = price.tiers?.findLast((tier) => allInput > tier.inputTokensAbove) ?? price;
+  const cached = cacheReadTokens * rates.cacheRead + cacheCreationTokens * rates.cacheWrite;
+  return (inputTokens * rates.input + outputTokens * rates.output + cached) / 1e6;
+}
