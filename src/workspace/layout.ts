@@ -1,6 +1,9 @@
 import { join } from "node:path";
 
 export const DATA_DIR_NAME = "read_only_data_source";
+/** In `agentRoot`, on a pull request. */
+export const DIFF_FILE = "pull-request/diff.patch";
+export const META_FILE = "pull-request/meta.json";
 
 /** The places in an execution directory. All are absolute. */
 export interface Layout {
@@ -19,6 +22,8 @@ export interface Layout {
   transcriptsDir: string;
   conversationsDir: string;
   sentinelsDir: string;
+  /** Files in the making, which are then renamed into place. Emptied when a workspace opens. */
+  draftsDir: string;
 }
 
 export function layoutAt(root: string): Layout {
@@ -38,5 +43,6 @@ export function layoutAt(root: string): Layout {
     transcriptsDir: join(stateDir, "transcripts"),
     conversationsDir: join(stateDir, "conversations"),
     sentinelsDir: join(stateDir, "sentinels"),
+    draftsDir: join(stateDir, "drafts"),
   };
 }

@@ -1,0 +1,120 @@
+import { type Dirent, readdirSync, readFileSync } from "node:fs";
+import ignore, { type Ignore } from "ignore";
+import { codeOf } from "../user-error.js";
+import { isProtected, type Patterns } from "./patterns.js";
+
+export interface SelectOptions {
+  /** Files that count although a `.gitignore` now covers them, such as those of the last checkpoint. */
+  tracked?: ReadonlySet<string>;
+}
+
+/**
+ * The files in `agentRoot` that checkpoints, archives and watching may touch, sorted: regular files that match, with
+ * nothing that is protected, ignored by a `.gitignore`, behind a link or inside a nested repository.
+ */
+export function selectFiles(agentRoot: string, patterns: Patterns, { tracked }: SelectOptions = {}): string[] {
+  const selected: string[] = [];
+  let trackedDirs: Set<string> | undefined;
+  const holdsTracked = (dir: string): boolean => {
+    trackedDirs ??= parentsOf(tracked ?? []);
+    return trackedDirs.has(dir);
+  };
+
+  const visit = (prefix: string, inherited: IgnoreFile[], dirIgnored: boolean): void => {
+    const entries = readEntries(`${agentRoot}/${prefix}`);
+    if (prefix !== "" && entries.some(({ name }) => name === ".git")) return;
+    const hasRules = entries.some((entry) => entry.name === ".gitignore" && entry.isFile());
+    const rules = hasRules ? [readIgnoreFile(agentRoot, prefix), ...inherited] : inherited;
+    for (const entry of entries) {
+      const path = prefix + entry.name;
+      if (entry.isFile()) {
+        if (!patterns.matches(path) || isProtected(path)) continue;
+        if (tracked?.has(path) || !(dirIgnored || isIgnored(rules, path))) selected.push(path);
+      } else if (entry.isDirectory() && patterns.reaches(path) && !isProtected(path)) {
+        const ignored = dirIgnored || isIgnored(rules, `${path}/`);
+        if (!ignored || holdsTracked(path)) visit(`${path}/`, rules, ignored);
+      }
+    }
+  };
+  visit("", [], false);
+  return selected.sort();
+}
+
+/** Everything below `root`, parents first. It follows no link, and leaves out what `admits` refuses, contents and all. */
+export function walk(root: string, admits: (path: string, entry: Dirent) => boolean = () => true): WalkEntry[] {
+  const found: WalkEntry[] = [];
+  const visit = (prefix: string): void => {
+    for (const entry of readEntries(`${root}/${prefix}`)) {
+      const path = prefix + entry.name;
+      const kind = kindOf(entry);
+      if (!kind || !admits(path, entry)) continue;
+      found.push({ path, kind });
+      if (kind === "directory") visit(`${path}/`);
+    }
+  };
+  visit("");
+  return found;
+}
+
+export interface WalkEntry {
+  path: string;
+  kind: "file" | "directory" | "link";
+}
+
+/** Sockets, pipes and devices have no kind: nothing copies them. */
+export function kindOf(
+  entry: Pick<Dirent, "isFile" | "isDirectory" | "isSymbolicLink">,
+): WalkEntry["kind"] | undefined {
+  if (entry.isFile()) return "file";
+  if (entry.isDirectory()) return "directory";
+  return entry.isSymbolicLink() ? "link" : undefined;
+}
+
+/** Every directory that holds one of these paths, at any depth. */
+export function parentsOf(paths: Iterable<string>): Set<string> {
+  const parents = new Set<string>();
+  for (const path of paths) {
+    for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const parent = path.slice(0, end);
+      if (parents.has(parent)) break;
+      parents.add(parent);
+    }
+  }
+  return parents;
+}
+
+/** An agent may be at work meanwhile, or have locked a directory: what cannot be listed has nothing to select. */
+const UNLISTABLE = ["ENOENT", "ENOTDIR", "EACCES", "ENAMETOOLONG"];
+
+function readEntries(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    if (UNLISTABLE.includes(codeOf(error) ?? "")) return [];
+    throw error;
+  }
+}
+
+interface IgnoreFile {
+  prefix: string;
+  rules: Ignore;
+}
+
+function readIgnoreFile(root: string, prefix: string): IgnoreFile {
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true });
+  try {
+    rules.add(new TextDecoder().decode(readFileSync(`${root}/${prefix}.gitignore`)));
+  } catch (error) {
+    if (!UNLISTABLE.includes(codeOf(error) ?? "")) throw error;
+  }
+  return { prefix, rules };
+}
+
+/** As in git, the nearest file with an opinion decides. */
+function isIgnored(nearestFirst: IgnoreFile[], path: string): boolean {
+  for (const { prefix, rules } of nearestFirst) {
+    const { ignored, unignored } = rules.test(path.slice(prefix.length));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
