@@ -1,0 +1,43 @@
+// Writes batches/ for the loop, changed-files.txt for the survey, and inventory.json for the last check.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { digest, omission, toBatches } from "./batches.mjs";
+import { parseDiff } from "./diff.mjs";
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+const source = ["pull-request/diff.patch", "read_only_data_source/diff.patch"].find((path) => existsSync(path));
+if (!source) {
+  fail(
+    "There is no diff to review: this run has no pull request, and its data has no diff.patch.\n" +
+      "Run on a pull_request event, or save one first (git diff main > diff.patch), " +
+      "or pass this hank's data directory as --data to try the sample.",
+  );
+}
+
+const text = new TextDecoder().decode(readFileSync(source));
+const files = parseDiff(text);
+if (files.length === 0 && text.trim() !== "") {
+  fail(`${source} has no "diff --git" line. Make it with git diff --no-color, and save it as UTF-8.`);
+}
+
+const batches = toBatches(files);
+rmSync("batches", { recursive: true, force: true });
+mkdirSync("batches");
+for (const batch of batches) writeFileSync(`batches/${batch.name}`, batch.text);
+
+const count = (file, sign) => file.lines.filter((line) => line.text.startsWith(sign)).length;
+const rows = files.map(
+  (file) => `${JSON.stringify(file.path)} ${file.status} +${count(file, "+")} -${count(file, "-")}`,
+);
+const summary = `Changed files: ${new Set(files.map((file) => file.path)).size}. Batches: ${batches.length}.`;
+writeFileSync("changed-files.txt", `${[summary, ...rows].join("\n")}\n`);
+
+const inventory = {
+  batches: batches.map((batch) => ({ digest: digest(batch.text), paths: batch.paths })),
+  unread: files.filter(omission).map((file) => ({ path: file.path, reason: omission(file) })),
+};
+writeFileSync("inventory.json", `${JSON.stringify(inventory, null, 2)}\n`);
+console.log(summary);
