@@ -1,0 +1,42 @@
+import { type HandoffFiles, handoffsOf } from "./handoffs.js";
+import type { RunState } from "./run-state.js";
+import { codonsOf, noticesOf } from "./steps.js";
+import { describeFlaw } from "./wording.js";
+
+/** Something that did not stop the run, and that a person should see. */
+export interface Concern {
+  kind: "flaw" | "uncertain" | "warning";
+  text: string;
+  codonId?: string;
+  path?: string;
+}
+
+// A reason may wrap over lines and hold one level of brackets, as in `rows[3]`.
+const UNCERTAIN = /\[UNCERTAIN:((?:[^[\]]|\[[^[\]]{0,200}\]){1,1000})\]/gi;
+
+export function concernsOf(state: RunState, files: HandoffFiles): Concern[] {
+  const codons = codonsOf(state);
+  const flaws = codons.flatMap((codon): Concern[] => {
+    const text = describeFlaw(codon);
+    return text ? [{ kind: "flaw", text, codonId: codon.id }] : [];
+  });
+
+  // Later handoffs carry a note forward. It is listed once, where it first appeared.
+  const uncertain = new Map<string, Concern>();
+  const seen = new Set<string>();
+  for (const { blob, path, codonId } of codons.flatMap(handoffsOf)) {
+    if (seen.has(blob)) continue;
+    seen.add(blob);
+    for (const [, reason = ""] of files.get(blob)?.text?.matchAll(UNCERTAIN) ?? []) {
+      const text = reason.replace(/\s+/g, " ").trim();
+      // The bare word is the convention being quoted, not a note.
+      if (text && text !== "reason" && !uncertain.has(text))
+        uncertain.set(text, { kind: "uncertain", text, codonId, path });
+    }
+  }
+
+  const warnings = noticesOf(state).map(
+    ({ message, codonId }): Concern => ({ kind: "warning", text: message, codonId }),
+  );
+  return [...flaws, ...uncertain.values(), ...warnings];
+}

@@ -1,0 +1,180 @@
+// The sentences that views share. They are plain text that may quote a user or an agent, so each view gates them.
+import type { BudgetBreach, RunEnd } from "../engine/events.js";
+import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
+import { counted, date, duration, money, percent, someOf, tokens } from "./format.js";
+import type { RunState, Steer } from "./run-state.js";
+import { type Step, savingOf } from "./steps.js";
+
+export const REHEARSAL = "Rehearsal: scripts stood in for the agents. No model was called and nothing was spent.";
+
+export interface Outcome {
+  tone: "good" | "mixed" | "bad" | "waiting" | "paused" | "stopped" | "running";
+  title: string;
+  cause?: string;
+  remedy?: string;
+}
+
+export type Wait = Extract<RunEnd, { reason: "approval" | "question" }>;
+
+/** The approval or question that nobody has dealt with yet. */
+export function waitOf({ end, steeredSince }: RunState): Wait | undefined {
+  if (end?.status !== "paused" || !("checkpoint" in end)) return undefined;
+  const isSettled = steeredSince.some(({ action, detail }) => action !== "skip" || detail === end.codonId);
+  return isSettled ? undefined : end;
+}
+
+export function outcomeOf(state: RunState): Outcome {
+  const wait = waitOf(state);
+  if (wait) {
+    const title =
+      wait.reason === "approval" ? `Waiting for approval of ${wait.codonId}` : `${wait.codonId} has a question`;
+    return { tone: "waiting", title };
+  }
+  const steer = state.steeredSince.at(-1);
+  if (steer) return { tone: "paused", title: "Ready to go on", cause: `${describeSteer(steer)}.` };
+  const { end } = state;
+  if (!end) return { tone: "running", title: "Running" };
+  if (end.status === "failed") {
+    const remedy = end.remedy ?? state.codons.get(end.codonId ?? "")?.failure?.remedy;
+    return { tone: "bad", title: end.codonId ? `Failed at ${end.codonId}` : "Failed", cause: end.message, remedy };
+  }
+  if (end.status === "paused" && "message" in end) {
+    return { tone: "paused", title: `Paused at the ${end.reason} ceiling`, cause: end.message };
+  }
+  return end.status === "completed" ? completion(state) : { tone: "stopped", title: "Cancelled" };
+}
+
+/** For a view of stored events, which cannot tell a live run from a dead one. */
+export function storedOutcomeOf(state: RunState): Outcome {
+  const outcome = outcomeOf(state);
+  if (outcome.tone !== "running") return outcome;
+  const cause = `The run is still going, or was killed. Its last event was at ${date(state.updatedAt)}.`;
+  return { tone: "stopped", title: "Unfinished", cause };
+}
+
+function completion(state: RunState): Outcome {
+  const codons = [...state.codons.values()];
+  const truncated = codons.filter((codon) => codon.status === "truncated").length;
+  const failed = codons.filter((codon) => codon.status === "failed").length;
+  const flaws = [
+    ...(truncated ? [`${counted(truncated, "codon")} truncated`] : []),
+    ...(failed ? [`${counted(failed, "failure")} ignored`] : []),
+  ];
+  if (flaws.length === 0) return { tone: "good", title: "Completed" };
+  return { tone: "mixed", title: `Completed, with ${flaws.join(" and ")}` };
+}
+
+/** What to type next at a terminal. */
+export function nextCommandOf(state: RunState): string | undefined {
+  const wait = waitOf(state);
+  if (wait?.reason === "approval")
+    return `Read ${wait.file ?? "its handoffs"}, then run \`hank approve\` and run the hank again.`;
+  if (wait) return `Read ${wait.file ?? "QUESTION.md"}, then run \`hank answer TEXT\` and run the hank again.`;
+  if (state.end?.status === "completed" && state.steeredSince.length === 0) return undefined;
+  return "Run the hank again to go on. Finished codons are kept.";
+}
+
+/** Such as `3 of 7 codons`. */
+export function describeProgress(steps: Step[]): string {
+  const codons = steps.flatMap((step) => step.codons);
+  const total = steps.reduce((sum, step) => sum + step.unlisted, codons.length);
+  const finished = codons.filter(isFinished).length;
+  return finished === total ? counted(total, "codon") : `${finished} of ${counted(total, "codon")}`;
+}
+
+export function describeCost({ costUsd }: RunState): string {
+  return costUsd === null ? "cost unknown" : money(costUsd);
+}
+
+/** Spending over all runs, where that adds something to this run's. */
+export function describeTotal({ run, costUsd, totalCostUsd, hasUnpricedCalls }: RunState): string | undefined {
+  if (totalCostUsd === 0 || (run === 1 && costUsd !== null)) return undefined;
+  return `${hasUnpricedCalls ? "at least " : ""}${money(totalCostUsd)} over ${counted(run, "run")}`;
+}
+
+export function describeReuse(state: RunState): string | undefined {
+  const { codons, costUsd, durationMs } = savingOf(state);
+  if (codons === 0) return undefined;
+  const days = [...state.codons.values()].flatMap(({ reused, endedAt }) => (reused && endedAt ? [endedAt] : []));
+  const from = days.length > 0 ? ` from ${date(days.reduce((a, b) => Math.max(a, b)))}` : "";
+  const cost = costUsd === null ? "an unknown cost and " : costUsd > 0 ? `${money(costUsd)} and ` : "";
+  return `Reused ${counted(codons, "codon")}${from}, which saved ${cost}${duration(durationMs)}.`;
+}
+
+export function describeRedo({ redo }: RunState): string | undefined {
+  return redo && `Redone from ${redo.codonId}: ${redo.reason.replace(/\.$/, "")}.`;
+}
+
+export function describeIsolation({ isolation }: RunState): string {
+  return isolation === "none" ? "no isolation" : `isolated by ${isolation}`;
+}
+
+const STEERED = new Map([
+  ["approve", "Approved"],
+  ["answer", "Answered"],
+  ["skip", "Skipped"],
+  ["rollback", "Rolled back"],
+  ["restart", "Restarted"],
+]);
+
+export function describeSteer({ action, by, detail }: Steer): string {
+  return `${STEERED.get(action) ?? action}${by ? ` by ${by}` : ""}${detail ? `: ${detail}` : ""}`;
+}
+
+const BOUNDARIES = { task: "between tasks", phase: "between phases", window: "near the window's limit" };
+
+export function describeReset({ kind, boundary, tokensBefore, tokensAfter }: Omit<Reset, "at">): string {
+  const what = `${kind === "compact" ? "compacted" : "cleared"} ${BOUNDARIES[boundary]}`;
+  const after = tokensAfter ?? (kind === "clear" ? 0 : undefined);
+  if (tokensBefore === undefined && !after) return what;
+  const size = (count?: number): string => (count === undefined ? "unknown" : tokens(count));
+  return `${what}, ${size(tokensBefore)} → ${size(after)} tokens`;
+}
+
+export function describeBreach({ currency, limit, used }: BudgetBreach): string {
+  const [name, show] = {
+    cost: ["cost", money] as const,
+    duration: ["time", (seconds: number) => duration(seconds * 1000)] as const,
+    outputTokens: ["output token", tokens] as const,
+    contextTokens: ["context token", tokens] as const,
+  }[currency];
+  return `cut short by its ${name} budget (${show(used)} of ${show(limit)})`;
+}
+
+/** Why a codon that the run went past is not a plain success. */
+export function describeFlaw({ status, budgetExceeded, failure }: CodonState): string | undefined {
+  if (status === "truncated") return budgetExceeded ? describeBreach(budgetExceeded) : "cut short by its budget";
+  return failure?.ignored ? `failed, and the hank ignores that: ${failure.message}` : undefined;
+}
+
+/** What there is to say of a codon's effort, beyond time and cost. */
+export function describeEffort({ tasks, taskCount, resets, retries, extensions }: CodonState): string[] {
+  const done = [...tasks.values()].filter((task) => task.status === "done").length;
+  return [
+    ...(tasks.size > 0 ? [`${done} of ${counted(Math.max(taskCount, tasks.size), "task")}`] : []),
+    ...(resets.length > 0 ? [counted(resets.length, "reset")] : []),
+    ...(retries > 0 ? [counted(retries + 1, "attempt")] : []),
+    ...(extensions > 0 ? [counted(extensions, "extension")] : []),
+  ];
+}
+
+/** A codon's figures on one line. */
+export function describeFigures(codon: CodonState, rehearsal: boolean): string {
+  const { durationMs, costUsd, peakContextShare, handoffs } = codon;
+  const paths = handoffs.map((handoff) => handoff.path);
+  return [
+    duration(durationMs),
+    ...(rehearsal ? [] : [costUsd === null ? "cost unknown" : money(costUsd)]),
+    ...(peakContextShare === undefined ? [] : [`context ${percent(peakContextShare)}`]),
+    ...describeEffort(codon),
+    ...(paths.length > 0 ? [`→ ${someOf(paths, 3)}`] : []),
+  ].join("  ");
+}
+
+/** Such as `38 completed, 2 pending`. */
+export function describeStatuses({ codons, unlisted }: Step): string {
+  const counts = new Map<string, number>();
+  for (const status of codons.map(shownStatus)) counts.set(status, (counts.get(status) ?? 0) + 1);
+  if (unlisted > 0) counts.set("pending", (counts.get("pending") ?? 0) + unlisted);
+  return [...counts].map(([status, count]) => `${count} ${status}`).join(", ");
+}
