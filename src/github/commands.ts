@@ -1,0 +1,82 @@
+import { type AddressedCommand, type Command, parseCommands } from "./command-syntax.js";
+import type { Comment } from "./thread.js";
+
+/** A comment by someone with write permission, and the commands in it. */
+export interface Request<C = Command> {
+  comment: Comment;
+  commands: C[];
+}
+
+/** Oldest first. Bots and people who cannot write get no answer, so they cannot make us post. */
+export async function writersRequests(
+  comments: Comment[],
+  canWrite: (login: string) => Promise<boolean>,
+): Promise<Request<AddressedCommand>[]> {
+  const requests = comments
+    .filter(({ byBot, marker, author }) => author && !byBot && !marker)
+    .map((comment) => ({ comment, commands: parseCommands(comment.body) }))
+    .filter(({ commands }) => commands.length > 0);
+
+  const writers = new Set<string>();
+  for (const author of new Set(requests.map(({ comment }) => comment.author))) {
+    if (await canWrite(author)) writers.add(author);
+  }
+  return requests.filter(({ comment }) => writers.has(comment.author));
+}
+
+/** The commands that the hank `slug` has still to handle. One that could mean several hanks becomes invalid. */
+export function pendingFor(
+  slug: string,
+  requests: Request<AddressedCommand>[],
+  comments: Comment[],
+  lastHandled = 0,
+): Request[] {
+  const slugs = hanksIn(comments, slug);
+  const refused = new Set(
+    comments.map(({ marker }) => (marker?.kind === "reply" && marker.slug === slug ? marker.commentId : undefined)),
+  );
+
+  function forThisHank({ hank, ...command }: AddressedCommand): Command[] {
+    const meant = hanksMeant(hank, slugs);
+    if (meant.length === 0 && slug === slugs.toSorted()[0]) {
+      const names = slugs.map((other) => nameOf(other, slugs)).join(", ");
+      return [{ verb: "invalid", problem: `no hank here is named "${hank}"; this pull request has ${names}` }];
+    }
+    if (!meant.includes(slug)) return [];
+    if (meant.length === 1 || command.verb === "invalid") return [command];
+    const example = `${commandPrefix(slug, comments)} ${command.verb}${"argument" in command ? " ..." : ""}`;
+    return [{ verb: "invalid", problem: `this pull request has several hanks, so name one, as in "${example}"` }];
+  }
+
+  return requests
+    .filter(({ comment }) => comment.id > lastHandled && !refused.has(comment.id))
+    .map(({ comment, commands }) => ({ comment, commands: commands.flatMap(forThisHank) }))
+    .filter(({ commands }) => commands.length > 0);
+}
+
+/** What a person types before the verb to reach this hank. */
+export function commandPrefix(slug: string, comments: Comment[]): string {
+  const slugs = hanksIn(comments, slug);
+  const meant = hanksMeant(undefined, slugs);
+  return meant.length === 1 && meant[0] === slug ? "/hank" : `/hank ${nameOf(slug, slugs)}`;
+}
+
+function hanksIn(comments: Comment[], own: string): string[] {
+  return [...new Set([own, ...comments.flatMap(({ marker }) => (marker?.kind === "status" ? [marker.slug] : []))])];
+}
+
+/** A rehearsal beside a live run is a free check, so a command without a name is not for it. */
+function hanksMeant(name: string | undefined, slugs: string[]): string[] {
+  if (name) return slugs.filter((slug) => [slug, shortName(slug)].includes(name.toLowerCase()));
+  const live = slugs.filter((slug) => !slug.endsWith("-rehearsal"));
+  return live.length > 0 ? live : slugs;
+}
+
+function nameOf(slug: string, slugs: string[]): string {
+  return hanksMeant(shortName(slug), slugs).length === 1 ? shortName(slug) : slug;
+}
+
+/** The slug without its hash. */
+function shortName(slug: string): string {
+  return slug.replace(/-[0-9a-f]{8}(-rehearsal)?$/, "$1");
+}

@@ -1,0 +1,60 @@
+import { isNewer, type Order } from "./event.js";
+import { type Marker, withMarker } from "./marker.js";
+import type { Comment, Thread } from "./thread.js";
+
+/** The one comment that shows where a hank stands on a pull request. */
+export interface StatusComment {
+  /** Does nothing where a newer run has written. */
+  write(body: string): Promise<void>;
+  /** Known after the first write. */
+  readonly posted: Pick<Comment, "id" | "url"> | undefined;
+}
+
+export function statusComment(thread: Thread, slug: string, order: Order): StatusComment {
+  const marker: Marker = { kind: "status", slug, order };
+  let posted: Comment | undefined;
+
+  async function findAll(): Promise<Comment[]> {
+    return (await thread.list()).filter(({ marker }) => marker?.kind === "status" && marker.slug === slug);
+  }
+
+  /** Two runs that start together both post, and so does a request that is retried. The oldest comment stays. */
+  async function create(body: string): Promise<Comment> {
+    const created = await thread.post(marker, body);
+    const [oldest = created] = await findAll();
+    if (oldest.id !== created.id) await thread.remove(created.id);
+    return oldest;
+  }
+
+  return {
+    get posted() {
+      return posted;
+    },
+    async write(body) {
+      posted = (posted && (await thread.get(posted.id))) ?? (await findAll())[0] ?? (await create(body));
+      const outdated = posted.marker?.kind === "status" && isNewer(posted.marker.order, order);
+      if (!outdated && posted.body !== withMarker(marker, body)) await thread.edit(posted.id, marker, body);
+    },
+  };
+}
+
+/** An edit notifies nobody, so each pause gets a new comment: one, however often the paused job is re-run. */
+export async function announceWait(thread: Thread, slug: string, checkpoint: string, body: string): Promise<void> {
+  if (waitsShown(await thread.list(), slug).at(-1)?.checkpoint === checkpoint) return;
+  await thread.post({ kind: "waiting", slug, checkpoint }, body);
+}
+
+/** The pauses that this hank has announced, oldest first. */
+export function waitsShown(comments: Comment[], slug: string): { commentId: number; checkpoint: string }[] {
+  return comments.flatMap(({ id, marker }) =>
+    marker?.kind === "waiting" && marker.slug === slug ? [{ commentId: id, checkpoint: marker.checkpoint }] : [],
+  );
+}
+
+/** Points the status comment's links at another address, unless another run has written it since. */
+export async function replaceLink(thread: Thread, id: number, from: string, to: string): Promise<void> {
+  const comment = await thread.get(id);
+  if (!comment?.marker || !comment.body.includes(from)) return;
+  const text = comment.body.slice(comment.body.indexOf("\n") + 1);
+  await thread.edit(id, comment.marker, text.split(from).join(to));
+}

@@ -1,0 +1,139 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import type { Environment } from "../host.js";
+import { UserError } from "../user-error.js";
+import type { PullRequestMeta } from "../workspace/pull-request-source.js";
+
+/** The workflow run that we are a step of. */
+export interface WorkflowEvent {
+  name: string;
+  repo: { owner: string; repo: string };
+  apiUrl: string;
+  repoUrl: string;
+  runUrl: string;
+  /** Run id and attempt. Of two runs, the higher is the newer. */
+  order: Order;
+  ref: string;
+  sha: string;
+  sender?: string;
+  /** A comment or a `workflow_run` gives only the number. */
+  pullNumber?: number;
+  pullRequest?: PullRequest;
+  /** The id of the comment that started the run. */
+  commentId?: number;
+  /** Under `workflow_run`: whether the first workflow ran for a fork. GitHub then lists no pull request. */
+  followsFork: boolean;
+}
+
+export type Order = [runId: number, attempt: number];
+
+export interface PullRequest extends PullRequestMeta {
+  headSha: string;
+  baseSha: string;
+  fromFork: boolean;
+  closed: boolean;
+}
+
+const repository = z.object({ id: z.number().optional() }).nullish();
+const account = z.object({ login: z.string() }).nullish();
+const side = z.object({ ref: z.string(), sha: z.string().regex(/^[0-9a-f]{40,64}$/), repo: repository });
+
+const pullRequestPayload = z.object({
+  number: z.int(),
+  title: z.string().nullish(),
+  body: z.string().nullish(),
+  state: z.string().optional(),
+  user: account,
+  head: side,
+  base: side,
+});
+
+const eventPayload = z.object({
+  action: z.string().optional(),
+  repository,
+  sender: account,
+  pull_request: pullRequestPayload.optional(),
+  issue: z.object({ number: z.int(), pull_request: z.object({}).nullish() }).optional(),
+  comment: z.object({ id: z.number() }).optional(),
+  workflow_run: z
+    .object({
+      head_repository: repository,
+      pull_requests: z.array(z.object({ number: z.int(), base: z.object({ repo: repository }).optional() })).nullish(),
+    })
+    .optional(),
+});
+
+export async function readEvent(env: Environment): Promise<WorkflowEvent> {
+  const required = (name: string): string => {
+    const value = env[name];
+    if (value) return value;
+    throw new UserError(`${name} is not set`, 'this command is for a GitHub Actions step; elsewhere, use "hank run"');
+  };
+  const name = required("GITHUB_EVENT_NAME");
+  const [owner = "", repo = ""] = required("GITHUB_REPOSITORY").split("/");
+  const payload = await readPayload(required("GITHUB_EVENT_PATH"));
+  const repositoryId = payload.repository?.id;
+  const repoUrl = `${withoutFinalSlash(env.GITHUB_SERVER_URL || "https://github.com")}/${owner}/${repo}`;
+  const order: Order = [Number(env.GITHUB_RUN_ID) || 0, Number(env.GITHUB_RUN_ATTEMPT) || 1];
+
+  const pullRequest = payload.pull_request && toPullRequest(payload.pull_request, repositoryId);
+  if (pullRequest && payload.action === "closed") pullRequest.closed = true;
+  const commented = payload.issue?.pull_request ? payload.issue.number : undefined;
+  // The list also holds pull requests that forks have opened in their own repositories.
+  const followed = payload.workflow_run?.pull_requests?.find(({ base }) => !base || base.repo?.id === repositoryId);
+
+  return {
+    name,
+    repo: { owner, repo },
+    apiUrl: withoutFinalSlash(env.GITHUB_API_URL || "https://api.github.com"),
+    repoUrl,
+    runUrl: `${repoUrl}/actions/runs/${order[0]}`,
+    order,
+    ref: env.GITHUB_REF ?? "",
+    sha: env.GITHUB_SHA ?? "",
+    sender: payload.sender?.login ?? env.GITHUB_ACTOR,
+    pullNumber: pullRequest?.number ?? commented ?? followed?.number,
+    pullRequest,
+    commentId: name === "issue_comment" ? payload.comment?.id : undefined,
+    followsFork: payload.workflow_run !== undefined && payload.workflow_run.head_repository?.id !== repositoryId,
+  };
+}
+
+/** Reads the API's answer, which has the same shape as an event's `pull_request`. */
+export function parsePullRequest(answer: unknown): PullRequest {
+  return toPullRequest(pullRequestPayload.parse(answer));
+}
+
+export function isNewer([runId, attempt]: Order, [otherRunId, otherAttempt]: Order): boolean {
+  return runId === otherRunId ? attempt > otherAttempt : runId > otherRunId;
+}
+
+async function readPayload(file: string): Promise<z.infer<typeof eventPayload>> {
+  try {
+    return eventPayload.parse(JSON.parse(await readFile(file, "utf8")));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : String(error);
+    throw new UserError(`${file} is not a GitHub event: ${cause}`, "check GITHUB_EVENT_PATH", { cause: error });
+  }
+}
+
+function toPullRequest(payload: z.infer<typeof pullRequestPayload>, repositoryId?: number): PullRequest {
+  const { number, title, body, user, state, head, base } = payload;
+  return {
+    number,
+    title: title ?? "",
+    body: body ?? "",
+    author: user?.login ?? "",
+    baseRef: base.ref,
+    headRef: head.ref,
+    headSha: head.sha,
+    baseSha: base.sha,
+    // By id, because a name can be given up and taken by someone else. A deleted fork has no repository at all.
+    fromFork: head.repo === null || head.repo?.id !== (base.repo?.id ?? repositoryId),
+    closed: state === "closed",
+  };
+}
+
+function withoutFinalSlash(url: string): string {
+  return url.replace(/\/+$/, "");
+}

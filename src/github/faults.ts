@@ -1,0 +1,54 @@
+import type { RetryPlugin } from "@octokit/plugin-retry";
+import { messageOf, UserError } from "../user-error.js";
+
+type RequestError = Parameters<RetryPlugin["retry"]["retryRequest"]>[0];
+
+/** Something that we do through the API, and the workflow permission that it takes. */
+export interface Feature {
+  action: string;
+  permission: string;
+}
+
+export const FEATURES = {
+  comment: { action: "post the comment", permission: "pull-requests: write" },
+  label: { action: "set the phase label", permission: "pull-requests: write" },
+  status: { action: "set the commit status", permission: "statuses: write" },
+  commands: { action: "read the /hank commands", permission: "pull-requests: write" },
+  pullRequest: { action: "read the pull request", permission: "pull-requests: read" },
+} satisfies Record<string, Feature>;
+
+export function isRequestError(error: unknown): error is RequestError {
+  return error instanceof Error && error.name === "HttpError";
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return isRequestError(error) ? error.status : undefined;
+}
+
+/** Whether asking again in this job would get the same answer. */
+export function isPermanent(error: unknown): boolean {
+  return [401, 403, 404].includes(statusOf(error) ?? 0) && !isRateLimit(error);
+}
+
+export function explainFault(error: unknown, { action, permission }: Feature): UserError {
+  const answer = isRequestError(error) && error.response ? `GitHub answered ${error.status}: ` : "";
+  return new UserError(`could not ${action}: ${answer}${messageOf(error)}`, remedy(error, permission), {
+    cause: error,
+  });
+}
+
+function remedy(error: unknown, permission: string): string {
+  if (isRateLimit(error)) return "the repository has reached GitHub's rate limit; re-run the job later";
+  if (statusOf(error) === 401) {
+    return "the token is wrong or has expired; an app's token lasts an hour, so prefer the job's own as github-token";
+  }
+  if (isPermanent(error)) return `add "${permission}" to the workflow's permissions`;
+  return "re-run the job once GitHub's API is answering; finished codons are reused";
+}
+
+function isRateLimit(error: unknown): boolean {
+  if (!isRequestError(error)) return false;
+  const headers = error.response?.headers ?? {};
+  const asksToWait = "retry-after" in headers || headers["x-ratelimit-remaining"] === "0";
+  return error.status === 429 || (error.status === 403 && (asksToWait || /rate limit/i.test(error.message)));
+}

@@ -1,0 +1,33 @@
+import type { GitHub } from "./client.js";
+import { statusOf } from "./faults.js";
+
+const LONGEST_LABEL = 50;
+
+/**
+ * Makes `hank:<phase>` the only label of this hank on the pull request. Labels for `otherPhases` go; any other stays,
+ * even one that begins `hank:`, which may be another hank's or a person's.
+ */
+export async function setPhaseLabel(
+  { api, repo }: GitHub,
+  pullNumber: number,
+  phase: string | undefined,
+  otherPhases: string[],
+): Promise<void> {
+  const issue = { ...repo, issue_number: pullNumber };
+  const present = await api.paginate(api.rest.issues.listLabelsOnIssue, { ...issue, per_page: 100 });
+  const isFor = (name: string, phase: string): boolean => name.toLowerCase() === labelFor(phase).toLowerCase();
+
+  for (const { name } of present) {
+    if ((phase && isFor(name, phase)) || !otherPhases.some((other) => isFor(name, other))) continue;
+    await api.rest.issues.removeLabel({ ...issue, name }).catch((error: unknown) => {
+      if (statusOf(error) !== 404) throw error;
+    });
+  }
+  if (phase && !present.some(({ name }) => isFor(name, phase))) {
+    await api.rest.issues.addLabels({ ...issue, labels: [labelFor(phase)] });
+  }
+}
+
+function labelFor(phase: string): string {
+  return [...`hank:${phase}`].slice(0, LONGEST_LABEL).join("").trimEnd();
+}

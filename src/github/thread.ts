@@ -1,0 +1,86 @@
+import type { GitHub } from "./client.js";
+import { isPermanent, statusOf } from "./faults.js";
+import { type Marker, readMarker, withMarker } from "./marker.js";
+
+const JOB_TOKEN_LOGIN = "github-actions[bot]";
+
+export interface Comment {
+  id: number;
+  url: string;
+  body: string;
+  author: string;
+  byBot: boolean;
+  createdAt: string;
+  /** Present only in our own comments. */
+  marker?: Marker;
+}
+
+/** The conversation of one pull request. */
+export interface Thread {
+  /** Oldest first. */
+  list(): Promise<Comment[]>;
+  /** `undefined` once someone has deleted it. */
+  get(id: number): Promise<Comment | undefined>;
+  post(marker: Marker, body: string): Promise<Comment>;
+  edit(id: number, marker: Marker, body: string): Promise<void>;
+  remove(id: number): Promise<void>;
+  react(id: number): Promise<void>;
+}
+
+type Answer = Awaited<ReturnType<GitHub["api"]["rest"]["issues"]["getComment"]>>["data"];
+
+export function openThread({ api, repo }: GitHub, pullNumber: number, usesJobToken: boolean): Thread {
+  const issue = { ...repo, issue_number: pullNumber };
+  let self: { login?: string } | undefined = usesJobToken ? { login: JOB_TOKEN_LOGIN } : undefined;
+
+  /** Only a person's token can ask who it is. For an app's, we know no more than that it writes as a bot. */
+  async function identify(): Promise<{ login?: string }> {
+    try {
+      return { login: (await api.rest.users.getAuthenticated()).data.login };
+    } catch (error) {
+      if (isPermanent(error)) return {};
+      throw error;
+    }
+  }
+
+  async function toComments(answers: Answer[]): Promise<Comment[]> {
+    self ??= await identify();
+    const { login } = self;
+    return answers.map(({ id, html_url, body = "", user, created_at }) => {
+      const byBot = user?.type === "Bot";
+      const isOurs = login ? user?.login === login : byBot;
+      const marker = isOurs ? readMarker(body) : undefined;
+      return { id, url: html_url, body, author: user?.login ?? "", byBot, createdAt: created_at, marker };
+    });
+  }
+
+  return {
+    async list() {
+      return toComments(await api.paginate(api.rest.issues.listComments, { ...issue, per_page: 100 }));
+    },
+    async get(id) {
+      try {
+        const { data } = await api.rest.issues.getComment({ ...repo, comment_id: id });
+        return (await toComments([data]))[0];
+      } catch (error) {
+        if (statusOf(error) === 404) return undefined;
+        throw error;
+      }
+    },
+    async post(marker, text) {
+      const body = withMarker(marker, text);
+      const { id, html_url, user, created_at } = (await api.rest.issues.createComment({ ...issue, body })).data;
+      const author = user?.login ?? "";
+      return { id, url: html_url, body, author, byBot: user?.type === "Bot", createdAt: created_at, marker };
+    },
+    async edit(id, marker, text) {
+      await api.rest.issues.updateComment({ ...repo, comment_id: id, body: withMarker(marker, text) });
+    },
+    async remove(id) {
+      await api.rest.issues.deleteComment({ ...repo, comment_id: id });
+    },
+    async react(id) {
+      await api.rest.reactions.createForIssueComment({ ...repo, comment_id: id, content: "+1" });
+    },
+  };
+}
