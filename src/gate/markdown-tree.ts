@@ -2,12 +2,18 @@ import type { Heading, Image, Link, Nodes, PhrasingContent, Root, RootContent } 
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
+import { withinTime } from "../time-limit.js";
 import { printable } from "./log.js";
 import { isIssueUrl } from "./references.js";
 
 const MAX_PARSED_LENGTH = 256 * 1024;
 const MAX_PARSING_EFFORT = 4_000_000;
-const DEEP_NESTING = /^(?:[ \t>]|[-+*][ \t]|\d+[.)][ \t]){80}|[*_~]{100}[^*_~\s]|(?:[^\s@]{1000})/m;
+const MAX_PARSED_LINES = 10_000;
+const MAX_DEPTH = 100;
+const PARSING_TIME_MS = 10_000;
+const DEEP_NESTING = /^(?:[ \t]{0,4}(?:>|[-+*][ \t]|\d+[.)][ \t])){40}/m;
+const FENCED_CODE = /^ *```[^`\n]*\n[^`]*?\n *```$/gm;
+const BLOCK_START = /\n[ \t]*(?=\n|\||(?:[-+*]|\d+[.)]) )/;
 
 /** Each would let text hide itself or reach outside its own place in a page, so it is read as ordinary text. */
 const UNREAD_SYNTAX = [
@@ -22,13 +28,17 @@ const UNREAD_SYNTAX = [
 /** GitHub draws or acts on these instead of showing them, and a diagram can load an image. */
 const ACTIVE_LANGUAGE = /^(mermaid|geojson|topojson|stl|math|suggestion)/i;
 
-/** Markdown as GitHub reads it, or `undefined` for text that would keep the parser busy for seconds. */
+/** Markdown as GitHub reads it, or `undefined` for text that would keep the parser busy or overflow its stack. */
 export function parseMarkdown(source: string, unread: string[] = []): Root | undefined {
   if (isTooIntricate(source)) return undefined;
-  return fromMarkdown(source, {
-    extensions: [gfm(), { disable: { null: unread } }],
-    mdastExtensions: [gfmFromMarkdown()],
-  });
+  const options = { extensions: [gfm(), { disable: { null: unread } }], mdastExtensions: [gfmFromMarkdown()] };
+  try {
+    const tree = withinTime(PARSING_TIME_MS, () => fromMarkdown(source, options));
+    return tree && isShallow(tree, MAX_DEPTH) ? tree : undefined;
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 /**
@@ -55,11 +65,17 @@ export function isSafeUrl(url: string): boolean {
   return /^(https?:\/\/|mailto:)/i.test(url) && !isIssueUrl(url);
 }
 
-/** The parser's time grows with the square of the marks in one paragraph, and its stack with their nesting. */
+/** The parser's time grows with the square of the marks in a paragraph. This estimate spares most waits for the limit. */
 function isTooIntricate(source: string): boolean {
-  if (source.length > MAX_PARSED_LENGTH || DEEP_NESTING.test(source)) return true;
-  const marks = source.split(/\n[ \t]*\n/).map((block) => block.match(/[*_~[\]`<]+/g)?.join("").length ?? 0);
+  if (source.length > MAX_PARSED_LENGTH) return true;
+  const prose = source.replace(FENCED_CODE, "");
+  if (DEEP_NESTING.test(prose) || prose.split("\n").length > MAX_PARSED_LINES) return true;
+  const marks = prose.split(BLOCK_START).map((block) => block.match(/[*_~[\]`<]/g)?.length ?? 0);
   return marks.reduce((sum, count) => sum + count ** 2, 0) > MAX_PARSING_EFFORT;
+}
+
+function isShallow(node: Nodes, depth: number): boolean {
+  return !("children" in node) || (depth > 0 && node.children.every((child) => isShallow(child, depth - 1)));
 }
 
 function tame(node: Nodes, headingShift: number, inLink: boolean): void {
