@@ -5,7 +5,15 @@ import { buffer } from "node:stream/consumers";
 import { SHAPES } from "./model-shapes.mjs";
 
 /** Variable prefixes, and the version that each provider's base URL ends in. */
-const PROVIDERS = { ANTHROPIC: "", GEMINI: "", DEEPSEEK: "", OPENAI: "/v1", OPENROUTER: "/v1", BASETEN: "/v1", GROQ: "/v1" };
+const PROVIDERS = {
+  ANTHROPIC: "",
+  GEMINI: "",
+  DEEPSEEK: "",
+  OPENAI: "/v1",
+  OPENROUTER: "/v1",
+  BASETEN: "/v1",
+  GROQ: "/v1",
+};
 const ERROR_TYPES = {
   400: "invalid_request_error",
   401: "authentication_error",
