@@ -29,7 +29,9 @@ export function connect({ apiUrl, repo }: Pick<WorkflowEvent, "apiUrl" | "repo">
     write: pace,
     notifications: pace,
   };
-  const options = { baseUrl: apiUrl, userAgent: "hank-action", retry: { retries: RETRIES }, throttle };
+  // A 429 is asked again only after the wait that it names.
+  const retryOptions = { retries: RETRIES, doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] };
+  const options = { baseUrl: apiUrl, userAgent: "hank-action", retry: retryOptions, throttle };
   return { api: getOctokit(token, options, limitAttempts, retry, throttling), repo };
 }
 
