@@ -36,15 +36,23 @@ export const executionState = z.object({
   /** Codon ids, and tasks as `<codon id>/<task id>`. */
   skips: z.array(z.string()),
   answers: z.array(z.object({ codonId: z.string(), question: z.string(), answer: z.string() })),
-  /** The checklist of `node`, as it was when that codon started, and what its finished tasks cost. */
+  /** What `node` has used so far, where a later run may go on from its files. */
+  spent: z.object({ costUsd: dollars.nullable(), durationMs: count }).optional(),
+  /** The checklist of `node`, as it was when that codon started. */
   tasks: z
     .object({
       list: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), dependsOn: z.array(z.string()) })),
       done: z.array(z.string()),
-      costUsd: dollars.nullable(),
-      durationMs: count,
+      current: z.object({ id: z.string(), attempt: count }).optional(),
     })
     .optional(),
+  /** The files of the latest `each` loop, as they were when it began. */
+  items: z.object({ loopId: z.string(), paths: z.array(z.string()) }).optional(),
+  /** The distinct `checkpointedFiles` lists so far, and the files that are saved whatever those say. */
+  patterns: z.array(z.array(z.string())),
+  always: z.array(z.string()),
+  /** What the codon that this commit completes said last. Its `codon.completed` event comes a commit later. */
+  finalMessage: z.string().optional(),
   /** By codon id, as written. */
   fingerprints: z.record(z.string(), fingerprint),
   dataCommit: commitId.optional(),
@@ -55,8 +63,15 @@ export const codonRecord = z.object({
   status: z.enum(["completed", "truncated", "failed", "skipped"]),
   costUsd: dollars.nullable(),
   durationMs: count,
-  /** Set on the codon that ends its loop before the limit. */
-  endsLoop: z.enum(["context_exceeded", "budget_exceeded"]).optional(),
+  /** Input and output, over all calls. */
+  tokens: count.optional(),
+  /** The size of its conversation at the end, and the fullest that the window got. */
+  contextTokens: count.optional(),
+  peakContextShare: z.number().nonnegative().optional(),
+  /** Its iteration's file, in an `each` loop. */
+  item: z.string().optional(),
+  /** Set on the last codon that a loop runs. */
+  endsLoop: z.enum(["iteration_limit", "context_exceeded", "budget_exceeded", "codon_failed"]).optional(),
   /** A file name in the execution's conversations directory, which is never pushed. */
   conversation: z
     .string()

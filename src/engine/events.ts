@@ -138,7 +138,7 @@ export interface EventData {
     costUsd: number | null;
     tokensUsed: number;
     isFinal: boolean;
-    terminationReason?: "iteration_limit" | "context_exceeded" | "budget_exceeded";
+    terminationReason?: "iteration_limit" | "context_exceeded" | "budget_exceeded" | "codon_failed";
   };
 
   "sentinel.loaded": SentinelRef & {
