@@ -1,0 +1,19 @@
+// The last check: every report reached the reducer as a summary.
+import { existsSync } from "node:fs";
+import { archivedSummaries, readJson } from "./summaries.mjs";
+
+const summarised = new Set(archivedSummaries().map((summary) => summary?.source));
+const sources = readJson("sources.json").map(({ source }) => source);
+const problems = sources
+  .filter((source) => !summarised.has(source))
+  .map((source) => `${JSON.stringify(source)} has no summary in the archive.`);
+if (!existsSync("report.md")) problems.push("report.md was not written.");
+
+if (problems.length > 0) {
+  console.error(
+    `${problems.join("\n")}\nIf the loop's budget ran out, raise it in hank.json. If not, use --start-new.`,
+  );
+  process.exitCode = 1;
+} else {
+  console.log(`All ${sources.length} reports were summarised.`);
+}
