@@ -1,0 +1,1 @@
+export { inchesToCentimetres } from "./inchesToCentimetres.js";

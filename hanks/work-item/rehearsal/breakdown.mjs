@@ -1,0 +1,11 @@
+import { conversionsIn, describe, read, writeSpec } from "./spec.mjs";
+
+const conversions = conversionsIn(read("spec/design.md"));
+writeSpec("tasks.md", [
+  "# Tasks",
+  "",
+  ...conversions.flatMap((each, index) => [`- [ ] ${index + 1}. Add ${each.name}`, `  ${describe(each)}`]),
+  `- [ ] ${conversions.length + 1}. List the conversions in the README`,
+  `  _Depends on:_ ${conversions.map((_, index) => index + 1).join(", ")}`,
+]);
+console.log(`Wrote ${conversions.length + 1} tasks.`);
