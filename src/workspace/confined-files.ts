@@ -1,5 +1,4 @@
 /** File operations below a root that rigs and agents can write to. None of them follows a link found there. */
-import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   constants,
@@ -81,7 +80,9 @@ export function makeParentsInside(root: string, path: string, obstacles: "refuse
 
 /** Replaces `target` in one step. The draft is made in `draftDir`, where a kill leaves nothing that a pattern could match. */
 export function replaceFile(target: string, draftDir: string, write: (draft: string) => void): void {
-  const draft = join(draftDir, `.draft-${randomUUID()}`);
+  // One fixed name, so that the next draft clears away what a kill left.
+  const draft = join(draftDir, ".hank-draft");
+  rmSync(draft, { force: true });
   try {
     write(draft);
     renameSync(draft, target);

@@ -86,7 +86,7 @@ export function parentsOf(paths: Iterable<string>): Set<string> {
 /** An agent may be at work meanwhile, or have locked a directory: what cannot be listed has nothing to select. */
 const UNLISTABLE = ["ENOENT", "ENOTDIR", "EACCES", "ENAMETOOLONG"];
 
-function readEntries(dir: string): Dirent[] {
+export function readEntries(dir: string): Dirent[] {
   try {
     return readdirSync(dir, { withFileTypes: true });
   } catch (error) {
@@ -95,12 +95,12 @@ function readEntries(dir: string): Dirent[] {
   }
 }
 
-interface IgnoreFile {
+export interface IgnoreFile {
   prefix: string;
   rules: Ignore;
 }
 
-function readIgnoreFile(root: string, prefix: string): IgnoreFile {
+export function readIgnoreFile(root: string, prefix: string): IgnoreFile {
   const rules = ignore({ ignorecase: false, allowRelativePaths: true });
   try {
     rules.add(new TextDecoder().decode(readFileSync(`${root}/${prefix}.gitignore`)));
@@ -111,7 +111,7 @@ function readIgnoreFile(root: string, prefix: string): IgnoreFile {
 }
 
 /** As in git, the nearest file with an opinion decides. */
-function isIgnored(nearestFirst: IgnoreFile[], path: string): boolean {
+export function isIgnored(nearestFirst: IgnoreFile[], path: string): boolean {
   for (const { prefix, rules } of nearestFirst) {
     const { ignored, unignored } = rules.test(path.slice(prefix.length));
     if (ignored || unignored) return ignored;

@@ -9,20 +9,33 @@ export interface CodonRun {
   id: string;
   codon: Codon;
   loop?: LoopContext;
+  /** The id of the checklist's task that the codon is at. */
+  task?: string;
 }
 
 /** The files and processes of an execution. Nothing here follows a link that a rig or agent made. */
 export interface Workspace {
   layout: Layout;
   isolation: "bubblewrap" | "none";
+  /** Why `auto` reached no isolation, and what would mend it. */
+  isolationGap?: string;
+  /** Names in `--pass-env` that are never passed, such as `GITHUB_TOKEN`. */
+  refusedVariables: string[];
   launch: Launch;
   /** The allow-listed environment of this codon's rigs, checks and agent. It holds no model key. */
   environment(run: CodonRun): Record<string, string>;
 
-  /** Empties `agentRoot`, the archive, its manifest and the outputs, then lays the inputs down. */
+  /** Empties `agentRoot`, the archive, its manifest, the outputs and HOME, then lays the inputs down. */
   reset(): Promise<void>;
   /** Replaces the data snapshot and `pull-request/`, and leaves everything else. */
   refreshInputs(): Promise<void>;
+  /** Moves files or directories of `agentRoot` to where `reset` leaves them alone. They survive a kill there. */
+  setAside(paths: string[]): Promise<void>;
+  /** Copies them back, over what is there now. Directories are merged. */
+  putBack(paths: string[]): Promise<void>;
+  dropAside(): Promise<void>;
+  /** Whether anything is at this path, in `agentRoot` or set aside, with no link on the way to it. */
+  has(path: string): Promise<boolean>;
 
   /** Runs the codon's rig, emitting `rig.output`, `rig.setup.failed` and `info`. Returns the failure that stopped it. */
   runRig(run: CodonRun, options: CommandOptions): Promise<CommandFailure | undefined>;
@@ -35,12 +48,15 @@ export interface Workspace {
   readFile(path: string, maxBytes: number): Promise<Buffer | undefined>;
   /** Atomic. Keeps the mode of a file that is already there, and creates its parents. */
   writeFile(path: string, content: Uint8Array): Promise<void>;
+  /** Also removes the directories that this empties. */
   removeFiles(paths: string[]): Promise<void>;
 
-  /** Copies into `layout.outputDir`, and returns the paths there. Repeating it with the same files changes nothing. */
+  /** Copies into `layout.outputDir` and `--output`, and returns the paths in the first. A repeat changes nothing. */
   copyOutputs(patterns: string[]): Promise<Selection>;
+  /** Copies to `--output` whatever it lacks of `layout.outputDir`, as after a restore. */
+  mirrorOutputs(): Promise<void>;
   /** Moves files to the archive and records them in the manifest. Repeating it after a kill finishes the move. */
-  archive(request: ArchiveRequest): Promise<Selection & { failed: { path: string; error: string }[] }>;
+  archive(request: ArchiveRequest): Promise<ArchiveResult>;
 
   /** Present under `--workspace repo`. */
   repo?: {
@@ -69,6 +85,10 @@ export interface CommandFailure {
 export interface Selection {
   paths: string[];
   unmatchedPatterns: string[];
+}
+
+export interface ArchiveResult extends Selection {
+  failed: { path: string; error: string }[];
 }
 
 export interface ArchiveRequest {

@@ -1,0 +1,153 @@
+import { mkdirSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Secrets, secretValues } from "../gate/secrets.js";
+import type { Hank } from "../hank/hank.js";
+import type { Host } from "../host.js";
+import { messageOf, UsageError, UserError } from "../user-error.js";
+import { archive } from "./archive.js";
+import { openAside } from "./aside.js";
+import { probeBubblewrap, type Unavailable } from "./bubblewrap.js";
+import { isWithin, openInside, removeInside, removeTree, writeInside } from "./confined-files.js";
+import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "./environment.js";
+import { type InputOptions, layInputs } from "./inputs.js";
+import { createLaunch, type Sandbox } from "./launcher.js";
+import type { Layout } from "./layout.js";
+import { writeManifest } from "./manifest.js";
+import { openOutputs } from "./outputs.js";
+import { compilePatterns, isProtected } from "./patterns.js";
+import { openRepoCopy } from "./repo-copy.js";
+import { realPathOf } from "./repository.js";
+import { runCommand, runRig } from "./rig.js";
+import { createSandbox } from "./sandbox.js";
+import { selectFiles } from "./select.js";
+import type { Workspace } from "./workspace.js";
+
+export interface WorkspaceOptions extends InputOptions {
+  host: Host;
+  hank: Hank;
+  secrets: Secrets;
+  overwriteOutput?: boolean;
+  passEnv: string[];
+  isolation: "auto" | "required" | "off";
+  writable: string[];
+}
+
+/** Opens the workspace of a locked execution. Its files stay as they are until `reset` or `refreshInputs`. */
+export async function createWorkspace(options: WorkspaceOptions): Promise<Workspace> {
+  const { host, layout, hank, secrets } = options;
+  const { agentRoot } = layout;
+  checkOutput(options);
+  const repo = options.workspace === "repo" ? openRepoCopy(options) : undefined;
+  removeTree(layout.draftsDir);
+  for (const dir of [layout.draftsDir, ...workingDirs(layout)]) mkdirSync(dir, { recursive: true });
+  for (const value of secretValues({ ...proxyVariables(host.env), ...passedVariables(options) })) secrets.add(value);
+
+  const { sandbox, unavailable } = await openSandbox(options);
+  const launch = createLaunch(agentRoot, sandbox);
+  const environment = codonEnvironments(options, sandbox !== undefined);
+  const rigs = { layout, hank, secrets, launch, environment };
+  const outputs = openOutputs(options);
+
+  return {
+    layout,
+    isolation: sandbox ? "bubblewrap" : "none",
+    isolationGap: unavailable && `${unavailable.reason}; ${unavailable.remedy}`,
+    refusedVariables: refusedNames(options.passEnv),
+    launch,
+    environment,
+    repo,
+
+    async reset() {
+      for (const dir of workingDirs(layout)) {
+        removeTree(dir);
+        mkdirSync(dir);
+      }
+      writeManifest(layout, []);
+      await repo?.lay();
+      await layInputs(options);
+    },
+    refreshInputs: () => layInputs(options),
+    ...openAside(layout),
+
+    runRig: (run, commandOptions) => runRig(rigs, run, commandOptions),
+    runCommand: (run, script, commandOptions) =>
+      runCommand(rigs, run, { script, cwd: agentRoot, index: 0 }, commandOptions),
+
+    select: async (patterns) => selectFiles(agentRoot, compilePatterns([patterns])),
+    readFile: (path, maxBytes) => readLimited(agentRoot, path, maxBytes),
+    writeFile: async (path, content) => writeInside(agentRoot, path, content, layout.draftsDir),
+    removeFiles: async (paths) =>
+      removeInside(
+        agentRoot,
+        paths.filter((path) => !isProtected(path)),
+      ),
+
+    copyOutputs: async (patterns) => outputs.copy(patterns),
+    mirrorOutputs: async () => outputs.mirror(),
+    archive: async (request) => archive(layout, hank.compat, request),
+  };
+}
+
+function workingDirs({ agentRoot, archiveDir, outputDir, home }: Layout): string[] {
+  return [agentRoot, archiveDir, outputDir, home];
+}
+
+function checkOutput({ output, layout }: WorkspaceOptions): void {
+  if (!output || realPathOf(output) === realPathOf(layout.outputDir)) return;
+  const remedy = "give --output another directory";
+  if ([...workingDirs(layout), layout.stateDir].some((dir) => isWithin(realPathOf(dir), realPathOf(output)))) {
+    throw new UsageError(`the output directory ${output} is inside the execution's own directories`, remedy);
+  }
+  try {
+    mkdirSync(output, { recursive: true });
+  } catch (cause) {
+    throw new UsageError(`the output directory ${output} cannot be created: ${messageOf(cause)}`, remedy, { cause });
+  }
+}
+
+async function openSandbox(options: WorkspaceOptions): Promise<{ sandbox?: Sandbox; unavailable?: Unavailable }> {
+  const { host, layout, hank, data, pullRequest } = options;
+  if (options.isolation === "off") return {};
+  const probe = await probeBubblewrap(host.env);
+  if ("reason" in probe) {
+    if (options.isolation === "auto") return { unavailable: probe };
+    throw new UserError(`isolation is required, but ${probe.reason}`, probe.remedy);
+  }
+  const writable = options.writable.map((path) => writablePath(host, path));
+  const sources = [
+    hank.dir,
+    ...(typeof data === "string" ? [data] : []),
+    ...(pullRequest ? [pullRequest.checkout] : []),
+  ];
+  return { sandbox: createSandbox(probe.program, { host, layout, sources, writable }) };
+}
+
+/** No shell expands `~` in an Action's input. A cache directory often does not exist before its first use. */
+function writablePath({ cwd, env }: Host, written: string): string {
+  const path = resolve(
+    cwd,
+    written.replace(/^~(?=\/|$)/, () => env.HOME ?? "~"),
+  );
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })) mkdirSync(path, { recursive: true });
+  } catch (cause) {
+    throw new UsageError(`--writable ${written} cannot be created: ${messageOf(cause)}`, "name another path", {
+      cause,
+    });
+  }
+  return path;
+}
+
+async function readLimited(root: string, path: string, maxBytes: number): Promise<Buffer | undefined> {
+  const file = await openInside(root, path);
+  if (!file) return undefined;
+  try {
+    const { size } = await file.stat();
+    if (size > maxBytes)
+      throw new UserError(`"${path}" has ${size} bytes, and the limit is ${maxBytes}`, "make it smaller");
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(size), 0, size, 0);
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,130 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { hasOtherUses, isModelCredential, keyVariables, providerNamed } from "../hank/credentials.js";
+import { codonsOf, type Hank } from "../hank/hank.js";
+import type { Environment } from "../host.js";
+import type { Layout } from "./layout.js";
+import type { CodonRun } from "./workspace.js";
+
+export type Variables = Record<string, string>;
+
+export interface EnvironmentOptions {
+  host: { env: Environment };
+  hank: Hank;
+  passEnv: string[];
+}
+
+const BASICS = /^(PATH|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|CI|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+)$/;
+const PROXIES = /^(https?|all|no)_proxy$/i;
+
+/** Where toolchains and certificates are. Caches, such as `CARGO_HOME` and `GOPATH`, belong in the execution's HOME. */
+const TOOLCHAINS = new RegExp(
+  `^(${[
+    "SSL_CERT_FILE|SSL_CERT_DIR|NODE_EXTRA_CA_CERTS|REQUESTS_CA_BUNDLE|CURL_CA_BUNDLE|GIT_SSL_CAINFO",
+    "LD_LIBRARY_PATH|LIBRARY_PATH|CPATH|PKG_CONFIG_PATH|CMAKE_PREFIX_PATH|CC|CXX|SDKROOT|DEVELOPER_DIR",
+    "JAVA_HOME\\w*|MAVEN_HOME|M2_HOME|GRADLE_HOME|ANDROID_(HOME|SDK_ROOT|NDK_HOME)|DOTNET_ROOT|GOROOT\\w*|GOTOOLCHAIN",
+    "NODE_PATH|PYTHONPATH|PYTHONHOME|VIRTUAL_ENV|CONDA_PREFIX|GEM_HOME|GEM_PATH|PERL5LIB|HOMEBREW_PREFIX",
+    "(RUSTUP|ELAN)_TOOLCHAIN|(PYENV|RBENV|NODENV)_VERSION",
+  ].join("|")})$`,
+);
+
+/** Version managers look below HOME unless a variable says otherwise, and the execution has a HOME of its own. */
+const MANAGER_HOMES: Variables = {
+  RUSTUP_HOME: ".rustup",
+  ELAN_HOME: ".elan",
+  NVM_DIR: ".nvm",
+  NODENV_ROOT: ".nodenv",
+  VOLTA_HOME: ".volta",
+  PYENV_ROOT: ".pyenv",
+  RBENV_ROOT: ".rbenv",
+  SDKMAN_DIR: ".sdkman",
+  OPAMROOT: ".opam",
+  ASDF_DATA_DIR: ".asdf",
+  MISE_DATA_DIR: ".local/share/mise",
+  MISE_CONFIG_DIR: ".config/mise",
+};
+
+const NEVER_PASSED = /^((HANK_)?INPUT_|ACTIONS_|GITHUB_(TOKEN|ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$)/;
+const MAPPING = /^HANKWEAVE_(?!RUNTIME_|SENTINEL_)(.+)/;
+const CREDENTIAL_OR_URL =
+  /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|SECRET|PRIVATE)_?KEY|BASE_URL)$/i;
+
+const pick = (env: Environment, wanted: (name: string) => boolean): Variables =>
+  Object.fromEntries(
+    Object.entries(env).filter((pair): pair is [string, string] => pair[1] !== undefined && wanted(pair[0])),
+  );
+
+/** The variables of `--pass-env` and `HANKWEAVE_*`, under the names that rigs and agents see. */
+export function passedVariables({ host: { env }, hank, passEnv }: EnvironmentOptions): Variables {
+  const mapped = Object.entries(env).flatMap(([name, value]) => {
+    const target = MAPPING.exec(name)?.[1];
+    return target && value ? [[target, value]] : [];
+  });
+  const candidates = { ...pick(env, (name) => passEnv.includes(name)), ...Object.fromEntries(mapped) };
+  const proxied = modelVariables(hank);
+  return pick(candidates, (name) => {
+    if (NEVER_PASSED.test(name) || candidates[name] === "unset") return false;
+    if (!isModelCredential(name) && !proxied.has(name)) return true;
+    return passEnv.includes(name) && (hasOtherUses(name) || !proxied.has(name.replace(/^HANKWEAVE_(SENTINEL_)?/, "")));
+  });
+}
+
+/** The passed values that a fingerprint covers. A new key or another base URL voids no work. */
+export function fingerprintedVariables(options: EnvironmentOptions): Variables {
+  const covered = pick(passedVariables(options), (name) => !isModelCredential(name) && !CREDENTIAL_OR_URL.test(name));
+  return Object.fromEntries(Object.entries(covered).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function refusedNames(passEnv: string[]): string[] {
+  return passEnv.filter((name) => NEVER_PASSED.test(name));
+}
+
+/** A proxy's URL can hold a password. */
+export function proxyVariables(env: Environment): Variables {
+  return pick(env, (name) => PROXIES.test(name));
+}
+
+export function toolchainVariables(env: Environment): Variables {
+  const homes = Object.entries(MANAGER_HOMES).flatMap(([name, below]) => {
+    const dir = env[name] ?? (env.HOME && join(env.HOME, below));
+    return dir && existsSync(dir) ? [[name, dir]] : [];
+  });
+  return { ...pick(env, (name) => TOOLCHAINS.test(name)), ...Object.fromEntries(homes) };
+}
+
+/** Returns the function that gives each codon its environment. */
+export function codonEnvironments(
+  options: EnvironmentOptions & { layout: Layout },
+  sandboxed: boolean,
+): (run: CodonRun) => Variables {
+  const { host, hank, layout } = options;
+  const inherited = { ...pick(host.env, (name) => BASICS.test(name)), ...proxyVariables(host.env) };
+  const shared = {
+    ...pick({ ...inherited, ...toolchainVariables(host.env) }, (name) => host.env[`HANKWEAVE_${name}`] !== "unset"),
+    ...(sandboxed && { TMPDIR: "/tmp" }),
+    HOME: layout.home,
+    GIT_CEILING_DIRECTORIES: layout.root,
+    ...passedVariables(options),
+  };
+  const proxied = modelVariables(hank);
+  return ({ id, codon, loop, task }) => ({
+    ...shared,
+    ...pick(codon.env, (name) => !proxied.has(name) || hasOtherUses(name)),
+    HANK_CODON_ID: id,
+    ...(loop && { HANK_ITERATION: String(loop.iteration) }),
+    ...(loop?.item !== undefined && { HANK_ITEM: loop.item }),
+    ...(task !== undefined && { HANK_TASK_ID: task }),
+  });
+}
+
+/** The keys and base URLs of this hank's own models, which only the key proxy and the harness may hold. */
+function modelVariables(hank: Hank): Set<string> {
+  const models = codonsOf(hank).flatMap((codon) => [
+    codon.model,
+    ...codon.sentinels.flatMap(({ model }) => model ?? []),
+  ]);
+  const providers = new Set(models.map(({ provider }) => provider));
+  return new Set(
+    [...providers].flatMap((name) => keyVariables(name).concat(providerNamed(name).endpoint?.variable ?? [])),
+  );
+}

@@ -1,0 +1,174 @@
+/** What a run starts from: the data, the pull request's files and, under `--workspace repo`, the repository. */
+import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import type { InputHashes } from "../checkpoint/store.js";
+import { git } from "../git/git.js";
+import type { Hank } from "../hank/hank.js";
+import type { Host } from "../host.js";
+import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
+import { isWithin, makeParentsInside, removeTree, writeInside } from "./confined-files.js";
+import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "./layout.js";
+import { isProtected } from "./patterns.js";
+import type { PullRequestSource } from "./pull-request-source.js";
+import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "./repository.js";
+import { committedAt, coveredBy, headGit, listSource, pathInCheckout, type SourceTree } from "./source-tree.js";
+import { copySource, copyWritable, hashContent, hashFile, hashSource } from "./tree-copy.js";
+
+export interface InputOptions {
+  host: Pick<Host, "cwd" | "env">;
+  layout: Layout;
+  hank: Pick<Hank, "ownPaths">;
+  /** Absolute, or literal text. */
+  data: string | { text: string };
+  output?: string;
+  workspace: "empty" | "repo";
+  pullRequest?: PullRequestSource;
+}
+
+/** Where literal text lands in the data directory. */
+const TEXT_FILE = "input.txt";
+
+type Data = { tree: SourceTree } | { file: string; name: string } | { content: Buffer; name: string };
+
+/** Content hashes by path in `agentRoot`. It writes nothing, and runs nothing from the hank. */
+export async function hashInputs(options: InputOptions): Promise<InputHashes> {
+  const own = ownPaths(options);
+  const hashes: [string, string][] = [];
+  const addTree = async (tree: SourceTree, prefix: string): Promise<void> => {
+    const isOwn = coveredBy(tree.root, own);
+    for (const [path, hash] of await hashSource(tree)) if (!isOwn(path)) hashes.push([prefix + path, hash]);
+  };
+  await explainingFaults(async () => {
+    const data = await findData(options);
+    if ("tree" in data) await addTree(data.tree, `${DATA_DIR_NAME}/`);
+    else
+      hashes.push([`${DATA_DIR_NAME}/${data.name}`, "file" in data ? hashFile(data.file) : hashContent(data.content)]);
+    if (options.workspace === "repo") await addTree(await listRepository(options, "omit"), "");
+  });
+  for (const [path, content] of await pullRequestFiles(options)) hashes.push([path, hashContent(content)]);
+  return Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Replaces the data snapshot and the pull request's files. A kill leaves the old snapshot, none or the new one. */
+export async function layInputs(options: InputOptions): Promise<void> {
+  const { layout } = options;
+  const draft = join(layout.draftsDir, DATA_DIR_NAME);
+  removeTree(draft);
+  mkdirSync(draft);
+  await explainingFaults(async () => {
+    const data = await findData(options);
+    if ("tree" in data) await copySource(data.tree, draft, layout.draftsDir);
+    else if ("file" in data) copyWritable(data.file, join(draft, data.name));
+    else writeInside(draft, data.name, data.content, layout.draftsDir);
+  });
+  removeTree(layout.dataDir);
+  renameSync(draft, layout.dataDir);
+
+  for (const [path, content] of await pullRequestFiles(options)) {
+    removeTree(makeParentsInside(layout.agentRoot, path, "replace"));
+    writeInside(layout.agentRoot, path, content, layout.draftsDir);
+  }
+}
+
+/** The work tree that `--workspace repo` copies, and applies the change to. */
+export function checkoutOf({ host, pullRequest }: InputOptions): string {
+  const checkout = findRepository(realPathOf(pullRequest?.checkout ?? host.cwd));
+  if (checkout) return checkout;
+  throw new UsageError(
+    `--workspace repo needs a git repository, and ${host.cwd} is not in one`,
+    "run it in a checkout",
+  );
+}
+
+export async function listRepository(options: InputOptions, ignored: "omit" | "include"): Promise<SourceTree> {
+  const tree = await listTree(checkoutOf(options), options, ignored);
+  const isFree = ({ path }: { path: string }): boolean => !isProtected(path);
+  return { ...tree, onDisk: tree.onDisk.filter(isFree), committed: tree.committed.filter(isFree) };
+}
+
+function listTree(root: string, options: InputOptions, ignored: "omit" | "include"): Promise<SourceTree> {
+  const { host, pullRequest } = options;
+  return listSource(root, { env: host.env, pullRequest, excluded: writtenPaths(options), ignored });
+}
+
+async function findData(options: InputOptions): Promise<Data> {
+  const { data, host, layout, pullRequest } = options;
+  if (typeof data !== "string") return { content: Buffer.from(data.text), name: TEXT_FILE };
+  const path = realPathOf(data);
+  if (executionParts(layout).some((part) => isWithin(realPathOf(part), path))) {
+    throw new UsageError(`the data, ${data}, is inside the execution, which a run empties`, "copy it elsewhere first");
+  }
+
+  const inCheckout = pullRequest && pathInCheckout(pullRequest, path);
+  const committed = pullRequest && inCheckout && (await committedAt(pullRequest, inCheckout, host.env));
+  if (committed) {
+    return {
+      content: await git(["cat-file", "blob", committed.blob], headGit(pullRequest, host.env)),
+      name: basename(data),
+    };
+  }
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  if (stats?.isFile()) return { file: path, name: basename(data) };
+  if (stats && !stats.isDirectory()) {
+    throw new UsageError(
+      `the data, ${data}, is neither a file nor a directory`,
+      "save it to a file, or pass it with --input",
+    );
+  }
+  const tree = await listTree(path, options, "omit");
+  if (stats || tree.committed.length > 0) return { tree };
+  throw new UsageError(`the data, ${data}, does not exist`, "give --data a file or a directory");
+}
+
+async function pullRequestFiles(options: InputOptions): Promise<[string, Buffer][]> {
+  const { pullRequest, host } = options;
+  if (!pullRequest) return [];
+  const { mergeBase, headSha, meta } = pullRequest;
+  const leftOut = [...ownPaths(options), ...writtenPaths(options)].flatMap(
+    (path) => pathInCheckout(pullRequest, path) || [],
+  );
+  const pathspecs = [
+    `:(exclude,glob)**/${EXECUTIONS_DIR_NAME}/**`,
+    ...leftOut.map((path) => `:(exclude,literal)${path}`),
+  ];
+  const { cwd, env } = headGit(pullRequest, host.env);
+  // Abbreviated ids grow with the repository, which would change the file's hash.
+  const args = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--full-index", mergeBase, headSha, "--"];
+  const diff = await git([...args, ...pathspecs], { cwd, env: { ...env, GIT_LITERAL_PATHSPECS: undefined } });
+  const { number, title, body, author, baseRef, headRef } = meta;
+  const json = `${JSON.stringify({ number, title, body, author, baseRef, headRef }, null, 2)}\n`;
+  return [
+    [DIFF_FILE, diff],
+    [META_FILE, Buffer.from(json)],
+  ];
+}
+
+/** The hank's own files, as real paths in the checkout even where the hank was exported from the head commit. */
+function ownPaths({ hank, pullRequest }: InputOptions): string[] {
+  const exportRoot = pullRequest?.exportRoot && realPathOf(pullRequest.exportRoot);
+  return hank.ownPaths.map(realPathOf).map((path) => {
+    if (!pullRequest || !exportRoot || !isWithin(exportRoot, path)) return path;
+    return join(realPathOf(pullRequest.checkout), relative(exportRoot, path));
+  });
+}
+
+function executionParts({ agentRoot, archiveDir, outputDir, stateDir }: Layout): string[] {
+  return [agentRoot, archiveDir, outputDir, stateDir];
+}
+
+/** What a run writes is never its input. */
+function writtenPaths({ layout, output }: InputOptions): string[] {
+  return [layout.root, ...executionParts(layout), ...(output ? [output] : [])].map(realPathOf);
+}
+
+async function explainingFaults(work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (cause) {
+    const remedy = {
+      EACCES: "make it readable, or leave it out with .gitignore or a narrower --data",
+      ENOENT: "if its name is not valid UTF-8, rename it; if something is changing the data, let that finish",
+    }[codeOf(cause) ?? ""];
+    throw remedy ? new UserError(`an input could not be read: ${messageOf(cause)}`, remedy, { cause }) : cause;
+  }
+}

@@ -1,0 +1,117 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { GitError, type GitOptions, git, gitText, type Remote, remoteGitEnv } from "../git/git.js";
+import type { Host } from "../host.js";
+import { UserError } from "../user-error.js";
+import { removeTree } from "./confined-files.js";
+import type { PullRequestMeta, PullRequestSource } from "./pull-request-source.js";
+import { EXACT_BYTES } from "./repo-copy.js";
+import { realPathOf } from "./repository.js";
+import { committedAt, headGit, listSource, pathInCheckout } from "./source-tree.js";
+import { copySource } from "./tree-copy.js";
+
+export interface FetchOptions {
+  host: Pick<Host, "env">;
+  checkout: string;
+  remote: Remote;
+  headSha: string;
+  /** Default: the tip of `meta.baseRef`. */
+  baseSha?: string;
+  meta: PullRequestMeta;
+  /** A directory for this call alone, outside the checkout. */
+  dir: string;
+  signal?: AbortSignal;
+}
+
+/** Most branches are short. The last depth is git's way to say "everything". */
+const DEPTHS = [16, 256, 4096, 2 ** 31 - 1];
+const BASE = "refs/hank/base";
+
+/** Fetches the head commit, and as much history as it takes to find the merge base. The checkout is not touched. */
+export async function fetchPullRequest(options: FetchOptions): Promise<PullRequestSource> {
+  const { host, checkout, remote, headSha, baseSha, meta, signal } = options;
+  for (const sha of [headSha, baseSha ?? headSha]) {
+    if (!/^[0-9a-f]{40}$/.test(sha)) throw new UserError(`"${sha}" is not a full commit id`);
+  }
+  const gitDir = join(options.dir, "pull-request.git");
+  removeTree(gitDir);
+  mkdirSync(join(gitDir, "info"), { recursive: true });
+  const local = headGit({ gitDir }, host.env);
+  await git(["init", "--quiet", "--bare", "--template="], local);
+  writeFileSync(join(gitDir, "info/attributes"), EXACT_BYTES);
+
+  const overNetwork = { cwd: checkout, env: { ...remoteGitEnv(host.env, remote), GIT_DIR: gitDir }, signal };
+  const fetch = ([head, base]: string[], depth: number): Promise<Buffer> => {
+    const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", `--depth=${depth}`];
+    return git(["fetch", ...flags, "--", remote.url, `+${head}:refs/hank/head`, `+${base}:${BASE}`], overNetwork);
+  };
+  const byName = [`refs/pull/${meta.number}/head`, `refs/heads/${meta.baseRef}`];
+  const byId = [headSha, baseSha ?? `refs/heads/${meta.baseRef}`];
+
+  for (const depth of DEPTHS) {
+    // A server may refuse to serve a commit by its id.
+    await fetch(byId, depth)
+      .catch(() => fetch(byName, depth))
+      .catch((cause) => {
+        if (!(cause instanceof GitError)) throw cause;
+        const message = `pull request ${meta.number} could not be fetched: ${cause.stderr.trim()}`;
+        throw new UserError(message, "check that the token has the contents: read permission", { cause });
+      });
+    const boundary = shallowBoundary(gitDir);
+    const mergeBase = await findMergeBase(headSha, boundary, local);
+    if (mergeBase) return { checkout, gitDir, headSha, mergeBase, meta };
+    if (boundary.size === 0) break;
+  }
+  throw new UserError(
+    `commit ${headSha} is gone from pull request ${meta.number}, or shares no history with ${meta.baseRef}`,
+    "run again for the pull request's current head",
+  );
+}
+
+function shallowBoundary(gitDir: string): Set<string> {
+  const file = join(gitDir, "shallow");
+  return new Set(existsSync(file) ? readFileSync(file, "utf8").match(/\w+/g) : []);
+}
+
+/** A common ancestor is the best one only if no line of history above it was cut off. */
+async function findMergeBase(head: string, boundary: Set<string>, local: GitOptions): Promise<string | undefined> {
+  try {
+    const mergeBase = await gitText(["merge-base", head, BASE], local);
+    const above = await gitText(["rev-list", head, BASE, `^${mergeBase}`], local);
+    return above.split("\n").some((commit) => boundary.has(commit)) ? undefined : mergeBase;
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * Writes the hank's directory as the head commit has it, with the checkout's untracked files, and returns the hank
+ * file to load and the source to run it with. Where that commit lacks the hank, both come back as they were.
+ */
+export async function exportHank(
+  source: PullRequestSource,
+  hankPath: string,
+  host: Pick<Host, "env">,
+): Promise<{ path: string; source: PullRequestSource }> {
+  const path = resolve(source.checkout, hankPath);
+  const inCheckout = pathInCheckout(source, join(realPathOf(dirname(path)), basename(path)));
+  const candidates = inCheckout === undefined ? [] : [inCheckout, join(inCheckout, "hank.json")];
+  const found = await Promise.all(candidates.map((candidate) => committedAt(source, candidate, host.env)));
+  const file = found.find((entry) => entry?.mode.startsWith("100"))?.path;
+  if (!file) return { path, source };
+
+  const scratch = dirname(source.gitDir);
+  // A hank at the repository's root is named after that directory.
+  const exportRoot = join(scratch, "head", basename(source.checkout));
+  const root = join(realPathOf(source.checkout), dirname(file));
+  const tree = await listSource(root, {
+    env: host.env,
+    pullRequest: source,
+    excluded: [realPathOf(scratch)],
+    ignored: "include",
+  });
+  removeTree(exportRoot);
+  await copySource(tree, join(exportRoot, dirname(file)), scratch);
+  return { path: join(exportRoot, file), source: { ...source, exportRoot } };
+}

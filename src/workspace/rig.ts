@@ -1,0 +1,140 @@
+import { lstatSync } from "node:fs";
+import { dirname, join, posix, relative } from "node:path";
+import { oneLine } from "../gate/log.js";
+import type { Secrets } from "../gate/secrets.js";
+import type { Hank, RigOperation } from "../hank/hank.js";
+import { codeOf, messageOf, UserError } from "../user-error.js";
+import { makeParentsInside, removeTree, statInside } from "./confined-files.js";
+import { copyFilter } from "./copy-filter.js";
+import type { Launch } from "./launch.js";
+import type { Layout } from "./layout.js";
+import { sampleOutput } from "./output-sampler.js";
+import { isProtected } from "./patterns.js";
+import { walk } from "./select.js";
+import { copyEntries, copyWritable } from "./tree-copy.js";
+import type { CodonRun, CommandFailure, CommandOptions } from "./workspace.js";
+
+export interface RigContext {
+  layout: Layout;
+  hank: Hank;
+  secrets: Secrets;
+  launch: Launch;
+  environment(run: CodonRun): Record<string, string>;
+}
+
+type Copy = Extract<RigOperation, { type: "copy" }>;
+
+const NAMED_OMISSIONS = 5;
+
+export async function runRig(
+  context: RigContext,
+  run: CodonRun,
+  options: CommandOptions,
+): Promise<CommandFailure | undefined> {
+  const { layout, hank } = context;
+  let lastCopied = layout.agentRoot;
+  for (const [index, step] of run.codon.rigSetup.entries()) {
+    if (options.signal.aborted) return { message: "the rig was stopped", outputTail: "" };
+    let failure: CommandFailure | undefined;
+    if (step.type === "copy") {
+      failure = await runCopy(context, step, options);
+      if (!failure) lastCopied = join(layout.agentRoot, step.to);
+    } else {
+      const cwd = step.workingDirectory === "lastCopied" ? lastCopied : layout.agentRoot;
+      failure = await runCommand(context, run, { script: step.run, cwd, index }, options);
+    }
+    if (!failure) continue;
+    if (options.signal.aborted) return failure;
+
+    const ignored = step.allowFailure || hank.settings.ignoreRigFailures;
+    options.emit("rig.setup.failed", {
+      codonId: run.id,
+      failureType: failure.exit ? "command_failed" : "other",
+      exitCode: failure.exit && (failure.exit.code ?? -1),
+      commandIndex: index,
+      ignored,
+    });
+    if (!ignored) return failure;
+    options.emit("info", { message: `${run.id}: going on, although ${failure.message}` });
+  }
+  return undefined;
+}
+
+export async function runCommand(
+  { launch, environment, secrets }: RigContext,
+  run: CodonRun,
+  { script, cwd, index }: { script: string; cwd: string; index: number },
+  { emit, signal }: CommandOptions,
+): Promise<CommandFailure | undefined> {
+  const subject = `the command \`${oneLine(secrets.redact(script), 120)}\``;
+  if (!lstatSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    return { message: `${subject} cannot run in ${cwd}, which is not a directory`, outputTail: "" };
+  }
+  const child = launch({ command: "/bin/sh", args: ["-c", "--", script], cwd, env: environment(run), signal });
+  const tails = (["stdout", "stderr"] as const).map((stream) =>
+    sampleOutput(child[stream], secrets, (line) =>
+      emit("rig.output", { codonId: run.id, stream, line, commandIndex: index }),
+    ),
+  );
+  const outputTail = (await Promise.all(tails)).filter(Boolean).join("\n");
+  try {
+    const exit = await child.exited;
+    if (signal.aborted) return { message: `${subject} was stopped`, outputTail, exit };
+    if (exit.code === 0) return undefined;
+    const ending = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
+    return { message: `${subject} ${ending}`, outputTail, exit };
+  } catch (error) {
+    return { message: `${subject} could not start: ${messageOf(error)}`, outputTail };
+  }
+}
+
+async function runCopy(
+  { hank, layout }: RigContext,
+  step: Copy,
+  { emit }: CommandOptions,
+): Promise<CommandFailure | undefined> {
+  const from = relative(hank.dir, step.from);
+  try {
+    const isDirectory = lstatSync(step.from).isDirectory();
+    const target = clearTarget(layout.agentRoot, step.to);
+    if (!isDirectory) {
+      copyWritable(step.from, target);
+      return undefined;
+    }
+    const isOmitted = copyFilter(hank);
+    const omitted: string[] = [];
+    const entries = walk(step.from, (path, entry) => {
+      const name = entry.isDirectory() ? `${path}/` : path;
+      // Where the execution lies inside the source, the copy would hold itself.
+      if (join(step.from, path) === layout.root) return false;
+      if (!isOmitted(`${from}/${name}`)) return true;
+      omitted.push(name);
+      return false;
+    });
+    await copyEntries(step.from, entries, target);
+    if (omitted.length > 0) {
+      const more = omitted.length > NAMED_OMISSIONS ? ` and ${omitted.length - NAMED_OMISSIONS} more` : "";
+      emit("info", {
+        message: `The copy of ${from} leaves out ${omitted.slice(0, NAMED_OMISSIONS).join(", ")}${more}`,
+      });
+    }
+    return undefined;
+  } catch (error) {
+    // `allowFailure` must not excuse a full disk: the codon would go on with half of its files.
+    if (codeOf(error) === "ENOSPC" || !(error instanceof UserError || codeOf(error))) throw error;
+    return { message: `the copy of "${from}" to "${step.to}" failed: ${messageOf(error)}`, outputTail: "" };
+  }
+}
+
+/** A copy replaces what is at its target, and does not create the target's parent. */
+function clearTarget(agentRoot: string, to: string): string {
+  const path = posix.normalize(to).replace(/\/$/, "");
+  if (isProtected(path)) throw new UserError("that path is reserved");
+  const parent = dirname(path);
+  if (parent !== "." && !statInside(agentRoot, parent)?.isDirectory()) {
+    throw new UserError(`"${parent}" is not a directory in the workspace; create it in an earlier step, with mkdir -p`);
+  }
+  const target = makeParentsInside(agentRoot, path);
+  removeTree(target);
+  return target;
+}

@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { EXECUTIONS_DIR_NAME } from "./repository.js";
+
+export interface SlugParts {
+  name: string;
+  /** The hank file and the data, each from `portablePath`. Literal text has no path. */
+  hankPath: string;
+  dataPath?: string;
+  key?: string;
+  rehearse: boolean;
+}
+
+const MAX_NAME_LENGTH = 40;
+
+/** Names an execution. It is safe as a directory, a branch and an artifact, and the same on every machine. */
+export function slugOf({ name, hankPath, dataPath, key, rehearse }: SlugParts): string {
+  const words = name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ["hank"];
+  const safeName = words.join("-").slice(0, MAX_NAME_LENGTH).replace(/-$/, "");
+  const identity = JSON.stringify([hankPath, key ?? "", dataPath ?? ""]);
+  const digits = createHash("sha256").update(identity).digest("hex").slice(0, 8);
+  return `${safeName}-${digits}${rehearse ? "-rehearsal" : ""}`;
+}
+
+export function defaultExecutionDir(cwd: string, slug: string): string {
+  return join(cwd, EXECUTIONS_DIR_NAME, slug);
+}

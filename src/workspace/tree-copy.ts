@@ -1,0 +1,102 @@
+import { createHash } from "node:crypto";
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import { git } from "../git/git.js";
+import { isWithin } from "./confined-files.js";
+import type { WalkEntry } from "./select.js";
+import type { SourceTree } from "./source-tree.js";
+
+/** Synchronous calls are several times faster on small files. Between batches, signals and timers get their turn. */
+const BATCH = 500;
+const chunk = Buffer.allocUnsafeSlow(1 << 20);
+
+/** Copies a source into `target`, which holds none of its paths yet. `draftsDir` takes a temporary index. */
+export async function copySource(source: SourceTree, target: string, draftsDir: string): Promise<void> {
+  await copyEntries(source.root, source.onDisk, target);
+  if (!source.git || source.committed.length === 0) return;
+  const index = join(draftsDir, "source.index");
+  for (const stale of [index, `${index}.lock`]) rmSync(stale, { force: true });
+  const options = { cwd: target, env: { ...source.git.env, GIT_INDEX_FILE: index, GIT_WORK_TREE: target } };
+  const input = source.committed.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join("");
+  await git(["update-index", "-z", "--index-info"], { ...options, input });
+  await git(["checkout-index", "--all", "--force"], options);
+}
+
+/** Links stay links, and come last, so that nothing is written through one. */
+export async function copyEntries(root: string, entries: WalkEntry[], target: string): Promise<void> {
+  mkdirSync(target, { recursive: true });
+  for (const [index, { path, kind }] of entries.entries()) {
+    if (kind === "directory") mkdirSync(`${target}/${path}`, { recursive: true });
+    if (kind === "file") copyWritable(`${root}/${path}`, `${target}/${path}`);
+    if (index % BATCH === BATCH - 1) await breathe();
+  }
+  for (const { path, kind } of entries) if (kind === "link") symlinkSync(linkTarget(root, path), `${target}/${path}`);
+}
+
+/** The copy is new, keeps the executable bits, and can be written by its owner whatever the original's mode. */
+export function copyWritable(from: string, to: string): void {
+  const file = openSync(from, "r");
+  try {
+    const { size, mode } = fstatSync(file);
+    const writable = (mode & 0o777) | 0o600;
+    if (size <= chunk.length) {
+      writeFileSync(to, chunk.subarray(0, readSync(file, chunk)), { flag: "wx", mode: writable });
+    } else {
+      copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      chmodSync(to, writable);
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** An absolute link into the source would lead from the copy back to the original. */
+function linkTarget(root: string, path: string): string {
+  const link = join(root, path);
+  const target = readlinkSync(link);
+  return isAbsolute(target) && isWithin(root, target) ? relative(dirname(link), target) || "." : target;
+}
+
+/** Git's id for each file's content, so that a file hashes alike on the disk and in a commit. */
+export async function hashSource({ root, onDisk, committed }: SourceTree): Promise<Map<string, string>> {
+  const hashes = new Map(committed.map(({ path, blob }) => [path, blob]));
+  for (const [index, { path, kind }] of onDisk.entries()) {
+    if (kind === "file") hashes.set(path, hashFile(`${root}/${path}`));
+    if (kind === "link") hashes.set(path, hashContent(Buffer.from(linkTarget(root, path))));
+    if (index % BATCH === BATCH - 1) await breathe();
+  }
+  return hashes;
+}
+
+export function hashContent(content: Uint8Array): string {
+  return createHash("sha1").update(`blob ${content.length}\0`).update(content).digest("hex");
+}
+
+export function hashFile(path: string): string {
+  const file = openSync(path, "r");
+  try {
+    const { size } = fstatSync(file);
+    const hash = createHash("sha1").update(`blob ${size}\0`);
+    for (let done = 0, read = 1; done < size && read > 0; done += read) {
+      read = readSync(file, chunk);
+      hash.update(chunk.subarray(0, read));
+    }
+    return hash.digest("hex");
+  } finally {
+    closeSync(file);
+  }
+}
