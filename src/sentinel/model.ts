@@ -1,0 +1,108 @@
+import { APICallError, generateText, jsonSchema, type LanguageModelUsage, Output, RetryError } from "ai";
+import { splitEffort } from "../hank/catalogue.js";
+import type { Model, ModelDefinition, Sentinel } from "../hank/hank.js";
+import type { Gateway, LeaseRequest } from "../harness/gateway.js";
+import type { Usage } from "../harness/harness.js";
+import { messageOf } from "../user-error.js";
+import type { Message } from "./history.js";
+import { connect } from "./providers.js";
+
+const CALL_TIME_MS = 300_000;
+
+// The library would print its advice on stdout, which may have to hold nothing but a JSON document.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+export interface ModelClient {
+  ask(question: { system?: string; messages: Message[]; signal: AbortSignal }): Promise<Reply>;
+  release(): void;
+}
+
+export interface Reply {
+  /** Text, or the parsed value of a structured output. */
+  content: unknown;
+  tokens: { input: number; output: number };
+}
+
+export interface ModelOptions extends Pick<LeaseRequest, "refusal" | "onUsage"> {
+  gateway: Gateway;
+  model: Model;
+  definitions: ModelDefinition[];
+  sentinel: Sentinel;
+  /** The JSON Schema of a structured output's object, or of one element of its array. */
+  schema?: object;
+}
+
+export async function openModel(options: ModelOptions): Promise<ModelClient> {
+  const { gateway, model, definitions, sentinel, refusal, onUsage } = options;
+  const { id, effort } = splitEffort(model.provider, model.id, definitions);
+  const lease = await gateway.lease({ model, holder: { kind: "sentinel" }, refusal, onUsage });
+  const { needsSchemaInPrompt, ...connection } = await connect(model, id, effort, lease).catch((error) => {
+    lease.release();
+    throw error;
+  });
+  const output = outputOf(sentinel, options.schema);
+  const format = await output.responseFormat;
+  const shape =
+    needsSchemaInPrompt &&
+    format?.type === "json" &&
+    `Reply with JSON that fits this schema:\n${JSON.stringify({ description: format.description, ...format.schema })}`;
+
+  return {
+    async ask({ system, messages, signal }) {
+      const result = await generateText({
+        ...connection,
+        ...sentinel.llmParams,
+        system: [system, shape].filter(Boolean).join("\n\n") || undefined,
+        messages,
+        output,
+        abortSignal: signal,
+        timeout: CALL_TIME_MS,
+        // This is heard even where the reply then proves unreadable, which is paid for all the same.
+        onStepFinish({ usage }) {
+          if (!lease.proxied) onUsage({ ...usageOf(usage, id), costUsd: lease.price(usageOf(usage, id)) });
+        },
+      });
+      if (sentinel.structuredOutput && result.finishReason === "length") {
+        throw new Error(`the reply was cut off at llmParams.maxOutputTokens (${sentinel.llmParams.maxOutputTokens})`);
+      }
+      return {
+        content: sentinel.structuredOutput ? result.output : result.text,
+        tokens: { input: result.usage.inputTokens ?? 0, output: result.usage.outputTokens ?? 0 },
+      };
+    },
+    release: () => lease.release(),
+  };
+}
+
+/** `fatal` means that the key or the model's name is wrong, so that no later call could work. */
+export function classify(thrown: unknown): { message: string; retriable: boolean; fatal: boolean } {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+  if (!APICallError.isInstance(error)) return { message: messageOf(error), retriable: true, fatal: false };
+  const { statusCode, message, isRetryable } = error;
+  return {
+    message: statusCode ? `the provider answered ${statusCode}: ${message}` : message,
+    retriable: isRetryable,
+    fatal: [401, 402, 403, 404].includes(statusCode ?? 0),
+  };
+}
+
+function outputOf({ structuredOutput }: Sentinel, schema: object = {}): Output.Output {
+  if (!structuredOutput) return Output.text();
+  const naming = { name: structuredOutput.schemaName, description: structuredOutput.schemaDescription };
+  if (structuredOutput.output === "enum") return Output.choice({ ...naming, options: structuredOutput.enumValues });
+  if (structuredOutput.output === "array") return Output.array({ ...naming, element: jsonSchema(schema) });
+  return Output.object({ ...naming, schema: jsonSchema(schema) });
+}
+
+function usageOf(
+  { inputTokens, inputTokenDetails, outputTokens }: LanguageModelUsage,
+  modelId: string,
+): Omit<Usage, "costUsd"> {
+  return {
+    modelId,
+    inputTokens: inputTokenDetails.noCacheTokens ?? inputTokens ?? 0,
+    outputTokens: outputTokens ?? 0,
+    cacheCreationTokens: inputTokenDetails.cacheWriteTokens ?? 0,
+    cacheReadTokens: inputTokenDetails.cacheReadTokens ?? 0,
+  };
+}

@@ -1,0 +1,48 @@
+import type { Model, Sentinel } from "../hank/hank.js";
+import { messageOf, UserError } from "../user-error.js";
+import type { Evaluator } from "./evaluator.js";
+import type { LoaderOptions } from "./load.js";
+import { openModel } from "./model.js";
+import { openNotes } from "./notes.js";
+import { Observer } from "./observer.js";
+import type { SentinelRequest } from "./sentinels.js";
+
+/** Finds what is wrong with a sentinel's config before the agent starts, and rejects with a `UserError` for it. */
+export async function openObserver(
+  sentinel: Sentinel & { model: Model },
+  evaluator: Evaluator,
+  { gateway, hank }: LoaderOptions,
+  request: SentinelRequest,
+): Promise<Observer> {
+  for (const template of [sentinel.systemPrompt, sentinel.userPrompt]) {
+    if (template) await evaluator.run("compile", { template }).catch(faultIn("template"));
+  }
+  const shape = sentinel.structuredOutput;
+  const source = shape && shape.output !== "enum" ? shape.schemaSource : undefined;
+  const schema =
+    source === undefined ? undefined : await evaluator.run("describe", { source }).catch(faultIn("schema"));
+  const notes = openNotes(sentinel, request.run.id, request.workspace.layout);
+
+  const costs: (number | null)[] = [];
+  const client = await openModel({
+    gateway,
+    model: sentinel.model,
+    definitions: hank.models,
+    sentinel,
+    schema,
+    refusal: () => request.refusal(),
+    onUsage(usage) {
+      costs.push(usage.costUsd);
+      request.onUsage(usage);
+    },
+  });
+  const savesHistory = hank.settings.sentinel.enablePersistence;
+  return new Observer({ sentinel, request, evaluator, client, notes, costs, savesHistory });
+}
+
+function faultIn(part: string): (error: unknown) => never {
+  return (error) => {
+    // Eta goes on to print the whole function that it generated.
+    throw new UserError(`its ${part} is faulty: ${messageOf(error).replace(/\n=+\n.*/s, "")}`);
+  };
+}
