@@ -75,6 +75,7 @@ export function redactJson<T>(value: T, secrets: Secrets): T {
 
 const SECRET_NAME =
   /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|KEY|CREDENTIAL)S?(_|$)|(^|_)(AUTH|COOKIE|DSN|PASS|PAT|WEBHOOK)(_|$)/i;
+const CERTAIN_NAME = /(PASSWORD|SECRET|SECRET_ID)$/i;
 const PUBLIC_NAME = /(^|_)(COMMIT|DIR|FILE|HASH|HOME|ID|MODEL|NAME|PATH|REF|REGION|SHA|SOCK|TYPE|VERSION)$/i;
 const PLAIN_VALUE = /^(\d{1,9}|true|false|enabled|disabled|required|optional|(~|\.{0,2})(\/[a-z0-9_.-]+)+)$/;
 
@@ -88,6 +89,7 @@ export function secretValues(env: Environment): string[] {
     const password = /:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1];
     // A development database's password is often a word, such as "postgres", that is all over the repository.
     if (password) return /^[a-z]{1,12}$/.test(password) ? [value] : [value, password];
+    if (CERTAIN_NAME.test(name)) return [value];
     if (PUBLIC_NAME.test(name) || PLAIN_VALUE.test(value)) return [];
     return SECRET_NAME.test(name) || generatedRuns(value, /[A-Za-z0-9]{20,}/g).length > 0 ? [value] : [];
   });
