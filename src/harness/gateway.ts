@@ -1,4 +1,8 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Price } from "../hank/catalogue.js";
+import type { Holder } from "../hank/credentials.js";
 import type { Model } from "../hank/hank.js";
+import type { ProviderError } from "./failure.js";
 import type { Usage } from "./harness.js";
 
 /** Holds the model keys. Callers get a throwaway token for a loopback proxy that counts and caps what they spend. */
@@ -10,11 +14,19 @@ export interface Gateway {
 
 export interface LeaseRequest {
   model: Model;
-  /** A sentinel prefers `HANKWEAVE_SENTINEL_<KEY>`; an agent's key may come from its codon's `env`. */
-  holder: { kind: "sentinel" } | { kind: "agent"; codonEnv: Record<string, string> };
-  refusal(): string | undefined;
-  /** Called for each call that passes the proxy, before its reply ends. */
-  onUsage(usage: Usage): void;
+  holder: Holder;
+  /** For when neither the hank nor the catalogue prices the model. */
+  fallbackPrice?: Price;
+  /** Asked before each call. A reason refuses it. */
+  refusal(call: ModelCall): string | undefined;
+  /** Called once for each call that the provider answered: before its reply ends, or else within `release`. */
+  onUsage(usage: Usage, call: ModelCall): void;
+  onError?(error: ProviderError, call: ModelCall): void;
+}
+
+export interface ModelCall {
+  headers: IncomingHttpHeaders;
+  body: Record<string, unknown>;
 }
 
 export type Lease = { release(): void } & (

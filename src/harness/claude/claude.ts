@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { definitionOf, lookUpModel, splitEffort } from "../../hank/catalogue.js";
+import type { Codon } from "../../hank/hank.js";
+import type { Lease, ModelCall } from "../gateway.js";
+import type { Turn } from "../harness.js";
+import { installed, shared, supplied } from "../install.js";
+import type { AgentProgram, Invocation, Job, ProgramOptions, Session } from "../program.js";
+import { claudeTools } from "../tools.js";
+import versions from "../versions.json" with { type: "json" };
+import { createReader } from "./events.js";
+
+const TITLE = "Claude Code";
+const VARIABLE = "HANK_CLAUDE_PATH";
+
+const HEADLESS = ["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"];
+/** Keeps out the hooks, MCP servers, settings and CLAUDE.md files of the repository and of the user. */
+const SEALED = ["--safe-mode", "--setting-sources", "", "--strict-mcp-config"];
+const QUIET = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  // A background command would keep the process alive after its result.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  // `@path` in a prompt would be replaced by that file.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+};
+
+export function claudeCode(options: ProgramOptions): AgentProgram {
+  return {
+    name: "claude",
+    title: TITLE,
+    locate: shared(async (signal) => {
+      const wanted = {
+        title: TITLE,
+        name: packageName(),
+        version: versions.claude,
+        file: "claude",
+        variable: VARIABLE,
+      };
+      const command = supplied(VARIABLE, options.host) ?? (await installed(wanted, options, signal));
+      return { command, args: [], readable: [command] };
+    }),
+    idleSeconds: (codon) => codon.shimIdleTimeout ?? 180,
+    isMainCall,
+    describe: async ({ run: { codon } }) => lookUpModel(codon.model.provider, codon.model.id, options.models) ?? {},
+    invoke: async (job, turn, session, lease) => invocation(options, job, turn, session, lease),
+  };
+}
+
+/** The package with this machine's binary. The main package only selects it, in an install script. */
+function packageName(): string {
+  const musl = process.platform === "linux" && existsSync("/etc/alpine-release") ? "-musl" : "";
+  return `@anthropic-ai/claude-code-${process.platform}-${process.arch}${musl}`;
+}
+
+/** The web tools make calls of their own in the same session, which offer the model none of the agent's tools. */
+function isMainCall({ headers, body }: ModelCall, codon: Codon): boolean {
+  if (!headers["x-claude-code-session-id"] || headers["x-claude-code-agent-id"]) return false;
+  const offersTools = Array.isArray(body.tools) && body.tools.some((tool) => tool?.input_schema);
+  return offersTools || claudeTools(codon).length === 0;
+}
+
+function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Session, lease: Lease): Invocation {
+  const { models, retries } = options;
+  const { codon } = turn.run;
+  const { id, effort } = splitEffort(codon.model.provider, codon.model.id, models);
+  const window = definitionOf(codon.model.provider, id, models) && lookUpModel(codon.model.provider, id, models);
+  const tools = claudeTools(codon).join(",");
+  // Claude Code does not let root skip permissions, so root allows each tool by name.
+  const permissions =
+    process.getuid?.() === 0
+      ? ["--permission-mode", "dontAsk", `--allowedTools=${tools}`]
+      : ["--dangerously-skip-permissions"];
+  return {
+    args: [
+      ...HEADLESS,
+      ...SEALED,
+      ...permissions,
+      `--tools=${tools}`,
+      `--model=${id}`,
+      ...(effort ? ["--effort", effort] : []),
+      ...["--session-id", session.id],
+      ...(session.parentFile ? ["--resume", session.parentFile, "--fork-session"] : []),
+      // A snapshot would make a continued conversation ignore this codon's system prompt.
+      ...["--system-prompt-snapshot", "off"],
+      ...(session.systemPromptFile ? ["--append-system-prompt-file", session.systemPromptFile] : []),
+    ],
+    env: {
+      ...QUIET,
+      ...access(lease),
+      CLAUDE_CONFIG_DIR: join(session.dir, "config"),
+      CLAUDE_CODE_TMPDIR: session.dir,
+      DISABLE_AUTO_COMPACT: codon.autoCompact ? "0" : "1",
+      ...(window?.contextWindow && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(window.contextWindow) }),
+      ...(retries !== undefined && { CLAUDE_CODE_MAX_RETRIES: String(retries) }),
+    },
+    // Behind a space, a leading slash is text and not a command.
+    input: job.kind === "compact" ? `/compact ${job.keep ?? ""}` : job.prompt.replace(/^(?=[/!])/, " "),
+    read: createReader(),
+  };
+}
+
+function access(lease: Lease): Record<string, string> {
+  if (lease.proxied) return { ANTHROPIC_BASE_URL: lease.baseUrl, ANTHROPIC_API_KEY: lease.token };
+  const endpoint = lease.credentials.AWS_ENDPOINT_URL_BEDROCK_RUNTIME;
+  return {
+    ...lease.credentials,
+    ...(endpoint && { ANTHROPIC_BEDROCK_BASE_URL: endpoint }),
+    CLAUDE_CODE_USE_BEDROCK: "1",
+    AWS_EC2_METADATA_DISABLED: "true",
+  };
+}

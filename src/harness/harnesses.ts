@@ -1,0 +1,70 @@
+import type { Secrets } from "../gate/secrets.js";
+import { credentialProblem, KNOWN_PROVIDERS, keyVariables } from "../hank/credentials.js";
+import { codonsOf, type Hank, type Model } from "../hank/hank.js";
+import type { Environment, Host } from "../host.js";
+import { UserError } from "../user-error.js";
+import { claudeCode } from "./claude/claude.js";
+import type { Gateway } from "./gateway.js";
+import type { Harness } from "./harness.js";
+import { liveHarness } from "./live.js";
+import { pi } from "./pi/pi.js";
+import { createGateway } from "./proxy/proxy.js";
+import { rehearsalHarness } from "./rehearsal.js";
+
+export interface HarnessOptions {
+  hank: Hank;
+  host: Pick<Host, "cwd" | "env">;
+  rehearse: boolean;
+  /** Every model key in reach is added to these. */
+  secrets: Secrets;
+  /** Hears of an install, which takes a while. */
+  notify(message: string): void;
+}
+
+export interface Harnesses {
+  harnessFor(model: Model): Harness;
+  gateway: Gateway;
+  /** Checks every codon's credentials and installs the programs that the hank needs, before anything is spent. */
+  prepare(signal?: AbortSignal): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function openHarnesses({ hank, host, rehearse, secrets, notify }: HarnessOptions): Harnesses {
+  const codons = codonsOf(hank);
+  const { models } = hank;
+  for (const key of modelKeys(hank, host.env)) secrets.add(key);
+
+  const gateway = createGateway(hank, host.env);
+  const options = { host, notify, models, retries: retriesIn(host.env) };
+  const programs = { claude: claudeCode(options), pi: pi(options) };
+  return {
+    gateway,
+    harnessFor: ({ harness }) =>
+      rehearse ? rehearsalHarness(secrets) : liveHarness({ program: programs[harness], gateway, secrets, models }),
+    async prepare(signal) {
+      if (rehearse) return;
+      for (const { model, env: codonEnv } of codons) {
+        const problem = credentialProblem(model, host.env, { kind: "agent", codonEnv });
+        if (problem) throw new UserError(problem.message, problem.remedy);
+      }
+      const needed = new Set(codons.map(({ model }) => programs[model.harness]));
+      await Promise.all([...needed].map((program) => program.locate(signal)));
+    },
+    close: gateway.close,
+  };
+}
+
+function modelKeys(hank: Hank, env: Environment): string[] {
+  const codons = codonsOf(hank);
+  const providers = new Set([...KNOWN_PROVIDERS, ...codons.map(({ model }) => model.provider)]);
+  const names = new Set([...providers].flatMap(keyVariables));
+  return [env, ...codons.map((codon) => codon.env)]
+    .flatMap((variables) => Object.entries(variables))
+    .flatMap(([name, value]) => (value && names.has(name.replace(/^HANKWEAVE_(SENTINEL_)?/, "")) ? value.trim() : []));
+}
+
+function retriesIn({ HANK_MODEL_RETRIES: written }: Environment): number | undefined {
+  if (!written) return undefined;
+  if (/^\d{1,2}$/.test(written)) return Number(written);
+  throw new UserError(`HANK_MODEL_RETRIES is "${written}"`, "Set it to a whole number from 0 to 99.");
+}

@@ -1,0 +1,177 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Secrets } from "../gate/secrets.js";
+import { splitEffort } from "../hank/catalogue.js";
+import type { ModelDefinition } from "../hank/hank.js";
+import { openInside, removeTree } from "../workspace/confined-files.js";
+import { walk } from "../workspace/select.js";
+import { loadConversation, saveConversation } from "./conversations.js";
+import { failedToStart } from "./failure.js";
+import type { Gateway, Lease } from "./gateway.js";
+import type { Compaction, Harness, Turn, TurnResult } from "./harness.js";
+import { linesOf, parseObject, tailOf } from "./output.js";
+import type { AgentProgram, Job, Report, Session } from "./program.js";
+import { openTranscript } from "./transcript.js";
+import { Watch } from "./watch.js";
+
+export interface LiveOptions {
+  program: AgentProgram;
+  gateway: Gateway;
+  secrets: Secrets;
+  models: ModelDefinition[];
+}
+
+/** One turn, with everything that it runs on. */
+interface Running extends LiveOptions {
+  job: Job;
+  turn: Turn;
+  session: Session;
+  lease: Lease;
+  watch: Watch;
+}
+
+const STDERR_LENGTH = 2000;
+/** Pieces of messages that also come whole. They are signs of life, but would bloat a transcript. */
+const PARTIAL_EVENTS = new Set(["stream_event", "message_update", "tool_execution_update"]);
+
+/** A harness over a real agent program. Each turn has its own directory, token and process, so turns may overlap. */
+export function liveHarness(options: LiveOptions): Harness {
+  const perform = (job: Job, turn: Turn): Promise<TurnResult & Compaction> =>
+    takeTurn(options, job, turn).catch((error) =>
+      turn.signal.aborted ? { ending: "stopped", compacted: false } : failedToStart(error),
+    );
+  return {
+    run: (turn) => perform({ kind: "prompt", prompt: turn.prompt }, turn),
+    compact: (turn) => perform({ kind: "compact", keep: turn.keep }, turn),
+  };
+}
+
+async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<TurnResult & Compaction> {
+  const { program, gateway } = options;
+  const { codon } = turn.run;
+  const session = openSession(turn, loadConversation(turn, program.name));
+  let lease: Lease | undefined;
+  try {
+    const facts = await program.describe(turn, session);
+    const watch = new Watch(program, job, turn, facts.contextWindow);
+    lease = await gateway.lease({
+      model: codon.model,
+      holder: { kind: "agent", codonEnv: codon.env },
+      fallbackPrice: facts.price,
+      refusal: (call) => watch.refusal(program.isMainCall(call, codon)),
+      onUsage: (usage, call) => watch.count(usage, program.isMainCall(call, codon)),
+      onError(error, call) {
+        if (program.isMainCall(call, codon)) watch.noteError(error);
+      },
+    });
+    const result = await runProgram({ ...options, job, turn, session, lease, watch });
+    const held = await conversationIn(session);
+    return {
+      ...result,
+      conversation: held ? saveConversation(turn, program.name, session.id, held) : turn.conversation,
+    };
+  } finally {
+    lease?.release();
+    removeTree(session.dir);
+  }
+}
+
+function openSession({ layout, systemPrompt }: Turn, parent: Buffer | undefined): Session {
+  const id = randomUUID();
+  const dir = join(layout.stateDir, "agents", id);
+  mkdirSync(dir, { recursive: true });
+  const place = (name: string, content: Buffer | string): string => {
+    writeFileSync(join(dir, name), content);
+    return join(dir, name);
+  };
+  return {
+    id,
+    dir,
+    parentFile: parent && place("parent.jsonl", parent),
+    systemPromptFile: systemPrompt ? place("system-prompt.md", systemPrompt) : undefined,
+  };
+}
+
+/** The agent could write anywhere in the session's directory, so no link there is followed. */
+async function conversationIn({ dir, id }: Session): Promise<Buffer | undefined> {
+  const found = walk(dir).find(({ path, kind }) => kind === "file" && path.endsWith(`${id}.jsonl`));
+  const file = found && (await openInside(dir, found.path));
+  return file?.readFile().finally(() => file.close());
+}
+
+async function runProgram(running: Running): Promise<TurnResult & Compaction> {
+  const { program, job, turn, session, lease, watch, secrets } = running;
+  const executable = await program.locate(turn.signal);
+  const invocation = await program.invoke(job, turn, session, lease);
+  const transcript = openTranscript(turn, secrets);
+  const child = turn.launch({
+    ...executable,
+    args: [...executable.args, ...invocation.args],
+    env: { ...turn.env, ...loopbackUnproxied(turn.env), ...invocation.env },
+    stdin: true,
+    writable: [session.dir],
+    signal: AbortSignal.any([turn.signal, watch.stopSignal]),
+  });
+  const stderr = tailOf(child.stderr, STDERR_LENGTH);
+  const hear = lease.proxied ? behindProxy(watch) : withoutProxy(running, lease.price);
+  try {
+    transcript.write({ type: "hank", sessionId: session.id, systemPrompt: turn.systemPrompt, ...job });
+    child.stdin.write(invocation.input);
+    if (!invocation.holdsInput) child.stdin.end();
+    watch.restartIdleClock();
+    for await (const line of linesOf(child.stdout)) {
+      const event = parseObject(line);
+      if (!event) continue;
+      if (!PARTIAL_EVENTS.has(String(event.type))) transcript.write(event);
+      for (const report of invocation.read(event)) hear(report);
+      if (watch.hasOutcome && !child.stdin.writableEnded) child.stdin.end();
+      watch.restartIdleClock();
+    }
+    return watch.result(await child.exited, await stderr);
+  } finally {
+    // Only matters if something above threw: no agent may outlive its turn.
+    watch.stop();
+    watch.stopIdleClock();
+    transcript.close();
+    await child.exited;
+  }
+}
+
+/** A codon may be given `HTTP_PROXY`, which must not come between its agent and our own proxy. */
+function loopbackUnproxied(env: Record<string, string>): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
+  const hosts = [env.no_proxy || env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  return { NO_PROXY: hosts, no_proxy: hosts };
+}
+
+function behindProxy(watch: Watch): (report: Report) => void {
+  return (report) => {
+    if (report.type !== "call" && report.type !== "retrying") watch.hear(report);
+  };
+}
+
+/** With no proxy to refuse a call, the program is stopped in the gap after its tools have finished. */
+function withoutProxy(
+  { watch, turn, models }: Running,
+  price: Extract<Lease, { proxied: false }>["price"],
+): (report: Report) => void {
+  const { provider, id } = turn.run.codon.model;
+  let replyEnded = false;
+  let toolEnded = false;
+  return (report) => {
+    if (report.type === "call") {
+      const usage = { ...report.tokens, modelId: report.modelId ?? splitEffort(provider, id, models).id };
+      watch.count({ ...usage, costUsd: price(usage) }, report.isMain);
+      replyEnded ||= report.isMain;
+    } else if (report.type === "retrying") {
+      watch.noteError(report.error);
+    } else {
+      watch.hear(report);
+      toolEnded ||= report.type === "tool-result";
+    }
+    if (!replyEnded || !toolEnded || watch.toolIsRunning) return;
+    replyEnded = toolEnded = false;
+    if (watch.refusal(true)) watch.stop();
+  };
+}

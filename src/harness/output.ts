@@ -1,0 +1,36 @@
+import type { Readable } from "node:stream";
+import type { Exit } from "../workspace/launch.js";
+
+export type JsonObject = Record<string, unknown>;
+
+/** The object in `text`, or `undefined` if it holds anything else. */
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === "object" && value !== null ? (value as JsonObject) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Splits on LF alone. `readline` also splits on U+2028, which JSON leaves unescaped. */
+export async function* linesOf(stream: Readable): AsyncGenerator<string> {
+  let rest = "";
+  for await (const chunk of stream.setEncoding("utf8")) {
+    const lines = (chunk as string).split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (rest) yield rest;
+}
+
+export async function tailOf(stream: Readable, length: number): Promise<string> {
+  let tail = "";
+  for await (const chunk of stream.setEncoding("utf8")) tail = (tail + chunk).slice(-length);
+  return tail;
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
+}

@@ -1,0 +1,139 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { splitEffort } from "../../hank/catalogue.js";
+import { KNOWN_PROVIDERS, providerNamed } from "../../hank/credentials.js";
+import { UserError } from "../../user-error.js";
+import type { Lease } from "../gateway.js";
+import type { Turn } from "../harness.js";
+import { shared } from "../install.js";
+import { describeExit, linesOf, parseObject, tailOf } from "../output.js";
+import type { AgentProgram, Executable, Invocation, Job, ProgramOptions, Session } from "../program.js";
+import { withoutVersion } from "../proxy/endpoints.js";
+import { credentialsOf } from "../proxy/proxy.js";
+import { piTools } from "../tools.js";
+import { readPiEvent } from "./events.js";
+import { locatePi } from "./locate.js";
+import { type PiModel, piModelFor } from "./models.js";
+
+/** Keeps out everything that the repository or the user has set up for Pi. */
+const SEALED = [
+  ...["--no-extensions", "--no-mcp", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files"],
+  ...["--no-approve", "--offline"],
+];
+/** Marks Pi's own calls, as against those of its shell commands. The proxy does not pass it on. */
+const MARK = "x-hank-agent";
+const PATIENT_SECONDS = 300;
+const LISTING_TIMEOUT_MS = 120_000;
+
+export function pi(options: ProgramOptions): AgentProgram {
+  const locate = shared((signal) => locatePi(options, signal));
+  const catalogues = new Map<string, PiModel[]>();
+
+  async function modelOf(turn: Turn, session: Session): Promise<PiModel> {
+    const { provider, id } = turn.run.codon.model;
+    let known = KNOWN_PROVIDERS.includes(provider) ? catalogues.get(provider) : [];
+    known ??= await listModels(await locate(turn.signal), turn, session, options);
+    catalogues.set(provider, known);
+    return piModelFor(provider, splitEffort(provider, id, options.models).id, known, options.models);
+  }
+
+  return {
+    name: "pi",
+    title: "Pi",
+    locate,
+    idleSeconds: ({ shimIdleTimeout = PATIENT_SECONDS }, toolIsRunning) =>
+      toolIsRunning ? Math.max(shimIdleTimeout, PATIENT_SECONDS) : shimIdleTimeout,
+    isMainCall: ({ headers }) => MARK in headers,
+    async describe(turn, session) {
+      const { cost, contextWindow } = await modelOf(turn, session);
+      return { price: cost, contextWindow };
+    },
+    async invoke(job, turn, session, lease) {
+      const model = await modelOf(turn, session);
+      const config = join(session.dir, "config");
+      mkdirSync(config);
+      writeFileSync(join(config, "models.json"), JSON.stringify({ providers: providersFor(model, lease) }));
+      writeFileSync(join(config, "settings.json"), JSON.stringify(settingsFor(job, turn, options)));
+      const args = [...SEALED, "--agent-dir", config, ...modelArgs(model, turn, options), ...sessionArgs(session)];
+      return invocation(job, args, access(model.provider, lease));
+    },
+  };
+}
+
+/** Asks Pi for a provider's models. It lists them only if a key is set, so it gets a dummy. */
+async function listModels(
+  executable: Executable,
+  turn: Turn,
+  session: Session,
+  { host }: ProgramOptions,
+): Promise<PiModel[]> {
+  const { model, env: codonEnv } = turn.run.codon;
+  const names = Object.keys(credentialsOf(model.provider, host.env, { kind: "agent", codonEnv }));
+  const child = turn.launch({
+    ...executable,
+    args: [...executable.args, ...SEALED, "--agent-dir", join(session.dir, "listing"), "--mode", "rpc", "--no-session"],
+    env: { ...turn.env, ...Object.fromEntries(names.map((name) => [name, "unused"])) },
+    stdin: true,
+    writable: [session.dir],
+    signal: AbortSignal.any([turn.signal, AbortSignal.timeout(LISTING_TIMEOUT_MS)]),
+  });
+  const stderr = tailOf(child.stderr, 2000);
+  child.stdin.end(`${JSON.stringify({ type: "get_available_models" })}\n`);
+  let models: PiModel[] | undefined;
+  for await (const line of linesOf(child.stdout)) {
+    models ??= (parseObject(line)?.data as { models?: PiModel[] } | undefined)?.models;
+  }
+  const exit = await child.exited;
+  if (models) return models.filter(({ provider }) => provider === model.provider);
+  throw new UserError(
+    `Pi ${describeExit(exit)} without listing its models: ${(await stderr).trim()}`,
+    "If HANK_PI_PATH is set, unset it to use the pinned version.",
+  );
+}
+
+function providersFor({ provider, ...model }: PiModel, lease: Lease): object {
+  if (!lease.proxied) return { [provider]: { models: [{ ...model, baseUrl: model.baseUrl || undefined }] } };
+  const root = withoutVersion(providerNamed(provider).endpoint?.url ?? "");
+  const baseUrl = lease.baseUrl + (model.baseUrl?.startsWith(root) ? model.baseUrl.slice(root.length) : "");
+  return { [provider]: { baseUrl, apiKey: lease.token, headers: { [MARK]: "pi" }, models: [{ ...model, baseUrl }] } };
+}
+
+function settingsFor(job: Job, { run: { codon } }: Turn, { retries }: ProgramOptions): object {
+  return {
+    // Pi would otherwise keep the latest 20,000 tokens as they are, and decline to compact less than that.
+    compaction: { enabled: codon.autoCompact, ...(job.kind === "compact" && { keepRecentTokens: 0 }) },
+    defaultTools: piTools(codon),
+    retry: { enabled: retries !== 0, maxRetries: retries },
+    cacheWarming: "off",
+    transport: "sse",
+    httpIdleTimeoutMs: 0,
+  };
+}
+
+function modelArgs({ provider, id }: PiModel, { run }: Turn, { models }: ProgramOptions): string[] {
+  const { effort = provider === "openai" ? "high" : undefined } = splitEffort(provider, run.codon.model.id, models);
+  return ["--provider", provider, "--model", `${provider}/${id}`, ...(effort ? ["--thinking", effort] : [])];
+}
+
+/** Only a fork takes the current directory: a resumed session would run its tools in its old one. */
+function sessionArgs({ id, dir, parentFile, systemPromptFile }: Session): string[] {
+  return [
+    ...["--session-dir", join(dir, "sessions"), "--session-id", id],
+    ...(parentFile ? ["--fork", parentFile] : []),
+    ...(systemPromptFile ? ["--append-system-prompt", systemPromptFile] : []),
+  ];
+}
+
+/** Under the usual names, so that a shell command which calls the model goes through the proxy too. */
+function access(provider: string, lease: Lease): Record<string, string> {
+  if (!lease.proxied) return { ...lease.credentials, AWS_EC2_METADATA_DISABLED: "true" };
+  const { keys, endpoint: { variable = "", url = "" } = {} } = providerNamed(provider);
+  const version = url.slice(withoutVersion(url).length);
+  return { ...Object.fromEntries(keys.flat().map((name) => [name, lease.token])), [variable]: lease.baseUrl + version };
+}
+
+function invocation(job: Job, args: string[], env: Record<string, string>): Invocation {
+  if (job.kind === "prompt") return { args: [...args, "--mode", "json"], env, input: job.prompt, read: readPiEvent };
+  const input = `${JSON.stringify({ type: "compact", customInstructions: job.keep })}\n`;
+  return { args: [...args, "--mode", "rpc"], env, input, holdsInput: true, read: readPiEvent };
+}

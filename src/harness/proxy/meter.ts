@@ -1,0 +1,112 @@
+import { createParser } from "eventsource-parser";
+import type { Tokens } from "../../engine/events.js";
+import { type JsonObject, parseObject } from "../output.js";
+import type { Api } from "./endpoints.js";
+
+/** Reads what one call used from its reply, as the reply passes. */
+export interface Meter {
+  feed(chunk: Uint8Array): void;
+  /** The stream's closing event has been fed, so the caller may go on without waiting for more. */
+  readonly closed: boolean;
+  /** Where the provider has given no count, because the reply was cut short, this estimates one. */
+  tokens(): Tokens;
+}
+
+const BYTES_PER_TOKEN = 4;
+const CLOSING = new Set(["message_stop", "response.completed", "response.incomplete", "response.failed"]);
+
+const at = (value: unknown, ...path: (string | number)[]): unknown =>
+  path.reduce<unknown>((inner, key) => (inner as JsonObject | null | undefined)?.[key], value);
+
+function count(usage: JsonObject, ...path: string[]): number {
+  const value = at(usage, ...path);
+  return typeof value === "number" && value > 0 ? value : 0;
+}
+
+/** Every protocol but Anthropic's counts cached tokens within the input. */
+function split(allInput: number, cacheReadTokens: number, cacheCreationTokens: number, outputTokens: number): Tokens {
+  const inputTokens = Math.max(0, allInput - cacheReadTokens - cacheCreationTokens);
+  return { inputTokens, outputTokens, cacheReadTokens, cacheCreationTokens };
+}
+
+export const TOKENS_IN: Record<Api, (usage: JsonObject) => Tokens> = {
+  anthropic: (usage) => ({
+    inputTokens: count(usage, "input_tokens"),
+    outputTokens: count(usage, "output_tokens"),
+    cacheReadTokens: count(usage, "cache_read_input_tokens"),
+    cacheCreationTokens: count(usage, "cache_creation_input_tokens"),
+  }),
+  chat: (usage) =>
+    split(
+      count(usage, "prompt_tokens"),
+      count(usage, "prompt_tokens_details", "cached_tokens") || count(usage, "prompt_cache_hit_tokens"),
+      count(usage, "prompt_tokens_details", "cache_write_tokens"),
+      count(usage, "completion_tokens"),
+    ),
+  responses: (usage) =>
+    split(
+      count(usage, "input_tokens"),
+      count(usage, "input_tokens_details", "cached_tokens"),
+      count(usage, "input_tokens_details", "cache_write_tokens"),
+      count(usage, "output_tokens"),
+    ),
+  google: (usage) =>
+    split(
+      count(usage, "promptTokenCount"),
+      count(usage, "cachedContentTokenCount"),
+      0,
+      count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount"),
+    ),
+};
+
+const USAGE_PATHS = [
+  ["usage"],
+  ["usageMetadata"],
+  ["message", "usage"],
+  ["response", "usage"],
+  ["x_groq", "usage"],
+  ["choices", 0, "usage"],
+];
+
+export function createMeter(api: Api, isStream: boolean, requestBytes: number): Meter {
+  const decoder = new TextDecoder();
+  const usage: JsonObject = {};
+  let body = "";
+  let events = 0;
+  let closed = false;
+
+  function note(event: unknown): void {
+    const found = USAGE_PATHS.map((path) => at(event, ...path)).find(Boolean) ?? {};
+    for (const [name, value] of Object.entries(found)) if (value) usage[name] = value;
+  }
+
+  const parser = createParser({
+    onEvent({ data }) {
+      const event = parseObject(data);
+      events += 1;
+      note(event);
+      closed ||= data === "[DONE]" || CLOSING.has(String(event?.type));
+    },
+  });
+
+  return {
+    feed(chunk) {
+      const text = decoder.decode(chunk, { stream: true });
+      if (isStream) parser.feed(text);
+      else body += text;
+    },
+    get closed() {
+      return closed;
+    },
+    tokens() {
+      // Google streams one JSON array unless it is asked for events.
+      for (const event of [parseObject(body)].flat()) note(event);
+      const tokens = TOKENS_IN[api](usage);
+      // A streamed event carries at least about one token.
+      const output = isStream ? events : Math.ceil(body.length / BYTES_PER_TOKEN);
+      if (Object.keys(usage).length === 0) return split(Math.ceil(requestBytes / BYTES_PER_TOKEN), 0, 0, output);
+      const cutShort = api === "anthropic" && isStream && !closed;
+      return cutShort ? { ...tokens, outputTokens: Math.max(tokens.outputTokens, output) } : tokens;
+    },
+  };
+}

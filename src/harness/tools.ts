@@ -1,0 +1,29 @@
+import type { Codon } from "../hank/hank.js";
+
+/** Pi's tools, and the names that sidecars and events use for them, which are Claude Code's. */
+const PI_TOOLS = new Map([
+  ["read", "Read"],
+  ["bash", "Bash"],
+  ["edit", "Edit"],
+  ["write", "Write"],
+  ["grep", "Grep"],
+  ["find", "Glob"],
+  ["ls", "LS"],
+]);
+
+/** Leaves out the tools that wait for a person, schedule later work or talk to other sessions. */
+const CLAUDE_TOOLS = "Agent Bash Edit Glob Grep NotebookEdit Read WebFetch WebSearch Write".split(" ");
+
+export function commonName(tool: string): string {
+  return PI_TOOLS.get(tool) ?? tool;
+}
+
+export function claudeTools({ ci }: Codon): string[] {
+  return ci.tools?.map(commonName).filter((name) => name !== "LS") ?? CLAUDE_TOOLS;
+}
+
+/** A listed tool that Pi lacks is left out, so that one sidecar serves both harnesses. */
+export function piTools({ ci }: Codon): string[] {
+  const wanted = ci.tools?.map(commonName);
+  return [...PI_TOOLS].filter(([, name]) => wanted?.includes(name) ?? true).map(([tool]) => tool);
+}
