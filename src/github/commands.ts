@@ -31,38 +31,53 @@ export function pendingFor(
   comments: Comment[],
   lastHandled = 0,
 ): Request[] {
-  const slugs = hanksIn(comments, slug);
   const refused = new Set(
     comments.map(({ marker }) => (marker?.kind === "reply" && marker.slug === slug ? marker.commentId : undefined)),
   );
-
-  function forThisHank({ hank, ...command }: AddressedCommand): Command[] {
-    const meant = hanksMeant(hank, slugs);
-    if (meant.length === 0 && slug === slugs.toSorted()[0]) {
-      const names = slugs.map((other) => nameOf(other, slugs)).join(", ");
-      return [{ verb: "invalid", problem: `no hank here is named "${hank}"; this pull request has ${names}` }];
-    }
-    if (!meant.includes(slug)) return [];
-    if (meant.length === 1 || command.verb === "invalid") return [command];
-    const example = `${commandPrefix(slug, comments)} ${command.verb}${"argument" in command ? " ..." : ""}`;
-    return [{ verb: "invalid", problem: `this pull request has several hanks, so name one, as in "${example}"` }];
-  }
-
   return requests
     .filter(({ comment }) => comment.id > lastHandled && !refused.has(comment.id))
-    .map(({ comment, commands }) => ({ comment, commands: commands.flatMap(forThisHank) }))
+    .map(({ comment, commands }) => {
+      const earlier = comments.filter(({ id }) => id < comment.id);
+      return { comment, commands: commands.flatMap((command) => addressTo(slug, command, earlier) ?? []) };
+    })
     .filter(({ commands }) => commands.length > 0);
+}
+
+/** Goes by the hanks that the writer could see, so that every hank comes to the same answer whenever it runs. */
+function addressTo(slug: string, { hank, ...command }: AddressedCommand, earlier: Comment[]): Command | undefined {
+  const seen = hanksIn(earlier);
+  const slugs = [...new Set([slug, ...seen])];
+  const meant = hanksMeant(hank, slugs);
+  // Until a fork's commit is named, its hanks have posted nothing.
+  const reachesUnseen = command.verb === "run";
+
+  if (meant.length === 0 && !reachesUnseen && slug === (seen[0] ?? slug)) {
+    const names = slugs.map((other) => nameOf(other, slugs)).join(", ");
+    return { verb: "invalid", problem: `no hank here is named "${hank}"; this pull request has ${names}` };
+  }
+  if (!meant.includes(slug)) return undefined;
+  if (meant.length === 1) return command;
+  if (!seen.includes(slug) && !reachesUnseen) return undefined;
+  if (command.verb === "invalid") return command;
+  const example = `/hank ${nameOf(slug, slugs)} ${command.verb}${"argument" in command ? " ..." : ""}`;
+  return { verb: "invalid", problem: `this pull request has several hanks, so name one, as in "${example}"` };
+}
+
+/** The commits that writers have named. Naming one vouches for the commit, whichever hank was asked to run it. */
+export function namedCommits(requests: Request[]): string[] {
+  const commands = requests.flatMap((request) => request.commands);
+  return commands.flatMap((command) => (command.verb === "run" ? [command.argument.toLowerCase()] : []));
 }
 
 /** What a person types before the verb to reach this hank. */
 export function commandPrefix(slug: string, comments: Comment[]): string {
-  const slugs = hanksIn(comments, slug);
+  const slugs = [...new Set([slug, ...hanksIn(comments)])];
   const meant = hanksMeant(undefined, slugs);
   return meant.length === 1 && meant[0] === slug ? "/hank" : `/hank ${nameOf(slug, slugs)}`;
 }
 
-function hanksIn(comments: Comment[], own: string): string[] {
-  return [...new Set([own, ...comments.flatMap(({ marker }) => (marker?.kind === "status" ? [marker.slug] : []))])];
+function hanksIn(comments: Comment[]): string[] {
+  return comments.flatMap(({ marker }) => (marker?.kind === "status" ? [marker.slug] : []));
 }
 
 /** A rehearsal beside a live run is a free check, so a command without a name is not for it. */

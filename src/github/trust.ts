@@ -35,7 +35,7 @@ export function decideTrust({ event, pullRequest, rehearse, namedCommits = [] }:
   return {
     level: "refused",
     reason,
-    message: `the hank is valid but was not run: this change comes from ${source}, and ${risk}`,
+    message: `the hank was not run: this change comes from ${source}, and ${risk}`,
     remedy:
       `someone with write permission can read the change, then comment "/hank run ${pullRequest?.headSha ?? "SHA"}" ` +
       "on the pull request; the workflow must also run on issue_comment",

@@ -108,6 +108,12 @@ describe("the commands that a hank has to handle", () => {
     expect(await pending(REVIEW, comments)).toEqual([{ verb: "retry" }]);
   });
 
+  test("a hank that joins later takes no notice of commands for an earlier one", async () => {
+    const comments = thread(statusOf(REVIEW), { body: "/hank restart" }, statusOf(DOCS));
+    expect(await pending(DOCS, comments)).toEqual([]);
+    expect(await pending(REVIEW, comments)).toEqual([{ verb: "restart" }]);
+  });
+
   test("an unknown name is refused by one hank only", async () => {
     const comments = thread(statusOf(REVIEW), statusOf(DOCS), { body: "/hank dosc approve" });
     const all = [...(await pending(REVIEW, comments)), ...(await pending(DOCS, comments))];

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { startHank } from "./cli.js";
+import { readTree, scratch } from "./files.js";
+import { REPOSITORY } from "./github-server.js";
+import type { Project, Trigger } from "./project.js";
+
+export interface StepOptions {
+  /** Default: a push to the pull request. */
+  on?: Trigger;
+  with?: Record<string, string>;
+  env?: Record<string, string>;
+  /** Default: a new one, as on a new machine. */
+  checkout?: string;
+  /** Default: higher than any before. */
+  runId?: number;
+}
+
+/** Starts the Action's main step without `act`: the built bundle, in the environment that a runner gives it. */
+export function startStep(project: Project, options: StepOptions = {}) {
+  const { on = project.onPullRequest(), checkout = project.checkOut(on.commit), runId = project.nextRunId() } = options;
+  const temp = scratch({ "event.json": on.payload, output: "", summary: "" });
+  const inputs = Object.entries({ "github-token": project.github.token, ...options.with });
+  const env = {
+    CI: "true",
+    GITHUB_ACTIONS: "true",
+    GITHUB_API_URL: project.github.url,
+    GITHUB_SERVER_URL: project.origin.origin,
+    GITHUB_REPOSITORY: REPOSITORY.full_name,
+    GITHUB_WORKSPACE: checkout,
+    GITHUB_EVENT_NAME: on.name,
+    GITHUB_EVENT_PATH: join(temp, "event.json"),
+    GITHUB_REF: on.ref,
+    GITHUB_SHA: on.commit,
+    GITHUB_RUN_ID: String(runId),
+    GITHUB_RUN_ATTEMPT: "1",
+    GITHUB_OUTPUT: join(temp, "output"),
+    GITHUB_STEP_SUMMARY: join(temp, "summary"),
+    RUNNER_TEMP: temp,
+    HANK_USES_JOB_TOKEN: "true",
+    ...Object.fromEntries(
+      inputs.map(([name, value]) => [`HANK_INPUT_${name.toUpperCase().replaceAll("-", "_")}`, value]),
+    ),
+    ...options.env,
+  };
+
+  const { child, done } = startHank(["action"], { cwd: checkout, env });
+  return {
+    child,
+    done: done.then(({ code, stdout, stderr }) => {
+      const entries = readFileSync(env.GITHUB_OUTPUT, "utf8").matchAll(/^(.+)<<(.+)\n([\s\S]*?)\n\2$/gm);
+      const outputs: Record<string, string> = Object.fromEntries(
+        [...entries].map(([, name, , value]) => [name, value]),
+      );
+      const log = stdout + stderr;
+      const staged = outputs["artifact-path"];
+      return {
+        code,
+        log,
+        outputs,
+        checkout,
+        summary: readFileSync(env.GITHUB_STEP_SUMMARY, "utf8"),
+        /** What the next step would upload. */
+        artifact: staged && existsSync(staged) ? readTree(staged) : {},
+        annotations: (level: string) => log.split("\n").filter((line) => line.startsWith(`::${level}`)),
+        /** Each codon's status, by id. */
+        codons(): Record<string, string> {
+          const { codons } = JSON.parse(readFileSync(outputs["result-file"], "utf8"));
+          return Object.fromEntries(codons.map(({ id, status }: Record<string, string>) => [id, status]));
+        },
+      };
+    }),
+  };
+}
+
+export const runStep = (project: Project, options?: StepOptions) => startStep(project, options).done;
