@@ -14,6 +14,8 @@ export const NOTE_KINDS = [
   "noted",
   "rollback",
   "restart",
+  /** The store's own: it keeps another run's commits on the branch, as its second parent. */
+  "merge",
 ] as const;
 
 export type WorkKind = (typeof WORK_KINDS)[number];
@@ -45,7 +47,9 @@ export interface Store {
   readFile(sha: string, path: string, maxBytes: number): Promise<{ content: Buffer; size: number } | undefined>;
   /** The files below a directory of the branch, such as `rigArchive`, relative to it. */
   listFiles(sha: string, dir: string): Promise<{ path: string; blob: string; size: number }[]>;
-  /** What differs in `workspace/` between two commits. */
+  /** The files that were on disk at a commit and are kept off the branch. */
+  readWithheld(sha: string): Promise<Withheld[]>;
+  /** What differs in `workspace/` between two commits, without deletions. */
   changedFiles(from: string, to: string): Promise<Handoff[]>;
   /** A readable diff of the work between two commits, cut at `maxBytes`. */
   diff(from: string, to: string, maxBytes: number): Promise<string>;
@@ -56,9 +60,11 @@ export interface Store {
   save(request: SaveRequest): Promise<Saved>;
   /** Commits only state and events. With `from`, the line goes on from that commit, and the old tip is the second parent. */
   note(request: NoteRequest): Promise<Checkpoint>;
+  /** Goes on from an earlier commit, and brings back what was archived after it. It changes no file on disk. */
+  rollBack(request: RollbackRequest): Promise<RolledBack>;
   /**
    * Makes the files on disk match a commit: the archive, outputs and manifest exactly, and in `agentRoot` whatever the
-   * commit holds or `patterns` cover.
+   * commit holds or `patterns` cover. Files that the commit withheld are left as they are. After a kill, repeat it.
    */
   checkOut(sha: string, patterns: string[][]): Promise<void>;
 
@@ -84,6 +90,13 @@ export interface SaveRequest {
   always: string[];
   /** Name as left out the unsaved files written at or after this time, in epoch milliseconds. */
   writtenSince?: number;
+  /**
+   * What changed in the archive and the outputs since the last save, as files or directories on the branch, such as
+   * `rigArchive/revise-3`. With it, the cost of a save does not grow with them. Default: anything may have.
+   */
+  touched?: string[];
+  /** The whole change under `--workspace repo`. Default: the parent's. */
+  patch?: Buffer;
   state: ExecutionState;
   record?: CodonRecord;
 }
@@ -92,7 +105,13 @@ export interface Saved extends Checkpoint {
   /** What differs in `workspace/` from the parent, without deletions. */
   changed: Handoff[];
   /** Paths on the branch that this commit newly keeps off it. */
-  withheld: { path: string; reason: "secret" | "size" }[];
+  withheld: Withheld[];
+}
+
+export interface Withheld {
+  /** Its path on the branch, such as `workspace/.env`. */
+  path: string;
+  reason: "secret" | "size";
 }
 
 export interface NoteRequest {
@@ -103,6 +122,18 @@ export interface NoteRequest {
   /** Default: the first parent's. */
   inputs?: InputHashes;
   from?: string;
+}
+
+export interface RollbackRequest {
+  /** A commit on the live line, from `resolveTarget`. */
+  target: string;
+  title: string;
+  state: ExecutionState;
+}
+
+export interface RolledBack extends Checkpoint {
+  /** Paths in `agentRoot` that came back from the archive. */
+  restored: string[];
 }
 
 export interface PushFault {

@@ -11,6 +11,8 @@ export interface GitOptions {
   env: Environment;
   input?: string | Uint8Array;
   signal?: AbortSignal;
+  /** Out of reach of a terminal's Ctrl-C. */
+  detached?: boolean;
 }
 
 /** A repository to fetch from and push to. The token travels in the environment, never in a URL or an argument. */
@@ -56,6 +58,7 @@ export function sealedGitEnv(host: Environment, config: Record<string, string> =
     GIT_CONFIG_GLOBAL: devNull,
     GIT_ATTR_NOSYSTEM: "1",
     GIT_LITERAL_PATHSPECS: "1",
+    GIT_NO_REPLACE_OBJECTS: "1",
     ...configEnv({ ...OUR_CONFIG, ...config }),
   };
 }
@@ -75,8 +78,8 @@ export function remoteGitEnv(host: Environment, { url, token }: Remote): Environ
 }
 
 /** Starts git for a caller that streams. */
-export function startGit(args: string[], { cwd, env, signal }: GitOptions): ChildProcessWithoutNullStreams {
-  const child = spawn("git", args, { cwd, env, signal });
+export function startGit(args: string[], { cwd, env, signal, detached }: GitOptions): ChildProcessWithoutNullStreams {
+  const child = spawn("git", args, { cwd, env, signal, detached });
   // A git that exits early closes its input; its exit code tells why.
   child.stdin.on("error", () => undefined);
   return child;
@@ -103,4 +106,20 @@ export async function gitText(args: string[], options: GitOptions): Promise<stri
 /** The records of a command run with `-z`. */
 export async function gitRecords(args: string[], options: GitOptions): Promise<string[]> {
   return (await git(args, options)).toString().split("\0").slice(0, -1);
+}
+
+/** The start of what git prints. Git is stopped there, however much more it has. */
+export async function gitHead(args: string[], options: GitOptions, maxBytes: number): Promise<Buffer> {
+  const child = startGit(args, options);
+  child.stdin.end(options.input);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  child.stdout.on("data", (chunk: Buffer) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= maxBytes) child.kill();
+  });
+  const [stderr] = await Promise.all([text(child.stderr), once(child, "close")]);
+  if (size < maxBytes && child.exitCode !== 0) throw new GitError(args, child.exitCode, stderr);
+  return Buffer.concat(chunks, Math.min(size, maxBytes));
 }

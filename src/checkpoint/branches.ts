@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createSecrets } from "../gate/secrets.js";
+import type { Remote } from "../git/git.js";
+import type { Host } from "../host.js";
+import { UserError } from "../user-error.js";
+import { branchName, Connection } from "./remote.js";
+import { Repository } from "./repository.js";
+
+export { branchName };
+
+export const DEFAULT_PREFIX = "hank/";
+
+/** What a branch belongs to. `ref` is a full or short name, as in `GITHUB_REF`. */
+export type BranchOwner = { pullRequest: number } | { ref: string };
+
+/** What `git check-ref-format` refuses. */
+const INVALID_REF = /[\0- \x7f~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/;
+const MAX_REF_PART_BYTES = 120;
+const SLUG = /^[^/]*[0-9a-f]{8}(-rehearsal)?$/;
+
+/** The full name for `--branch NAME`. */
+export function fullRef(name: string): string {
+  const ref = name.startsWith("refs/") ? name : `refs/heads/${name}`;
+  if (INVALID_REF.test(ref) || ref.split("/").length < 3) {
+    throw new UserError(
+      `"${name}" is not a valid branch name`,
+      "use a name such as hank/review, or a ref such as refs/hank/review",
+    );
+  }
+  return ref;
+}
+
+/** The full form of a `checkpoint-prefix`, ending in `/`. */
+export function checkPrefix(prefix: string): string {
+  const named = prefix.replace(/\/?$/, "/");
+  const full = named.startsWith("refs/") ? named : `refs/heads/${named}`;
+  if (INVALID_REF.test(`${full}x`) || /^refs\/(heads\/)?$|^refs\/(pull|tags|remotes)\//.test(full)) {
+    throw new UserError(
+      `checkpoint-prefix "${prefix}" cannot hold checkpoints`,
+      "use a branch prefix such as hank/, or a namespace of its own such as refs/hank/",
+    );
+  }
+  return full;
+}
+
+export function checkpointRef(prefix: string, owner: BranchOwner, slug: string): string {
+  const scope = "pullRequest" in owner ? `pr-${owner.pullRequest}` : `ref/${refPart(branchName(owner.ref))}`;
+  return `${checkPrefix(prefix)}${scope}/${slug}`;
+}
+
+/** A ref stands for itself where git allows. Otherwise it is made safe, and a hash keeps it apart from others. */
+function refPart(ref: string): string {
+  if (!INVALID_REF.test(ref) && Buffer.byteLength(ref) <= MAX_REF_PART_BYTES) return ref;
+  return `${ref.replace(/\W+/g, "-").slice(0, 60)}-${createHash("sha256").update(ref).digest("hex").slice(0, 8)}`;
+}
+
+/** Deletes the checkpoint branches of one pull request, and returns their refs. Nothing else ever deletes one. */
+export async function deleteBranches(
+  remote: Remote,
+  prefix: string,
+  pullRequest: number,
+  host: Pick<Host, "cwd" | "env">,
+): Promise<string[]> {
+  const scope = checkpointRef(prefix, { pullRequest }, "");
+  const repository = new Repository(mkdtempSync(join(tmpdir(), "hank-cleanup-")), host.env);
+  try {
+    repository.prepare();
+    const connection = new Connection(repository, remote, host, createSecrets([remote.token ?? ""]));
+    const found = await connection.retrying(() => connection.list(`${scope}*`));
+    // Someone's own branch may share the prefix. Ours end in a slug.
+    const refs = [...found.keys()].filter((ref) => ref.startsWith(scope) && SLUG.test(ref.slice(scope.length)));
+    for (const ref of refs) await connection.retrying(() => connection.delete(ref));
+    return refs;
+  } finally {
+    rmSync(repository.dir, { recursive: true, force: true });
+  }
+}
+
+/** The shell command that puts a bundle's checkpoints on their branch. Run it in a clone, beside the bundle. */
+export function restoreCommand(ref: string, bundle = "checkpoints.bundle"): string {
+  const quoted = (word: string): string => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return `git fetch ${quoted(bundle)} && git push origin ${quoted(`FETCH_HEAD:${ref}`)}`;
+}

@@ -1,0 +1,189 @@
+import { mkdirSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Handoff, HankEvent } from "../engine/events.js";
+import { redactJson, type Secrets } from "../gate/secrets.js";
+import { git, gitHead, gitText } from "../git/git.js";
+import { allFiles, asFile, asTree, EMPTY_TREE, newFiles, subtree, type Tree } from "../git/tree.js";
+import type { Layout } from "../workspace/layout.js";
+import { explainFullDisk } from "./disk-faults.js";
+import { BRANCH } from "./format.js";
+import type { History } from "./history.js";
+import type { Ledger } from "./ledger.js";
+import { Pusher, type PusherOptions } from "./pusher.js";
+import { MERGE_TITLE } from "./race.js";
+import { LOCAL_REF, type Repository } from "./repository.js";
+import { rollBack } from "./rollback.js";
+import type { ExecutionState } from "./state.js";
+import type {
+  Checkpoint,
+  InputHashes,
+  NoteRequest,
+  PushFault,
+  RollbackRequest,
+  RolledBack,
+  Saved,
+  SaveRequest,
+  Store,
+  Withheld,
+} from "./store.js";
+import { WorkTree } from "./work-tree.js";
+
+export interface StoreParts {
+  layout: Layout;
+  secrets: Secrets;
+  repository: Repository;
+  history: History;
+  ledger: Ledger;
+  remote?: PusherOptions;
+  readOnly: boolean;
+  release(): void;
+}
+
+export class GitStore implements Store {
+  readonly superseded: AbortSignal;
+  private readonly history: History;
+  private readonly ledger: Ledger;
+  private readonly workTree: WorkTree;
+  private readonly pusher: Pusher | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: StoreParts) {
+    const { layout, repository, history, ledger, secrets, remote } = parts;
+    this.history = history;
+    this.ledger = ledger;
+    this.workTree = new WorkTree(layout, repository, history, secrets);
+    const absorb = async (merges: string): Promise<string> =>
+      (await this.change(() => ledger.commit({ kind: "merge", title: MERGE_TITLE, leftOut: [], merges }))).sha;
+    this.pusher = remote && new Pusher(remote, absorb);
+    this.superseded = this.pusher?.superseded ?? new AbortController().signal;
+  }
+
+  get line(): readonly Checkpoint[] {
+    return this.ledger.line;
+  }
+
+  readState(sha: string): Promise<ExecutionState> {
+    return this.history.state(sha);
+  }
+
+  readInputs(sha: string): Promise<InputHashes> {
+    return this.history.inputs(sha);
+  }
+
+  readWithheld(sha: string): Promise<Withheld[]> {
+    return this.history.withheld(sha);
+  }
+
+  async readEvents(): Promise<HankEvent[]> {
+    await this.queue;
+    return this.ledger.tip ? this.history.events(this.ledger.tip) : [];
+  }
+
+  async readFile(sha: string, path: string, maxBytes: number): Promise<{ content: Buffer; size: number } | undefined> {
+    const file = asFile(await this.history.find(sha, path));
+    const object = file && (await this.parts.repository.objects.read(file.id, maxBytes));
+    return object && { content: object.content, size: object.size };
+  }
+
+  async listFiles(sha: string, dir: string): Promise<{ path: string; blob: string; size: number }[]> {
+    const files = [...allFiles(await this.treeAt(sha, dir))];
+    if (files.length === 0) return [];
+    const input = files.map(([, { id }]) => `${id}\n`).join("");
+    const sizes = await gitText(["cat-file", "--batch-check=%(objectsize)"], { ...this.parts.repository.git, input });
+    return sizes.split("\n").flatMap((size, index) => {
+      const [path, file] = files[index] ?? [];
+      return path && file ? { path, blob: file.id, size: Number(size) } : [];
+    });
+  }
+
+  async changedFiles(from: string, to: string): Promise<Handoff[]> {
+    return handoffs(await this.treeAt(from, BRANCH.workspace), await this.treeAt(to, BRANCH.workspace));
+  }
+
+  async diff(from: string, to: string, maxBytes: number): Promise<string> {
+    const trees = [await this.treeAt(from, BRANCH.workspace), await this.treeAt(to, BRANCH.workspace)];
+    const args = ["-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv"];
+    const head = await gitHead([...args, ...trees.map(({ id }) => id)], this.parts.repository.git, maxBytes);
+    // As part of a stream, a character that the cut split is dropped.
+    return new TextDecoder().decode(head, { stream: true });
+  }
+
+  append(event: HankEvent): void {
+    this.ledger.queueEvent(JSON.stringify(event));
+  }
+
+  save(request: SaveRequest): Promise<Saved> {
+    return this.change(async () => {
+      const parent = await this.ledger.contents();
+      const { entries, withheld, leftOut } = await this.workTree.capture(request, parent.tree, parent.withheld);
+      const { kind, codonId, title, state, record } = request;
+      const made = await this.ledger.commit({ kind, codonId, title, state, record, leftOut, withheld, edits: entries });
+      const known = new Set(parent.withheld.map(({ path, reason }) => reason + path));
+      return {
+        ...made,
+        changed: handoffs(subtree(parent.tree, BRANCH.workspace), asTree(entries.get(BRANCH.workspace)) ?? EMPTY_TREE),
+        withheld: withheld.filter(({ path, reason }) => !known.has(reason + path)),
+      };
+    });
+  }
+
+  note({ inputs, ...request }: NoteRequest): Promise<Checkpoint> {
+    return this.change(async () => {
+      const file = inputs && (await this.ledger.writeJson(redactJson(inputs, this.parts.secrets)));
+      return this.ledger.commit({ ...request, leftOut: [], edits: file && [[BRANCH.inputs, file]] });
+    });
+  }
+
+  rollBack(request: RollbackRequest): Promise<RolledBack> {
+    return this.change(() => rollBack(this.ledger, this.history, request));
+  }
+
+  checkOut(sha: string, patterns: string[][]): Promise<void> {
+    return this.change(async () => {
+      const { tree, withheld } = await this.ledger.contents(sha);
+      // Other code reads the copy on disk, and trusts it.
+      await this.history.manifest(sha);
+      this.ledger.remember(await this.workTree.checkOut(tree, withheld, patterns));
+    });
+  }
+
+  push(): void {
+    if (this.ledger.tip) this.pusher?.push(this.ledger.tip);
+  }
+
+  async flush(): Promise<PushFault | undefined> {
+    await this.queue;
+    this.push();
+    return this.pusher?.settled();
+  }
+
+  async writeBundle(file: string): Promise<void> {
+    await this.queue;
+    mkdirSync(dirname(file), { recursive: true });
+    await git(["bundle", "create", "--quiet", resolve(file), "HEAD", LOCAL_REF], this.parts.repository.git);
+  }
+
+  async close(): Promise<void> {
+    await this.queue;
+    await this.pusher?.close();
+    this.parts.release();
+  }
+
+  private async treeAt(sha: string, dir: string): Promise<Tree> {
+    return asTree(await this.history.find(sha, dir)) ?? EMPTY_TREE;
+  }
+
+  private change<T>(work: () => Promise<T>): Promise<T> {
+    if (this.parts.readOnly) return Promise.reject(new Error("the store was opened read-only"));
+    const result = this.queue.then(work).catch(explainFullDisk);
+    // The caller hears of a failure; the next change starts from the state before it.
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+}
+
+function handoffs(from: Tree, to: Tree): Handoff[] {
+  return Array.from(newFiles(from, to), ([path, { id }]) => ({ path, blob: id })).sort((a, b) =>
+    a.path < b.path ? -1 : 1,
+  );
+}

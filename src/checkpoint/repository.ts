@@ -1,0 +1,129 @@
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { GitError, type GitOptions, git, sealedGitEnv } from "../git/git.js";
+import { ObjectReader } from "../git/object-reader.js";
+import { stagingDir, writeAtomically, writeObject } from "../git/objects.js";
+import {
+  byFirstPart,
+  EMPTY_TREE,
+  type Entry,
+  encodeTree,
+  type File,
+  subtree,
+  TREE_MODE,
+  type Tree,
+} from "../git/tree.js";
+import type { Environment } from "../host.js";
+import { codeOf } from "../user-error.js";
+
+export const LOCAL_REF = "refs/heads/checkpoints";
+
+const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n";
+const IDENTITY = "hank <hank@localhost>";
+
+export type Edits = Iterable<readonly [path: string, entry: Entry | undefined]>;
+
+/**
+ * A bare git directory with one branch. Objects are only ever added, and the branch moves by one rename, so a kill at
+ * any instant leaves the old state or the new one. No index or lock file is involved: the execution has its own lock.
+ */
+export class Repository {
+  readonly git: GitOptions;
+  readonly objects: ObjectReader;
+
+  constructor(
+    readonly dir: string,
+    env: Environment,
+  ) {
+    this.git = { cwd: dir, env: { ...sealedGitEnv(env), GIT_DIR: dir } };
+    this.objects = new ObjectReader(this.git);
+  }
+
+  /** Creates the directory, or completes one whose creation was cut short. */
+  prepare(): void {
+    rmSync(stagingDir(this.dir), { recursive: true, force: true });
+    mkdirSync(stagingDir(this.dir), { recursive: true });
+    for (const dir of ["objects/info", "refs/heads"]) mkdirSync(join(this.dir, dir), { recursive: true });
+    this.write("HEAD", `ref: ${LOCAL_REF}\n`);
+    this.resetConfig();
+  }
+
+  /** Without isolation an agent can write here, and git's configuration can name programs and redirect a push. */
+  resetConfig(): void {
+    this.write("config", CONFIG);
+  }
+
+  write(path: string, content: string): void {
+    writeAtomically(this.dir, join(this.dir, path), content);
+  }
+
+  readTip(): string | undefined {
+    // Someone's `git gc` moves the branch into packed-refs.
+    const packed = (): string | undefined => this.read("packed-refs")?.match(`(\\w+) ${LOCAL_REF}\n`)?.[1];
+    return this.read(LOCAL_REF)?.trim() ?? packed();
+  }
+
+  moveTip(sha: string): void {
+    this.write(LOCAL_REF, `${sha}\n`);
+  }
+
+  async writeFile(content: string | Uint8Array): Promise<File> {
+    const body = typeof content === "string" ? Buffer.from(content) : content;
+    return { mode: "100644", id: await writeObject(this.dir, "blob", body) };
+  }
+
+  async writeTree(entries: ReadonlyMap<string, Entry>): Promise<Tree> {
+    if (entries.size === 0) return EMPTY_TREE;
+    return { mode: TREE_MODE, id: await writeObject(this.dir, "tree", encodeTree(entries)), entries };
+  }
+
+  /** The tree with each path set, or removed where its entry is `undefined`. Empty directories go. */
+  async editTree(tree: Tree, edits: Edits): Promise<Tree> {
+    const entries = new Map(tree.entries);
+    for (const [name, group] of byFirstPart(edits)) {
+      const own = group.findLast(([rest]) => rest === "");
+      const entry = own ? own[1] : await this.editTree(subtree(tree, name), group);
+      if (entry && entry.id !== EMPTY_TREE.id) entries.set(name, entry);
+      else entries.delete(name);
+    }
+    return this.writeTree(entries);
+  }
+
+  writeCommit(tree: Tree, parents: string[], message: string, epochSeconds: number): Promise<string> {
+    const headers = [
+      `tree ${tree.id}`,
+      ...parents.map((parent) => `parent ${parent}`),
+      ...["author", "committer"].map((role) => `${role} ${IDENTITY} ${epochSeconds} +0000`),
+    ];
+    return writeObject(this.dir, "commit", Buffer.from(`${headers.join("\n")}\n\n${message}`));
+  }
+
+  /** Whether `commit` is `tip` or in its history, by any parent. False for a commit that we do not have. */
+  async contains(tip: string, commit: string): Promise<boolean> {
+    return tip === commit || this.succeeds(["merge-base", "--is-ancestor", commit, tip]);
+  }
+
+  /** Whether every object in a commit's history is here, so that it can be pushed as a parent. */
+  isComplete(sha: string): Promise<boolean> {
+    return this.succeeds(["rev-list", "--objects", "--quiet", "--end-of-options", `${sha}^{commit}`]);
+  }
+
+  private async succeeds(args: string[]): Promise<boolean> {
+    try {
+      await git(args, this.git);
+      return true;
+    } catch (error) {
+      if (error instanceof GitError) return false;
+      throw error;
+    }
+  }
+
+  private read(path: string): string | undefined {
+    try {
+      return readFileSync(join(this.dir, path), "utf8");
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return undefined;
+      throw error;
+    }
+  }
+}

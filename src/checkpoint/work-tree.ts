@@ -1,0 +1,175 @@
+import { chmodSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { redactJson, type Secrets } from "../gate/secrets.js";
+import { writeAtomically } from "../git/objects.js";
+import { asFile, type Entry, entryAt, type File, newFiles, subtree, type Tree } from "../git/tree.js";
+import { makeParentsInside, removeInside, removeTree, statInside } from "../workspace/confined-files.js";
+import type { Layout } from "../workspace/layout.js";
+import { compilePatterns } from "../workspace/patterns.js";
+import { parentsOf } from "../workspace/select.js";
+import { BRANCH } from "./format.js";
+import type { History } from "./history.js";
+import { LeftOut } from "./left-out.js";
+import type { Repository } from "./repository.js";
+import { Scanner, type ScanRequest } from "./scan.js";
+import { statOf } from "./stamp.js";
+import type { SaveRequest, Withheld } from "./store.js";
+
+export interface Capture {
+  /** By their names on the branch. */
+  entries: Map<string, Entry | undefined>;
+  withheld: Withheld[];
+  leftOut: string[];
+}
+
+/**
+ * A rig or agent may write to the archive without telling anyone, so it is searched in full whenever this many entries
+ * a save would have covered it: a small one every time, and a large one at a constant cost per save.
+ */
+const ENTRIES_PER_SAVE = 48;
+
+/** The files of an execution on disk: reads them into trees, and writes trees out. */
+export class WorkTree {
+  private readonly scanner: Scanner;
+  private newestLeftOut = 0;
+  private entriesUntilFullScan = 0;
+  private manifest: { content: Buffer; stored: File | Pick<Withheld, "reason"> } | undefined;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly repository: Repository,
+    private readonly history: History,
+    private readonly secrets: Secrets,
+  ) {
+    this.scanner = new Scanner(repository, secrets);
+  }
+
+  async capture(request: SaveRequest, parent: Tree, parentWithheld: Withheld[]): Promise<Capture> {
+    const { layout } = this;
+    const capture: Capture = { entries: new Map(), withheld: [], leftOut: [] };
+    const scan = async (name: string, options: Omit<ScanRequest, "previous">): Promise<number> => {
+      const { tree, withheld, entriesSeen } = await this.scanner.scan({ ...options, previous: subtree(parent, name) });
+      capture.entries.set(name, tree);
+      capture.withheld.push(...withheld.map(({ path, reason }) => ({ path: `${name}/${path}`, reason })));
+      return entriesSeen;
+    };
+    const put = (path: string, stored: File | Pick<Withheld, "reason"> | undefined): void => {
+      capture.entries.set(path, stored && "id" in stored ? stored : undefined);
+      if (stored && "reason" in stored) capture.withheld.push({ path, reason: stored.reason });
+    };
+
+    const { writtenSince, always } = request;
+    const leftOut =
+      writtenSince === undefined ? undefined : new LeftOut(layout.agentRoot, writtenSince, this.newestLeftOut);
+    const selection = { patterns: compilePatterns(request.patterns), always };
+    await scan(BRANCH.workspace, { root: layout.agentRoot, selection, leftOut });
+    this.newestLeftOut = Math.max(this.newestLeftOut, leftOut?.newest ?? 0);
+    capture.leftOut = redactJson(leftOut?.names() ?? [], this.secrets);
+
+    this.entriesUntilFullScan -= ENTRIES_PER_SAVE;
+    const touched = this.entriesUntilFullScan > 0 ? request.touched : undefined;
+    let entriesSeen = 0;
+    for (const [name, root] of this.deliveries()) {
+      // What is withheld is in no tree, so it must be looked at again to stay on the list.
+      const paths = touched && [...touched, ...parentWithheld.map(({ path }) => path)];
+      const only = paths?.includes(name) ? undefined : paths?.flatMap((path) => below(name, path) ?? []);
+      if (only?.length !== 0) entriesSeen += await scan(name, { root, only });
+    }
+    if (!touched) this.entriesUntilFullScan = entriesSeen;
+
+    put(BRANCH.manifest, await this.storeManifest());
+    if (request.patch) put(BRANCH.patch, await this.scanner.admit(request.patch));
+    else capture.withheld.push(...parentWithheld.filter(({ path }) => path === BRANCH.patch));
+    capture.withheld = redactJson(capture.withheld, this.secrets).sort((a, b) => (a.path < b.path ? -1 : 1));
+    return capture;
+  }
+
+  /** Writes only what differs. Returns the commit's directories with fresh stamps, where the disk now equals them. */
+  async checkOut(target: Tree, withheld: Withheld[], patterns: string[][]): Promise<Map<string, Tree>> {
+    const spared = new Set(withheld.map(({ path }) => path));
+    const stamped = new Map<string, Tree>();
+    const selection = { patterns: compilePatterns(patterns), always: [] };
+    const areas: (readonly [string, string])[] = [[BRANCH.workspace, this.layout.agentRoot], ...this.deliveries()];
+    for (const [name, root] of areas) {
+      const wanted = subtree(target, name);
+      const isSpared = (path: string): boolean => spared.has(this.secrets.redact(`${name}/${path}`));
+      const found = await this.lay(
+        wanted,
+        { root, selection: name === BRANCH.workspace ? selection : undefined },
+        isSpared,
+      );
+      if (found.id === wanted.id) stamped.set(name, found);
+    }
+
+    const manifest = asFile(target.entries.get(BRANCH.manifest));
+    const { manifestFile, gitDir } = this.layout;
+    if (manifest) writeAtomically(gitDir, manifestFile, await this.history.content(manifest, BRANCH.manifest));
+    else if (!spared.has(BRANCH.manifest)) rmSync(manifestFile, { force: true });
+    this.entriesUntilFullScan = 0;
+    return stamped;
+  }
+
+  private async lay(
+    wanted: Tree,
+    area: Omit<ScanRequest, "previous">,
+    isSpared: (path: string) => boolean,
+  ): Promise<Tree> {
+    const { root } = area;
+    if (!statOf(root)?.isDirectory()) {
+      rmSync(root, { force: true });
+      mkdirSync(root, { recursive: true });
+    }
+    let found = await this.scanner.scan({ ...area, previous: wanted });
+    const missing = [...newFiles(found.tree, wanted)];
+    for (const [path, file] of missing) await this.write(root, path, file);
+    // The commit's own ignore files have a say in what else is removed.
+    if (missing.some(([path]) => /(^|\/)\.gitignore$/.test(path)))
+      found = await this.scanner.scan({ ...area, previous: wanted });
+
+    const others = [
+      ...Array.from(newFiles(wanted, found.tree), ([path]) => path),
+      ...found.withheld.map(({ path }) => path),
+    ];
+    const extra = others.filter((path) => !entryAt(wanted, path) && !isSpared(path));
+    for (const path of extra) unlockParents(root, path);
+    removeInside(root, extra);
+    return found.tree;
+  }
+
+  private async write(root: string, path: string, file: File): Promise<void> {
+    const content = await this.history.content(file, path);
+    unlockParents(root, path);
+    const target = makeParentsInside(root, path, "replace");
+    if (statOf(target)?.isDirectory()) removeTree(target);
+    writeAtomically(this.repository.dir, target, content, file.mode === "100755" ? 0o777 : 0o666);
+  }
+
+  private deliveries(): (readonly [name: string, root: string])[] {
+    return [
+      [BRANCH.archive, this.layout.archiveDir],
+      [BRANCH.output, this.layout.outputDir],
+    ];
+  }
+
+  /** The manifest is our own file, so a secret in a path is masked there instead of costing the whole of it. */
+  private async storeManifest(): Promise<File | Pick<Withheld, "reason"> | undefined> {
+    if (!statOf(this.layout.manifestFile)?.isFile()) return undefined;
+    const content = readFileSync(this.layout.manifestFile);
+    if (!this.manifest?.content.equals(content)) {
+      let stored = await this.scanner.admit(content);
+      if ("reason" in stored) stored = await this.scanner.admit(Buffer.from(this.secrets.redact(content.toString())));
+      this.manifest = { content, stored };
+    }
+    return this.manifest.stored;
+  }
+}
+
+const below = (dir: string, path: string): string | undefined =>
+  path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : undefined;
+
+/** An agent may have left a directory read-only. */
+function unlockParents(root: string, path: string): void {
+  for (const dir of [...parentsOf([path])].reverse()) {
+    const stats = statInside(root, dir);
+    if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) chmodSync(`${root}/${dir}`, stats.mode | 0o700);
+  }
+}
