@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { byFirstPart } from "../git/tree.js";
-import { readEntries } from "./listing.js";
+import { readEntries } from "../workspace/select.js";
 import { CLOCK_TICK_MS, statOf } from "./stamp.js";
 
 const MAX_NAMES = 40;

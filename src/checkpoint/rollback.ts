@@ -79,6 +79,8 @@ export async function rollBack(ledger: Ledger, history: History, request: Rollba
   for (const entry of later) {
     const file = asFile(entryAt(abandoned.tree, entry.archivePath));
     const source = `${BRANCH.workspace}/${entry.sourcePath}`;
+    // The target is from just before this move, and has the file itself.
+    if (file && positionOf(entry) === targetPosition && entryAt(target.tree, source)?.id === file.id) continue;
     // A move follows the commit that its entry names, so the target's own entries are later than the target too.
     const comesBack =
       file && positionOf(entry) >= targetPosition && !target.withheld.some(({ path }) => path === source);
