@@ -11,6 +11,7 @@ export interface Step {
 }
 
 const PENDING_LISTED_PER_LOOP = 100;
+const ROWS_PER_LOOP = 10;
 
 /** The run in the hank's order, whatever the order of its events, with the codons that are still to come. */
 export function stepsOf(state: RunState): Step[] {
@@ -89,4 +90,14 @@ export function savingOf(state: RunState): Saving {
     costUsd: sumCosts(reused.map(fullCost)),
     durationMs: reused.reduce((sum, codon) => sum + codon.durationMs, 0),
   };
+}
+
+/** A loop that a view folds into one row. */
+export function isLong({ codons, unlisted }: Step): boolean {
+  return codons.length + unlisted > ROWS_PER_LOOP;
+}
+
+/** The codons of a folded loop that still get a row: the last few that are at work or did not simply succeed. */
+export function notableIn({ codons }: Step): CodonState[] {
+  return codons.filter(({ status }) => status !== "completed" && status !== "pending").slice(-ROWS_PER_LOOP);
 }

@@ -178,3 +178,9 @@ export function describeStatuses({ codons, unlisted }: Step): string {
   if (unlisted > 0) counts.set("pending", (counts.get("pending") ?? 0) + unlisted);
   return [...counts].map(([status, count]) => `${count} ${status}`).join(", ");
 }
+
+/** The argument that says most about a tool call, on either harness. */
+export function subjectOfCall(input: Record<string, unknown>): string {
+  const { command, file_path, pattern, path, url, query, description } = input;
+  return [command, file_path, pattern, path, url, query, description].find((value) => typeof value === "string") ?? "";
+}

@@ -1,0 +1,124 @@
+import type { Concern } from "../concerns.js";
+import { counted, duration, shortSha, someOf } from "../format.js";
+import { type HandoffChange, handoffChanges } from "../handoffs.js";
+import type { Step } from "../steps.js";
+import * as say from "../wording.js";
+import { blocks, code, linesWithin, link, text, verbatim } from "./markup.js";
+import type { View } from "./view.js";
+
+const ICONS = { good: "✅", mixed: "⚠️", bad: "❌", waiting: "✋", paused: "⏸️", stopped: "⏹️", running: "⏳" };
+const CONCERNS_LISTED = 15;
+const CONCERN_BYTES = 7000;
+const CAUSE_BYTES = 3000;
+const CHANGES_LISTED = 8;
+
+export function headline(view: View): string {
+  const { tone, title } = say.outcomeOf(view.state);
+  const rehearsal = view.state.rehearsal ? " (rehearsal)" : "";
+  return `## ${ICONS[tone]} ${text(view, view.state.hank.name || "Hank", 100)}${rehearsal}: ${text(view, title, 200)}`;
+}
+
+/** The one line under the headline. */
+export function facts(view: View, steps: Step[], concerns: number): string {
+  const { state } = view;
+  const parts = [
+    commitLink(view),
+    say.describeProgress(steps),
+    duration(state.durationMs),
+    !state.rehearsal && text(view, say.describeCost(state)),
+    state.phase && state.end?.status !== "completed" && `phase ${code(view, state.phase)}`,
+    concerns > 0 && `**${counted(concerns, "note")} to look at below**`,
+  ];
+  return blocks(parts.filter(Boolean).join(" · "), state.rehearsal && `> 🎭 ${say.REHEARSAL}`);
+}
+
+export function commitLink({ state: { commit }, links }: View): string | undefined {
+  return commit && `Commit ${link(`\`${shortSha(commit)}\``, links.commit?.(commit))}`;
+}
+
+/** Why the run stopped, and what a person does next. */
+export function nextStep(view: View): string {
+  const { tone, cause, remedy } = say.outcomeOf(view.state);
+  const typed = (words: string): string => code(view, `${view.command} ${words}`);
+  const wait = say.waitOf(view.state);
+  if (wait) {
+    const orElse = `To do that codon again instead, push a change, or go back with ${typed("rollback TARGET")}.`;
+    const step =
+      wait.reason === "approval"
+        ? `${typed("approve")} to go on. ${orElse}`
+        : `${typed("answer TEXT")}, and ${code(view, wait.codonId)} runs again with your answer.`;
+    return `**Next step:** someone with write access comments ${step}`;
+  }
+  if (tone === "good" || tone === "mixed" || tone === "running") return "";
+  const mend = remedy ? `${text(view, remedy, 800).replace(/\.$/, "")}. Then re-run` : "re-run";
+  const kept = view.links.checkpoint ? " Finished codons are kept." : "";
+  return blocks(cause && causeOf(view, cause), `**Next step:** ${mend} the job, or comment ${typed("retry")}.${kept}`);
+}
+
+/** A cause of several lines ends with a program's output. */
+function causeOf(view: View, cause: string): string {
+  const [first = "", ...output] = view.secrets.redact(cause).trim().split("\n");
+  const tail = output.slice(-20).join("\n");
+  return blocks(`**Cause:** ${text(view, first, 800)}`, tail && verbatim(view, tail, CAUSE_BYTES).markdown);
+}
+
+export function concernList(view: View, concerns: Concern[]): string {
+  if (concerns.length === 0) return "";
+  // However many doubts the agents have, they do not crowd out a warning of ours.
+  const ours = concerns.filter(({ kind }) => kind !== "uncertain");
+  const doubts = concerns.filter(({ kind }) => kind === "uncertain");
+  const lines = [ours, doubts].flatMap((group) =>
+    linesWithin(group.slice(0, CONCERNS_LISTED), CONCERN_BYTES, (concern) => concernLine(view, concern)),
+  );
+  const left = concerns.length - lines.length;
+  return blocks("### Needs a look", lines.join("\n"), left > 0 && `_${left} more in \`report.html\`._`);
+}
+
+function concernLine(view: View, { kind, text: message, codonId, path }: Concern): string {
+  const said = text(view, message, 700);
+  if (kind === "uncertain") return `- ❓ **Uncertain:** ${said} (${code(view, path ?? "")})`;
+  const names = codonId === undefined || (kind === "warning" && message.includes(codonId));
+  return `- ⚠️ ${names ? "" : `${code(view, codonId)}: `}${said}`;
+}
+
+/** What this run owes to earlier ones, and what it did differently. */
+export function history(view: View): string {
+  const { state } = view;
+  const sentences = [
+    ...state.steeredBefore.slice(-3).map((steer) => `${say.describeSteer(steer).replace(/\.$/, "")}.`),
+    say.describeReuse(state),
+    say.describeRedo(state),
+  ];
+  const told = sentences.flatMap((sentence) => (sentence ? [text(view, sentence, 400)] : [])).join(" ");
+  return blocks(told, changeList(view, handoffChanges(state)));
+}
+
+function changeList(view: View, changes: HandoffChange[]): string {
+  if (changes.length === 0) return "";
+  const named = (kind: HandoffChange["change"]): string[] => {
+    const paths = [...new Set(changes.filter(({ change }) => change === kind).map(({ path }) => path))];
+    const spans = paths.map((path, index) => (index < CHANGES_LISTED ? code(view, path) : ""));
+    return paths.length > 0 ? [`${kind} ${someOf(spans, CHANGES_LISTED)}`] : [];
+  };
+  const same = changes.filter(({ change }) => change === "same").length;
+  const parts = [
+    ...named("changed"),
+    ...named("new"),
+    ...named("gone"),
+    ...(same > 0 ? [`${same} came out the same`] : []),
+  ];
+  return `**Handoffs since the last run:** ${parts.join("; ")}.`;
+}
+
+export function footer(view: View): string {
+  const { state, links } = view;
+  const total = say.describeTotal(state);
+  const parts = [
+    links.artifact && link("Report and files", links.artifact),
+    links.checkpoint && state.checkpoint && link("Latest checkpoint", links.checkpoint(state.checkpoint)),
+    links.run && link("Log", links.run),
+    state.run > 0 && `Run ${state.run}, ${say.describeIsolation(state)}`,
+    total && text(view, total),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,24 @@
+import type { Secrets } from "../../gate/secrets.js";
+import type { HandoffFiles } from "../handoffs.js";
+import type { RunState } from "../run-state.js";
+
+/** Everything that a comment or a job summary is made from. */
+export interface View {
+  state: RunState;
+  files: HandoffFiles;
+  links: Links;
+  /** What a person's command starts with: `/hank`, or `/hank NAME`. */
+  command: string;
+  /** The caller's own warnings, such as a push that failed. */
+  notes: string[];
+  secrets: Secrets;
+}
+
+/** A link that is absent is left out. */
+export interface Links {
+  run?: string;
+  artifact?: string;
+  commit?(sha: string): string;
+  checkpoint?(sha: string): string;
+  file?(sha: string, pathOnBranch: string): string;
+}
