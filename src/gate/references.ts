@@ -16,7 +16,7 @@ export function withoutOurWords(source: string): string {
 
 /** Whether a link to this URL would show up in the timeline of an issue, on github.com or any other server. */
 export function isIssueUrl(url: string): boolean {
-  const path = URL.canParse(url) ? new URL(url).pathname : url;
-  const decoded = path.replace(/%([0-7][0-9a-f])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
+  const forms = `${url} ${URL.canParse(url) ? new URL(url).pathname : ""}`;
+  const decoded = forms.replace(/%([0-7][0-9a-f])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
   return /\/(issues|pull|discussions)\/\d/i.test(decoded);
 }

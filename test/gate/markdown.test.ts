@@ -104,6 +104,7 @@ describe("documents", () => {
     ["fixes #1, o/r#2 and GH-3", "fixes #1, o/r#2 and GH-3"],
     ["[@](x)team &#64;team", "@ (x)team @team"],
     ["closes https://github.invalid/o/r/issues/1", "closes https://github.invalid/o/r/issues/1"],
+    ["https://x.invalid/#https://x.invalid/o/r/issues/1", "https://x.invalid/#https://x.invalid/o/r/issues/1"],
     ["![chart](https://example.invalid/a.png)", "image: chart"],
     ["[the file](src/a.ts)", "the file (src/a.ts)"],
     ["</details> List<String>", "</details> List<String>"],
