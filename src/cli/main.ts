@@ -4,7 +4,9 @@ import { UsageError, UserError } from "../user-error.js";
 type Command = (args: string[], host: Host) => Promise<number>;
 
 /** Each command loads on demand, so that `validate` does not pay for the runner. */
-const COMMANDS: Record<string, () => Promise<Command>> = {};
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  validate: async () => (await import("./validate.js")).validate,
+};
 
 export async function main([name = "", ...args]: string[], host: Host): Promise<number> {
   try {

@@ -41,6 +41,8 @@ export interface Codon {
   systemPrompt?: string;
   exhaustWithPrompt?: string;
   promptMetadata?: PromptMetadata;
+  /** The files that `prompt` and `systemPrompt` came from, the global ones included. */
+  promptFiles: string[];
   rigSetup: RigOperation[];
   checkpointedFiles: string[];
   env: Record<string, string>;
@@ -154,7 +156,9 @@ export interface Sentinel {
   description?: string;
   /** The config file, relative to the hank directory. Absent for an inline config. */
   sourcePath?: string;
-  /** Absent when the name does not resolve, which 0.11 lets pass. */
+  /** Why it cannot be loaded, such as a missing prompt file. Validation only warns of that. */
+  unloadable?: string;
+  /** Absent when it is not a model that a sentinel can call. */
   model?: Model;
   trigger: SentinelTrigger;
   execution:

@@ -1,0 +1,86 @@
+import { parseArgs } from "node:util";
+import { findHanks } from "../hank/find.js";
+import type { Compat } from "../hank/hank.js";
+import { type LoadedHank, loadHank } from "../hank/load.js";
+import { ignoreProblem } from "../hank/rules/ignorable.js";
+import { either, quote } from "../hank/wording.js";
+import type { Host } from "../host.js";
+import { renderAnnotations } from "../report/diagnostics/github.js";
+import { renderJson } from "../report/diagnostics/json.js";
+import { renderSarif } from "../report/diagnostics/sarif.js";
+import { renderText } from "../report/diagnostics/text.js";
+import { errorsFirst } from "../report/diagnostics/totals.js";
+import { messageOf, UsageError } from "../user-error.js";
+
+const USAGE = `Usage: hank validate [PATH...] [options]
+
+Checks hank files. A directory is searched (default: .), and '!glob' excludes.
+
+  --format FORMAT   text (default), json, github or sarif
+  --strict          Fail on warnings too
+  --ignore RULE     Leave out a warning; repeat it, or separate ids with commas
+  --check-env       Also check required variables, programs and model credentials
+  -m, --model M     Check the hank as if every codon ran on M
+  --compat VERSION  0.11 or 0.13 (default: 0.11, unless the hank's $schema says 0.13)
+`;
+
+const OPTIONS = {
+  format: { type: "string", default: "text" },
+  strict: { type: "boolean" },
+  ignore: { type: "string", multiple: true },
+  "check-env": { type: "boolean" },
+  model: { type: "string", short: "m" },
+  compat: { type: "string" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+const FORMATS = {
+  text: (loaded, { env, stdout }) =>
+    renderText(loaded, { color: stdout.isTTY && !env.NO_COLOR && env.TERM !== "dumb" }),
+  json: (loaded) => renderJson(loaded.map(({ result }) => result)),
+  github: (loaded) => renderAnnotations(errorsFirst(loaded.flatMap(({ result }) => result.diagnostics))),
+  sarif: (loaded) => renderSarif(loaded.map(({ result }) => result)),
+} satisfies Record<string, (loaded: LoadedHank[], host: Host) => string>;
+
+export async function validate(args: string[], host: Host): Promise<number> {
+  const { values, positionals } = parse(args);
+  if (values.help) {
+    host.stdout.write(USAGE);
+    return 0;
+  }
+  const format = oneOf("--format", values.format, Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
+  const compat = values.compat === undefined ? undefined : oneOf<Compat>("--compat", values.compat, ["0.11", "0.13"]);
+  const ignore = (values.ignore ?? []).flatMap((list) => list.split(/[\s,]+/)).filter(Boolean);
+  for (const id of ignore) {
+    const problem = ignoreProblem(id);
+    if (problem) throw new UsageError(`--ignore: ${problem.message}`, problem.hint);
+  }
+
+  const { cwd, env } = host;
+  const options = {
+    cwd,
+    env,
+    compat,
+    ignore,
+    strict: values.strict,
+    checkEnv: values["check-env"],
+    model: values.model,
+  };
+  const loaded = (await findHanks(positionals, cwd)).map((file) => loadHank(file, options));
+  host.stdout.write(FORMATS[format](loaded, host));
+  return loaded.every(({ result }) => result.valid) ? 0 : 1;
+}
+
+function parse(args: string[]): ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>> {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new UsageError(messageOf(error).split(". ")[0] ?? "", "See `hank validate --help`.");
+  }
+}
+
+function oneOf<T extends string>(flag: string, value: string, choices: T[]): T {
+  const choice = choices.find((candidate) => candidate === value);
+  if (choice === undefined) throw new UsageError(`${flag} cannot be ${quote(value)}`, `Use ${either(choices)}.`);
+  return choice;
+}

@@ -1,0 +1,54 @@
+import type { RuleId } from "./rules/table.js";
+import type { Place, Range } from "./source.js";
+
+export type Severity = "error" | "warning";
+
+/** What a rule yields. */
+export interface Finding {
+  rule: RuleId;
+  at: Place;
+  message: string;
+  hint: string;
+  /** The other place involved. */
+  related?: { at: Place; message: string };
+}
+
+export interface Location extends Range {
+  /** Relative to the working directory, with forward slashes. */
+  file: string;
+}
+
+export interface Diagnostic extends Location {
+  rule: RuleId;
+  severity: Severity;
+  message: string;
+  hint: string;
+  /** A JSON pointer into `file`. Empty for the whole file, and in a file that is not JSON. */
+  pointer: string;
+  related?: Location & { message: string };
+  /** The range's first line, cut short when it is long, in three parts. */
+  excerpt: { before: string; marked: string; after: string };
+}
+
+export interface Counts {
+  codons: number;
+  prompts: number;
+  systemPrompts: number;
+  rigs: number;
+  checkpoints: number;
+}
+
+/** Files that one codon leaves and a later one names. */
+export interface Handoff {
+  from: string;
+  to: string;
+  paths: string[];
+}
+
+export interface HankResult {
+  file: string;
+  valid: boolean;
+  counts: Counts;
+  diagnostics: Diagnostic[];
+  handoffs: Handoff[];
+}

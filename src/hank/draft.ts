@@ -1,0 +1,116 @@
+import type { Environment } from "../host.js";
+import type { Finding } from "./diagnostic.js";
+import type { Field, Pruned } from "./document.js";
+import type { HankFiles, Target, TextTarget } from "./files.js";
+import type { Compat, Model, ModelDefinition } from "./hank.js";
+import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
+import type { SentinelEntry, SentinelFile } from "./schema/sentinel.js";
+import type { SettingsFile } from "./schema/settings.js";
+import type { SidecarFile, StepOptions } from "./schema/sidecar.js";
+import type { Place } from "./source.js";
+
+export interface LoadOptions {
+  /** Paths are resolved from here, and reported relative to here. */
+  cwd: string;
+  env: Environment;
+  /** Where `hankweave.json` is, if not in `cwd`. */
+  settingsDir?: string;
+  /** The default follows the hank's `$schema`. */
+  compat?: Compat;
+  /** Also check variables, programs and credentials, as a live run must. */
+  checkEnv?: boolean;
+  /** A warning makes the hank invalid. */
+  strict?: boolean;
+  /** Ids of warnings to leave out. */
+  ignore?: readonly string[];
+  /** The run has a `--max-cost`, so an unpriced model matters. */
+  hasCostCeiling?: boolean;
+  model?: string;
+  shimIdleTimeout?: number;
+  ignoreRigFailures?: boolean;
+  anthropicBaseUrl?: string;
+}
+
+/** A hank as written, with the files that it names. Any part may be missing: the rules judge what is there. */
+export interface Draft {
+  file: string;
+  root: Field<HankFile>;
+  /** For faults that stand in no file, such as a flag's. */
+  start: Place;
+  options: LoadOptions;
+  compat: Compat;
+  files: HankFiles;
+  steps: DraftStep[];
+  codons: DraftCodon[];
+  loops: DraftLoop[];
+  globalPrompts: TextTarget[];
+  sidecar?: Field<SidecarFile>;
+  settingsFile?: Field<SettingsFile>;
+  settingsVariables: Pruned<SettingsFile>;
+  models: ModelDefinition[];
+  /** Every model name that is set for the whole hank, strongest first. */
+  globalModels: { name: string; origin: string; at: Place }[];
+  /** What reading the files turned up. */
+  findings: Finding[];
+}
+
+export type DraftStep = DraftCodon | DraftLoop;
+
+interface StepBase {
+  id?: string;
+  /** How a message names the step. */
+  label: string;
+  ci?: Field<StepOptions>;
+}
+
+export interface DraftCodon extends StepBase {
+  kind: "codon";
+  field: Field<CodonFile>;
+  loop?: DraftLoop;
+  /** The step before it, in its loop or at the top level. Absent too when that step is damaged. */
+  previous?: DraftStep;
+  model?: Model;
+  prompts: TextTarget[];
+  systemPrompts: TextTarget[];
+  /** By index in `rigSetup`. */
+  copySources: Map<string | number, Target>;
+  sentinels: DraftSentinel[];
+}
+
+export interface DraftLoop extends StepBase {
+  kind: "loop";
+  field: Field<LoopFile>;
+  previous?: DraftStep;
+  codons: DraftCodon[];
+  /** Absent for a `contextExceeded` loop, and when damaged. */
+  limit?: number;
+  endsOnContext: boolean;
+}
+
+export interface DraftSentinel {
+  entry: Field<SentinelEntry>;
+  /** Codons that name the same file share this. */
+  config: SentinelConfig;
+}
+
+export interface SentinelConfig {
+  field: Field<SentinelFile>;
+  file?: Target;
+  userPrompts: TextTarget[];
+  systemPrompts: TextTarget[];
+  schemas: TextTarget[];
+}
+
+export function lastCodonOf(step: DraftStep | undefined): DraftCodon | undefined {
+  if (step?.kind !== "loop") return step;
+  const last = step.codons.at(-1);
+  return last && last.field.key === (step.field.value?.codons?.length ?? 0) - 1 ? last : undefined;
+}
+
+export function continues(codon: DraftCodon): boolean {
+  return codon.field.value?.continuationMode === "continue-previous";
+}
+
+export function declaredProviders({ models }: Pick<Draft, "models">): string[] {
+  return [...new Set(models.map(({ id }) => id.slice(0, id.indexOf("/"))))];
+}

@@ -1,0 +1,104 @@
+import { printParseErrorCode, visit } from "jsonc-parser";
+import type { Finding } from "./diagnostic.js";
+import { LIMITS } from "./limits.js";
+import type { Place, Source } from "./source.js";
+import { quote } from "./wording.js";
+
+export type Fault = Omit<Finding, "rule">;
+
+const EXPECTED: Record<string, string> = {
+  PropertyNameExpected: "a field name in double quotes",
+  ValueExpected: "a value",
+  ColonExpected: "a colon",
+  CommaExpected: "a comma",
+  CloseBraceExpected: 'a closing "}"',
+  CloseBracketExpected: 'a closing "]"',
+  EndOfFileExpected: "the end of the file",
+};
+
+const BAD_ESCAPE = ["a string has an invalid escape", "write a backslash as \\\\"] as const;
+const ADVICE: Record<string, readonly [string, string]> = {
+  InvalidCommentToken: ["JSON allows no comments", 'remove it; codons and loops have a "description" field'],
+  UnexpectedEndOfString: ["a string is not closed on its line", "close it, and write a line break as \\n"],
+  InvalidCharacter: ["a string holds a control character", "write a tab as \\t"],
+  InvalidEscapeCharacter: BAD_ESCAPE,
+  InvalidUnicode: BAD_ESCAPE,
+};
+
+class Stop extends Error {
+  constructor(readonly fault: Fault) {
+    super(fault.message);
+  }
+}
+
+/** Finds what `JSON.parse` does not tell: where the first syntax error is, too much nesting, and repeated keys. */
+export function scanJson(source: Source): { fault?: Fault; duplicates: Finding[] } {
+  const duplicates: Finding[] = [];
+  const nesting: (Map<string, Place> | undefined)[] = [];
+  const enter = (offset: number, keys?: Map<string, Place>): void => {
+    if (nesting.push(keys) <= LIMITS.jsonDepth) return;
+    const message = `the JSON is nested deeper than the limit of ${LIMITS.jsonDepth} levels`;
+    throw new Stop({ at: source.at(offset, 1), message, hint: "check that this is the right file" });
+  };
+  try {
+    visit(
+      source.text,
+      {
+        onObjectBegin: (offset) => enter(offset, new Map()),
+        onArrayBegin: (offset) => enter(offset),
+        onObjectEnd: () => void nesting.pop(),
+        onArrayEnd: () => void nesting.pop(),
+        onObjectProperty(key, offset, length) {
+          const at = source.at(offset, length);
+          const earlier = nesting.at(-1)?.get(key);
+          if (earlier) duplicates.push(duplicate(key, at, earlier));
+          nesting.at(-1)?.set(key, at);
+        },
+        onError(code, offset, length) {
+          throw new Stop(syntaxFault(source, printParseErrorCode(code), offset, length));
+        },
+      },
+      { disallowComments: true },
+    );
+    return { duplicates };
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
+    return { fault: error.fault, duplicates: [] };
+  }
+}
+
+function duplicate(key: string, at: Place, earlier: Place): Finding {
+  return {
+    rule: "duplicate-key",
+    at,
+    message: `${quote(key)} is given twice, and only the last value counts`,
+    hint: "remove one, or merge the two",
+    related: { at: earlier, message: "this value is dropped" },
+  };
+}
+
+function syntaxFault(source: Source, code: string, offset: number, length: number): Fault {
+  const at = source.at(offset, length);
+  const found = source.text.slice(offset, offset + length);
+  const before = source.text.slice(0, offset).trimEnd();
+  if (before.endsWith(",") && (found === "}" || found === "]")) {
+    return { at: source.at(before.length - 1, 1), message: "JSON allows no trailing comma", hint: "remove the comma" };
+  }
+  const advice = ADVICE[code];
+  if (advice) return { at, message: advice[0], hint: advice[1] };
+  const expected = EXPECTED[code];
+  if (expected && found === "") {
+    const message = `the file ends where JSON needs ${expected}`;
+    return { at: source.at(Math.max(before.length - 1, 0), 1), message, hint: "check that every bracket is closed" };
+  }
+  if (expected) {
+    const message = `JSON needs ${expected} here, but found ${quote(found)}`;
+    return { at, message, hint: "check the commas and brackets just before this point" };
+  }
+  // Spaces that JSON does not know, such as a no-break space, look like any other.
+  const shown = quote(found).replace(/[^\S ]/g, (space) => `\\u${space.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const hint = found.startsWith("<<<<<<<")
+    ? "resolve the merge conflict"
+    : 'write names and strings in straight double quotes ("), and indent with plain spaces';
+  return { at, message: `${shown} is not JSON`, hint };
+}

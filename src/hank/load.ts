@@ -1,0 +1,82 @@
+import { relative, sep } from "node:path";
+import type { Counts, Diagnostic, Finding, HankResult, Location } from "./diagnostic.js";
+import type { Draft, LoadOptions } from "./draft.js";
+import { hankFileAt } from "./find.js";
+import type { Hank } from "./hank.js";
+import { LIMITS } from "./limits.js";
+import { readDraft } from "./read-draft.js";
+import { resolveHank } from "./resolve.js";
+import { checkDraft } from "./rules/index.js";
+import { RULES } from "./rules/table.js";
+import type { Span } from "./source.js";
+
+export type { LoadOptions };
+
+export interface LoadedHank {
+  /** Present exactly when `result.valid`. */
+  hank?: Hank;
+  result: HankResult;
+}
+
+/** Validates the hank at `path`, a file or its directory. Throws a `UsageError` when there is none. */
+export function loadHank(path: string, options: LoadOptions): LoadedHank {
+  const file = hankFileAt(path, options.cwd);
+  const read = readDraft(file, options);
+  const draft = "rule" in read ? undefined : read;
+  const { findings, handoffs } = "rule" in read ? { findings: [read], handoffs: [] } : checkDraft(read);
+
+  const ignored = new Set([...(options.ignore ?? []), ...(draft?.sidecar?.value?.ignore ?? [])]);
+  const heeded = findings.filter(({ rule }) => RULES[rule].severity === "error" || !ignored.has(rule));
+  const diagnostics = toDiagnostics(heeded, file, options.cwd);
+  const valid = !diagnostics.some(({ severity }) => severity === "error" || options.strict);
+  const result = { file: shown(file, options.cwd), valid, counts: countsOf(draft), diagnostics, handoffs };
+  return valid && draft ? { hank: resolveHank(draft), result } : { result };
+}
+
+const shown = (path: string, cwd: string): string => relative(cwd, path).replaceAll(sep, "/");
+
+/** Each finding once, in reading order, with the hank's own file first. */
+function toDiagnostics(findings: Finding[], hankFile: string, cwd: string): Diagnostic[] {
+  const locate = ({ source, start, end }: Span): Location => ({
+    file: shown(source.path, cwd),
+    ...source.range(start, end),
+  });
+  const perRule = new Map<string, number>();
+  const unique = new Map<string, Diagnostic>();
+  for (const { rule, at, message, hint, related } of findings) {
+    const count = perRule.get(rule) ?? 0;
+    if (count >= LIMITS.diagnostics) continue;
+    const span = at.span();
+    const key = [rule, span.source.path, span.start, message].join("\0");
+    if (unique.has(key)) continue;
+    perRule.set(rule, count + 1);
+    const isLast = count + 1 === LIMITS.diagnostics;
+    unique.set(key, {
+      rule,
+      severity: RULES[rule].severity,
+      message: isLast ? `${message} (any more of this rule are not shown)` : message,
+      hint,
+      ...locate(span),
+      pointer: span.pointer,
+      related: related && { ...locate(related.at.span()), message: related.message },
+      excerpt: span.source.excerpt(span.start, span.end),
+    });
+  }
+  const own = shown(hankFile, cwd);
+  const rank = ({ file }: Diagnostic): string => (file === own ? "" : file);
+  return [...unique.values()].sort(
+    (a, b) => Number(rank(a) > rank(b)) - Number(rank(a) < rank(b)) || a.line - b.line || a.column - b.column,
+  );
+}
+
+function countsOf(draft: Draft | undefined): Counts {
+  const counts = { codons: 0, prompts: 0, systemPrompts: 0, rigs: 0, checkpoints: 0 };
+  for (const { field } of draft?.codons ?? []) {
+    counts.codons += 1;
+    counts.prompts += field.get("promptFile").strings().length;
+    counts.systemPrompts += field.get("appendSystemPromptFile").strings().length;
+    counts.rigs += field.value?.rigSetup?.length ?? 0;
+    counts.checkpoints += field.value?.checkpointedFiles?.length ? 1 : 0;
+  }
+  return counts;
+}

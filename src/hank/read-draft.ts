@@ -1,0 +1,223 @@
+import { lstatSync } from "node:fs";
+import { dirname, posix } from "node:path";
+import * as validators from "../generated/validators.cjs";
+import type { Finding } from "./diagnostic.js";
+import { type Field, type JsonDocument, readJson, type Text } from "./document.js";
+import {
+  type Draft,
+  type DraftCodon,
+  type DraftLoop,
+  type DraftSentinel,
+  type DraftStep,
+  declaredProviders,
+  type LoadOptions,
+  type SentinelConfig,
+} from "./draft.js";
+import { HankFiles, type Target } from "./files.js";
+import type { Compat, Model, ModelDefinition } from "./hank.js";
+import { LIMITS } from "./limits.js";
+import { resolveModel } from "./models.js";
+import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
+import type { SentinelFile } from "./schema/sentinel.js";
+import type { SidecarFile } from "./schema/sidecar.js";
+import { readSettingsFile, readSettingsVariables } from "./settings.js";
+import { checkShape } from "./shape.js";
+import { grouped, quote } from "./wording.js";
+
+export const sidecarOf = (file: string): string => `${file.replace(/\.json$/i, "")}.ci.json`;
+
+/** Reads a hank and all that it names. A file that cannot be read as a hank at all gives just the one finding. */
+export function readDraft(file: string, options: LoadOptions): Draft | Finding {
+  const json = readJson(file);
+  if ("fault" in json) return { ...json.fault, rule: "hank-unreadable" };
+  const { document } = json;
+  const start = document.source.at(document.source.text.search(/\S/), 1);
+  const written = codonsWritten(document.value);
+  if (written > LIMITS.codons) {
+    const message = `the hank has ${grouped(written)} codons, more than the limit of ${grouped(LIMITS.codons)}`;
+    return { rule: "hank-unreadable", at: start, message, hint: "repeat work with a loop, or split the hank" };
+  }
+
+  const findings = json.duplicates.concat(checkShape(document, validators.hank));
+  const root = document.root<HankFile>();
+  const files = new HankFiles(dirname(file));
+  const settingsFile = readSettingsFile(options.settingsDir ?? options.cwd, findings);
+  const settingsVariables = readSettingsVariables(options.env, start, findings);
+  const [overridden, configured] = [root.get("overrides").get("model"), settingsFile?.get("model")];
+  const globalModels = [
+    { name: options.model, origin: "the model option", at: start },
+    { name: settingsVariables.model, origin: "HANKWEAVE_RUNTIME_MODEL", at: start },
+    { name: overridden.value, origin: "overrides", at: overridden },
+    { name: configured?.value, origin: "hankweave.json", at: configured ?? start },
+  ].flatMap(({ name, ...rest }) => (name === undefined ? [] : [{ name, ...rest }]));
+  const definitions = [...root.get("models").items(), ...(settingsFile?.get("models").items() ?? [])];
+
+  const draft: Draft = {
+    file,
+    root,
+    start,
+    options,
+    compat: options.compat ?? compatOf(root.get("$schema").value),
+    files,
+    steps: [],
+    codons: [],
+    loops: [],
+    globalPrompts: files.read(root.get("globalSystemPromptFile").strings()),
+    sidecar: readSidecar(sidecarOf(file), findings),
+    settingsFile,
+    settingsVariables,
+    models: definitions.filter(({ value }) => value?.id).map(({ valid }): ModelDefinition => valid),
+    globalModels,
+    findings,
+  };
+  new StepReader(draft).readAll();
+  return draft;
+}
+
+function codonsWritten(value: unknown): number {
+  const listOf = (owner: unknown, key: string): unknown[] | undefined => {
+    const list: unknown = Object(owner)[key];
+    return Array.isArray(list) ? list : undefined;
+  };
+  return (listOf(value, "hank") ?? []).reduce<number>((sum, step) => sum + (listOf(step, "codons")?.length || 1), 0);
+}
+
+function compatOf(schemaUrl = ""): Compat {
+  const [, major = 0, minor = 0] = /hankweave@[\^~v]?(\d+)(?:\.(\d+))?/.exec(schemaUrl) ?? [];
+  return Number(major) > 0 || Number(minor) >= 13 ? "0.13" : "0.11";
+}
+
+function readSidecar(path: string, findings: Finding[]): Field<SidecarFile> | undefined {
+  if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
+  const json = readJson(path);
+  if ("fault" in json) {
+    findings.push({ ...json.fault, rule: "sidecar-invalid" });
+    return undefined;
+  }
+  for (const finding of json.duplicates.concat(checkShape(json.document, validators.sidecar, "sidecar-invalid"))) {
+    findings.push(finding);
+  }
+  return json.document.root();
+}
+
+class StepReader {
+  readonly #models = new Map<string, Model | undefined>();
+  readonly #sentinelFiles = new Map<string, SentinelConfig | undefined>();
+
+  constructor(private readonly draft: Draft) {}
+
+  readAll(): void {
+    const { draft } = this;
+    for (const field of draft.root.get("hank").items()) {
+      const previous = adjacent(draft.steps, field);
+      const isLoop = field.value?.type === "loop" || Object.hasOwn(field.valid, "codons");
+      const step = isLoop ? this.#loop(field as Field<LoopFile>) : this.#codon(field as Field<CodonFile>);
+      draft.steps.push(Object.assign(step, { previous }));
+    }
+  }
+
+  #identity(field: Field<CodonFile | LoopFile>, kind: string): Pick<DraftStep, "id" | "label" | "ci"> {
+    const id = field.value?.id;
+    if (id === undefined) return { label: `${kind} ${Number(field.key) + 1}` };
+    const ci = this.draft.sidecar?.get("steps").get(id);
+    return { id, label: quote(id), ci: ci?.value && ci };
+  }
+
+  #loop(field: Field<LoopFile>): DraftLoop {
+    const end = field.value?.terminateOn;
+    const loop: DraftLoop = {
+      kind: "loop",
+      field,
+      ...this.#identity(field, "loop"),
+      codons: [],
+      limit: end?.type === "iterationLimit" ? end.limit : undefined,
+      endsOnContext: end?.type === "contextExceeded",
+    };
+    for (const item of field.get("codons").items()) {
+      loop.codons.push(Object.assign(this.#codon(item), { loop, previous: adjacent(loop.codons, item) }));
+    }
+    this.draft.loops.push(loop);
+    return loop;
+  }
+
+  #codon(field: Field<CodonFile>): DraftCodon {
+    const { files, globalModels, codons } = this.draft;
+    const copySources = new Map<string | number, Target>();
+    for (const operation of field.get("rigSetup").items()) {
+      const [from] = operation.value?.type === "copy" ? operation.get("copy").get("from").strings() : [];
+      const target = from && files.locate(from);
+      if (target) copySources.set(operation.key, target);
+    }
+    const codon: DraftCodon = {
+      kind: "codon",
+      field,
+      ...this.#identity(field, "codon"),
+      model: this.#model(globalModels[0]?.name ?? field.value?.model),
+      prompts: files.read(field.get("promptFile").strings()),
+      systemPrompts: files.read(field.get("appendSystemPromptFile").strings()),
+      copySources,
+      sentinels: field
+        .get("sentinels")
+        .items()
+        .flatMap((entry) => this.#sentinel(entry)),
+    };
+    codons.push(codon);
+    return codon;
+  }
+
+  #model(name: string | undefined): Model | undefined {
+    if (name === undefined) return undefined;
+    if (!this.#models.has(name)) {
+      this.#models.set(name, resolveModel(name, this.draft.compat, declaredProviders(this.draft)).model);
+    }
+    return this.#models.get(name);
+  }
+
+  #sentinel(entry: DraftSentinel["entry"]): DraftSentinel[] {
+    const written = entry.get("sentinelConfig");
+    if (written.value === undefined) return [];
+    if (typeof written.value !== "string") return [{ entry, config: this.#config(written as Field<SentinelFile>) }];
+    const file = this.draft.files.locate(written as Text);
+    if (!file) return [];
+    if (!this.#sentinelFiles.has(file.path)) {
+      const document = this.#sentinelDocument(file);
+      this.#sentinelFiles.set(file.path, document && this.#config(document.root(), file));
+    }
+    const config = this.#sentinelFiles.get(file.path);
+    return config ? [{ entry, config }] : [];
+  }
+
+  #sentinelDocument(file: Target): JsonDocument | undefined {
+    const { findings, files } = this.draft;
+    const rule = "sentinel-config-unloadable";
+    const json = readJson(file.path);
+    if (!("fault" in json)) {
+      for (const finding of json.duplicates.concat(checkShape(json.document, validators.sentinel, rule))) {
+        findings.push(finding);
+      }
+      return json.document;
+    }
+    const message = `the sentinel config ${quote(file.ref.value)} cannot be loaded: ${json.fault.message}`;
+    const unopened = { at: file.ref, message, hint: files.hintForMissing(file) };
+    findings.push({ rule, ...(json.isUnopened ? unopened : json.fault) });
+    return undefined;
+  }
+
+  #config(field: Field<SentinelFile>, file?: Target): SentinelConfig {
+    const read = (refs: Text[]): SentinelConfig["schemas"] =>
+      this.draft.files.read(refs, file && posix.dirname(file.relative));
+    return {
+      field,
+      file,
+      userPrompts: read(field.get("userPromptFile").strings()),
+      systemPrompts: read(field.get("systemPromptFile").strings()),
+      schemas: read(field.get("structuredOutput").get("schemaFile").strings()),
+    };
+  }
+}
+
+/** The last of `steps`, unless a damaged one stood between it and `field`. */
+function adjacent(steps: DraftStep[], field: { key: string | number }): DraftStep | undefined {
+  const last = steps.at(-1);
+  return last?.field.key === Number(field.key) - 1 ? last : undefined;
+}

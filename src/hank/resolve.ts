@@ -1,0 +1,146 @@
+import { basename, join, resolve } from "node:path";
+import type { Draft, DraftCodon, DraftLoop } from "./draft.js";
+import type { TextTarget } from "./files.js";
+import type { Codon, CodonOptions, ContainerBudget, Hank, Loop, RigOperation, Settings } from "./hank.js";
+import { assemble, metadataOf, withoutFrontMatter } from "./prompts.js";
+import { resolveSentinel } from "./resolve-sentinel.js";
+
+const REHEARSAL = "rehearsal";
+
+/** Fills in a draft that has no errors. */
+export function resolveHank(draft: Draft): Hank {
+  const { meta, requirements } = draft.root.valid;
+  const trimmed = (names: string[] = []): string[] => names.map((name) => name.trim());
+  const scripts = new Set(draft.files.list(REHEARSAL));
+  const codonOf = (codon: DraftCodon): Codon => resolveCodon(codon, draft, scripts);
+  return {
+    file: draft.file,
+    dir: draft.files.dir,
+    name: meta?.name ?? basename(draft.files.dir),
+    description: meta?.description,
+    compat: draft.compat,
+    steps: draft.steps.map((step) =>
+      step.kind === "loop" ? resolveLoop(step, step.codons.map(codonOf)) : codonOf(step),
+    ),
+    budget: hankBudget(draft),
+    requirements: { env: trimmed(requirements?.env), tools: trimmed(requirements?.tools) },
+    models: [...new Map(draft.models.map((model) => [model.id, model])).values()],
+    settings: settingsOf(draft),
+    ownPaths: [...new Set([...ownPaths(draft), ...(scripts.size > 0 ? [join(draft.files.dir, REHEARSAL)] : [])])],
+  };
+}
+
+function resolveLoop({ field, ci }: DraftLoop, codons: Codon[]): Loop {
+  const { archiveOnSuccess = [], ...written } = field.valid;
+  return { ...written, codons, archiveOnSuccess, ci: ci?.valid ?? {} };
+}
+
+function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>): Codon {
+  const written = codon.field.valid;
+  const { model, prompts, systemPrompts } = codon;
+  if (!model) throw new Error(`the model of ${codon.label} passed validation unresolved`);
+  const texts = (files: TextTarget[]): string[] => files.map(({ source }) => source?.text ?? "");
+  const system = [
+    ...texts(draft.globalPrompts),
+    draft.root.valid.globalSystemPromptText ?? "",
+    ...texts(systemPrompts),
+    written.appendSystemPromptText ?? "",
+  ];
+  const script = `${written.id}.sh`;
+  return {
+    type: "codon",
+    id: written.id,
+    name: written.name,
+    description: written.description,
+    model,
+    continuationMode: written.continuationMode,
+    prompt: assemble(prompts.length > 0 ? texts(prompts).map(withoutFrontMatter) : [written.promptText ?? ""]),
+    systemPrompt: assemble(system.filter(Boolean)) || undefined,
+    exhaustWithPrompt: written.exhaustWithPrompt ? assemble([written.exhaustWithPrompt]) : undefined,
+    promptMetadata: metadataOf(prompts[0]?.source?.text ?? ""),
+    promptFiles: [...prompts, ...systemPrompts, ...draft.globalPrompts].map(({ path }) => path),
+    rigSetup: rigOf(codon),
+    checkpointedFiles: written.checkpointedFiles ?? [],
+    env: written.env ?? {},
+    outputFiles: (written.outputFiles ?? []).map(({ beforeCopy = [], copy }) => ({
+      beforeCopy: beforeCopy.map(({ command }) => command.run),
+      copy,
+    })),
+    sentinels: codon.sentinels.map((sentinel) => resolveSentinel(sentinel, draft)),
+    archiveOnSuccess: written.archiveOnSuccess ?? [],
+    onFailure: written.onFailure ?? "abort",
+    retryConfig: { maxAttempts: 3, delayMs: 1000, maxDelayMs: 60_000, ...written.retryConfig },
+    maxExtensions: written.maxExtensions ?? 100,
+    autoCompact: written.autoCompact ?? false,
+    shimIdleTimeout: written.shimIdleTimeout ?? idleTimeoutOf(draft),
+    budget: written.budget,
+    rehearsalScript: scripts.has(script) ? join(draft.files.dir, REHEARSAL, script) : undefined,
+    ci: optionsOf(codon),
+  };
+}
+
+function rigOf({ field, copySources }: DraftCodon): RigOperation[] {
+  return (field.valid.rigSetup ?? []).map((operation, index) => {
+    const allowFailure = operation.allowFailure ?? false;
+    if (operation.type === "copy") {
+      return { type: "copy", from: copySources.get(index)?.path ?? "", to: operation.copy.to, allowFailure };
+    }
+    const { run, workingDirectory = "project" } = operation.command;
+    return { type: "command", run, workingDirectory, allowFailure };
+  });
+}
+
+function optionsOf({ ci, loop }: DraftCodon): CodonOptions {
+  const { tasks, ...own } = ci?.valid ?? {};
+  const { phase, reads } = loop?.ci?.valid ?? {};
+  return {
+    ...(phase && { phase }),
+    ...(reads && { reads }),
+    ...own,
+    ...(tasks && { tasks: { maxAttempts: 2, ...tasks } }),
+  };
+}
+
+function idleTimeoutOf({ options, settingsVariables, root, settingsFile }: Draft): number | undefined {
+  return (
+    options.shimIdleTimeout ??
+    settingsVariables.shimIdleTimeout ??
+    root.valid.overrides?.shimIdleTimeout ??
+    settingsFile?.valid.shimIdleTimeout
+  );
+}
+
+function hankBudget({ root, settingsFile }: Draft): ContainerBudget | undefined {
+  const budget = { ...root.valid.overrides?.budget };
+  for (const limit of ["maxDollars", "maxTimeSeconds"] as const) {
+    const ceiling = settingsFile?.valid.budget?.[limit];
+    if (ceiling !== undefined) budget[limit] = Math.min(ceiling, budget[limit] ?? ceiling);
+  }
+  return Object.keys(budget).length > 0 ? budget : undefined;
+}
+
+function settingsOf({ options, settingsVariables: variables, root, settingsFile }: Draft): Settings {
+  const file = settingsFile?.valid ?? {};
+  const output = variables.outputDirectory ?? file.outputDirectory;
+  const sentinel = { ...file.sentinel, ...root.valid.overrides?.sentinel, ...variables.sentinel };
+  return {
+    outputDirectory: output ? resolve(options.settingsDir ?? options.cwd, output) : undefined,
+    ignoreRigFailures: options.ignoreRigFailures ?? variables.ignoreRigFailures ?? file.ignoreRigFailures ?? false,
+    anthropicBaseUrl: options.anthropicBaseUrl ?? variables.anthropicBaseUrl ?? file.anthropicBaseUrl,
+    unpricedModels: file.budget?.unpricedModels ?? "estimate",
+    sentinel: { enablePersistence: sentinel.enablePersistence ?? true },
+  };
+}
+
+function* ownPaths({ file, sidecar, globalPrompts, codons }: Draft): Generator<string> {
+  yield file;
+  if (sidecar) yield sidecar.document.source.path;
+  for (const { path } of globalPrompts) yield path;
+  for (const { prompts, systemPrompts, copySources, sentinels } of codons) {
+    for (const { path } of [...prompts, ...systemPrompts, ...copySources.values()]) yield path;
+    for (const { config } of sentinels) {
+      if (config.file) yield config.file.path;
+      for (const { path } of [...config.userPrompts, ...config.systemPrompts, ...config.schemas]) yield path;
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import type { Finding } from "../diagnostic.js";
+import type { Field } from "../document.js";
+import type { Draft, DraftCodon, DraftStep } from "../draft.js";
+import { quote } from "../wording.js";
+
+export function* checkStructure({ steps, codons }: Draft): Generator<Finding> {
+  const all = steps.flatMap((step): DraftStep[] => (step.kind === "loop" ? [step, ...step.codons] : [step]));
+  for (const [at, first] of repeats(all.map(({ field }) => fieldOf(field).get("id")))) {
+    const hint = "rename one: codons and loops share one set of ids, across the whole hank";
+    const related = { at: first, message: "first used here" };
+    yield { rule: "duplicate-id", at, message: `the id ${quote(at.value)} is used twice`, hint, related };
+  }
+  for (const [at, first] of repeats(codons.map(({ field }) => field.get("name")))) {
+    const hint = "rename one, so that reports tell them apart";
+    const related = { at: first, message: "first used here" };
+    yield { rule: "duplicate-name", at, message: `two codons are named ${quote(at.value)}`, hint, related };
+  }
+  for (const { field } of all) yield* checkArchiveGlobs(fieldOf(field).get("archiveOnSuccess"));
+  for (const codon of codons) yield* checkFailureHandling(codon);
+}
+
+/** What codons and loops have in common. */
+export function fieldOf(field: DraftStep["field"]): Field<{ id: string; archiveOnSuccess?: string[] }> {
+  return field as Field<{ id: string; archiveOnSuccess?: string[] }>;
+}
+
+/** Each field whose value an earlier one has too, with that earlier one. */
+export function* repeats(fields: Field<string>[]): Generator<[Field<string>, Field<string>]> {
+  const seen = new Map<string, Field<string>>();
+  for (const field of fields) {
+    if (field.value === undefined) continue;
+    const first = seen.get(field.value);
+    if (first) yield [field, first];
+    else seen.set(field.value, field);
+  }
+}
+
+export const isUnsafeArchiveGlob = (glob: string): boolean => glob.startsWith("/") || glob.includes("..");
+
+function* checkArchiveGlobs(globs: Field<string[]>): Generator<Finding> {
+  for (const at of globs.strings()) {
+    if (!isUnsafeArchiveGlob(at.value)) continue;
+    yield {
+      rule: "archive-path-unsafe",
+      at,
+      message: `the archive glob ${quote(at.value)} ${at.value.startsWith("/") ? "is absolute" : 'contains ".."'}`,
+      hint: 'write it from the workspace, with no ".." even inside a name',
+    };
+  }
+}
+
+function* checkFailureHandling({ field, label, loop }: DraftCodon): Generator<Finding> {
+  const [onFailure, retryConfig] = [field.get("onFailure"), field.get("retryConfig")];
+  if (retryConfig.value && !onFailure.isDamaged && onFailure.value !== "retry") {
+    yield {
+      rule: "retry-config-without-retry",
+      at: retryConfig.name,
+      message: `${label} has "retryConfig", but its "onFailure" is ${quote(onFailure.value ?? "abort")}`,
+      hint: 'set "onFailure": "retry", or remove "retryConfig"',
+    };
+  }
+  if (!loop) return;
+  if (onFailure.isAbsent || onFailure.value === "abort") {
+    yield {
+      rule: "loop-codon-aborts",
+      at: onFailure.isAbsent ? field.get("id") : onFailure,
+      message: `one failure of ${label} aborts the run, with the remaining iterations of ${loop.label}`,
+      hint: 'set "onFailure" to "retry" or "ignore"',
+    };
+  }
+  const flags = field
+    .get("rigSetup")
+    .items()
+    .map((operation) => operation.get("allowFailure"));
+  const strict = flags.find((flag) => flag.isAbsent || flag.value === false);
+  if (strict) {
+    yield {
+      rule: "loop-rig-can-fail",
+      at: strict,
+      message: `this rig operation of ${label} runs in every iteration, and one failure of it fails the codon`,
+      hint: 'add "allowFailure": true if the codon can do without it',
+    };
+  }
+}

@@ -1,0 +1,37 @@
+import type { Static } from "@sinclair/typebox";
+import { closed, flag, integer, list, literal, mapOf, optional, string, text } from "./parts.js";
+
+const step = closed("a step's options", {
+  phase: optional(text("The phase that the step belongs to. No conversation continues across phases.")),
+  reads: optional(list(text(), "Globs of the data that the step depends on. A change elsewhere does not redo it.")),
+  approval: optional(flag("Codons: pause after this codon until a person approves.")),
+  handoff: optional(text("Codons: the file that the comment, and an approval, shows first.")),
+  tools: optional(list(text(), "Codons: the only tools that the agent gets.")),
+  replayRig: optional(flag("Codons: false keeps the rig from running again on a new machine.")),
+  reuse: optional(flag("Codons: false makes every new run redo the codon.")),
+  findings: optional(text("Codons: a JSON file of findings, shown as annotations.")),
+  tasks: optional(
+    closed(
+      "tasks",
+      {
+        file: text("A Markdown checklist in the workspace."),
+        verify: optional(text("A shell command that must pass before a task is ticked.")),
+        keep: optional(string("What compaction between tasks must keep.")),
+        maxAttempts: optional(integer(1, undefined, "Attempts at one task. The default is 2.")),
+      },
+      { description: "Codons: work through a checklist, one task at a time." },
+    ),
+  ),
+  parallel: optional(flag("Loops: run the iterations side by side.")),
+  each: optional(text("Loops: one iteration for each workspace file that matches this glob.")),
+});
+
+export const sidecar = closed("the sidecar", {
+  $schema: optional(string()),
+  version: literal(1),
+  ignore: optional(list(text(), "Ids of warnings to leave out.")),
+  steps: optional(mapOf(step, "Options by codon or loop id.")),
+});
+
+export type SidecarFile = Static<typeof sidecar>;
+export type StepOptions = Static<typeof step>;

@@ -1,0 +1,99 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import glob from "fast-glob";
+import ignore, { type Ignore } from "ignore";
+import picomatch from "picomatch";
+import { codeOf, UsageError } from "../user-error.js";
+import { looksLikeHank, statOf } from "./find.js";
+import { LIMITS } from "./limits.js";
+import { readText } from "./read-text.js";
+import { quote } from "./wording.js";
+
+/** `.hank` holds executions, whose copies of the data may hold hanks. */
+const NEVER_SEARCHED = [".git", "node_modules", ".hank", ".hankweave"];
+
+interface IgnoreFile {
+  dir: string;
+  rules: Ignore;
+}
+
+const slashed = (path: string): string => path.replaceAll(sep, "/");
+
+function ignoreFileIn(dir: string): IgnoreFile[] {
+  const file = readText(join(dir, ".gitignore"), LIMITS.jsonBytes);
+  return "problem" in file
+    ? []
+    : [{ dir, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(file.text) }];
+}
+
+/** The `.gitignore` files above `dir`, outermost first, up to the repository's root or else to `cwd`. */
+function ignoreFilesAbove(dir: string, cwd: string): IgnoreFile[] {
+  let above: string[] = [];
+  for (let at = dir; !existsSync(join(at, ".git")); at = dirname(at)) {
+    if (dirname(at) === at) {
+      above = above.filter((parent) => !relative(cwd, parent).startsWith(".."));
+      break;
+    }
+    above.unshift(dirname(at));
+  }
+  return above.flatMap(ignoreFileIn);
+}
+
+/** As in git, the innermost file that has an opinion decides. */
+function isIgnored(path: string, isDirectory: boolean, files: IgnoreFile[]): boolean {
+  for (const { dir, rules } of files.toReversed()) {
+    const { ignored, unignored } = rules.test(slashed(relative(dir, path)) + (isDirectory ? "/" : ""));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+function* walk(dir: string, inherited: IgnoreFile[]): Generator<string> {
+  const entries = readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const files = entries.some(({ name }) => name === ".gitignore") ? [...inherited, ...ignoreFileIn(dir)] : inherited;
+  for (const entry of entries) {
+    const path = join(dir, entry.name);
+    if (!entry.isDirectory() || entry.name === "hank.json") {
+      if (/hank/i.test(entry.name) && !isIgnored(path, false, files) && looksLikeHank(path) && statOf(path)) yield path;
+    } else if (!NEVER_SEARCHED.includes(entry.name) && !isIgnored(path, true, files)) {
+      yield* walk(path, files);
+    }
+  }
+}
+
+export function searchDirectory(path: string, cwd: string): string[] {
+  const dir = resolve(cwd, path);
+  const above = ignoreFilesAbove(dir, cwd);
+  try {
+    // Naming an ignored directory asks for what is in it.
+    return [...walk(dir, isIgnored(dir, true, above) ? [] : above)];
+  } catch (error) {
+    if (codeOf(error) !== "EACCES") throw error;
+    const locked = relative(cwd, (error as NodeJS.ErrnoException).path ?? dir);
+    throw new UsageError(`cannot search ${quote(locked)} (EACCES)`, "Make it readable, or list it in .gitignore.");
+  }
+}
+
+export function searchGlob(pattern: string, cwd: string): string[] {
+  if (!glob.isDynamicPattern(slashed(pattern))) return [];
+  const matches = glob.sync(slashed(pattern), {
+    cwd,
+    dot: true,
+    onlyFiles: false,
+    markDirectories: true,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+    ignore: NEVER_SEARCHED.map((name) => `**/${name}/**`),
+  });
+  return matches.sort().flatMap((match) => {
+    if (match.endsWith("/")) return searchDirectory(match, cwd);
+    return looksLikeHank(resolve(cwd, match)) ? [resolve(cwd, match)] : [];
+  });
+}
+
+/** A pattern that matches a directory excludes all below it. */
+export function without(files: string[], patterns: string[], cwd: string): string[] {
+  const globs = patterns.map((pattern) => slashed(relative(cwd, resolve(cwd, pattern)))).filter(Boolean);
+  const isExcluded = picomatch([...globs, ...globs.map((pattern) => `${pattern}/**`)], { dot: true });
+  return files.filter((file) => !isExcluded(slashed(relative(cwd, file))));
+}

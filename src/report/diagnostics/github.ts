@@ -1,0 +1,32 @@
+import { oneLine } from "../../gate/log.js";
+import type { Diagnostic } from "../../hank/diagnostic.js";
+import { errorsFirst } from "./totals.js";
+
+/** GitHub shows only so many annotations of a step. */
+const SHOWN_BY_GITHUB = 10;
+
+/** Errors first. Within a severity, every rule gets a turn before any gets a second. */
+export function pickAnnotations(diagnostics: readonly Diagnostic[], limit = SHOWN_BY_GITHUB): Diagnostic[] {
+  const seen = new Map<string, number>();
+  const turns = diagnostics.map((diagnostic) => {
+    const turn = seen.get(diagnostic.rule) ?? 0;
+    seen.set(diagnostic.rule, turn + 1);
+    return { diagnostic, turn };
+  });
+  return errorsFirst(turns.sort((a, b) => a.turn - b.turn).map(({ diagnostic }) => diagnostic)).slice(0, limit);
+}
+
+/** One workflow command for each diagnostic. Write them as they are: disarming would break them. */
+export function renderAnnotations(diagnostics: readonly Diagnostic[]): string {
+  return diagnostics.map(annotation).join("");
+}
+
+function annotation({ severity, rule, message, hint, file, line, column, endLine, endColumn }: Diagnostic): string {
+  // GitHub takes columns only within one line, and counts the last one in.
+  const columns = line === endLine ? { col: column, endColumn: Math.max(column, endColumn - 1) } : {};
+  const properties = Object.entries({ file, line, endLine, ...columns, title: rule })
+    .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`)
+    .join(",");
+  const body = `${oneLine(message)}\nhint: ${oneLine(hint)}`.replace(/[%\r\n]/g, encodeURIComponent);
+  return `::${severity} ${properties}::${body}\n`;
+}

@@ -1,0 +1,18 @@
+import type { Counts, Diagnostic } from "../../hank/diagnostic.js";
+import { counted } from "../../hank/wording.js";
+
+/** Always plural, as Hankweave prints it and as scripts match it. */
+export function countsLine({ codons, prompts, systemPrompts, rigs, checkpoints }: Counts): string {
+  return `${codons} codons • ${prompts} prompts • ${systemPrompts} system prompts • ${rigs} rigs • ${checkpoints} checkpoints`;
+}
+
+/** `2 errors, 1 warning`, or nothing when there are none. */
+export function tally(diagnostics: readonly Diagnostic[]): string {
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  const warnings = diagnostics.length - errors;
+  return [errors && counted(errors, "error"), warnings && counted(warnings, "warning")].filter(Boolean).join(", ");
+}
+
+export function errorsFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
+}

@@ -1,0 +1,75 @@
+import { oneLine } from "../../gate/log.js";
+import type { Handoff } from "../../hank/diagnostic.js";
+import type { Codon, CodonBudget, ContainerBudget, Hank, Loop, Step } from "../../hank/hank.js";
+import { counted, grouped } from "../../hank/wording.js";
+import type { Paint } from "./style.js";
+
+const LONGEST_LINE = 200;
+
+export function renderTree(hank: Hank, handoffs: readonly Handoff[], paint: Paint): string {
+  const received = new Map<string, string[]>();
+  for (const { from, to, paths } of handoffs) {
+    const details = received.get(to) ?? [];
+    details.push(`reads ${paths.join(", ")} from ${from}`);
+    received.set(to, details);
+  }
+  const lines = [paint("bold", oneLine([hank.name, ...budgetOf(hank.budget)].join(" · "), LONGEST_LINE))];
+  const draw = (steps: Step[], indent: string, numbering: string): void => {
+    for (const [index, step] of steps.entries()) {
+      const isLast = index === steps.length - 1;
+      const inner = indent + (isLast ? "   " : "│  ");
+      const number = `${numbering}${index + 1}`;
+      const facts = oneLine((step.type === "loop" ? loopFacts(step) : codonFacts(step)).join(" · "), LONGEST_LINE);
+      lines.push(
+        `${indent}${isLast ? "└─" : "├─"} [${number}] ${paint("bold", oneLine(step.id, LONGEST_LINE))}  ${facts}`,
+      );
+      // A fixed word opens each line, so that a hank's text can never start one.
+      for (const detail of [...(received.get(step.id) ?? []), ...filesOf(step)]) {
+        lines.push(`${inner}${step.type === "loop" ? "│" : " "}   ${paint("dim", oneLine(detail, LONGEST_LINE))}`);
+      }
+      if (step.type === "loop") draw(step.codons, inner, `${number}.`);
+    }
+  };
+  draw(hank.steps, "", "");
+  return `${lines.join("\n")}\n`;
+}
+
+export function loopFacts({ terminateOn, ci, budget }: Loop): string[] {
+  const times = terminateOn.type === "iterationLimit" ? counted(terminateOn.limit, "iteration") : undefined;
+  const end = ci.each ? `each of ${ci.each}, up to ${times}` : (times ?? "until the context is full");
+  return [`loop: ${end}`, ...(ci.parallel ? ["parallel"] : []), ...budgetOf(budget)];
+}
+
+function codonFacts({ model, continuationMode, rigSetup, sentinels, budget, ci }: Codon): string[] {
+  return [
+    `${model.harness === "pi" ? "pi/" : ""}${model.provider}/${model.id}`,
+    continuationMode,
+    rigSetup.length > 0 && counted(rigSetup.length, "rig"),
+    sentinels.length > 0 && counted(sentinels.length, "sentinel"),
+    ...budgetOf(budget),
+    ci.phase && `phase ${ci.phase}`,
+    ci.tasks && `tasks in ${ci.tasks.file}`,
+    ci.approval && "waits for approval",
+  ].filter((fact) => typeof fact === "string");
+}
+
+function filesOf(step: Step): string[] {
+  const lists = {
+    checkpoints: step.type === "codon" ? step.checkpointedFiles : [],
+    outputs: step.type === "codon" ? step.outputFiles.flatMap(({ copy }) => copy) : [],
+    archives: step.archiveOnSuccess,
+  };
+  return Object.entries(lists).flatMap(([verb, globs]) => (globs.length > 0 ? [`${verb} ${globs.join(", ")}`] : []));
+}
+
+function budgetOf(budget: (CodonBudget & ContainerBudget) | undefined): string[] {
+  const { maxDollars, maxTimeSeconds, maxOutputTokens, maxContextTokens, shares = {} } = budget ?? {};
+  const limits = [
+    maxDollars && `$${maxDollars}`,
+    maxTimeSeconds && `${maxTimeSeconds} s`,
+    maxOutputTokens && `${grouped(maxOutputTokens)} output tokens`,
+    maxContextTokens && `${grouped(maxContextTokens)} context tokens`,
+    ...Object.entries(shares).map(([id, share]) => `${Math.round(share * 100)}% for ${id}`),
+  ].filter(Boolean);
+  return limits.length > 0 ? [`budget ${limits.join(", ")}`] : [];
+}
