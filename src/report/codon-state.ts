@@ -21,6 +21,8 @@ export interface CodonState {
   durationMs: number;
   costUsd: number | null;
   sentinelCostUsd: number | null;
+  /** What each loaded sentinel has cost, by its outputs. Its final account also has the calls that gave none. */
+  sentinelTabs: Map<string, number>;
   calls: ModelCall[];
   peakContextShare?: number;
   retries: number;
@@ -88,6 +90,7 @@ export function newCodon(id: string, known: Partial<CodonState> = {}): CodonStat
     durationMs: 0,
     costUsd: 0,
     sentinelCostUsd: 0,
+    sentinelTabs: new Map(),
     calls: [],
     retries: 0,
     extensions: 0,

@@ -117,6 +117,7 @@ export const SHAPES = {
   "archive.partial": archive.extend({ failedPaths: listOf(z.object({ path: z.string(), error: text })) }),
   "loop.iteration.completed": z.object({ loopId: id, iteration: count, isFinal: flag, terminationReason: note }),
   "sentinel.output": z.object({ codonId: id, sentinelId: text, content: z.unknown(), cost }),
+  "sentinel.unloaded": z.object({ codonId: id, sentinelId: text, finalCost: cost }),
   "sentinel.error": z.object({ codonId: id, sentinelId: text, message: text }),
   error: z.object({ message: z.string(), fatal: flag, codon: maybe(id), code: note }),
 };

@@ -215,7 +215,14 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
     codon.sentinelNotes.push({ sentinelId, text: noteText(content) });
     if (++codon.sentinelNoteCount > SENTINEL_NOTES_KEPT) codon.sentinelNotes.shift();
     codon.sentinelCostUsd = sumCosts([codon.sentinelCostUsd, cost]);
+    codon.sentinelTabs.set(sentinelId, (codon.sentinelTabs.get(sentinelId) ?? 0) + (cost ?? 0));
     spend(state, cost);
+  }),
+  "sentinel.unloaded": onCodon((codon, { sentinelId, finalCost }, state) => {
+    const rest = finalCost === null ? null : Math.max(0, finalCost - (codon.sentinelTabs.get(sentinelId) ?? 0));
+    codon.sentinelTabs.delete(sentinelId);
+    codon.sentinelCostUsd = sumCosts([codon.sentinelCostUsd, rest]);
+    spend(state, rest);
   }),
   "sentinel.error"(state, { codonId, sentinelId, message }) {
     notify(state, { codonId, code: "sentinel", message: `sentinel ${sentinelId} failed: ${message}` });

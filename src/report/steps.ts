@@ -64,7 +64,9 @@ export function codonsOf(state: RunState): CodonState[] {
 }
 
 /** Looks up what the hank and its sidecar say of a codon. */
-export function definitionsOf(state: RunState): (codon: CodonState) => OutlineCodon | undefined {
+export function definitionsOf(
+  state: RunState,
+): (codon: CodonState) => (OutlineCodon & { mentions?: string[] }) | undefined {
   const written = state.outline.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
   const byId = new Map(written.map((codon) => [codon.id, codon]));
   return (codon) => byId.get(writtenId(codon));

@@ -1,0 +1,85 @@
+import { someOf } from "../../format.js";
+import type { GraphNode } from "../model.js";
+import { codonsByNode, report } from "./data.js";
+import { type Child, h, styled, svg } from "./dom.js";
+import { codonHref } from "./route.js";
+import { mark } from "./status.js";
+
+const ROW_HEIGHT = 68;
+const GUTTER = 150;
+const FILES_NAMED = 4;
+
+interface Edge {
+  from: number;
+  to: number;
+  arc: SVGElement;
+}
+
+/** An arc diagram: it keeps the run's order, and grows only downwards, which suits a long hank and a phone. */
+export function graphPage(): Child {
+  const edges = report.nodes.flatMap(({ reads, continues }, to): Edge[] => [
+    ...reads.map(({ from, paths }) => edge(from, to, someOf(paths, FILES_NAMED), "file")),
+    ...(continues && to > 0 ? [edge(to - 1, to, "the conversation", "conversation")] : []),
+  ]);
+  const height = report.nodes.length * ROW_HEIGHT;
+  const arcs = svg(
+    "svg",
+    { viewBox: `0 0 ${GUTTER} ${height}`, height, preserveAspectRatio: "none", "aria-hidden": "true" },
+    edges.map(({ arc }) => arc),
+  );
+  const rows = report.nodes.map((node, index) => {
+    const item = row(node, index);
+    const light = (on: boolean): void => {
+      for (const { from, to, arc } of edges) if (from === index || to === index) arc.classList.toggle("lit", on);
+    };
+    for (const type of ["pointerenter", "focusin"]) item.addEventListener(type, () => light(true));
+    for (const type of ["pointerleave", "focusout"]) item.addEventListener(type, () => light(false));
+    return item;
+  });
+  const about =
+    "An arc joins a codon to a later one whose prompt, rig or tool calls name one of its handoffs. A dashed arc is a conversation that goes on.";
+  return [
+    h("header", { class: "title" }, h("h1", {}, "Handoff graph"), h("p", { class: "facts" }, about)),
+    styled(h("div", { class: "card graph" }, arcs, h("ol", {}, rows)), { "--row": `${ROW_HEIGHT}px` }),
+  ];
+}
+
+function edge(from: number, to: number, label: string, kind: string): Edge {
+  const y = (index: number): number => (index + 0.5) * ROW_HEIGHT;
+  // Longer arcs swing wider, but never out of the gutter.
+  const bend = GUTTER - GUTTER * 1.3 * (1 - 0.78 ** Math.abs(to - from));
+  const d = `M${GUTTER},${y(from)}C${bend},${y(from)} ${bend},${y(to)} ${GUTTER},${y(to)}`;
+  return { from, to, arc: svg("path", { d, class: kind }, svg("title", {}, label)) };
+}
+
+function row({ id, loopId, reads, writes }: GraphNode, index: number): HTMLElement {
+  const codons = codonsByNode[index] ?? [];
+  const shown =
+    codons.find(({ status }) => status === "failed" || status === "truncated") ??
+    codons.findLast(({ time }) => time) ??
+    codons[0];
+  const read = someOf([...new Set(reads.flatMap(({ paths }) => paths))], FILES_NAMED);
+  const file = (path: string): HTMLElement => {
+    const writer = codons.findLast(({ handoffs }) => handoffs.some((handoff) => handoff.path === path));
+    return h("a", { class: "chip", href: codonHref(writer?.id ?? id, { path }) }, path);
+  };
+  return h(
+    "li",
+    {},
+    mark(shown?.status ?? "pending"),
+    h(
+      "div",
+      {},
+      h(
+        "p",
+        {},
+        h("a", { class: "id", href: codonHref(shown?.id ?? id) }, id),
+        loopId !== undefined && h("span", { class: "tag" }, `loop ${loopId} ×${codons.length}`),
+        writes.length > 0 && h("span", { class: "aside" }, "writes"),
+        writes.slice(0, FILES_NAMED).map(file),
+        writes.length > FILES_NAMED && h("span", { class: "aside" }, `and ${writes.length - FILES_NAMED} more`),
+      ),
+      read && h("small", { title: read }, `reads ${read}`),
+    ),
+  );
+}

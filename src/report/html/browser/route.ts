@@ -1,0 +1,21 @@
+/** Where the reader is. It lives in the URL's fragment, so links and the back button work. */
+export interface Route {
+  page?: "codon" | "graph" | "archive" | "search";
+  id?: string;
+  tab?: string;
+  path?: string;
+  /** The text that was searched for. */
+  q?: string;
+}
+
+export function currentRoute(): Route {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+export function href(route: Route): string {
+  return `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value !== undefined))}`;
+}
+
+export function codonHref(id: string, rest: Route = {}): string {
+  return href({ page: "codon", id, ...rest });
+}

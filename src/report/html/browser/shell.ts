@@ -1,0 +1,99 @@
+import { duration } from "../../format.js";
+import type { Codon } from "../model.js";
+import { report } from "./data.js";
+import { h } from "./dom.js";
+import { codonHref, href, type Route } from "./route.js";
+import { mark } from "./status.js";
+
+/** What stays the same from page to page. */
+export interface Shell {
+  main: HTMLElement;
+  search: HTMLInputElement;
+  /** Marks the page in the side bar, and on a phone puts the side bar away. */
+  select(route: Route): void;
+}
+
+export function buildShell(): Shell {
+  const main = h("main", { tabindex: -1 });
+  const search = h("input", { type: "search", placeholder: "Search  /", "aria-label": "Search the report" });
+  const pages = new Map([
+    [href({}), h("a", { href: href({}) }, "Overview")],
+    [href({ page: "graph" }), h("a", { href: href({ page: "graph" }) }, "Handoff graph")],
+    [
+      href({ page: "archive" }),
+      h(
+        "a",
+        { href: href({ page: "archive" }) },
+        "Archive",
+        h("span", { class: "aside" }, String(report.archive.files.length)),
+      ),
+    ],
+  ]);
+  const codons = new Map(report.codons.map((codon) => [codonHref(codon.id), codonItem(codon)]));
+  const side = h(
+    "nav",
+    { id: "side", "aria-label": "Report" },
+    [...pages.values()],
+    h("h2", {}, "Codons", h("span", { class: "aside" }, h("kbd", {}, "j"), " ", h("kbd", {}, "k"))),
+    h("div", { class: "codons" }, [...codons.values()]),
+  );
+
+  const menu = button("Menu", { class: "menu", "aria-controls": "side", "aria-expanded": "false" }, () =>
+    showMenu(menu.ariaExpanded !== "true"),
+  );
+  const showMenu = (open: boolean): void => {
+    menu.ariaExpanded = String(open);
+    side.classList.toggle("open", open);
+  };
+  side.addEventListener("click", () => showMenu(false));
+  const bar = h(
+    "header",
+    { class: "bar" },
+    menu,
+    h("a", { class: "name", href: href({}) }, report.name),
+    report.rehearsal && h("span", { class: "tag" }, "rehearsal"),
+    search,
+    button("◐", { "aria-label": "Switch between light and dark" }, switchTheme),
+  );
+  document.body.append(
+    button("Skip to the content", { class: "skip" }, () => main.focus()),
+    bar,
+    side,
+    main,
+  );
+
+  let current: HTMLElement | undefined;
+  return {
+    main,
+    search,
+    select({ page, id = "" }) {
+      current?.removeAttribute("aria-current");
+      current = page === "codon" ? codons.get(codonHref(id)) : pages.get(href({ page }));
+      current?.setAttribute("aria-current", "page");
+      if (page === "codon") current?.scrollIntoView({ block: "nearest" });
+      showMenu(false);
+    },
+  };
+}
+
+function codonItem({ id, name, status, time, durationMs }: Codon): HTMLElement {
+  return h(
+    "a",
+    { href: codonHref(id), title: name },
+    mark(status),
+    h("span", { class: "id" }, id),
+    time && h("span", { class: "aside" }, duration(durationMs)),
+  );
+}
+
+function button(label: string, attributes: Record<string, string>, onClick: () => void): HTMLButtonElement {
+  const element = h("button", { type: "button", ...attributes }, label);
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+function switchTheme(): void {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
+}

@@ -1,0 +1,87 @@
+import { duration } from "../../format.js";
+import type { Codon } from "../model.js";
+import { codonsByNode, report } from "./data.js";
+import { type Child, card, h, paged, styled } from "./dom.js";
+import { codonHref } from "./route.js";
+
+const MAX_LANES = 8;
+const ROWS_AT_FIRST = 30;
+
+/** A place on the time axis, from 0 to 1. */
+export function along(ms: number): number {
+  return ms / Math.max(1, report.span);
+}
+
+export function asPercent(share: number): string {
+  return `${(share * 100).toFixed(3)}%`;
+}
+
+export function timeLabels(): HTMLElement {
+  return h(
+    "div",
+    { class: "ticks", "aria-hidden": "true" },
+    [0, 0.5, 1].map((share) => h("span", {}, share ? duration(report.span * share) : "0")),
+  );
+}
+
+/** A row for each codon as written. A loop's iterations share one, in lanes where they overlap. */
+export function timeline(): Child {
+  if (!report.codons.some((codon) => codon.time)) return undefined;
+  const rows = h("div", { class: "timeline" });
+  const more = paged(rows, report.nodes, ROWS_AT_FIRST, ({ id }, index) => row(id, codonsByNode[index] ?? []));
+  const key = (name: string, label: string): HTMLElement => h("span", { class: "key", "data-status": name }, label);
+  const keys = h(
+    "span",
+    { class: "aside" },
+    key("rig", "rig"),
+    key("completed", "agent"),
+    report.codons.some((codon) => codon.reused) && key("reused", "earlier run"),
+  );
+  return card(
+    ["Timeline", keys],
+    rows,
+    h("div", { class: "timeline axis" }, h("div", {}, h("span"), timeLabels())),
+    more,
+  );
+}
+
+function row(id: string, codons: Codon[]): HTMLElement {
+  const laneEnds: number[] = [];
+  const timed = codons
+    .flatMap((codon) => (codon.time ? [{ codon, ...codon.time }] : []))
+    .sort((a, b) => a.start - b.start);
+  const bars = timed.map(({ codon, start, agent, end }, index) => {
+    const free = laneEnds.findIndex((laneEnd) => laneEnd <= start);
+    const lane = free >= 0 ? free : laneEnds.length < MAX_LANES ? laneEnds.length : index % MAX_LANES;
+    laneEnds[lane] = end;
+    const title = `${codon.id}: ${codon.status}, ${duration(codon.durationMs)}`;
+    // The list of codons is the way in by keyboard: a thousand more tab stops would only hinder.
+    const bar = h("a", {
+      href: codonHref(codon.id),
+      title,
+      "aria-label": title,
+      "data-status": codon.status,
+      tabindex: -1,
+    });
+    const rig = asPercent((agent - start) / Math.max(1, end - start));
+    return styled(bar, {
+      left: asPercent(along(start)),
+      width: asPercent(along(end - start)),
+      "--lane": String(lane),
+      "--rig": rig,
+    });
+  });
+  const total = codons.reduce((sum, codon) => sum + codon.durationMs, 0);
+  return h(
+    "div",
+    {},
+    h(
+      "a",
+      { class: "id", href: codonHref(codons[0]?.id ?? id), title: id },
+      id,
+      timed.length > 1 && ` ×${timed.length}`,
+    ),
+    styled(h("div", { class: "track" }, bars), { "--lanes": String(Math.max(1, laneEnds.length)) }),
+    h("span", { class: "aside" }, timed.length > 0 ? duration(total) : codons[0]?.status),
+  );
+}

@@ -1,0 +1,94 @@
+import type { Checkpoint, Store } from "../../checkpoint/store.js";
+import type { Secrets } from "../../gate/secrets.js";
+import type { CodonState } from "../codon-state.js";
+import { type FileContent, gatherHandoffs, type HandoffFiles, readContent } from "../handoffs.js";
+import type { RunState } from "../run-state.js";
+import { codonsOf } from "../steps.js";
+import { type Codon, type Entry, REPORT_LIMITS } from "./model.js";
+import { readTranscripts } from "./transcripts.js";
+
+export type ReportStore = Pick<Store, "line" | "readFile" | "listFiles" | "diff">;
+
+type Changes = Pick<Codon, "diff" | "patch">;
+
+/** What the report shows beyond the events. */
+export interface Evidence {
+  /** Handoffs and archived files, by blob id. */
+  files: HandoffFiles;
+  archive: { path: string; blob: string; size: number }[];
+  /** Both by runtime id. */
+  changes: Map<string, Changes>;
+  transcripts: Map<string, Entry[]>;
+}
+
+export async function gatherEvidence(
+  store: ReportStore,
+  state: RunState,
+  journalFile: string,
+  secrets: Secrets,
+): Promise<Evidence> {
+  const codons = codonsOf(state);
+  const files = new Map(await gatherHandoffs(store, state));
+  const archive = await readArchive(store, files);
+  const changes = await readChanges(store, codons);
+  return { files, archive, changes, transcripts: await readTranscripts(journalFile, codons, secrets) };
+}
+
+/** Lists the archive, and adds to `files` the contents that no handoff already supplied. */
+async function readArchive(store: ReportStore, files: Map<string, FileContent>): Promise<Evidence["archive"]> {
+  const tip = store.line.at(-1)?.sha;
+  if (!tip) return [];
+  const archive = await store.listFiles(tip, "rigArchive");
+  let room = REPORT_LIMITS.archiveBytes;
+  let reads = REPORT_LIMITS.archiveFilesRead;
+  for (const { path, blob } of archive) {
+    if (files.has(blob)) continue;
+    if (room <= 0 || reads-- === 0) break;
+    const file = await readContent(store, tip, `rigArchive/${path}`, REPORT_LIMITS.fileBytes);
+    if (file) files.set(blob, file);
+    room -= file?.text?.length ?? 0;
+  }
+  return archive;
+}
+
+async function readChanges(store: ReportStore, codons: CodonState[]): Promise<Map<string, Changes>> {
+  const bases = basesOf(store.line);
+  const changes = new Map<string, Changes>();
+  let room = REPORT_LIMITS.diffBytesInAll;
+  for (const { id, checkpoint, rigCheckpoint } of codons.toReversed()) {
+    if (room <= 0 || changes.size === REPORT_LIMITS.diffs) break;
+    const base = bases.get(checkpoint ?? "") ?? rigCheckpoint;
+    if (!checkpoint || !base) continue;
+    const { diff, patch } = await changesBetween(store, base, checkpoint);
+    changes.set(id, { diff, patch });
+    room -= (diff?.text?.length ?? 0) + (patch?.text?.length ?? 0);
+  }
+  return changes;
+}
+
+async function changesBetween(store: ReportStore, base: string, checkpoint: string): Promise<Changes> {
+  const { diffBytes } = REPORT_LIMITS;
+  // The commits come from events, and may not be here. The page then says that it has no diff.
+  const text = await store.diff(base, checkpoint, diffBytes).catch(() => undefined);
+  const diff = text === undefined ? undefined : { text, cut: Buffer.byteLength(text) >= diffBytes };
+  const after = await readContent(store, checkpoint, "changes.patch", diffBytes);
+  const before = after && (await readContent(store, base, "changes.patch", diffBytes));
+  const isNew = after?.text && (after.size !== before?.size || after.text !== before.text);
+  return { diff, patch: isNew ? { text: after.text, cut: after.cut } : undefined };
+}
+
+/** For each commit of an agent's work, the commit that the agent began from: after the rig, before any task. */
+function basesOf(line: readonly Checkpoint[]): Map<string, string> {
+  const bases = new Map<string, string>();
+  let current: { codonId?: string; base: string } | undefined;
+  let previous: string | undefined;
+  for (const { sha, kind, codonId } of line) {
+    if (["task", "interim", "completed", "error", "skipped", "exit"].includes(kind) && previous) {
+      if (!current || current.codonId !== codonId) current = { codonId, base: previous };
+      bases.set(sha, current.base);
+      if (kind === "completed" || kind === "skipped") current = undefined;
+    }
+    previous = sha;
+  }
+  return bases;
+}

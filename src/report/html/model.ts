@@ -1,0 +1,102 @@
+// What report.html holds, as JSON. The browser code imports this file, so it imports nothing.
+
+export const REPORT_LIMITS = {
+  /** Handoffs and archived files. */
+  fileBytes: 256 * 1024,
+  archiveFilesRead: 2000,
+  archiveFilesListed: 20_000,
+  archiveBytes: 8 * 2 ** 20,
+  diffBytes: 256 * 1024,
+  diffBytesInAll: 6 * 2 ** 20,
+  diffs: 1000,
+  entryLength: 4000,
+  transcriptLength: 400_000,
+  transcriptLengthInAll: 8_000_000,
+};
+
+export interface Report {
+  name: string;
+  description?: string;
+  outcome: { tone: string; title: string; cause?: string; remedy?: string; codonId?: string };
+  /** The sentence that says so, in a rehearsal. */
+  rehearsal?: string;
+  /** Run, date, commit and isolation. */
+  facts: string[];
+  figures: { label: string; value: string; note?: string }[];
+  /** Steering, reuse and changed handoffs. */
+  history: string[];
+  concerns: { kind: string; text: string; codonId?: string; path?: string }[];
+  lead?: { codonId: string; file?: FileRef; message?: Prose };
+  codons: Codon[];
+  /** The codons as the hank writes them, so a loop's once. */
+  nodes: GraphNode[];
+  /** The length of the time axis, in milliseconds. Waits between runs are cut out of it. */
+  span: number;
+  archive: { files: FileRef[]; unlisted: number };
+  contents: Content[];
+  limits: string;
+}
+
+export interface FileRef {
+  path: string;
+  size?: number;
+  /** An index into `contents`; absent if the file was not read. */
+  content?: number;
+  change?: string;
+}
+
+/** Markdown, with the HTML that the output gate made of it. */
+export interface Prose {
+  text: string;
+  html?: string;
+}
+
+/** A binary file has no `text`. */
+export interface Content extends Partial<Prose> {
+  cut: boolean;
+}
+
+export interface Codon {
+  id: string;
+  name: string;
+  description?: string;
+  status: string;
+  /** An index into `nodes`. */
+  node: number;
+  reused: boolean;
+  facts: [label: string, value: string][];
+  /** Why it failed or was cut short, and its warnings. */
+  problems: string[];
+  /** Places on the time axis. */
+  time?: { start: number; agent: number; end: number };
+  durationMs: number;
+  calls: { at: number; costUsd: number | null; tokens?: number; share?: number }[];
+  resets: { at: number; text: string; before?: number; after?: number }[];
+  tasks: { id: string; title: string; status: string; attempts: number }[];
+  notes: { sentinelId: string; text: string }[];
+  finalMessage?: Prose;
+  handoffs: FileRef[];
+  /** Absent where it is not known, and empty where nothing changed. */
+  diff?: Content;
+  /** Under `--workspace repo`, where this codon added to it: the whole change so far. */
+  patch?: Content;
+  transcript: Entry[];
+}
+
+export interface Entry extends Prose {
+  kind: "message" | "thinking" | "tool" | "rig" | "gap";
+  title?: string;
+  subject?: string;
+  result?: string;
+  isError?: boolean;
+}
+
+export interface GraphNode {
+  id: string;
+  loopId?: string;
+  /** Whether it goes on with the conversation of the node before it. */
+  continues: boolean;
+  writes: string[];
+  /** `from` is an index into `nodes`. */
+  reads: { from: number; paths: string[] }[];
+}

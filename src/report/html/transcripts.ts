@@ -1,0 +1,149 @@
+import { open } from "node:fs/promises";
+import { z } from "zod";
+import type { Secrets } from "../../gate/secrets.js";
+import { codeOf } from "../../user-error.js";
+import type { CodonState } from "../codon-state.js";
+import { clip, counted } from "../format.js";
+import { subjectOfCall } from "../wording.js";
+import { type Entry, REPORT_LIMITS } from "./model.js";
+
+const codonId = z.string();
+const journalEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("run.started"), data: z.object({ run: z.number() }) }),
+  z.object({ type: z.literal("rig.output"), data: z.object({ codonId, line: z.string() }) }),
+  z.object({ type: z.literal("task.started"), data: z.object({ codonId, taskId: z.string(), title: z.string() }) }),
+  z.object({ type: z.literal("context.reset"), data: z.object({ codonId, kind: z.string() }) }),
+  z.object({
+    type: z.literal("tool.result"),
+    data: z.object({ codonId, toolUseId: z.string(), result: z.string(), isError: z.boolean() }),
+  }),
+  z.object({
+    type: z.literal("assistant.action"),
+    data: z.object({
+      codonId,
+      action: z.enum(["thinking", "message", "tool_use"]),
+      content: z.string(),
+      toolName: z.string().optional(),
+      toolUseId: z.string().optional(),
+      toolInput: z.record(z.string(), z.unknown()).optional(),
+    }),
+  }),
+]);
+type CodonEvent = Exclude<z.output<typeof journalEvent>, { type: "run.started" }>;
+
+/** Past its room, a transcript keeps its first half and a moving last half: how it ended matters most. */
+interface Transcript {
+  head: Entry[];
+  tail: Entry[];
+  headLength: number;
+  tailLength: number;
+  dropped: number;
+  calls: Map<string, Entry>;
+}
+
+/** By runtime id. The journal has transcripts only for the codons that ran on this machine. */
+export async function readTranscripts(
+  journalFile: string,
+  codons: CodonState[],
+  secrets: Secrets,
+): Promise<Map<string, Entry[]>> {
+  const begun = codons.filter((codon) => codon.startedAt !== undefined);
+  const room = Math.min(REPORT_LIMITS.transcriptLength, REPORT_LIMITS.transcriptLengthInAll / begun.length);
+  const fit = (text: string): string => clip(secrets.redact(text), Math.min(REPORT_LIMITS.entryLength, room / 4));
+  const ids = new Map(begun.map(({ id, origin }) => [`${origin.run}:${origin.codonId}`, id]));
+  const transcripts = new Map<string, Transcript>();
+
+  let run = 0;
+  for await (const event of eventsIn(journalFile)) {
+    if (event.type === "run.started") {
+      run = event.data.run;
+      continue;
+    }
+    const id = ids.get(`${run}:${event.data.codonId}`);
+    if (id === undefined) continue;
+    const transcript = transcripts.get(id) ?? emptyTranscript();
+    transcripts.set(id, transcript);
+    const entry = entryFor(event, transcript.calls, fit);
+    if (entry) append(transcript, entry, room);
+  }
+  return new Map([...transcripts].map(([id, transcript]) => [id, entriesOf(transcript)]));
+}
+
+async function* eventsIn(file: string): AsyncGenerator<z.output<typeof journalEvent>> {
+  const handle = await open(file).catch((error) => {
+    if (codeOf(error) !== "ENOENT") throw error;
+  });
+  for await (const line of handle?.readLines() ?? []) {
+    const parsed = journalEvent.safeParse(jsonOrNothing(line));
+    if (parsed.success) yield parsed.data;
+  }
+}
+
+/** A kill can tear the journal's last line. */
+function jsonOrNothing(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+function emptyTranscript(): Transcript {
+  return { head: [], tail: [], headLength: 0, tailLength: 0, dropped: 0, calls: new Map() };
+}
+
+/** The entry that an event completes. A tool call waits in `calls` for its result. */
+function entryFor(
+  { type, data }: CodonEvent,
+  calls: Map<string, Entry>,
+  fit: (text: string) => string,
+): Entry | undefined {
+  if (type === "rig.output") return { kind: "rig", text: fit(data.line) };
+  if (type === "task.started") return { kind: "gap", text: fit(`Task ${data.taskId}: ${data.title}`) };
+  if (type === "context.reset")
+    return { kind: "gap", text: `Context ${data.kind === "clear" ? "cleared" : "compacted"}` };
+  if (type === "tool.result") {
+    const call = calls.get(data.toolUseId);
+    calls.delete(data.toolUseId);
+    return { kind: "tool", text: "", ...call, result: fit(data.result), isError: data.isError };
+  }
+  if (data.action !== "tool_use") return { kind: data.action, text: fit(data.content) };
+
+  const input = data.toolInput ?? {};
+  const fields = Object.entries(input).map(
+    ([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  const subject = clip(fit(subjectOfCall(input)), 300);
+  const call: Entry = { kind: "tool", title: data.toolName, subject, text: fit(fields.join("\n")) };
+  if (data.toolUseId === undefined) return call;
+  calls.set(data.toolUseId, call);
+  return undefined;
+}
+
+function append(transcript: Transcript, entry: Entry, room: number): void {
+  const lengthOf = ({ text, subject = "", result = "" }: Entry): number =>
+    text.length + subject.length + result.length + 40;
+  if (transcript.headLength < room / 2) {
+    transcript.head.push(entry);
+    transcript.headLength += lengthOf(entry);
+    return;
+  }
+  transcript.tail.push(entry);
+  transcript.tailLength += lengthOf(entry);
+  while (transcript.tailLength > room / 2 && transcript.tail.length > 1) {
+    transcript.tailLength -= lengthOf(transcript.tail.shift() ?? entry);
+    transcript.dropped++;
+  }
+}
+
+/** Calls that never got a result come last, and a rig's lines become one entry. */
+function entriesOf({ head, tail, dropped, calls }: Transcript): Entry[] {
+  const gap: Entry[] = dropped > 0 ? [{ kind: "gap", text: `${counted(dropped, "step")} left out` }] : [];
+  const entries: Entry[] = [];
+  for (const entry of [...head, ...gap, ...tail, ...[...calls.values()].slice(-10)]) {
+    const last = entries.at(-1);
+    if (entry.kind === "rig" && last?.kind === "rig") last.text += `\n${entry.text}`;
+    else entries.push(entry);
+  }
+  return entries;
+}

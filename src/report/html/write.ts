@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { redactJson, type Secrets } from "../../gate/secrets.js";
+import { script, style } from "../../generated/report-page.js";
+import type { Layout } from "../../workspace/layout.js";
+import type { RunState } from "../run-state.js";
+import { buildReport } from "./build.js";
+import { gatherEvidence, type ReportStore } from "./evidence.js";
+import type { Report } from "./model.js";
+import { renderProse } from "./prose.js";
+
+export interface ReportRequest {
+  store: ReportStore;
+  layout: Pick<Layout, "journalFile">;
+  state: RunState;
+  secrets: Secrets;
+  file: string;
+}
+
+/** Writes report.html: one file, which loads nothing. */
+export async function writeReport({ store, layout, state, secrets, file }: ReportRequest): Promise<void> {
+  const evidence = await gatherEvidence(store, state, layout.journalFile, secrets);
+  const report = redactJson(buildReport(state, evidence), secrets);
+  renderProse(report);
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, page(report));
+}
+
+/** A run's text is only in the JSON, which has no `<`.  */
+function page(report: Report): string {
+  const hash = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hash(script)}`,
+    `style-src ${hash(style)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types gated",
+  ];
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>Hank report</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>This report needs JavaScript. It loads nothing from the network.</noscript>
+<script type="application/json" id="report">${JSON.stringify(report).replaceAll("<", "\\u003c")}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
