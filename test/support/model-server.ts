@@ -5,7 +5,7 @@ import { startScriptedModel, steps as stepScript } from "./scripted-model.mjs";
 export interface ModelRequest {
   /** Counts the server's requests from 0. */
   index: number;
-  api: "anthropic" | "chat" | "responses" | "google";
+  api: "anthropic" | "chat" | "responses" | "google" | "bedrock" | "converse";
   url: string;
   headers: IncomingHttpHeaders;
   key?: string;

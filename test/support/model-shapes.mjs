@@ -1,5 +1,6 @@
 // The providers' wire formats. `read` turns a request into { system, messages, tools }, where a message is
 // { role, text, results }. `whole` and `events` turn { id, model, text, calls, usage } into a reply.
+import { crc32 } from "node:zlib";
 
 const list = (content) => (typeof content === "string" ? [{ text: content }] : (content ?? []));
 const textOf = (content) =>
@@ -192,4 +193,52 @@ const google = {
   overflow: { message: "The input token count (2000001) exceeds the maximum number of tokens allowed (1048576)." },
 };
 
-export const SHAPES = { anthropic, chat, responses, google };
+/** One message of AWS's binary event stream. */
+function awsFrame(type, payload) {
+  const uint32 = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
+  const checked = (bytes) => Buffer.concat([bytes, uint32(crc32(bytes))]);
+  const header = ([name, value]) => [name.length, ...Buffer.from(name), 7, 0, value.length, ...Buffer.from(value)];
+  const headers = Buffer.from(Object.entries({ ":message-type": "event", ":event-type": type }).flatMap(header));
+  const body = Buffer.from(JSON.stringify(payload));
+  const prelude = checked(Buffer.concat([uint32(16 + headers.length + body.length), uint32(headers.length)]));
+  return checked(Buffer.concat([prelude, headers, body]));
+}
+
+const aws = { streamType: "application/vnd.amazon.eventstream", error: ({ message }) => ({ message }) };
+
+const bedrock = {
+  ...anthropic,
+  ...aws,
+  path: /\/invoke(-with-response-stream)?$/,
+  frame: (event) => awsFrame("chunk", { bytes: Buffer.from(JSON.stringify(event)).toString("base64") }),
+};
+
+const converse = {
+  ...aws,
+  path: /\/converse-stream$/,
+  frame: ([type, payload]) => awsFrame(type, payload),
+  overflow: { message: "Input is too long for requested model." },
+  read: (body) => ({
+    system: textOf(body.system),
+    tools: body.toolConfig?.tools.flatMap((tool) => tool.toolSpec?.name ?? []),
+    messages: body.messages.map(({ role, content }) => ({
+      role,
+      text: textOf(content),
+      results: content.flatMap((part) => (part.toolResult ? textOf(part.toolResult.content) : [])),
+    })),
+  }),
+  *events({ text, calls, usage }) {
+    yield ["messageStart", { role: "assistant" }];
+    if (text) yield ["contentBlockDelta", { contentBlockIndex: 0, delta: { text } }];
+    for (const [at, { id, name, input }] of calls.entries()) {
+      const contentBlockIndex = at + 1;
+      yield ["contentBlockStart", { contentBlockIndex, start: { toolUse: { toolUseId: id, name } } }];
+      yield ["contentBlockDelta", { contentBlockIndex, delta: { toolUse: { input: JSON.stringify(input) } } }];
+      yield ["contentBlockStop", { contentBlockIndex }];
+    }
+    yield ["messageStop", { stopReason: calls.length > 0 ? "tool_use" : "end_turn" }];
+    yield ["metadata", { usage: { inputTokens: usage.input, outputTokens: usage.output } }];
+  },
+};
+
+export const SHAPES = { anthropic, chat, responses, google, bedrock, converse };

@@ -44,8 +44,8 @@ function describe(api, { url, headers }, raw) {
     body,
     text: raw.toString(),
     bytes: raw.length,
-    model: body.model ?? /\/models\/([^:]+)/.exec(url)?.[1],
-    stream: body.stream === true || url.includes(":streamGenerateContent"),
+    model: body.model ?? decodeURIComponent(/\/models?\/(.+)[:/]/.exec(url)?.[1]),
+    stream: body.stream === true || /:stream|-stream$/.test(url),
     system,
     tools,
     prompt,
@@ -70,6 +70,11 @@ function sendJson(response, status, body, headers) {
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
+function serverSentEvent(event) {
+  const data = typeof event === "string" ? event : JSON.stringify(event);
+  return `${event.type ? `event: ${event.type}\n` : ""}data: ${data}\n\n`;
+}
+
 function send(response, request, reply, id) {
   const shape = SHAPES[request.api];
   if (reply.stall === "headers") return;
@@ -84,10 +89,10 @@ function send(response, request, reply, id) {
   const answer = { id: `msg_${id}`, model: request.model, text: reply.text ?? "", calls, usage };
   if (!request.stream) return reply.stall ? undefined : sendJson(response, 200, shape.whole(answer));
 
-  response.writeHead(200, { "content-type": "text/event-stream" });
+  const { streamType = "text/event-stream", frame = serverSentEvent } = shape;
+  response.writeHead(200, { "content-type": streamType });
   for (const event of shape.events(answer, request.body)) {
-    const data = typeof event === "string" ? event : JSON.stringify(event);
-    response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${data}\n\n`);
+    response.write(frame(event));
     if (reply.stall === "body") return;
   }
   response.end();

@@ -88,7 +88,7 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
     ],
     env: {
       ...QUIET,
-      ...access(lease),
+      ...access(lease, id),
       CLAUDE_CONFIG_DIR: join(session.dir, "config"),
       CLAUDE_CODE_TMPDIR: session.dir,
       DISABLE_AUTO_COMPACT: codon.autoCompact ? "0" : "1",
@@ -101,13 +101,17 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
   };
 }
 
-function access(lease: Lease): Record<string, string> {
+function access(lease: Lease, modelId: string): Record<string, string> {
   if (lease.proxied) return { ANTHROPIC_BASE_URL: lease.baseUrl, ANTHROPIC_API_KEY: lease.token };
   const endpoint = lease.credentials.AWS_ENDPOINT_URL_BEDROCK_RUNTIME;
   return {
     ...lease.credentials,
     ...(endpoint && { ANTHROPIC_BEDROCK_BASE_URL: endpoint }),
     CLAUDE_CODE_USE_BEDROCK: "1",
+    // Otherwise it tries other models at each start, and gives them to subagents, where we could not price them.
+    ANTHROPIC_DEFAULT_HAIKU_MODEL: modelId,
+    ANTHROPIC_DEFAULT_SONNET_MODEL: modelId,
+    ANTHROPIC_DEFAULT_OPUS_MODEL: modelId,
     AWS_EC2_METADATA_DISABLED: "true",
   };
 }

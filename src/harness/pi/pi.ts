@@ -22,6 +22,8 @@ const SEALED = [
 ];
 /** Marks Pi's own calls, as against those of its shell commands. The proxy does not pass it on. */
 const MARK = "x-hank-agent";
+/** Gateways in front of Bedrock seldom speak HTTP/2, and only the credentials that we checked may be used. */
+const BEDROCK = { AWS_BEDROCK_FORCE_HTTP1: "1", AWS_EC2_METADATA_DISABLED: "true" };
 const PATIENT_SECONDS = 300;
 const LISTING_TIMEOUT_MS = 120_000;
 
@@ -34,7 +36,8 @@ export function pi(options: ProgramOptions): AgentProgram {
     let known = KNOWN_PROVIDERS.includes(provider) ? catalogues.get(provider) : [];
     known ??= await listModels(await locate(turn.signal), turn, session, options);
     catalogues.set(provider, known);
-    return piModelFor(provider, splitEffort(provider, id, options.models).id, known, options.models);
+    const name = known.some((model) => model.id === id) ? id : splitEffort(provider, id, options.models).id;
+    return piModelFor(provider, name, known, options.models);
   }
 
   return {
@@ -54,7 +57,7 @@ export function pi(options: ProgramOptions): AgentProgram {
       mkdirSync(config);
       writeFileSync(join(config, "models.json"), JSON.stringify({ providers: providersFor(model, lease) }));
       writeFileSync(join(config, "settings.json"), JSON.stringify(settingsFor(job, turn, options)));
-      const args = [...SEALED, "--agent-dir", config, ...modelArgs(model, turn, options), ...sessionArgs(session)];
+      const args = [...SEALED, "--agent-dir", config, ...modelArgs(model, turn), ...sessionArgs(session)];
       return invocation(job, args, access(model.provider, lease));
     },
   };
@@ -110,8 +113,9 @@ function settingsFor(job: Job, { run: { codon } }: Turn, { retries }: ProgramOpt
   };
 }
 
-function modelArgs({ provider, id }: PiModel, { run }: Turn, { models }: ProgramOptions): string[] {
-  const { effort = provider === "openai" ? "high" : undefined } = splitEffort(provider, run.codon.model.id, models);
+function modelArgs({ provider, id }: PiModel, { run }: Turn): string[] {
+  const suffix = run.codon.model.id.slice(`${id}-`.length);
+  const effort = suffix || (provider === "openai" ? "high" : undefined);
   return ["--provider", provider, "--model", `${provider}/${id}`, ...(effort ? ["--thinking", effort] : [])];
 }
 
@@ -126,7 +130,7 @@ function sessionArgs({ id, dir, parentFile, systemPromptFile }: Session): string
 
 /** Under the usual names, so that a shell command which calls the model goes through the proxy too. */
 function access(provider: string, lease: Lease): Record<string, string> {
-  if (!lease.proxied) return { ...lease.credentials, AWS_EC2_METADATA_DISABLED: "true" };
+  if (!lease.proxied) return { ...lease.credentials, ...(provider === "amazon-bedrock" && BEDROCK) };
   const { keys, endpoint: { variable = "", url = "" } = {} } = providerNamed(provider);
   const version = url.slice(withoutVersion(url).length);
   return { ...Object.fromEntries(keys.flat().map((name) => [name, lease.token])), [variable]: lease.baseUrl + version };
