@@ -1,11 +1,12 @@
 import { APICallError, generateText, jsonSchema, type LanguageModelUsage, Output, RetryError } from "ai";
 import { splitEffort } from "../hank/catalogue.js";
 import type { Model, ModelDefinition, Sentinel } from "../hank/hank.js";
-import type { Gateway, LeaseRequest } from "../harness/gateway.js";
+import type { Gateway } from "../harness/gateway.js";
 import type { Usage } from "../harness/harness.js";
 import { messageOf } from "../user-error.js";
 import type { Message } from "./history.js";
 import { connect } from "./providers.js";
+import type { SentinelRequest } from "./sentinels.js";
 
 const CALL_TIME_MS = 300_000;
 
@@ -23,7 +24,7 @@ export interface Reply {
   tokens: { input: number; output: number };
 }
 
-export interface ModelOptions extends Pick<LeaseRequest, "refusal" | "onUsage"> {
+export interface ModelOptions extends Pick<SentinelRequest, "refusal" | "onUsage"> {
   gateway: Gateway;
   model: Model;
   definitions: ModelDefinition[];

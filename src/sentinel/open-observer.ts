@@ -14,6 +14,7 @@ export async function openObserver(
   { gateway, hank }: LoaderOptions,
   request: SentinelRequest,
 ): Promise<Observer> {
+  if (sentinel.unloadable) throw new UserError(sentinel.unloadable);
   for (const template of [sentinel.systemPrompt, sentinel.userPrompt]) {
     if (template) await evaluator.run("compile", { template }).catch(faultIn("template"));
   }
