@@ -39,11 +39,10 @@ export function definitionOf(provider: string, id: string, models: ModelDefiniti
   return models.findLast((model) => model.id === `${provider}/${id}`);
 }
 
-/** Takes `-high` or `-xhigh` off an id, unless it is part of a model's real name. */
+/** Takes `-high` or `-xhigh` off an id, unless the hank defines a model of that very name. */
 export function splitEffort(provider: string, id: string, models: ModelDefinition[]): { id: string; effort?: Effort } {
   const [, base, effort] = /^(.+)-(x?high)$/.exec(id) ?? [];
   if (!base || definitionOf(provider, id, models)) return { id };
-  if (rowsOf(provider).some(([name]) => name === id.toLowerCase())) return { id };
   return { id: base, effort: effort as Effort };
 }
 

@@ -20,7 +20,7 @@ export interface LeaseRequest {
   /** Asked before each call. A reason refuses it. */
   refusal(call: ModelCall): string | undefined;
   /** Called once for each call that the provider answered: before its reply ends, or else within `release`. */
-  onUsage(usage: Usage, call: ModelCall): void;
+  onUsage(usage: Usage, call?: ModelCall): void;
   onError?(error: ProviderError, call: ModelCall): void;
 }
 

@@ -56,7 +56,8 @@ export function openHarnesses({ hank, host, rehearse, secrets, notify }: Harness
 
 function modelKeys(hank: Hank, env: Environment): string[] {
   const codons = codonsOf(hank);
-  const providers = new Set([...KNOWN_PROVIDERS, ...codons.map(({ model }) => model.provider)]);
+  const callers = codons.flatMap((codon) => [codon, ...codon.sentinels]);
+  const providers = new Set([...KNOWN_PROVIDERS, ...callers.flatMap(({ model }) => model?.provider ?? [])]);
   const names = new Set([...providers].flatMap(keyVariables));
   return [env, ...codons.map((codon) => codon.env)]
     .flatMap((variables) => Object.entries(variables))

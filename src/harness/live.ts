@@ -8,7 +8,7 @@ import { openInside, removeTree } from "../workspace/confined-files.js";
 import { walk } from "../workspace/select.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
-import type { Gateway, Lease } from "./gateway.js";
+import type { Gateway, Lease, ModelCall } from "./gateway.js";
 import type { Compaction, Harness, Turn, TurnResult } from "./harness.js";
 import { linesOf, parseObject, tailOf } from "./output.js";
 import type { AgentProgram, Job, Report, Session } from "./program.js";
@@ -55,14 +55,15 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
   try {
     const facts = await program.describe(turn, session);
     const watch = new Watch(program, job, turn, facts.contextWindow);
+    const isMain = (call?: ModelCall): boolean => call !== undefined && program.isMainCall(call, codon);
     lease = await gateway.lease({
       model: codon.model,
       holder: { kind: "agent", codonEnv: codon.env },
       fallbackPrice: facts.price,
-      refusal: (call) => watch.refusal(program.isMainCall(call, codon)),
-      onUsage: (usage, call) => watch.count(usage, program.isMainCall(call, codon)),
+      refusal: (call) => watch.refusal(isMain(call)),
+      onUsage: (usage, call) => watch.count(usage, isMain(call)),
       onError(error, call) {
-        if (program.isMainCall(call, codon)) watch.noteError(error);
+        if (isMain(call)) watch.noteError(error);
       },
     });
     const result = await runProgram({ ...options, job, turn, session, lease, watch });

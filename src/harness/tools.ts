@@ -1,4 +1,5 @@
 import type { Codon } from "../hank/hank.js";
+import { findProgram } from "../workspace/launcher.js";
 
 /** Pi's tools, and the names that sidecars and events use for them, which are Claude Code's. */
 const PI_TOOLS = new Map([
@@ -10,6 +11,9 @@ const PI_TOOLS = new Map([
   ["find", "Glob"],
   ["ls", "LS"],
 ]);
+
+/** Pi would download these programs, but runs offline. Without them the agent is better off with its shell. */
+const PI_NEEDS: Record<string, string[]> = { grep: ["rg"], find: ["fd", "fdfind"] };
 
 /** Leaves out the tools that wait for a person, schedule later work or talk to other sessions. */
 const CLAUDE_TOOLS = "Agent Bash Edit Glob Grep NotebookEdit Read WebFetch WebSearch Write".split(" ");
@@ -23,7 +27,8 @@ export function claudeTools({ ci }: Codon): string[] {
 }
 
 /** A listed tool that Pi lacks is left out, so that one sidecar serves both harnesses. */
-export function piTools({ ci }: Codon): string[] {
+export function piTools({ ci }: Codon, path: string | undefined): string[] {
   const wanted = ci.tools?.map(commonName);
-  return [...PI_TOOLS].filter(([, name]) => wanted?.includes(name) ?? true).map(([tool]) => tool);
+  const works = (tool: string): boolean => PI_NEEDS[tool]?.some((name) => findProgram(name, path)) ?? true;
+  return [...PI_TOOLS].filter(([tool, name]) => wanted?.includes(name) ?? works(tool)).map(([tool]) => tool);
 }

@@ -29,7 +29,6 @@ test("the hank's entry wins, and inherits what it leaves out", () => {
 
 test("an effort suffix comes off, unless it is part of the model's name", () => {
   expect(splitEffort("openai", "gpt-5.5-xhigh", [])).toEqual({ id: "gpt-5.5", effort: "xhigh" });
-  expect(splitEffort("openrouter", "openai/o4-mini-high", [])).toEqual({ id: "openai/o4-mini-high" });
   expect(splitEffort("lab", "sky-high", [{ id: "lab/sky-high" }])).toEqual({ id: "sky-high" });
 });
 

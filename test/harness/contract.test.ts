@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { createLaunch } from "../../src/workspace/launcher.js";
+import { createSandbox } from "../../src/workspace/sandbox.js";
 import { readTree, writeTree } from "../support/files.js";
 import { type Script, steps } from "../support/model-server.js";
-import { lacks } from "../support/tools.js";
+import { lacks, tools } from "../support/tools.js";
 import { type StageOptions, stage } from "./stage.js";
 
 const PROGRAMS = [
@@ -113,6 +115,17 @@ for (const { title, model, missing } of PROGRAMS) {
       const transcript = readFileSync(join(layout.transcriptsDir, "edit-0.jsonl"), "utf8");
       expect(transcript).toContain("echo ***");
       expect(transcript).not.toContain("made-up-secret-value");
+    });
+
+    test.skipIf(lacks("bubblewrap"))("continues a conversation under isolation", async () => {
+      const { run, host, layout, server } = await open(steps({ bash: "echo x >> log; ls ../.hankweave" }));
+      const sandbox = createSandbox(tools.bubblewrap, { host, layout, sources: [], writable: [] });
+      const launch = createLaunch(layout.agentRoot, sandbox);
+      const { conversation } = await run("Remember ALPHA.", { launch });
+      expect(await run("Again.", { launch, conversation })).toMatchObject({ ending: "done" });
+      expect(readTree(layout.agentRoot)).toEqual({ log: "x\nx\n" });
+      expect(server.requests[3].text).toContain("ALPHA");
+      expect(server.requests[3].toolResults[0]).not.toContain("conversations");
     });
 
     test("offers only the sidecar's tools", async () => {

@@ -90,12 +90,12 @@ for (const [prefix, missing] of [
     }
 
     test("is counted from the program's events, and stopped between calls", async () => {
-      const { run, compact, aws, heard } = await onBedrock(
-        steps({ bash: "true" }, { bash: "echo $((6*7))", usage: { input: 160_000 } }, { stall: "headers" }),
-      );
+      const agent = steps({ bash: "true" }, { bash: "echo $((6*7))", usage: { input: 160_000 } }, { stall: "headers" });
+      // Claude Code starts by trying which models the account may use.
+      const { run, compact, aws, heard } = await onBedrock((request) => (request.stream ? agent(request) : "."));
       const { ending, conversation } = await run("Go.", { stopAtContextShare: 0.75 });
       expect(ending).toBe("context-high");
-      expect(aws.requests[0].model).toBe(id);
+      expect(aws.requests.find(({ stream }) => stream)?.model).toBe(id);
       expect(heard("usage").map(({ costUsd }) => costUsd?.toFixed(5))).toEqual(["0.00165", "0.17655"]);
 
       expect((await compact(conversation)).ending).toBe("done");

@@ -30,10 +30,19 @@ export async function stage(written: string, script?: Script, options: StageOpti
   for (const dir of [layout.agentRoot, layout.home]) mkdirSync(dir, { recursive: true });
 
   const model = modelNamed(written);
-  const codon = { type: "codon", id: "edit", model, env: {}, autoCompact: false, ci: {}, ...options.codon } as Codon;
+  const codon = {
+    type: "codon",
+    id: "edit",
+    model,
+    env: {},
+    sentinels: [],
+    autoCompact: false,
+    ci: {},
+    ...options.codon,
+  } as Codon;
   const hank = { steps: [codon], models: [], settings: {}, ...options.hank } as Hank;
   const programs = { HANK_CLAUDE_PATH: tools.claude, HANK_PI_PATH: tools.pi, HANK_MODEL_RETRIES: "0" };
-  const host = { cwd: layout.root, env: { ...server.env, ...programs, ...options.env } };
+  const host = { cwd: scratch(), bundleDir: scratch(), env: { ...server.env, ...programs, ...options.env } };
   const secrets = createSecrets();
   const notices: string[] = [];
   const notify = (message: string) => notices.push(message);

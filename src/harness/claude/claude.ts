@@ -108,7 +108,7 @@ function access(lease: Lease, modelId: string): Record<string, string> {
     ...lease.credentials,
     ...(endpoint && { ANTHROPIC_BEDROCK_BASE_URL: endpoint }),
     CLAUDE_CODE_USE_BEDROCK: "1",
-    // Otherwise it tries other models at each start, and gives them to subagents, where we could not price them.
+    // Subagents keep to the codon's model, because we price the closing totals as that model's.
     ANTHROPIC_DEFAULT_HAIKU_MODEL: modelId,
     ANTHROPIC_DEFAULT_SONNET_MODEL: modelId,
     ANTHROPIC_DEFAULT_OPUS_MODEL: modelId,

@@ -101,11 +101,11 @@ function providersFor({ provider, ...model }: PiModel, lease: Lease): object {
   return { [provider]: { baseUrl, apiKey: lease.token, headers: { [MARK]: "pi" }, models: [{ ...model, baseUrl }] } };
 }
 
-function settingsFor(job: Job, { run: { codon } }: Turn, { retries }: ProgramOptions): object {
+function settingsFor(job: Job, { run: { codon }, env }: Turn, { retries }: ProgramOptions): object {
   return {
     // Pi would otherwise keep the latest 20,000 tokens as they are, and decline to compact less than that.
     compaction: { enabled: codon.autoCompact, ...(job.kind === "compact" && { keepRecentTokens: 0 }) },
-    defaultTools: piTools(codon),
+    defaultTools: piTools(codon, env.PATH),
     retry: { enabled: retries !== 0, maxRetries: retries },
     cacheWarming: "off",
     transport: "sse",
