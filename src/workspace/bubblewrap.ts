@@ -69,7 +69,7 @@ function attempt(
 ): Promise<string | undefined> {
   return new Promise((resolve) => {
     const child = execFile(program, args, { env, timeout }, (error, _stdout, stderr) =>
-      resolve(error ? (stderr.trim() || error.message).split("\n").at(-1) : undefined),
+      resolve(error ? (stderr.trim() || error.message.trim()).split("\n").at(-1) : undefined),
     );
     child.stdin?.on("error", () => undefined).end(input);
   });

@@ -9,7 +9,7 @@ import { openAside } from "./aside.js";
 import { probeBubblewrap, type Unavailable } from "./bubblewrap.js";
 import { isWithin, openInside, removeInside, removeTree, writeInside } from "./confined-files.js";
 import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "./environment.js";
-import { type InputOptions, layInputs } from "./inputs.js";
+import { checkDataPlace, type InputOptions, layInputs } from "./inputs.js";
 import { createLaunch, type Sandbox } from "./launcher.js";
 import type { Layout } from "./layout.js";
 import { writeManifest } from "./manifest.js";
@@ -36,6 +36,7 @@ export interface WorkspaceOptions extends InputOptions {
 export async function createWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const { host, layout, hank, secrets } = options;
   const { agentRoot } = layout;
+  checkDataPlace(options);
   checkOutput(options);
   const repo = options.workspace === "repo" ? openRepoCopy(options) : undefined;
   removeTree(layout.draftsDir);

@@ -91,14 +91,17 @@ function listTree(root: string, options: InputOptions, ignored: "omit" | "includ
   return listSource(root, { env: host.env, pullRequest, excluded: writtenPaths(options), ignored });
 }
 
-async function findData(options: InputOptions): Promise<Data> {
-  const { data, host, layout, pullRequest } = options;
-  if (typeof data !== "string") return { content: Buffer.from(data.text), name: TEXT_FILE };
-  const path = realPathOf(data);
-  if (executionParts(layout).some((part) => isWithin(realPathOf(part), path))) {
+export function checkDataPlace({ data, layout }: InputOptions): void {
+  if (typeof data === "string" && executionParts(layout).some((part) => isWithin(realPathOf(part), realPathOf(data)))) {
     throw new UsageError(`the data, ${data}, is inside the execution, which a run empties`, "copy it elsewhere first");
   }
+}
 
+async function findData(options: InputOptions): Promise<Data> {
+  const { data, host, pullRequest } = options;
+  checkDataPlace(options);
+  if (typeof data !== "string") return { content: Buffer.from(data.text), name: TEXT_FILE };
+  const path = realPathOf(data);
   const inCheckout = pullRequest && pathInCheckout(pullRequest, path);
   const committed = pullRequest && inCheckout && (await committedAt(pullRequest, inCheckout, host.env));
   if (committed) {

@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, readlinkSync, type Stats, symlinkSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { dirname, isAbsolute, join, posix } from "node:path";
 import { codeOf, messageOf, UserError } from "../user-error.js";
 import { isWithin, makeParentsInside, removeTree, replaceFile } from "./confined-files.js";
 import type { Layout } from "./layout.js";
@@ -99,5 +99,7 @@ function selectOutputs(agentRoot: string, list: string[]): string[] {
 /** Whoever publishes the outputs may follow links. A `..` in the middle of a target could climb out through another link. */
 function staysInside(root: string, link: string): boolean {
   const target = readlinkSync(join(root, link));
-  return /^(\.\.?\/)*(?!\/)(?!(.*\/)?\.\.(\/|$))/s.test(target) && isWithin(root, join(root, dirname(link), target));
+  const parts = target.split("/");
+  const climbsLate = parts.slice(0, parts.lastIndexOf("..") + 1).some((part) => part !== ".." && part !== ".");
+  return !climbsLate && !isAbsolute(target) && isWithin(root, join(root, dirname(link), target));
 }

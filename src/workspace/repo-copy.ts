@@ -11,7 +11,7 @@ import { checkoutOf, type InputOptions, listRepository } from "./inputs.js";
 import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "./layout.js";
 import { isProtected } from "./patterns.js";
 import { EXECUTIONS_DIR_NAME } from "./repository.js";
-import { walk } from "./select.js";
+import { exactRule, walk } from "./select.js";
 import { copyEntries, copySource } from "./tree-copy.js";
 import type { Workspace } from "./workspace.js";
 
@@ -63,8 +63,7 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
     await git([...packed, "update-index", "--add", "-z", "--stdin"], { ...ours, input: asRecords(files) });
     // What only the user's own exclude files ignore must not look like the agent's work.
     const strays = await gitRecords(["ls-files", "-z", "--others", "--exclude-standard"], ours);
-    const rules = strays.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`);
-    appendFileSync(join(gitDir, "info/exclude"), asLines(rules));
+    appendFileSync(join(gitDir, "info/exclude"), asLines(strays.map(exactRule)));
     const commit = await gitText(["commit-tree", "-m", "Base", await gitText(["write-tree"], ours)], ours);
     await git(["update-ref", BASE, commit], ours);
 

@@ -29,6 +29,7 @@ type Mounts = Map<string, Access>;
 const SCRATCH_DIRS = ["/tmp", "/var/tmp"];
 /** A read-only mount does not stop a connection to a socket, so the places that hold daemons' sockets are hidden. */
 const SOCKET_PLACES = ["/run", "/var/run", "/var/snap/lxd/common", "/var/lib/incus"];
+/** Links into `/run`: the resolver's settings under systemd, and the programs of NixOS. */
 const NEEDED_FROM_RUN = ["/etc/resolv.conf", "/run/current-system"];
 const HIDDEN_BY_VARIABLE = [
   ...["RUNNER_TEMP", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"],
@@ -69,10 +70,9 @@ export function createSandbox(program: string, options: SandboxOptions): Sandbox
   mount(hiddenPaths(options), "hidden");
   mount([layout.agentRoot, layout.archiveDir, layout.home], "writable");
   grant(shared, options.writable, "writable");
-  const resolver = NEEDED_FROM_RUN.flatMap((path) => (path.startsWith("/run") ? path : realPathOf(path)));
   grant(
     shared,
-    [...resolver, ...options.sources, host.bundleDir, process.execPath, ...toolchainDirs(host)],
+    [...NEEDED_FROM_RUN, ...options.sources, host.bundleDir, process.execPath, ...toolchainDirs(host)],
     "readable",
   );
   const dataDir = join(realPathOf(layout.agentRoot), basename(layout.dataDir));

@@ -110,10 +110,20 @@ export function readIgnoreFile(root: string, prefix: string): IgnoreFile {
   return { prefix, rules };
 }
 
+/** The ignore rule for this one path. No rule can spell a line break. */
+export function exactRule(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`;
+}
+
 /** As in git, the nearest file with an opinion decides. */
 export function isIgnored(nearestFirst: IgnoreFile[], path: string): boolean {
-  for (const { prefix, rules } of nearestFirst) {
+  for (const [index, { prefix, rules }] of nearestFirst.entries()) {
     const { ignored, unignored } = rules.test(path.slice(prefix.length));
+    if (unignored && path.endsWith("/")) {
+      // An overruled file would go on ignoring the directory's contents on account of their parent.
+      for (const outer of nearestFirst.slice(index + 1))
+        outer.rules.add(`!${exactRule(path.slice(outer.prefix.length))}`);
+    }
     if (ignored || unignored) return ignored;
   }
   return false;

@@ -21,6 +21,7 @@ export interface CommittedFile {
   path: string;
   mode: string;
   blob: string;
+  size: number;
 }
 
 export interface SourceOptions {
@@ -83,21 +84,21 @@ export async function committedAt(
   env: Environment,
 ): Promise<CommittedFile | undefined> {
   if (path === "") return undefined;
-  const records = await gitRecords(["ls-tree", "-z", source.headSha, "--", path], headGit(source, env));
+  const records = await gitRecords(["ls-tree", "-l", "-z", source.headSha, "--", path], headGit(source, env));
   return records.flatMap(parseTreeRecord)[0];
 }
 
 async function listCommitted(source: PullRequestSource, dir: string, env: Environment): Promise<CommittedFile[]> {
   const prefix = dir === "" ? "" : `${dir}/`;
-  const args = ["ls-tree", "-r", "-z", source.headSha, "--", ...(prefix ? [prefix] : [])];
+  const args = ["ls-tree", "-l", "-r", "-z", source.headSha, "--", ...(prefix ? [prefix] : [])];
   const files = (await gitRecords(args, headGit(source, env))).flatMap(parseTreeRecord);
   return files.map((file) => ({ ...file, path: file.path.slice(prefix.length) }));
 }
 
 function parseTreeRecord(record: string): CommittedFile[] {
   const tab = record.indexOf("\t");
-  const [mode = "", type, blob = ""] = record.slice(0, tab).split(" ");
-  return type === "blob" ? [{ path: record.slice(tab + 1), mode, blob }] : [];
+  const [mode = "", type, blob = "", size] = record.slice(0, tab).split(/ +/);
+  return type === "blob" ? [{ path: record.slice(tab + 1), mode, blob, size: Number(size) }] : [];
 }
 
 /** The checkout's tracked files below `dir`. A submodule's files are not among them, so they come from the disk. */

@@ -4,9 +4,11 @@ import {
   closeSync,
   constants,
   copyFileSync,
+  createReadStream,
   fstatSync,
   mkdirSync,
   openSync,
+  readFileSync,
   readlinkSync,
   readSync,
   rmSync,
@@ -16,12 +18,14 @@ import {
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { git } from "../git/git.js";
-import { isWithin } from "./confined-files.js";
+import { isWithin, statInside } from "./confined-files.js";
 import type { WalkEntry } from "./select.js";
 import type { SourceTree } from "./source-tree.js";
 
 /** Synchronous calls are several times faster on small files. Between batches, signals and timers get their turn. */
 const BATCH = 500;
+const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:(\w+)\nsize (\d+)\n$/;
+const LFS_POINTER_BYTES = { min: 126, max: 140 };
 const chunk = Buffer.allocUnsafeSlow(1 << 20);
 
 /** Copies a source into `target`, which holds none of its paths yet. `draftsDir` takes a temporary index. */
@@ -34,6 +38,23 @@ export async function copySource(source: SourceTree, target: string, draftsDir: 
   const input = source.committed.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join("");
   await git(["update-index", "-z", "--index-info"], { ...options, input });
   await git(["checkout-index", "--all", "--force"], options);
+  for (const { path, size } of source.committed) {
+    if (size >= LFS_POINTER_BYTES.min && size <= LFS_POINTER_BYTES.max)
+      await resolveLfsPointer(source.root, path, target);
+  }
+}
+
+/** A commit holds only a pointer to a file in Git LFS. The checkout may have the content. */
+async function resolveLfsPointer(root: string, path: string, target: string): Promise<void> {
+  if (!statInside(target, path)?.isFile()) return;
+  const [, oid, size] = LFS_POINTER.exec(readFileSync(join(target, path), "utf8")) ?? [];
+  const candidate = oid === undefined ? undefined : statInside(root, path);
+  if (!candidate?.isFile() || candidate.size !== Number(size)) return;
+  const hash = createHash("sha256");
+  for await (const bytes of createReadStream(join(root, path))) hash.update(bytes);
+  if (hash.digest("hex") !== oid) return;
+  rmSync(join(target, path));
+  copyWritable(join(root, path), join(target, path));
 }
 
 /** Links stay links, and come last, so that nothing is written through one. */

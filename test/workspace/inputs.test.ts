@@ -1,0 +1,144 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, readdirSync, readlinkSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { hashInputs } from "../../src/workspace/inputs.js";
+import { layoutAt } from "../../src/workspace/layout.js";
+import { git, readTree, scratch, writeTree } from "../support/files.js";
+import { openIn, optionsIn, repositoryWith } from "./fixture.js";
+
+describe("the data snapshot", () => {
+  test("has tracked and untracked files, and nothing of git's, ours or what git ignores", async () => {
+    const cwd = repositoryWith({ "a.csv": "1", "deleted.csv": "", ".gitignore": "*.log\n" });
+    writeTree(cwd, {
+      "new\tfile.csv": "2",
+      "x.log": "",
+      "forced.log": "3",
+      "fresh/y.log": "",
+      "out/old.md": "",
+      "sub/.hank/y/z": "",
+    });
+    writeTree(cwd, { ".git/info/exclude": "private\n", private: "" });
+    git(cwd, "add", "-f", "forced.log");
+    execFileSync("rm", [join(cwd, "deleted.csv")]);
+    const { dataDir } = await openIn(cwd, { output: join(cwd, "out") });
+    expect(readTree(dataDir)).toEqual({
+      ".gitignore": "*.log\n",
+      "a.csv": "1",
+      "forced.log": "3",
+      "new\tfile.csv": "2",
+    });
+  });
+
+  test("has an ignored directory that is named outright", async () => {
+    const cwd = repositoryWith({ ".gitignore": "build/\n", "build/deep/a": "1" });
+    expect(readTree((await openIn(cwd, { data: join(cwd, "build") })).dataDir)).toEqual({ "deep/a": "1" });
+    expect(readTree((await openIn(cwd, { data: join(cwd, "build/deep") })).dataDir)).toEqual({ a: "1" });
+  });
+
+  test("has a nested repository's files, by that repository's own rules", async () => {
+    const cwd = repositoryWith({ a: "1" });
+    writeTree(cwd, { "lib/b": "2", "lib/.gitignore": "c", "lib/c": "" });
+    git(join(cwd, "lib"), "init");
+    expect(readTree((await openIn(cwd)).dataDir)).toEqual({ a: "1", "lib/.gitignore": "c", "lib/b": "2" });
+  });
+
+  test("does not hold an execution that lies inside the data", async () => {
+    const cwd = scratch({ a: "1" });
+    const { dataDir, workspace } = await openIn(cwd, { layout: layoutAt(join(cwd, "runs/1")) });
+    await workspace.refreshInputs();
+    expect(readTree(dataDir)).toEqual({ a: "1" });
+  });
+
+  test("holds a single file under its name, and literal text as input.txt", async () => {
+    const cwd = scratch({ "in/quotes.csv": "1" });
+    expect(readTree((await openIn(cwd, { data: join(cwd, "in/quotes.csv") })).dataDir)).toEqual({ "quotes.csv": "1" });
+    expect(readTree((await openIn(cwd, { data: { text: "héllo" } })).dataDir)).toEqual({ "input.txt": "héllo" });
+  });
+
+  test("keeps links as links, and no write to it reaches the original", async () => {
+    const cwd = scratch({ "dir/a": "1" });
+    symlinkSync(join(cwd, "dir/a"), join(cwd, "absolute"));
+    symlinkSync("/no/such/file", join(cwd, "dangling"));
+    execFileSync("mkfifo", [join(cwd, "pipe")]);
+    const { sh, dataDir } = await openIn(cwd);
+    await sh("cd read_only_data_source; echo 2 >> dir/a; echo 3 >> absolute");
+    expect(readTree(join(cwd, "dir"))).toEqual({ a: "1" });
+    expect(readTree(dataDir)).toEqual({ "dir/a": "12\n3\n" });
+    expect(readlinkSync(join(dataDir, "dangling"))).toBe("/no/such/file");
+  });
+
+  test("is writable by its owner, and keeps executable bits and large files whole", async () => {
+    const large = "0123456789".repeat(300_000);
+    const cwd = scratch({ tool: "", large });
+    chmodSync(join(cwd, "tool"), 0o555);
+    chmodSync(join(cwd, "large"), 0o444);
+    const { dataDir } = await openIn(cwd);
+    expect(statSync(join(dataDir, "tool")).mode & 0o700).toBe(0o700);
+    expect(statSync(join(dataDir, "large")).mode & 0o700).toBe(0o600);
+    expect(readTree(dataDir).large === large).toBe(true);
+  });
+
+  test("is replaced by a refresh, which leaves the rest of the workspace", async () => {
+    const cwd = scratch({ a: "1" });
+    const { workspace, agentRoot } = await openIn(cwd);
+    writeTree(agentRoot, { notes: "kept", "read_only_data_source/stray": "" });
+    writeTree(cwd, { a: "2" });
+    await workspace.refreshInputs();
+    expect(readTree(agentRoot)).toEqual({ notes: "kept", "read_only_data_source/a": "2" });
+  });
+
+  test.each([
+    ["missing", "does not exist"],
+    ["a/b", "does not exist"],
+    ["pipe", "neither a file nor a directory"],
+    [".hank/x/output", "inside the execution"],
+  ])("is refused for --data %s", async (path, message) => {
+    const cwd = scratch({ a: "", ".hank/x/output/result": "" });
+    execFileSync("mkfifo", [join(cwd, "pipe")]);
+    await expect(hashInputs(optionsIn(cwd, { data: join(cwd, path) }))).rejects.toThrow(message);
+  });
+
+  test("inside the execution is refused before anything is emptied", async () => {
+    const cwd = scratch({ ".hank/x/output/result": "paid for" });
+    await expect(openIn(cwd, { data: join(cwd, ".hank/x/output") })).rejects.toThrow("inside the execution");
+    expect(existsSync(join(cwd, ".hank/x/output/result"))).toBe(true);
+  });
+
+  test.runIf(process.platform === "linux")("names a file whose name is not UTF-8", async () => {
+    const cwd = scratch();
+    execFileSync("sh", ["-c", String.raw`touch "$(printf 'caf\351.csv')"`], { cwd });
+    await expect(hashInputs(optionsIn(cwd))).rejects.toMatchObject({ remedy: expect.stringContaining("UTF-8") });
+  });
+});
+
+describe("the inputs' hashes", () => {
+  const tree = { "a.csv": "1", "hank.json": "{}", "rig/tool.sh": "", "rigging.txt": "" };
+  const hashesIn = (cwd, overrides = {}) =>
+    hashInputs(optionsIn(cwd, { hank: { ownPaths: [join(cwd, "hank.json"), join(cwd, "rig")] }, ...overrides }));
+
+  test("are git's ids of the content, leave out the hank's own files, and write nothing", async () => {
+    const cwd = repositoryWith(tree);
+    const before = readdirSync(cwd);
+    expect(await hashesIn(cwd)).toEqual({
+      "read_only_data_source/a.csv": git(cwd, "hash-object", "a.csv"),
+      "read_only_data_source/rigging.txt": git(cwd, "hash-object", "rigging.txt"),
+    });
+    expect(readdirSync(cwd)).toEqual(before);
+  });
+
+  test("depend on content, and not on place or time", async () => {
+    const [one, other] = [repositoryWith(tree), scratch(tree)];
+    utimesSync(join(other, "a.csv"), 1, 1);
+    expect(await hashesIn(other)).toEqual(await hashesIn(one));
+    writeTree(other, { "a.csv": "2" });
+    utimesSync(join(other, "a.csv"), 1, 1);
+    expect(await hashesIn(other)).not.toEqual(await hashesIn(one));
+  });
+
+  test("cover the repository under --workspace repo, but not its ignored files", async () => {
+    const cwd = repositoryWith({ ...tree, ".gitignore": "deps", "deps/x": "" });
+    const hashes = await hashesIn(cwd, { workspace: "repo", data: { text: "" } });
+    expect(Object.keys(hashes)).toEqual([".gitignore", "a.csv", "read_only_data_source/input.txt", "rigging.txt"]);
+  });
+});
