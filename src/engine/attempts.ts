@@ -1,0 +1,111 @@
+import { fillVariables } from "../hank/prompts.js";
+import { UserError } from "../user-error.js";
+import { Agent } from "./agent.js";
+import { sleep } from "./clock.js";
+import type { Job } from "./job.js";
+import { describeCommand, failed, type Outcome } from "./outcome.js";
+import { continues } from "./plan.js";
+import { promptWithAnswers, watchForQuestion } from "./question.js";
+import { workThroughTasks } from "./tasks.js";
+
+/** Tries a codon until it ends for good. A retry leaves the workspace as it is, and repeats no rig that succeeded. */
+export async function attemptWithRetries(job: Job): Promise<Outcome> {
+  const { onFailure, retryConfig } = job.place.codon;
+  const { recorder, ceilings, clock } = job.context;
+  for (let retries = 0; ; retries++) {
+    recorder.state.attempts++;
+    const outcome = (await setUp(job)) ?? (await loadSentinels(job)) ?? (await runAgent(job));
+    if (outcome.kind !== "failed") return outcome;
+    const { failure } = outcome;
+    if (onFailure !== "retry" || !failure.retriable || retries >= retryConfig.maxAttempts) return outcome;
+
+    const delayMs = Math.min(failure.retryAfterMs ?? retryConfig.delayMs * 2 ** retries, retryConfig.maxDelayMs);
+    job.emit("codon.retrying", { codonId: job.place.id, attempt: retries + 1, delayMs, failureReason: failure });
+    await sleep(clock, delayMs, ceilings.signal);
+    const stop = ceilings.enforce();
+    if (stop) return { kind: "stopped", stop };
+  }
+}
+
+async function setUp(job: Job): Promise<Outcome | undefined> {
+  if (job.rigDone) return undefined;
+  const { workspace, recorder, ceilings, clock } = job.context;
+  const { id, codon } = job.place;
+  const startedAt = clock.now();
+  const failure = await workspace.runRig(job.place, job.commandOptions);
+  if (ceilings.stop) return { kind: "stopped", stop: ceilings.stop };
+  if (failure) {
+    job.exit = failure.exit;
+    return failed(describeCommand(failure), 'mend the rig, or mark the step with "allowFailure": true', true);
+  }
+
+  job.rigDone = true;
+  const durationMs = clock.now() - startedAt;
+  await job.save("rig-setup");
+  recorder.store.push();
+  const commandCount = codon.rigSetup.length;
+  const rigType = commandCount === 1 ? "command" : "commands";
+  job.emit("rig.setup.completed", { codonId: id, rigType, commandCount, durationMs, createdCheckpoint: true });
+  return undefined;
+}
+
+async function loadSentinels(job: Job): Promise<Outcome | undefined> {
+  const { context, place } = job;
+  if (job.sentinels || context.rehearsal || place.codon.sentinels.length === 0) return undefined;
+  const { workspace, ceilings, emit } = context;
+  job.sentinels = await context.loadSentinels({
+    run: place,
+    workspace,
+    emit,
+    signal: ceilings.signal,
+    refusal: () => ceilings.refusal(),
+    onUsage: ({ costUsd }) => ceilings.charge(costUsd),
+  });
+  return job.sentinels.failure && { kind: "failed", failure: job.sentinels.failure };
+}
+
+async function runAgent(job: Job): Promise<Outcome> {
+  const { place, cursor } = job;
+  const before = continues(place) ? cursor.previous : undefined;
+  if (before?.record.status === "failed") {
+    const remedy = `make "${place.codon.id}" fresh, and hand over through a file`;
+    return failed(`there is no conversation to continue, because "${before.place.id}" failed`, remedy);
+  }
+  job.conversation = before?.record.conversation;
+
+  const agent = new Agent(job);
+  try {
+    const { tasks } = place.codon.ci;
+    return await (tasks ? workThroughTasks(job, agent, tasks) : converse(job, agent));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return failed(error.message, error.remedy);
+  } finally {
+    agent.close();
+  }
+}
+
+/** The codon's prompt, then `exhaustWithPrompt` until the window is full. */
+async function converse(job: Job, agent: Agent): Promise<Outcome> {
+  const { context, place, meter } = job;
+  const { name, exhaustWithPrompt, maxExtensions } = place.codon;
+  const limit = context.rehearsal ? Math.min(1, maxExtensions) : maxExtensions;
+  const hasAsked = await watchForQuestion(job);
+  let prompt = promptWithAnswers(job);
+  for (let extensions = 0; ; extensions++) {
+    const outcome = agent.judge(await agent.ask(prompt));
+    if (outcome.kind !== "done") return outcome;
+    if (await hasAsked()) return { kind: "question" };
+    if (exhaustWithPrompt === undefined || outcome.exhausted || extensions >= limit) return outcome;
+
+    prompt = fillVariables(exhaustWithPrompt, context.workspace.layout.agentRoot);
+    job.emit("codon.extended", {
+      codonId: place.id,
+      codonName: name,
+      extensionNumber: extensions + 1,
+      exhaustWithPrompt: prompt,
+      cumulativeTokens: { ...meter.tokens },
+      cumulativeCost: meter.costUsd,
+    });
+  }
+}

@@ -1,0 +1,22 @@
+import type { Loop } from "../hank/hank.js";
+import { UserError } from "../user-error.js";
+import type { Context } from "./context.js";
+import { limitOf } from "./plan.js";
+
+/** The files of an `each` loop, listed once when it begins. Other loops have none. */
+export async function itemsOf({ recorder, workspace }: Context, loop: Loop): Promise<string[] | undefined> {
+  const { each } = loop.ci;
+  const { state } = recorder;
+  if (each === undefined) return undefined;
+  if (state.items?.loopId === loop.id) return state.items.paths;
+
+  const paths = await workspace.selectItems(each);
+  if (paths.length > limitOf(loop)) {
+    throw new UserError(
+      `"${each}" matches ${paths.length} files, but the loop "${loop.id}" allows only ${limitOf(loop)} iterations`,
+      "raise the loop's limit, or make fewer and larger items",
+    );
+  }
+  state.items = { loopId: loop.id, paths };
+  return paths;
+}

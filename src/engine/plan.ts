@@ -1,0 +1,73 @@
+import type { CodonRecord } from "../checkpoint/state.js";
+import type { Hank, Loop } from "../hank/hank.js";
+import type { ArchiveRequest, CodonRun } from "../workspace/workspace.js";
+
+/** A codon run and where it stands in the hank. Places are made one at a time, so a long loop costs nothing up front. */
+export interface Place extends CodonRun {
+  stepIndex: number;
+  within?: Loop;
+  /** Its position in the loop's body. */
+  bodyIndex: number;
+}
+
+export function placeAt(hank: Hank, stepIndex: number, iteration = 0, bodyIndex = 0): Place | undefined {
+  const step = hank.steps[stepIndex];
+  if (step?.type !== "loop") return step && { id: step.id, codon: step, stepIndex, bodyIndex };
+  const codon = step.codons[bodyIndex];
+  const loop = { loopId: step.id, iteration };
+  return codon && { id: `${codon.id}#${iteration}`, codon, loop, stepIndex, within: step, bodyIndex };
+}
+
+export function placeAfter(hank: Hank, place: Place, record: CodonRecord): Place | undefined {
+  const { loop, stepIndex, bodyIndex } = place;
+  if (!loop || record.endsLoop || reachesLimit(place)) return placeAt(hank, stepIndex + 1);
+  return endsIteration(place)
+    ? placeAt(hank, stepIndex, loop.iteration + 1)
+    : placeAt(hank, stepIndex, loop.iteration, bodyIndex + 1);
+}
+
+export function withItem(place: Place, item: string | undefined): Place {
+  return place.loop && item !== undefined ? { ...place, loop: { ...place.loop, item } } : place;
+}
+
+export function beginsLoop({ loop, bodyIndex }: Place): boolean {
+  return loop?.iteration === 0 && bodyIndex === 0;
+}
+
+export function endsIteration({ within, bodyIndex }: Place): boolean {
+  return within !== undefined && bodyIndex === within.codons.length - 1;
+}
+
+export function limitOf({ terminateOn }: Loop): number {
+  return terminateOn.type === "iterationLimit" ? terminateOn.limit : Number.POSITIVE_INFINITY;
+}
+
+/** `iterations` stands in for the loop's own limit under `each`, and in a rehearsal. */
+export function reachesLimit(place: Place, iterations?: number): boolean {
+  const { loop, within } = place;
+  return !!loop && !!within && endsIteration(place) && loop.iteration + 1 >= (iterations ?? limitOf(within));
+}
+
+export function continues({ codon }: CodonRun): boolean {
+  return codon.continuationMode === "continue-previous";
+}
+
+/** Whether the codon did its work, in full or until its budget ran out. Only then do its files go anywhere. */
+export function succeeded({ status }: CodonRecord): boolean {
+  return status === "completed" || status === "truncated";
+}
+
+export type Archiving = Omit<ArchiveRequest, "checkpointSha">;
+
+/** The archive moves that follow a codon: its own, then its loop's. */
+export function archivingAfter(hank: Hank, place: Place, record: CodonRecord): Archiving[] {
+  const { id, codon, loop, within } = place;
+  const due: Archiving[] = [];
+  if (succeeded(record)) due.push({ patterns: codon.archiveOnSuccess, owner: { kind: "codon", id, loop } });
+  const midIteration = hank.compat === "0.11" && succeeded(record) && !endsIteration(place);
+  const atEnd = record.endsLoop !== undefined && record.status !== "failed";
+  if (within && (midIteration || atEnd)) {
+    due.push({ patterns: within.archiveOnSuccess, owner: { kind: "loop", id: within.id } });
+  }
+  return due.filter(({ patterns }) => patterns.length > 0);
+}

@@ -1,0 +1,93 @@
+import type { CodonRecord, ExecutionState } from "../checkpoint/state.js";
+import type { Saved, Store, WorkKind } from "../checkpoint/store.js";
+import { redactJson, type Secrets } from "../gate/secrets.js";
+import type { CodonRun, Workspace } from "../workspace/workspace.js";
+import type { Ceilings } from "./ceilings.js";
+import type { Emit } from "./events.js";
+import { QUESTION_FILE } from "./question.js";
+
+export interface RecorderParts {
+  store: Store;
+  workspace: Workspace;
+  ceilings: Ceilings;
+  secrets: Secrets;
+  emit: Emit;
+}
+
+export interface SaveOptions {
+  title?: string;
+  record?: CodonRecord;
+  writtenSince?: number;
+  finalMessage?: string;
+}
+
+const WITHHELD = {
+  secret: "holds a secret, so it is left off the branch and out of the artifact",
+  size: "is over 50 MiB, so it is left off the branch. The artifact has it",
+};
+
+/** Holds the execution's state while a run changes it, and turns it into checkpoints. */
+export class Recorder {
+  private warnedOfPush = false;
+
+  constructor(
+    readonly state: ExecutionState,
+    private readonly parts: RecorderParts,
+  ) {}
+
+  get store(): Store {
+    return this.parts.store;
+  }
+
+  get tip(): string {
+    return this.store.line.at(-1)?.sha ?? "";
+  }
+
+  /** The state as a commit may show it. Task lists, questions and final messages are agents' text. */
+  snapshot(): ExecutionState {
+    const { fingerprints, ...rest } = { ...this.state, totalCostUsd: this.parts.ceilings.totalCostUsd };
+    return { ...structuredClone(redactJson(rest, this.parts.secrets)), fingerprints };
+  }
+
+  /** From now on, checkpoints hold this codon's files too. */
+  cover({ codon }: CodonRun): void {
+    const { patterns, always } = this.state;
+    const own = codon.checkpointedFiles;
+    if (own.length > 0 && !patterns.some((list) => list.join("\0") === own.join("\0"))) patterns.push(own);
+    for (const path of [QUESTION_FILE, codon.ci.tasks?.file, codon.ci.handoff, codon.ci.findings]) {
+      if (path !== undefined && !always.includes(path)) always.push(path);
+    }
+  }
+
+  async save(kind: WorkKind, { id, codon }: CodonRun, options: SaveOptions = {}): Promise<Saved> {
+    const { workspace, secrets, emit } = this.parts;
+    const { title = codon.name, record, writtenSince, finalMessage } = options;
+    const saved = await this.store.save({
+      kind,
+      codonId: id,
+      title: secrets.redact(title),
+      patterns: this.state.patterns,
+      always: this.state.always,
+      // The patch holds the repository's files, so that none of them is left out.
+      ...(workspace.repo ? { patch: await workspace.repo.diff() } : { writtenSince }),
+      state: { ...this.snapshot(), finalMessage: finalMessage && secrets.redact(finalMessage) },
+      record,
+    });
+    emit("checkpoint.created", { codonId: id, kind, sha: saved.sha });
+    for (const { path, reason } of saved.withheld) {
+      const message = `${path} ${WITHHELD[reason]}`;
+      emit("error", { message, fatal: false, severity: "warning", codon: id, code: "withheld" });
+    }
+    return saved;
+  }
+
+  /** Waits for the push, so that the runner can vanish during the next step without taking paid work along. */
+  async publish(): Promise<void> {
+    this.store.push();
+    const fault = await this.store.flush();
+    if (!fault || fault.kind === "superseded" || this.warnedOfPush) return;
+    this.warnedOfPush = true;
+    const message = `${fault.message}; ${fault.remedy}`;
+    this.parts.emit("error", { message, fatal: false, severity: "warning", code: "push" });
+  }
+}

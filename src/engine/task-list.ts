@@ -1,0 +1,81 @@
+import type { ExecutionState } from "../checkpoint/state.js";
+import { parseChecklist, tick, untick } from "../tasks/checklist.js";
+import { UserError } from "../user-error.js";
+import type { Job } from "./job.js";
+
+type Progress = NonNullable<ExecutionState["tasks"]>;
+export type Task = Progress["list"][number];
+
+const MAX_BYTES = 1024 * 1024;
+
+export function skipKey(codonId: string, taskId: string): string {
+  return `${codonId}/${taskId}`;
+}
+
+/** A codon's checklist. The state says which tasks are done, and the file is made to agree, whatever an agent ticked. */
+export class TaskList {
+  private constructor(
+    private readonly job: Job,
+    private readonly file: string,
+    readonly progress: Progress,
+  ) {}
+
+  /** The list is fixed when the codon first starts. */
+  static async open(job: Job, file: string): Promise<TaskList> {
+    const { state } = job.context.recorder;
+    if (!state.tasks) {
+      const tasks = parseChecklist(await read(job, file), file);
+      state.tasks = {
+        list: tasks.map(({ id, title, text, dependsOn }) => ({ id, title, text, dependsOn })),
+        done: tasks.filter((task) => task.ticked).map((task) => task.id),
+      };
+    }
+    return new TaskList(job, file, state.tasks);
+  }
+
+  get skipped(): Task[] {
+    const { skips } = this.job.context.recorder.state;
+    const { list, done } = this.progress;
+    return list.filter(({ id }) => !done.includes(id) && skips.includes(skipKey(this.job.place.id, id)));
+  }
+
+  /** The first open task whose dependencies are done or skipped. */
+  next(): Task | undefined {
+    const closed = new Set([...this.progress.done, ...this.skipped.map(({ id }) => id)]);
+    return this.progress.list.find(({ id, dependsOn }) => !closed.has(id) && dependsOn.every((on) => closed.has(on)));
+  }
+
+  async finish(task: Task): Promise<void> {
+    await this.rewrite((bytes) => tick(bytes, task));
+    this.progress.done.push(task.id);
+    this.progress.current = undefined;
+    await this.correctTicks();
+  }
+
+  /** A file that the agent has wrecked is left as it is: `finish` reports that, if the task gets so far. */
+  async correctTicks(): Promise<void> {
+    const { list, done } = this.progress;
+    try {
+      await this.rewrite((bytes) => {
+        const boxes = new Map(parseChecklist(bytes, this.file).map((box) => [box.title, box.ticked]));
+        const wrong = list.filter(({ id, title }) => boxes.get(title) === !done.includes(id));
+        return wrong.reduce((text, task) => (done.includes(task.id) ? tick : untick)(text, task), bytes);
+      });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.job.warn(`the ticks in ${this.file} could not be checked: ${error.message}`);
+    }
+  }
+
+  private async rewrite(change: (bytes: Uint8Array) => Uint8Array): Promise<void> {
+    const before = await read(this.job, this.file);
+    const after = change(before);
+    if (!before.equals(after)) await this.job.context.workspace.writeFile(this.file, after);
+  }
+}
+
+async function read({ context }: Job, file: string): Promise<Buffer> {
+  const bytes = await context.workspace.readFile(file, MAX_BYTES);
+  if (bytes) return bytes;
+  throw new UserError(`the task list ${file} is not in the workspace`, "have an earlier codon or a rig write it");
+}
