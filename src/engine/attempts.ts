@@ -6,7 +6,6 @@ import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
 import { continues } from "./plan.js";
 import { promptWithAnswers, watchForQuestion } from "./question.js";
-import { workThroughTasks } from "./tasks.js";
 
 /** Tries a codon until it ends for good. A retry leaves the workspace as it is, and repeats no rig that succeeded. */
 export async function attemptWithRetries(job: Job): Promise<Outcome> {
@@ -76,7 +75,10 @@ async function runAgent(job: Job): Promise<Outcome> {
   const agent = new Agent(job);
   try {
     const { tasks } = place.codon.ci;
-    return await (tasks ? workThroughTasks(job, agent, tasks) : converse(job, agent));
+    if (!tasks) return await converse(job, agent);
+    // It brings a Markdown parser along, which most runs do not need.
+    const { workThroughTasks } = await import("./tasks.js");
+    return await workThroughTasks(job, agent, tasks);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return failed(error.message, error.remedy);

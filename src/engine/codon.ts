@@ -3,6 +3,7 @@ import type { WorkKind } from "../checkpoint/store.js";
 import { attemptWithRetries } from "./attempts.js";
 import type { Stop } from "./ceilings.js";
 import { completionOf } from "./completion.js";
+import { cover } from "./coverage.js";
 import { deliver } from "./deliver.js";
 import type { RunEnd } from "./events.js";
 import { handoffsAt, warnOfEmptyPatterns } from "./handoffs.js";
@@ -49,7 +50,7 @@ function begin(job: Job): void {
   const { id, codon, loop } = job.place;
   if (state.node !== id) state.attempts = 0;
   state.node = id;
-  recorder.cover(job.place);
+  cover(state, codon);
   job.emit("codon.preparing", { codonId: id, codonName: codon.name, model: codon.model.written, loop });
 
   const { phase } = codon.ci;

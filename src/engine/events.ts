@@ -205,6 +205,8 @@ export interface OutlineCodon {
   /** The sidecar's `handoff` and `findings` files. */
   handoff?: string;
   findings?: string;
+  /** The paths that its prompt and rig name. */
+  mentions?: string[];
 }
 
 export interface OutlineLoop {
@@ -247,6 +249,7 @@ export interface Failure {
   fatal?: boolean;
 }
 
+/** A duration is in seconds. */
 export interface BudgetBreach {
   currency: "cost" | "duration" | "outputTokens" | "contextTokens";
   limit: number;

@@ -1,16 +1,23 @@
 import type { Loop } from "../hank/hank.js";
 import { UserError } from "../user-error.js";
+import { compilePatterns } from "../workspace/patterns.js";
+import { walk } from "../workspace/select.js";
 import type { Context } from "./context.js";
 import { limitOf } from "./plan.js";
 
 /** The files of an `each` loop, listed once when it begins. Other loops have none. */
-export async function itemsOf({ recorder, workspace }: Context, loop: Loop): Promise<string[] | undefined> {
+export function itemsOf({ recorder, workspace }: Context, loop: Loop): string[] | undefined {
   const { each } = loop.ci;
   const { state } = recorder;
   if (each === undefined) return undefined;
   if (state.items?.loopId === loop.id) return state.items.paths;
 
-  const paths = await workspace.selectItems(each);
+  // Unlike a checkpoint pattern, this one may name files of the data.
+  const pattern = compilePatterns([[each]]);
+  const found = walk(workspace.layout.agentRoot, (path, entry) =>
+    entry.isDirectory() ? entry.name !== ".git" && pattern.reaches(path) : pattern.matches(path),
+  );
+  const paths = found.flatMap(({ path, kind }) => (kind === "file" ? [path] : [])).sort();
   if (paths.length > limitOf(loop)) {
     throw new UserError(
       `"${each}" matches ${paths.length} files, but the loop "${loop.id}" allows only ${limitOf(loop)} iterations`,

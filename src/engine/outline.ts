@@ -1,5 +1,7 @@
 import type { Codon, Hank } from "../hank/hank.js";
+import { pathsNamedIn } from "../report/mentions.js";
 import type { OutlineCodon, OutlineStep } from "./events.js";
+import { rigCommandsOf } from "./plan.js";
 
 /** As much of the hank as the views need, so that they can render from the events alone. */
 export function outlineOf(hank: Hank): OutlineStep[] {
@@ -11,8 +13,10 @@ export function outlineOf(hank: Hank): OutlineStep[] {
   });
 }
 
-function outlineCodon({ id, name, model, continuationMode, ci }: Codon): OutlineCodon {
+function outlineCodon(codon: Codon): OutlineCodon {
+  const { id, name, model, continuationMode, ci } = codon;
+  const mentions = pathsNamedIn([codon.prompt, ...rigCommandsOf(codon)].join("\n"));
   const continues = continuationMode === "continue-previous";
   const { phase, handoff, findings } = ci;
-  return { type: "codon", id, name, model: model.written, continues, phase, handoff, findings };
+  return { type: "codon", id, name, model: model.written, continues, phase, handoff, findings, mentions };
 }

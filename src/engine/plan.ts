@@ -1,5 +1,5 @@
 import type { CodonRecord } from "../checkpoint/state.js";
-import type { Hank, Loop } from "../hank/hank.js";
+import type { Codon, Hank, Loop } from "../hank/hank.js";
 import type { ArchiveRequest, CodonRun } from "../workspace/workspace.js";
 
 /** A codon run and where it stands in the hank. Places are made one at a time, so a long loop costs nothing up front. */
@@ -50,6 +50,15 @@ export function reachesLimit(place: Place, iterations?: number): boolean {
 
 export function continues({ codon }: CodonRun): boolean {
   return codon.continuationMode === "continue-previous";
+}
+
+export function rigCommandsOf({ rigSetup }: Codon): string[] {
+  return rigSetup.flatMap((operation) => (operation.type === "command" ? [operation.run] : []));
+}
+
+/** How the state names a skipped task. */
+export function skipKey(codonId: string, taskId: string): string {
+  return `${codonId}/${taskId}`;
 }
 
 /** Whether the codon did its work, in full or until its budget ran out. Only then do its files go anywhere. */

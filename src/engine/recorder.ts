@@ -4,7 +4,6 @@ import { redactJson, type Secrets } from "../gate/secrets.js";
 import type { CodonRun, Workspace } from "../workspace/workspace.js";
 import type { Ceilings } from "./ceilings.js";
 import type { Emit } from "./events.js";
-import { QUESTION_FILE } from "./question.js";
 
 export interface RecorderParts {
   store: Store;
@@ -47,16 +46,6 @@ export class Recorder {
   snapshot(): ExecutionState {
     const { fingerprints, ...rest } = { ...this.state, totalCostUsd: this.parts.ceilings.totalCostUsd };
     return { ...structuredClone(redactJson(rest, this.parts.secrets)), fingerprints };
-  }
-
-  /** From now on, checkpoints hold this codon's files too. */
-  cover({ codon }: CodonRun): void {
-    const { patterns, always } = this.state;
-    const own = codon.checkpointedFiles;
-    if (own.length > 0 && !patterns.some((list) => list.join("\0") === own.join("\0"))) patterns.push(own);
-    for (const path of [QUESTION_FILE, codon.ci.tasks?.file, codon.ci.handoff, codon.ci.findings]) {
-      if (path !== undefined && !always.includes(path)) always.push(path);
-    }
   }
 
   async save(kind: WorkKind, { id, codon }: CodonRun, options: SaveOptions = {}): Promise<Saved> {

@@ -13,7 +13,7 @@ export async function runSteps(context: Context, cursor: Cursor, firstReentry?: 
   let reentry = firstReentry;
   while (cursor.place) {
     const { within, loop } = cursor.place;
-    const items = within && (await itemsOf(context, within));
+    const items = within && itemsOf(context, within);
     if (items?.length === 0) {
       context.emit("info", { message: `"${within?.ci.each}" matches no file, so "${within?.id}" has nothing to do` });
       cursor.passOver(cursor.place);

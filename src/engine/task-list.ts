@@ -2,15 +2,12 @@ import type { ExecutionState } from "../checkpoint/state.js";
 import { parseChecklist, tick, untick } from "../tasks/checklist.js";
 import { UserError } from "../user-error.js";
 import type { Job } from "./job.js";
+import { skipKey } from "./plan.js";
 
 type Progress = NonNullable<ExecutionState["tasks"]>;
 export type Task = Progress["list"][number];
 
 const MAX_BYTES = 1024 * 1024;
-
-export function skipKey(codonId: string, taskId: string): string {
-  return `${codonId}/${taskId}`;
-}
 
 /** A codon's checklist. The state says which tasks are done, and the file is made to agree, whatever an agent ticked. */
 export class TaskList {
@@ -46,7 +43,7 @@ export class TaskList {
   }
 
   async finish(task: Task): Promise<void> {
-    await this.rewrite((bytes) => tick(bytes, task));
+    await this.rewrite((bytes) => tick(bytes, task, this.file));
     this.progress.done.push(task.id);
     this.progress.current = undefined;
     await this.correctTicks();
@@ -59,7 +56,7 @@ export class TaskList {
       await this.rewrite((bytes) => {
         const boxes = new Map(parseChecklist(bytes, this.file).map((box) => [box.title, box.ticked]));
         const wrong = list.filter(({ id, title }) => boxes.get(title) === !done.includes(id));
-        return wrong.reduce((text, task) => (done.includes(task.id) ? tick : untick)(text, task), bytes);
+        return wrong.reduce((text, task) => (done.includes(task.id) ? tick : untick)(text, task, this.file), bytes);
       });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

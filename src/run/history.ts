@@ -1,0 +1,29 @@
+import type { Store } from "../checkpoint/store.js";
+import type { HankEvent } from "../engine/events.js";
+import { entriesOf, isWork } from "./ledger.js";
+
+/**
+ * An event that names a commit can only be stored in the next one. Where a run was killed in between, this makes
+ * those events again from the commit itself.
+ */
+export async function unwrittenEvents(store: Store): Promise<HankEvent[]> {
+  const tip = store.line.at(-1);
+  if (!tip || !isWork(tip)) return [];
+  const { sha, kind, codonId = "", record, time: timestamp } = tip;
+  const created: HankEvent = { id: `${sha}-created`, timestamp, type: "checkpoint.created", data: { codonId, kind, sha } };
+  const base = entriesOf(store.line).at(-1)?.base;
+  if (!record || !base) return [created];
+
+  const { status, costUsd: cost, durationMs: duration, peakContextShare } = record;
+  const success = status === "completed" || status === "truncated";
+  const { finalMessage } = await store.readState(sha);
+  const handoffs = await store.changedFiles(base.sha, sha);
+  const exitStatus = { type: success ? "success" : "error" } as const;
+  const data = { codonId, success, status, cost, duration, exitStatus, finalMessage, checkpoint: sha, handoffs, peakContextShare };
+  return [created, { id: `${sha}-completed`, timestamp, type: "codon.completed", data }];
+}
+
+/** The lasting events of every run: all that a view needs. */
+export async function readHistory(store: Store): Promise<HankEvent[]> {
+  return [...(await store.readEvents()), ...(await unwrittenEvents(store))];
+}

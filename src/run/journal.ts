@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Store } from "../checkpoint/store.js";
+import type { Clock } from "../engine/clock.js";
+import type { EventData, EventType, HankEvent } from "../engine/events.js";
+import { startOf } from "../gate/log.js";
+import { redactJson, type Secrets } from "../gate/secrets.js";
+import { codeOf } from "../user-error.js";
+
+/** Transcript-like events stay on this machine. */
+const PASSING = new Set<EventType>(["rig.output", "assistant.action", "tool.result", "file.updated", "filetree.updated", "info"]);
+
+const FINAL_MESSAGE_KEPT = 16_000;
+
+/** Redacted first, since a secret that is cut in two is no longer found. */
+export function shortened(message: string | undefined, secrets: Secrets): string | undefined {
+  const whole = message && secrets.redact(message);
+  return whole && whole.length > FINAL_MESSAGE_KEPT ? `${startOf(whole, FINAL_MESSAGE_KEPT)}…` : whole;
+}
+
+/** Every event passes through here: to the journal file, to the branch if it lasts, and to whoever listens. */
+export class Journal {
+  private readonly listeners: ((event: HankEvent) => void)[] = [];
+
+  private constructor(
+    private readonly fd: number,
+    private readonly store: Store,
+    private readonly secrets: Secrets,
+    private readonly clock: Clock,
+  ) {}
+
+  /** On a new machine, the file starts with what the branch knows. */
+  static async open(file: string, store: Store, secrets: Secrets, clock: Clock): Promise<Journal> {
+    mkdirSync(dirname(file), { recursive: true });
+    const isNew = !existsSync(file) || statSync(file).size === 0;
+    const journal = new Journal(openSync(file, "a+"), store, secrets, clock);
+    if (isNew) for (const event of await store.readEvents()) journal.write(`${JSON.stringify(event)}\n`);
+    else if (!journal.endsWithNewline()) journal.write("\n");
+    return journal;
+  }
+
+  subscribe(listener: (event: HankEvent) => void): void {
+    this.listeners.push(listener);
+  }
+
+  readonly emit = <T extends EventType>(type: T, data: EventData[T]): HankEvent => {
+    const timestamp = new Date(this.clock.now()).toISOString();
+    const event = { id: randomUUID(), timestamp, type, data: redactJson(data, this.secrets) } as HankEvent;
+    this.write(`${JSON.stringify(event)}\n`);
+    if (!PASSING.has(type)) this.store.append(event);
+    for (const listener of this.listeners) listener(event);
+    return event;
+  };
+
+  close(): void {
+    closeSync(this.fd);
+  }
+
+  /** A kill can leave half a line. */
+  private endsWithNewline(): boolean {
+    const last = Buffer.alloc(1);
+    readSync(this.fd, last, 0, 1, fstatSync(this.fd).size - 1);
+    return last.toString() === "\n";
+  }
+
+  private write(text: string): void {
+    try {
+      writeFileSync(this.fd, text);
+    } catch (error) {
+      // The next checkpoint reports a full disk, from a place where the run can end cleanly.
+      if (codeOf(error) !== "ENOSPC" && codeOf(error) !== "EDQUOT") throw error;
+    }
+  }
+}

@@ -1,0 +1,177 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { ExecutionState } from "../checkpoint/state.js";
+import type { Checkpoint, Store } from "../checkpoint/store.js";
+import type { RunEnd } from "../engine/events.js";
+import { beginsLoop, continues, type Place, placeAfter, placeAt, withItem } from "../engine/plan.js";
+import { QUESTION_FILE } from "../engine/question.js";
+import { awaitingApproval, needsApproval } from "../engine/run-steps.js";
+import type { Codon, Hank } from "../hank/hank.js";
+import type { Layout } from "../workspace/layout.js";
+import { hasFile } from "../workspace/salvage.js";
+import { parentsOf } from "../workspace/select.js";
+import type { Fingerprints } from "./fingerprint.js";
+import { type Entry, entriesOf, has, isDone, usablePart } from "./ledger.js";
+import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
+import { changedParts, explain } from "./redo-reason.js";
+import { isExactAt } from "./workspace-mark.js";
+
+export interface ReuseRequest {
+  hank: Hank;
+  store: Store;
+  layout: Layout;
+  fingerprints: Fingerprints;
+  startNew: boolean;
+}
+
+export interface Kept {
+  place: Place;
+  entry: Entry;
+}
+
+export interface Redo {
+  codonId: string;
+  reason: string;
+}
+
+/** What a run keeps of the live line. `hank plan` prints this, and `hank run` acts on it. */
+export interface Reuse {
+  /** Only the last can be short of done: between its tasks, at a question, or with its outputs still to copy. */
+  kept: Kept[];
+  /** The commit that the run goes on from. Absent for a new execution. */
+  target?: Checkpoint;
+  /** The first codon whose agent has work to do. */
+  next?: Place;
+  redo?: Redo;
+  /** Set where nothing can run until a person acts. */
+  waiting?: RunEnd;
+  /** Files that the resume lacks, and that nothing later names. */
+  lacks: Lack[];
+}
+
+export async function planReuse(request: ReuseRequest): Promise<Reuse> {
+  const { hank, store, startNew } = request;
+  const tip = store.line.at(-1);
+  const entries = entriesOf(store.line);
+  if (!tip || startNew) {
+    const redo = entries[0] && { codonId: entries[0].id, reason: "the run was asked to start new" };
+    return { kept: [], target: store.line[0], next: placeAt(hank, 0), redo, lacks: [] };
+  }
+
+  const state = await store.readState(tip.sha);
+  let { kept, redo } = await matchingPrefix(request, entries, state);
+  for (;;) {
+    const target = kept.at(-1)?.entry.commits.at(-1) ?? entries[0]?.base ?? tip;
+    const next = nextAfter(hank, kept);
+    const waiting = await waitingAt(store, kept, target);
+    if (waiting) return { kept, target, next, redo, waiting, lacks: [] };
+
+    const lacks = await lacksOf(request, kept, next, target);
+    const retreat = brokenChain(request, kept, next) ?? neededLack(lacks);
+    if (!retreat) return { kept, target, next, redo, lacks: next ? lacks : [] };
+    kept = kept.slice(0, kept.indexOf(retreat.to));
+    const cause = redo ? `"${redo.codonId}" runs again (${redo.reason}), and ` : "";
+    redo = { codonId: retreat.to.place.id, reason: cause + retreat.reason };
+  }
+}
+
+interface Retreat {
+  to: Kept;
+  reason: string;
+}
+
+/** Walks the hank and the line side by side, for as long as they agree. */
+async function matchingPrefix(
+  { hank, store, fingerprints }: ReuseRequest,
+  entries: Entry[],
+  state: ExecutionState,
+): Promise<{ kept: Kept[]; redo?: Redo }> {
+  const changes = ({ id }: Codon): string[] =>
+    changedParts({ before: state.fingerprints[id] ?? {}, now: fingerprints.codons[id] ?? {} });
+  const kept: Kept[] = [];
+  let place = placeAt(hank, 0);
+  for (const entry of entries) {
+    const hadNoItems = (at: Place): boolean =>
+      at.id !== entry.id && beginsLoop(at) && at.within?.ci.each !== undefined && changes(at.codon).length === 0;
+    while (place && hadNoItems(place)) place = placeAt(hank, place.stepIndex + 1);
+    const usable = entry.finished ? entry : usablePart(entry);
+    if (!place || !usable) break;
+
+    const codonId = place.id;
+    const parts = changes(place.codon);
+    const isKnown = Object.hasOwn(state.fingerprints, place.codon.id);
+    if (isKnown && parts.length > 0) {
+      const files = { before: await store.readInputs(store.line.at(-1)?.sha ?? ""), now: fingerprints.files };
+      return { kept, redo: { codonId, reason: explain(parts, place.codon, hank, files) } };
+    }
+    if (codonId !== entry.id || !isKnown) return { kept, redo: { codonId, reason: `it now stands where "${entry.id}" ran` } };
+    const reason = state.status === "completed" ? whyNotFinal(place, entry) : undefined;
+    if (reason) return { kept, redo: { codonId, reason } };
+
+    kept.push({ place: withItem(place, entry.finished?.record.item), entry: usable });
+    if (!entry.finished || !isDone(entry)) break;
+    place = placeAfter(hank, place, entry.finished.record);
+  }
+  return { kept };
+}
+
+/** A resume keeps these, or it could never get past them. The run after a finished one has another try. */
+function whyNotFinal({ codon }: Place, { finished }: Entry): string | undefined {
+  if (finished?.record.status === "truncated") return "its budget cut it short last time";
+  if (finished?.record.status === "failed") return "it failed last time";
+  return codon.ci.reuse === false ? 'its sidecar entry says "reuse": false' : undefined;
+}
+
+function nextAfter(hank: Hank, kept: Kept[]): Place | undefined {
+  const last = kept.at(-1);
+  if (!last) return placeAt(hank, 0);
+  return last.entry.finished ? placeAfter(hank, last.place, last.entry.finished.record) : last.place;
+}
+
+async function waitingAt(store: Store, kept: Kept[], target: Checkpoint): Promise<RunEnd | undefined> {
+  const last = kept.at(-1);
+  if (!last) return undefined;
+  const { place, entry } = last;
+  if (entry.finished) {
+    const waits = isDone(entry) && needsApproval(place, entry.finished.record) && !has(entry, "approved");
+    return waits ? awaitingApproval(place, entry.finished.sha) : undefined;
+  }
+  const asked = entry.commits.findLast(({ kind }) => kind === "interim");
+  if (!asked || (await store.readState(target.sha)).pause?.reason !== "question") return undefined;
+  return { status: "paused", reason: "question", codonId: place.id, checkpoint: asked.sha, file: QUESTION_FILE };
+}
+
+/** Conversations are not pushed, so a chain starts over unless this machine has it. Ticked tasks never do. */
+function brokenChain({ layout }: ReuseRequest, kept: Kept[], next: Place | undefined): Retreat | undefined {
+  const isUnderWay = kept.at(-1)?.place === next;
+  if (!next || (isUnderWay && next.codon.ci.tasks)) return undefined;
+  let to: Kept | undefined;
+  for (const before of kept.slice(0, isUnderWay ? -1 : undefined).toReversed()) {
+    const conversation = before.entry.finished?.record.conversation;
+    const isLost = conversation !== undefined && !hasConversation(layout, conversation);
+    if (!continues(to?.place ?? next) || !isLost || before.place.codon.ci.tasks) break;
+    to = before;
+  }
+  return to && { to, reason: `"${next.id}" continues its conversation, which is not on this machine` };
+}
+
+export function hasConversation(layout: Layout, conversation: string): boolean {
+  return existsSync(join(layout.conversationsDir, conversation));
+}
+
+async function lacksOf(request: ReuseRequest, kept: Kept[], next: Place | undefined, target: Checkpoint): Promise<Lack[]> {
+  const { hank, store, layout } = request;
+  const anyLeftOut = kept.some(({ entry }) => entry.commits.some(({ leftOut }) => leftOut.length > 0));
+  if (!anyLeftOut || isExactAt(layout, store.line, target)) return [];
+  const files = new Set((await store.listFiles(target.sha, "workspace")).map(({ path }) => path));
+  const dirs = parentsOf(files);
+  const isHeld = (path: string): boolean => files.has(path) || dirs.has(path.replace(/\/$/, ""));
+  return findLacks(hank, kept, next, (path) => isHeld(path) || hasFile(layout, path));
+}
+
+function neededLack(lacks: Lack[]): Retreat | undefined {
+  const lack = lacks.find(({ neededBy }) => neededBy);
+  if (!lack) return undefined;
+  const reason = `it wrote ${lack.path}, which "${lack.neededBy}" needs and no checkpoint holds; ${LEFT_OUT_FIX}`;
+  return { to: lack.writer, reason };
+}
