@@ -9,6 +9,7 @@ import { Meter } from "./meter.js";
 import { describeBreach, failed, type Outcome } from "./outcome.js";
 
 const TOOL_RESULT_KEPT = 2500;
+const FINAL_MESSAGE_KEPT = 32_000;
 
 const OVERFLOW_REMEDY =
   "split the work so that each part fits: in chunks with an inventory, as a map and a reduce over rigArchive/, or in " +
@@ -49,7 +50,9 @@ export class Agent {
     const { context, place } = this.job;
     const turn = { ...this.turn(options.task), prompt, stopAtContextShare: options.stopAtContextShare };
     const result = await this.take(() => context.harnessFor(place.codon.model).run(turn));
-    if (result.finalMessage && result.ending !== "overflow") this.job.finalMessage = result.finalMessage;
+    if (result.finalMessage && result.ending !== "overflow") {
+      this.job.finalMessage = this.shortened(result.finalMessage, FINAL_MESSAGE_KEPT);
+    }
     return result;
   }
 
@@ -128,19 +131,23 @@ export class Agent {
     } else {
       const { type: _, result, ...tool } = event;
       const now = context.clock.now();
-      const whole = context.redact(result);
-      const truncated = whole.length > TOOL_RESULT_KEPT;
       emit("tool.result", {
         codonId: place.id,
         ...tool,
-        result: truncated ? `${startOf(whole, TOOL_RESULT_KEPT)}...` : whole,
-        truncated,
+        result: this.shortened(result, TOOL_RESULT_KEPT),
+        truncated: result.length > TOOL_RESULT_KEPT,
         originalLength: result.length,
         executionTimeMs: now - (this.toolStarts.get(tool.toolUseId) ?? now),
       });
       this.toolStarts.delete(tool.toolUseId);
       context.ceilings.enforce();
     }
+  }
+
+  /** Redacted first, since a secret that is cut in two is no longer found. */
+  private shortened(text: string, length: number): string {
+    const whole = this.job.context.redact(text);
+    return whole.length > length ? `${startOf(whole, length)}...` : whole;
   }
 
   private announce(sessionId: string): void {

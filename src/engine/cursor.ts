@@ -1,7 +1,7 @@
 import type { CodonRecord } from "../checkpoint/state.js";
 import type { Hank } from "../hank/hank.js";
 import { Budgets } from "./budgets.js";
-import { endsIteration, type Place, placeAfter, placeAt } from "./plan.js";
+import { continues, endsIteration, type Place, placeAfter, placeAt } from "./plan.js";
 
 /** How far the live line has got. A resume rebuilds it by advancing over the records of the finished codons. */
 export class Cursor {
@@ -10,6 +10,8 @@ export class Cursor {
   previous?: { place: Place; record: CodonRecord };
   /** The earlier codons of the iteration under way. */
   iteration: CodonRecord[] = [];
+  finishedCodons = 0;
+  finishedChains = 0;
 
   constructor(
     private readonly hank: Hank,
@@ -23,6 +25,8 @@ export class Cursor {
     this.previous = { place, record };
     this.iteration = !place.loop || record.endsLoop || endsIteration(place) ? [] : [...this.iteration, record];
     this.place = placeAfter(this.hank, place, record);
+    this.finishedCodons++;
+    if (!this.place || !continues(this.place)) this.finishedChains++;
   }
 
   /** Passes over an `each` loop that has no items. */

@@ -1,5 +1,7 @@
+import { BRANCH } from "../checkpoint/format.js";
 import type { CodonRecord } from "../checkpoint/state.js";
 import { sumCosts } from "../report/codon-state.js";
+import { folderOf } from "../workspace/archive.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
 import { type Archiving, archivingAfter, endsIteration, succeeded } from "./plan.js";
@@ -14,18 +16,20 @@ export function hasDelivery(job: Job, record: CodonRecord): boolean {
 /** Outputs, then the archive. Both can be repeated, so a resume does them again without calling the agent. */
 export async function deliver(job: Job, record: CodonRecord, checkpointSha: string): Promise<Outcome | undefined> {
   const { context, place } = job;
-  const problem = succeeded(record) ? await copyOutputs(job) : undefined;
+  const touched: string[] = [];
+  const problem = succeeded(record) ? await copyOutputs(job, touched) : undefined;
   if (problem) return problem;
   for (const archiving of archivingAfter(context.hank, place, record)) {
     await archive(job, archiving, checkpointSha, record);
+    touched.push(`${BRANCH.archive}/${folderOf(archiving.owner)}`);
   }
   announceIteration(job, record);
   await job.sentinels?.drain();
-  if (record.undelivered) await job.save("archive");
+  if (record.undelivered) await job.save("archive", { touched });
   return undefined;
 }
 
-async function copyOutputs(job: Job): Promise<Outcome | undefined> {
+async function copyOutputs(job: Job, touched: string[]): Promise<Outcome | undefined> {
   const { workspace, ceilings } = job.context;
   const { id, codon } = job.place;
   for (const { beforeCopy, copy } of codon.outputFiles) {
@@ -38,6 +42,7 @@ async function copyOutputs(job: Job): Promise<Outcome | undefined> {
     const { paths, unmatchedPatterns } = await workspace.copyOutputs(copy);
     for (const pattern of unmatchedPatterns) job.warn(`outputFiles: "${pattern}" matched no file`, "empty-pattern");
     job.emit("outputs.copied", { codonId: id, paths });
+    for (const path of paths) touched.push(`${BRANCH.output}/${path}`);
   }
   return undefined;
 }

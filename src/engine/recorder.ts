@@ -1,6 +1,5 @@
 import type { CodonRecord, ExecutionState } from "../checkpoint/state.js";
 import type { Saved, Store, WorkKind } from "../checkpoint/store.js";
-import { redactJson, type Secrets } from "../gate/secrets.js";
 import type { CodonRun, Workspace } from "../workspace/workspace.js";
 import type { Ceilings } from "./ceilings.js";
 import type { Emit } from "./events.js";
@@ -9,7 +8,6 @@ export interface RecorderParts {
   store: Store;
   workspace: Workspace;
   ceilings: Ceilings;
-  secrets: Secrets;
   emit: Emit;
 }
 
@@ -18,6 +16,8 @@ export interface SaveOptions {
   record?: CodonRecord;
   writtenSince?: number;
   finalMessage?: string;
+  /** What we put in the archive and the outputs, by its path on the branch. */
+  touched?: string[];
 }
 
 const WITHHELD = {
@@ -42,25 +42,24 @@ export class Recorder {
     return this.store.line.at(-1)?.sha ?? "";
   }
 
-  /** The state as a commit may show it. Task lists, questions and final messages are agents' text. */
   snapshot(): ExecutionState {
-    const { fingerprints, ...rest } = { ...this.state, totalCostUsd: this.parts.ceilings.totalCostUsd };
-    return { ...structuredClone(redactJson(rest, this.parts.secrets)), fingerprints };
+    return { ...this.state, totalCostUsd: this.parts.ceilings.totalCostUsd };
   }
 
   async save(kind: WorkKind, { id, codon }: CodonRun, options: SaveOptions = {}): Promise<Saved> {
-    const { workspace, secrets, emit } = this.parts;
-    const { title = codon.name, record, writtenSince, finalMessage } = options;
+    const { workspace, emit } = this.parts;
+    const { title = codon.name, record, writtenSince, finalMessage, touched = [] } = options;
     const saved = await this.store.save({
       kind,
       codonId: id,
-      title: secrets.redact(title),
+      title,
       patterns: this.state.patterns,
       always: this.state.always,
       // The patch holds the repository's files, so that none of them is left out.
       ...(workspace.repo ? { patch: await workspace.repo.diff() } : { writtenSince }),
-      state: { ...this.snapshot(), finalMessage: finalMessage && secrets.redact(finalMessage) },
+      state: { ...this.snapshot(), finalMessage },
       record,
+      touched,
     });
     emit("checkpoint.created", { codonId: id, kind, sha: saved.sha });
     for (const { path, reason } of saved.withheld) {

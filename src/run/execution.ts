@@ -1,8 +1,8 @@
+import type { CheckpointRemote } from "../checkpoint/open.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { PushFault, Store } from "../checkpoint/store.js";
 import type { HankEvent, RunEnd } from "../engine/events.js";
 import type { Secrets } from "../gate/secrets.js";
-import type { Remote } from "../git/git.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../workspace/layout.js";
@@ -11,8 +11,7 @@ import type { PullRequestSource } from "../workspace/pull-request-source.js";
 export interface ExecutionOptions {
   host: Host;
   dir: string;
-  /** `ref` is a full name, such as `refs/heads/hank/pr-7/review-1a2b3c4d`. */
-  remote?: Remote & { ref: string };
+  remote?: CheckpointRemote;
   secrets: Secrets;
   /** Workflow run id and attempt. Default: one above the last run's. */
   order?: [number, number];

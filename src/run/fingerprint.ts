@@ -4,6 +4,7 @@ import { dirname, join, relative } from "node:path";
 import type { Fingerprint } from "../checkpoint/state.js";
 import type { InputHashes } from "../checkpoint/store.js";
 import { type Codon, codonsOf, type Hank, type Loop } from "../hank/hank.js";
+import { copyFilter } from "../workspace/copy-filter.js";
 import { DATA_DIR_NAME } from "../workspace/layout.js";
 import { compilePatterns } from "../workspace/patterns.js";
 import { walk } from "../workspace/select.js";
@@ -122,7 +123,11 @@ class OwnFiles {
   private readonly filesAt = memoized((path: string): string[] => {
     if (!existsSync(path)) return [];
     if (!statSync(path).isDirectory()) return [path];
-    const found = walk(path, (_, { name }) => name !== ".git");
+    const isLeftOut = copyFilter(this.hank);
+    const found = walk(path, (inner, entry) => {
+      const named = relative(this.hank.dir, join(path, inner)) + (entry.isDirectory() ? "/" : "");
+      return entry.name !== ".git" && !isLeftOut(named);
+    });
     return found.flatMap((entry) => (entry.kind === "file" ? [join(path, entry.path)] : []));
   });
 }

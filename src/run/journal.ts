@@ -4,20 +4,11 @@ import { dirname } from "node:path";
 import type { Store } from "../checkpoint/store.js";
 import type { Clock } from "../engine/clock.js";
 import type { EventData, EventType, HankEvent } from "../engine/events.js";
-import { startOf } from "../gate/log.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
 import { codeOf } from "../user-error.js";
 
 /** Transcript-like events stay on this machine. */
 const PASSING = new Set<EventType>(["rig.output", "assistant.action", "tool.result", "file.updated", "filetree.updated", "info"]);
-
-const FINAL_MESSAGE_KEPT = 16_000;
-
-/** Redacted first, since a secret that is cut in two is no longer found. */
-export function shortened(message: string | undefined, secrets: Secrets): string | undefined {
-  const whole = message && secrets.redact(message);
-  return whole && whole.length > FINAL_MESSAGE_KEPT ? `${startOf(whole, FINAL_MESSAGE_KEPT)}…` : whole;
-}
 
 /** Every event passes through here: to the journal file, to the branch if it lasts, and to whoever listens. */
 export class Journal {
@@ -30,13 +21,14 @@ export class Journal {
     private readonly clock: Clock,
   ) {}
 
-  /** On a new machine, the file starts with what the branch knows. */
-  static async open(file: string, store: Store, secrets: Secrets, clock: Clock): Promise<Journal> {
+  /** On a new machine, the file starts with what the branch knows. `unwritten` is what a kill kept from the branch. */
+  static async open(file: string, store: Store, secrets: Secrets, clock: Clock, unwritten: HankEvent[]): Promise<Journal> {
     mkdirSync(dirname(file), { recursive: true });
     const isNew = !existsSync(file) || statSync(file).size === 0;
     const journal = new Journal(openSync(file, "a+"), store, secrets, clock);
-    if (isNew) for (const event of await store.readEvents()) journal.write(`${JSON.stringify(event)}\n`);
+    if (isNew) for (const event of [...(await store.readEvents()), ...unwritten]) journal.write(`${JSON.stringify(event)}\n`);
     else if (!journal.endsWithNewline()) journal.write("\n");
+    for (const event of unwritten) store.append(event);
     return journal;
   }
 

@@ -34,6 +34,10 @@ export function has(entry: Entry, kind: Checkpoint["kind"]): boolean {
   return entry.commits.some((commit) => commit.kind === kind);
 }
 
+export function leftOutOf({ commits }: Entry): string[] {
+  return commits.flatMap(({ leftOut }) => leftOut);
+}
+
 /** A codon is not done until its outputs and archive are. */
 export function isDone(entry: Entry): boolean {
   return entry.finished !== undefined && (!entry.finished.record.undelivered || has(entry, "archive"));

@@ -2,7 +2,7 @@ import { archivingAfter, type Place, rigCommandsOf } from "../engine/plan.js";
 import type { Codon, Hank } from "../hank/hank.js";
 import { pathsNamedIn } from "../report/mentions.js";
 import { compilePatterns } from "../workspace/patterns.js";
-import { isDone } from "./ledger.js";
+import { isDone, leftOutOf } from "./ledger.js";
 import type { Kept } from "./reuse.js";
 
 /** A file that a kept codon wrote, that no checkpoint holds, and that this machine does not have. */
@@ -23,7 +23,7 @@ export function findLacks(hank: Hank, kept: Kept[], next: Place | undefined, isA
     const { place, entry } = writer;
     const isReplayed = place.codon.ci.replayRig !== false;
     if (isReplayed && next && lacks.size > 0) claim(lacks, place.id, names(rigCommandsOf(place.codon)));
-    for (const path of entry.commits.flatMap(({ leftOut }) => leftOut)) {
+    for (const path of leftOutOf(entry)) {
       if (!lacks.get(path)?.neededBy && !isAtHand(path)) lacks.set(path, { path, writer });
     }
     if (!entry.finished || lacks.size === 0) continue;

@@ -18,7 +18,7 @@ export interface Position {
 }
 
 export async function positionOf(hank: Hank, store: Store, layout: Layout, reuse: Reuse, latest?: ExecutionState): Promise<Position> {
-  const { kept, target, next } = reuse;
+  const { kept, target } = reuse;
   const cursor = new Cursor(hank);
   let reentry: Reentry | undefined;
   for (const { place, entry } of kept) {
@@ -37,7 +37,7 @@ export async function positionOf(hank: Hank, store: Store, layout: Layout, reuse
   const isUnderWay = reentry !== undefined && !reentry.undelivered;
   const codons = kept.map(({ place }) => place.codon);
   // A task number means nothing once its list is gone.
-  const stillHolds = (skip: string): boolean => !skip.includes("/") || (latest?.node === next?.id && !reuse.redo);
+  const stillHolds = (skip: string): boolean => !reuse.redo || !skip.includes("/");
   const state: LineState = {
     status: "running",
     node: latest?.node,

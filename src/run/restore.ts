@@ -1,52 +1,53 @@
-import type { Checkpoint } from "../checkpoint/store.js";
+import { BRANCH } from "../checkpoint/format.js";
+import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { Context } from "../engine/context.js";
 import { type Coverage, cover, coveredPatterns } from "../engine/coverage.js";
 import { describeCommand } from "../engine/outcome.js";
-import { archivingAfter, type Place } from "../engine/plan.js";
+import type { Place } from "../engine/plan.js";
 import { UserError } from "../user-error.js";
-import { dropAside, putBack, setAside } from "../workspace/salvage.js";
-import { type Entry, has, isDone } from "./ledger.js";
+import { has, leftOutOf } from "./ledger.js";
 import type { Reuse } from "./reuse.js";
+import { salvage } from "./salvage.js";
 
 /**
  * Rebuilds the workspace as the kept codons left it. Checkpoints hold only the checkpointed files, so each rig runs
  * again on what it first saw, and whatever else this machine still has of the agents' work is carried over.
  */
 export async function restore(context: Context, { kept, target }: Reuse, replayRigs: boolean): Promise<void> {
-  const { hank, workspace, ceilings } = context;
-  const { layout } = workspace;
-  setAside(layout, kept.flatMap(({ entry }) => leftOutOf(entry)));
+  const { workspace, recorder, ceilings } = context;
+  await salvage(workspace, kept);
   await workspace.reset();
+  if (!target || kept.length === 0) return workspace.dropAside();
 
+  const archived = await archivedByCheckpoint(recorder.store, target);
   const coverage: Coverage = { patterns: [], always: [] };
-  let hasLooseFiles = false;
   for (const { place, entry } of kept) {
-    if (ceilings.signal.aborted) return;
     if (replayRigs && has(entry, "rig-setup") && place.codon.ci.replayRig !== false) {
       await layDown(context, entry.base, coverage);
       await replayRig(context, place);
-      hasLooseFiles = true;
     }
-    hasLooseFiles = putBack(layout, leftOutOf(entry)) || hasLooseFiles;
+    if (ceilings.signal.aborted) return;
+    await workspace.putBack(leftOutOf(entry));
+    await workspace.removeFiles(archived.get(entry.finished?.sha) ?? []);
     cover(coverage, place.codon);
-    if (!hasLooseFiles || !entry.finished || !isDone(entry)) continue;
-    for (const { patterns } of archivingAfter(hank, place, entry.finished.record)) {
-      await workspace.removeFiles(await workspace.select(patterns));
-    }
   }
-  if (ceilings.signal.aborted) return;
-  if (target && kept.length > 0) await layDown(context, target, coverage);
-  dropAside(layout);
+  await layDown(context, target, coverage);
+  await workspace.dropAside();
 }
 
-function leftOutOf({ commits }: Entry): string[] {
-  return commits.flatMap(({ leftOut }) => leftOut);
+async function archivedByCheckpoint(store: Store, target: Checkpoint): Promise<Map<string | undefined, string[]>> {
+  const archived = new Map<string | undefined, string[]>();
+  for (const { checkpointSha, sourcePath } of (await store.readManifest(target.sha)).entries) {
+    if (!archived.has(checkpointSha)) archived.set(checkpointSha, []);
+    archived.get(checkpointSha)?.push(sourcePath);
+  }
+  return archived;
 }
 
 async function layDown({ workspace, recorder }: Context, { sha }: Checkpoint, coverage: Coverage): Promise<void> {
   const { store } = recorder;
   if (workspace.repo) {
-    const patch = await store.readFile(sha, "changes.patch", Number.POSITIVE_INFINITY);
+    const patch = await store.readFile(sha, BRANCH.patch, Number.POSITIVE_INFINITY);
     await workspace.repo.restore(patch?.content ?? Buffer.alloc(0));
   }
   await store.checkOut(sha, coveredPatterns(coverage));

@@ -8,12 +8,12 @@ import { QUESTION_FILE } from "../engine/question.js";
 import { awaitingApproval, needsApproval } from "../engine/run-steps.js";
 import type { Codon, Hank } from "../hank/hank.js";
 import type { Layout } from "../workspace/layout.js";
-import { hasFile } from "../workspace/salvage.js";
 import { parentsOf } from "../workspace/select.js";
 import type { Fingerprints } from "./fingerprint.js";
-import { type Entry, entriesOf, has, isDone, usablePart } from "./ledger.js";
+import { type Entry, entriesOf, has, isDone, leftOutOf, usablePart } from "./ledger.js";
 import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
 import { changedParts, explain } from "./redo-reason.js";
+import { salvageable } from "./salvage.js";
 import { isExactAt } from "./workspace-mark.js";
 
 export interface ReuseRequest {
@@ -161,12 +161,13 @@ export function hasConversation(layout: Layout, conversation: string): boolean {
 
 async function lacksOf(request: ReuseRequest, kept: Kept[], next: Place | undefined, target: Checkpoint): Promise<Lack[]> {
   const { hank, store, layout } = request;
-  const anyLeftOut = kept.some(({ entry }) => entry.commits.some(({ leftOut }) => leftOut.length > 0));
+  const anyLeftOut = kept.some(({ entry }) => leftOutOf(entry).length > 0);
   if (!anyLeftOut || isExactAt(layout, store.line, target)) return [];
   const files = new Set((await store.listFiles(target.sha, "workspace")).map(({ path }) => path));
   const dirs = parentsOf(files);
   const isHeld = (path: string): boolean => files.has(path) || dirs.has(path.replace(/\/$/, ""));
-  return findLacks(hank, kept, next, (path) => isHeld(path) || hasFile(layout, path));
+  const isHere = salvageable(layout, kept);
+  return findLacks(hank, kept, next, (path) => isHeld(path) || isHere(path));
 }
 
 function neededLack(lacks: Lack[]): Retreat | undefined {

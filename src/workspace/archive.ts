@@ -73,7 +73,7 @@ export function archive(layout: Layout, compat: Compat, request: ArchiveRequest)
   };
 }
 
-function folderOf(owner: ArchiveRequest["owner"]): string {
+export function folderOf(owner: ArchiveRequest["owner"]): string {
   if (owner.kind === "loop") return `${owner.id}-loop`;
   if (!owner.loop) return owner.id;
   return `${owner.loop.loopId}-${owner.loop.iteration}/${owner.id.replace(/#(?=\d+$)/, "-")}`;

@@ -8,9 +8,15 @@ import { walk } from "./select.js";
 import { copyWritable } from "./tree-copy.js";
 import type { Workspace } from "./workspace.js";
 
+const asideDir = (layout: Layout): string => join(layout.stateDir, "aside");
+
+export function isAtHand(layout: Layout, path: string): boolean {
+  return [layout.agentRoot, asideDir(layout)].some((root) => statInside(root, path));
+}
+
 export function openAside(layout: Layout): Pick<Workspace, "has" | "setAside" | "putBack" | "dropAside"> {
   const { agentRoot } = layout;
-  const aside = join(layout.stateDir, "aside");
+  const aside = asideDir(layout);
   const childrenOf = (root: string, dir: string): string[] =>
     walk(join(root, dir), (path) => !path.includes("/")).map(({ path }) => join(dir, path));
 
@@ -37,7 +43,7 @@ export function openAside(layout: Layout): Pick<Workspace, "has" | "setAside" | 
 
   const unprotected = (paths: string[]): string[] => paths.filter((path) => !isProtected(path));
   return {
-    has: async (path) => [agentRoot, aside].some((root) => statInside(root, path)),
+    has: async (path) => isAtHand(layout, path),
     async setAside(paths) {
       mkdirSync(aside, { recursive: true });
       unprotected(paths).forEach(moveOut);

@@ -1,0 +1,157 @@
+import { Ceilings } from "../engine/ceilings.js";
+import type { Context } from "../engine/context.js";
+import type { NoticeCode, RunEnd } from "../engine/events.js";
+import { outlineOf } from "../engine/outline.js";
+import { Recorder } from "../engine/recorder.js";
+import { runSteps } from "../engine/run-steps.js";
+import { type Harnesses, openHarnesses } from "../harness/harnesses.js";
+import { someOf } from "../report/format.js";
+import { sentinelLoader } from "../sentinel/load.js";
+import { createWorkspace } from "../workspace/create.js";
+import { conclude, endAfterError, endAfterStop } from "./conclude.js";
+import type { RunOptions, RunOutcome } from "./execution.js";
+import type { Fingerprints } from "./fingerprint.js";
+import { has, isDone } from "./ledger.js";
+import { LEFT_OUT_FIX } from "./left-out.js";
+import { planRun } from "./plan-run.js";
+import { type Position, positionOf } from "./re-enter.js";
+import { restore } from "./restore.js";
+import type { Reuse } from "./reuse.js";
+import { lastingState, note, type Session } from "./session.js";
+import { clearMark, isExactAt, markExact } from "./workspace-mark.js";
+
+interface Run {
+  session: Session;
+  options: RunOptions;
+  context: Context;
+  fingerprints: Fingerprints;
+  reuse: Reuse;
+  position: Position;
+  /** The workspace needs no rebuilding. */
+  isExact: boolean;
+}
+
+/** One pass over an execution: plan, restore, run what remains, and record how it ended. */
+export async function run(session: Session, options: RunOptions): Promise<RunOutcome> {
+  const { host, store, journal, secrets, clock } = session;
+  const startedAt = clock.now();
+  const spentBeforeUsd = session.state?.totalCostUsd ?? 0;
+  const notify = (message: string): void => void journal.emit("info", { message });
+  const harnesses = openHarnesses({ hank: options.hank, host, rehearse: options.rehearse, secrets, notify });
+  const ceilings = new Ceilings({ ...options, spentBeforeUsd, cancel: [options.signal, store.superseded] }, clock);
+  try {
+    const prepared = await prepare(session, options, harnesses, ceilings);
+    const end = await begin(prepared)
+      .then(() => work(prepared))
+      .catch(endAfterError);
+    return await conclude(session, prepared.context, end, startedAt);
+  } finally {
+    ceilings.close();
+    await harnesses.close();
+  }
+}
+
+/** Everything that can refuse a run, before anything is changed or spent. */
+async function prepare(session: Session, options: RunOptions, harnesses: Harnesses, ceilings: Ceilings): Promise<Run> {
+  const { host, layout, store, journal, secrets, clock } = session;
+  const { hank, slug, rehearse: rehearsal, startNew, pullRequest } = options;
+  const { fingerprints, reuse } = await planRun(session, options);
+  const isExact = isExactAt(layout, store.line, reuse.target);
+  const workspace = await createWorkspace({ ...options, host, layout, secrets });
+  if (reuse.next && !reuse.waiting) await harnesses.prepare(ceilings.signal);
+
+  const position = await positionOf(hank, store, layout, reuse, startNew ? undefined : session.state);
+  const lasting = lastingState(session);
+  const state = {
+    ...position.state,
+    ...lasting,
+    slug,
+    rehearsal,
+    run: { ...lasting.run, number: lasting.run.number + 1 },
+    fingerprints: fingerprints.codons,
+    dataCommit: pullRequest?.headSha,
+  };
+  const { emit } = journal;
+  const context: Context = {
+    hank,
+    rehearsal,
+    workspace,
+    recorder: new Recorder(state, { store, workspace, ceilings, emit }),
+    ceilings,
+    clock,
+    harnessFor: harnesses.harnessFor,
+    loadSentinels: sentinelLoader({ gateway: harnesses.gateway, host, hank, secrets }),
+    redact: secrets.redact,
+    emit,
+  };
+  return { session, options, context, fingerprints, reuse, position, isExact };
+}
+
+async function begin({ session, options, context, fingerprints, reuse }: Run): Promise<void> {
+  const { hank, workspace, recorder, emit } = context;
+  const state = recorder.snapshot();
+  emit("run.started", {
+    run: state.run.number,
+    hank: { name: hank.name, file: options.hankPath, description: hank.description },
+    rehearsal: state.rehearsal,
+    isolation: workspace.isolation,
+    commit: state.dataCommit,
+    outline: outlineOf(hank),
+    reused: reuse.kept.flatMap(({ entry }) => (isDone(entry) ? entry.id : [])),
+    redo: reuse.redo,
+  });
+  if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
+  if (workspace.isolationGap) warn(context, `rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
+  for (const name of workspace.refusedVariables) warn(context, `${name} is never passed to rigs or agents`);
+
+  const kind = !reuse.target ? "start" : options.startNew ? "restart" : "run";
+  const title = `run ${state.run.number} of ${hank.name}`;
+  await note(session, { kind, title, state, inputs: fingerprints.files, from: reuse.target?.sha });
+  await recorder.publish();
+}
+
+async function work(run: Run): Promise<RunEnd> {
+  const { session, context, reuse, position, isExact } = run;
+  const { workspace, ceilings } = context;
+  const hasWork = !reuse.waiting && (reuse.next !== undefined || position.reentry !== undefined);
+  clearMark(session.layout);
+  await (isExact ? workspace.refreshInputs() : restore(context, reuse, hasWork));
+  if (!ceilings.stop) await workspace.mirrorOutputs();
+  warnOfLacks(run);
+
+  const madeProgress = watchProgress(run);
+  const ending = ceilings.stop ?? reuse.waiting ?? (await runSteps(context, position.cursor, position.reentry));
+  const end = "status" in ending ? ending : endAfterStop(ending, madeProgress());
+
+  const isWhole = isExact || hasWork || !reuse.kept.some(({ entry }) => has(entry, "rig-setup"));
+  if (isWhole && !ceilings.stop && end.status !== "failed") markExact(session.layout, session.store.line);
+  if (end.status === "completed") await applyChange(context);
+  return end;
+}
+
+/** Whether the next run would start further on. With a remote, it may well be on a machine without our conversations. */
+function watchProgress({ session, position }: Run): () => boolean {
+  const { store, hasRemote } = session;
+  const finished = (): number => (hasRemote ? position.cursor.finishedChains : position.cursor.finishedCodons);
+  const [finishedBefore, lengthBefore] = [finished(), store.line.length];
+  return () => finished() > finishedBefore || store.line.slice(lengthBefore).some(({ kind }) => kind === "task");
+}
+
+function warnOfLacks({ context, reuse }: Run): void {
+  for (const writer of new Set(reuse.lacks.map(({ writer }) => writer))) {
+    const paths = reuse.lacks.flatMap((lack) => (lack.writer === writer ? lack.path : []));
+    const lost = `"${writer.place.id}" wrote ${someOf(paths, 5)}, which no checkpoint holds and this machine lacks`;
+    warn(context, `${lost}; if later codons need such a file, ${LEFT_OUT_FIX}`, "left-out");
+  }
+}
+
+async function applyChange(context: Context): Promise<void> {
+  const complaint = await context.workspace.repo?.applyToCheckout();
+  if (!complaint) return;
+  const where = "changes.patch, in the last checkpoint and in the artifact, has the whole change";
+  warn(context, `the change does not apply to the checkout, which is left as it was; ${where}. ${complaint}`, "patch");
+}
+
+function warn({ emit }: Context, message: string, code?: NoticeCode): void {
+  emit("error", { message, fatal: false, severity: "warning", code });
+}
