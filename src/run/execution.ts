@@ -13,7 +13,7 @@ export interface ExecutionOptions {
   dir: string;
   remote?: CheckpointRemote;
   secrets: Secrets;
-  /** Workflow run id and attempt. Default: one above the last run's. */
+  /** Workflow run id and attempt. Default: the last run's id, and the next attempt. */
   order?: [number, number];
   /** Go on even where the stored history is damaged. */
   startNew?: boolean;

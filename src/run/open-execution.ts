@@ -26,7 +26,8 @@ async function open(options: ExecutionOptions): Promise<Execution> {
     const tip = store.line.at(-1);
     const state = tip && (await store.readState(tip.sha));
     const journal = await Journal.open(layout.journalFile, store, secrets, clock, await unwrittenEvents(store));
-    const order = options.order ?? [(state?.run.order[0] ?? 0) + 1, 1];
+    const [runId, attempt] = state?.run.order ?? [0, 0];
+    const order = options.order ?? [runId, attempt + 1];
     return expose({ host, layout, store, journal, secrets, clock, hasRemote: !!remote, order, state }, lock.release);
   } catch (error) {
     await store?.close();

@@ -7,17 +7,22 @@ import type { Place } from "../engine/plan.js";
 import { UserError } from "../user-error.js";
 import { has, leftOutOf } from "./ledger.js";
 import type { Reuse } from "./reuse.js";
-import { salvage } from "./salvage.js";
+import { returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
 
 /**
  * Rebuilds the workspace as the kept codons left it. Checkpoints hold only the checkpointed files, so each rig runs
  * again on what it first saw, and whatever else this machine still has of the agents' work is carried over.
  */
 export async function restore(context: Context, { kept, target }: Reuse, replayRigs: boolean): Promise<void> {
-  const { workspace, recorder, ceilings } = context;
+  const { workspace, recorder, ceilings, emit } = context;
+  if (!target || kept.length === 0) {
+    await workspace.reset();
+    return workspace.dropAside();
+  }
+  const withheld = await recorder.store.readWithheld(target.sha);
   await salvage(workspace, kept);
+  shelterDeliveries(workspace.layout, withheld);
   await workspace.reset();
-  if (!target || kept.length === 0) return workspace.dropAside();
 
   const archived = await archivedByCheckpoint(recorder.store, target);
   const coverage: Coverage = { patterns: [], always: [] };
@@ -32,6 +37,10 @@ export async function restore(context: Context, { kept, target }: Reuse, replayR
     cover(coverage, place.codon);
   }
   await layDown(context, target, coverage);
+  for (const path of returnDeliveries(workspace.layout, withheld)) {
+    const message = `${path} is in no checkpoint and not on this machine; to make it again, roll back to before its codon`;
+    emit("error", { message, fatal: false, severity: "warning", code: "left-out" });
+  }
   await workspace.dropAside();
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { BRANCH } from "../checkpoint/format.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { RunEnd } from "../engine/events.js";
@@ -60,6 +61,7 @@ export async function planReuse(request: ReuseRequest): Promise<Reuse> {
 
   const state = await store.readState(tip.sha);
   let { kept, redo } = await matchingPrefix(request, entries, state);
+  const cause = redo ? `"${redo.codonId}" runs again (${redo.reason}), and ` : "";
   for (;;) {
     const target = kept.at(-1)?.entry.commits.at(-1) ?? entries[0]?.base ?? tip;
     const next = nextAfter(hank, kept);
@@ -67,10 +69,9 @@ export async function planReuse(request: ReuseRequest): Promise<Reuse> {
     if (waiting) return { kept, target, next, redo, waiting, lacks: [] };
 
     const lacks = await lacksOf(request, kept, next, target);
-    const retreat = brokenChain(request, kept, next) ?? neededLack(lacks);
+    const retreat = brokenChain(request, kept, next) ?? neededLack(lacks) ?? (await lostPatch(request, kept, target));
     if (!retreat) return { kept, target, next, redo, lacks: next ? lacks : [] };
     kept = kept.slice(0, kept.indexOf(retreat.to));
-    const cause = redo ? `"${redo.codonId}" runs again (${redo.reason}), and ` : "";
     redo = { codonId: retreat.to.place.id, reason: cause + retreat.reason };
   }
 }
@@ -175,4 +176,13 @@ function neededLack(lacks: Lack[]): Retreat | undefined {
   if (!lack) return undefined;
   const reason = `it wrote ${lack.path}, which "${lack.neededBy}" needs and no checkpoint holds; ${LEFT_OUT_FIX}`;
   return { to: lack.writer, reason };
+}
+
+/** Under `--workspace repo` the patch is all that a checkpoint has of the work. */
+async function lostPatch({ store, layout }: ReuseRequest, kept: Kept[], target: Checkpoint): Promise<Retreat | undefined> {
+  const to = kept.at(-1);
+  if (!to || isExactAt(layout, store.line, target)) return undefined;
+  const withheld = (await store.readWithheld(target.sha)).find(({ path }) => path === BRANCH.patch);
+  const cause = withheld?.reason === "size" ? "is over 50 MiB" : "holds a secret";
+  return withheld && { to, reason: `its change to the repository ${cause}, so no checkpoint has it` };
 }

@@ -1,3 +1,4 @@
+import type { PushFault } from "../checkpoint/store.js";
 import { Ceilings } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
 import type { NoticeCode, RunEnd } from "../engine/events.js";
@@ -31,9 +32,16 @@ interface Run {
   isExact: boolean;
 }
 
+const OVERTAKEN: PushFault = {
+  kind: "superseded",
+  message: "a newer run has taken the checkpoint branch",
+  remedy: "see that run for the result, or run it again",
+};
+
 /** One pass over an execution: plan, restore, run what remains, and record how it ended. */
 export async function run(session: Session, options: RunOptions): Promise<RunOutcome> {
   const { host, store, journal, secrets, clock } = session;
+  if (isOvertaken(session, options)) return { end: { status: "cancelled" }, pushFault: OVERTAKEN };
   const startedAt = clock.now();
   const spentBeforeUsd = session.state?.totalCostUsd ?? 0;
   const notify = (message: string): void => void journal.emit("info", { message });
@@ -49,6 +57,13 @@ export async function run(session: Session, options: RunOptions): Promise<RunOut
     ceilings.close();
     await harnesses.close();
   }
+}
+
+/** A newer run that has ended on the same commit is no rival: that is someone pressing "Re-run" on an older one. */
+function isOvertaken({ state, order }: Session, { pullRequest }: RunOptions): boolean {
+  const [runId, attempt] = state?.run.order ?? order;
+  const isNewer = runId > order[0] || (runId === order[0] && attempt > order[1]);
+  return isNewer && (state?.status === "running" || state?.dataCommit !== pullRequest?.headSha);
 }
 
 /** Everything that can refuse a run, before anything is changed or spent. */

@@ -1,8 +1,10 @@
-import { renameSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { BRANCH } from "../checkpoint/format.js";
+import type { Withheld } from "../checkpoint/store.js";
 import { UserError } from "../user-error.js";
 import { isAtHand } from "../workspace/aside.js";
-import { makeParentsInside, statInside } from "../workspace/confined-files.js";
+import { makeParentsInside, removeTree, statInside } from "../workspace/confined-files.js";
 import type { Layout } from "../workspace/layout.js";
 import { type ManifestEntry, readManifest } from "../workspace/manifest.js";
 import { isProtected } from "../workspace/patterns.js";
@@ -44,4 +46,30 @@ export async function salvage(workspace: Workspace, kept: Kept[]): Promise<void>
     renameSync(join(layout.root, archivePath), makeParentsInside(layout.agentRoot, sourcePath, "replace"));
   }
   await workspace.setAside(paths);
+}
+
+const shelterOf = (layout: Layout): string => join(layout.stateDir, "shelter");
+
+function deliveriesAmong(withheld: Withheld[]): string[] {
+  return withheld.flatMap(({ path }) => ([BRANCH.archive, BRANCH.output].some((dir) => path.startsWith(`${dir}/`)) ? path : []));
+}
+
+function moveFile(from: string, to: string, path: string): void {
+  if (statInside(from, path)?.isFile()) renameSync(join(from, path), makeParentsInside(to, path, "replace"));
+}
+
+/** The same, for archived files and outputs that were kept off the branch for their size or a secret. */
+export function shelterDeliveries(layout: Layout, withheld: Withheld[]): void {
+  for (const path of deliveriesAmong(withheld)) {
+    mkdirSync(shelterOf(layout), { recursive: true });
+    moveFile(layout.root, shelterOf(layout), path);
+  }
+}
+
+/** Returns those that this machine never had. */
+export function returnDeliveries(layout: Layout, withheld: Withheld[]): string[] {
+  const paths = deliveriesAmong(withheld);
+  for (const path of paths) moveFile(shelterOf(layout), layout.root, path);
+  removeTree(shelterOf(layout));
+  return paths.filter((path) => !statInside(layout.root, path));
 }

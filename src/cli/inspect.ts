@@ -1,0 +1,72 @@
+import { join, resolve } from "node:path";
+import { openStore } from "../checkpoint/open.js";
+import type { Store } from "../checkpoint/store.js";
+import type { Secrets } from "../gate/secrets.js";
+import type { Host } from "../host.js";
+import { toResult } from "../report/result.js";
+import { foldEvents } from "../report/run-state.js";
+import { renderCheckpoints, renderStatus } from "../report/status.js";
+import { readHistory } from "../run/history.js";
+import { UserError } from "../user-error.js";
+import { type Layout, layoutAt } from "../workspace/layout.js";
+import { isLocked } from "../workspace/lock.js";
+import { noMoreThan, parse } from "./arguments.js";
+import { printJson, printLines } from "./print.js";
+import { TARGET_OPTIONS, withTarget } from "./target.js";
+import { EXECUTION_USAGE } from "./usage.js";
+
+const OPTIONS = { ...TARGET_OPTIONS, json: { type: "boolean" }, output: { type: "string", short: "o" } } as const;
+
+interface View {
+  host: Host;
+  store: Store;
+  layout: Layout;
+  secrets: Secrets;
+  json: boolean;
+  reportFile: string;
+}
+
+const VIEWS = {
+  async status({ host, store, layout, json }: View): Promise<void> {
+    const state = foldEvents(await readHistory(store));
+    const status = isLocked(layout) && !state.end ? "running" : undefined;
+    if (json) printJson(host, { ...toResult(state), ...(status && { status }) });
+    else host.stdout.write(renderStatus(state));
+  },
+
+  async checkpoints({ host, store, json }: View): Promise<void> {
+    const checkpoints = store.line.map(({ sha, kind, codonId, time }) => ({ sha, kind, codon: codonId, time }));
+    if (json) printJson(host, { version: 1, checkpoints });
+    else host.stdout.write(renderCheckpoints(store.line));
+  },
+
+  async report({ host, store, layout, secrets, reportFile: file }: View): Promise<void> {
+    const { writeReport } = await import("../report/html/write.js");
+    await writeReport({ store, layout, state: foldEvents(await readHistory(store)), secrets, file });
+    printLines(host.stdout, file);
+  },
+};
+
+/** The commands that only look. They take no lock, so they work while a run goes on. */
+export async function inspect(command: keyof typeof VIEWS, args: string[], host: Host): Promise<number> {
+  const { values, positionals } = parse(command, args, OPTIONS);
+  if (values.help) {
+    host.stdout.write(EXECUTION_USAGE);
+    return 0;
+  }
+  noMoreThan(0, positionals, command);
+  await withTarget(values, host, "look", async (target) => {
+    const layout = layoutAt(target.dir);
+    const store = await openStore({ ...target, layout, readOnly: true });
+    try {
+      if (store.line.length === 0) {
+        throw new UserError(`${values.branch ?? target.dir} has no checkpoints`, "check the name, or run the hank first");
+      }
+      const reportFile = resolve(host.cwd, values.output ?? join(target.isTemporary ? "." : target.dir, "report.html"));
+      await VIEWS[command]({ host, store, layout, secrets: target.secrets, json: values.json ?? false, reportFile });
+    } finally {
+      await store.close();
+    }
+  });
+  return 0;
+}

@@ -1,0 +1,35 @@
+import { openStore } from "../checkpoint/open.js";
+import type { Host } from "../host.js";
+import { type PlanView, renderPlan, viewOfPlan } from "../report/plan.js";
+import { planRun } from "../run/plan-run.js";
+import { UserError } from "../user-error.js";
+import { layoutAt } from "../workspace/layout.js";
+import { realPathOf } from "../workspace/repository.js";
+import { printJson, printLines } from "./print.js";
+import { printDiagnostics } from "./run.js";
+import { parseRunFlags } from "./run-flags.js";
+import { readRequest } from "./run-request.js";
+import { RUN_USAGE } from "./usage.js";
+
+export async function plan(args: string[], host: Host): Promise<number> {
+  const flags = parseRunFlags("plan", args);
+  if (flags.values.help) {
+    host.stdout.write(RUN_USAGE);
+    return 0;
+  }
+  const { loaded, valid } = await readRequest(flags, host, false);
+  printDiagnostics(loaded, host);
+  if (!valid) throw new UserError(`${loaded.result.file} is not valid`);
+
+  const layout = layoutAt(realPathOf(valid.execution.dir));
+  const store = await openStore({ ...valid.execution, layout, readOnly: true });
+  let view: PlanView;
+  try {
+    view = viewOfPlan(valid.options.hank, (await planRun({ host, layout, store }, valid.options)).reuse);
+  } finally {
+    await store.close();
+  }
+  if (flags.values.json) printJson(host, view);
+  else printLines(host.stdout, renderPlan(view));
+  return 0;
+}

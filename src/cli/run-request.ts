@@ -1,0 +1,94 @@
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { createSecrets, secretValues } from "../gate/secrets.js";
+import type { Compat } from "../hank/hank.js";
+import { type LoadedHank, loadHank } from "../hank/load.js";
+import type { Host } from "../host.js";
+import type { ExecutionOptions, RunOptions } from "../run/execution.js";
+import { UsageError } from "../user-error.js";
+import { portablePath } from "../workspace/repository.js";
+import { defaultExecutionDir, slugOf } from "../workspace/slug.js";
+import { listed, noMoreThan, oneOf, positive } from "./arguments.js";
+import { recordedData } from "./invocation.js";
+import { remoteOf } from "./remote.js";
+import type { RunFlags } from "./run-flags.js";
+
+const DEFAULT_JOBS = 4;
+const MAX_IDLE_SECONDS = 1800;
+
+export interface RunRequest {
+  loaded: LoadedHank;
+  /** Absent for an invalid hank. */
+  valid?: { execution: ExecutionOptions; options: Omit<RunOptions, "signal"> };
+}
+
+/** Checks the flags, then the hank. `checkEnv` adds what only a live run needs: keys, variables and programs. */
+export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean): Promise<RunRequest> {
+  const { values, positionals } = flags;
+  const { cwd, env } = host;
+  const named = values.config ? [values.config, ...positionals] : positionals;
+  noMoreThan(2, named, "run");
+  const remote = remoteOf(values);
+  const settings = {
+    rehearse: values.rehearse ?? false,
+    startNew: values["start-new"] ?? values.new ?? false,
+    overwriteOutput: values["overwrite-output"],
+    maxCostUsd: positive("--max-cost", values["max-cost"]),
+    maxTimeSeconds: positive("--max-time", values["max-time"]),
+    workspace: oneOf("--workspace", values.workspace, ["empty", "repo"]),
+    isolation: oneOf("--isolation", values.isolation, ["auto", "required", "off"]),
+    writable: values.writable ?? [],
+    jobs: positive("--jobs", values.jobs, { whole: true }) ?? DEFAULT_JOBS,
+  };
+  const passEnv = variableNames(listed(values["pass-env"]));
+
+  const loaded = loadHank(named[0] ?? ".", {
+    cwd,
+    env,
+    checkEnv: checkEnv && !settings.rehearse,
+    compat: values.compat === undefined ? undefined : oneOf<Compat>("--compat", values.compat, ["0.11", "0.13"]),
+    model: values.model,
+    hasCostCeiling: settings.maxCostUsd !== undefined && !settings.rehearse,
+    shimIdleTimeout: idleTimeout(values["shim-idle-timeout"]),
+    ignoreRigFailures: values["ignore-rig-failures"],
+    anthropicBaseUrl: values["anthropic-base-url"],
+  });
+  const { hank } = loaded;
+  if (!hank) return { loaded };
+
+  const chosenDir = values.execution && resolve(cwd, values.execution);
+  const written = values.data ?? named[1] ?? (chosenDir && !settings.startNew ? recordedData(chosenDir) : undefined);
+  const data = await dataOf(values.input, written ?? ".", host);
+  const hankPath = portablePath(cwd, hank.file);
+  const dataPath = typeof data === "string" ? portablePath(cwd, data) : undefined;
+  const slug = slugOf({ name: hank.name, hankPath, dataPath, key: values.key, rehearse: settings.rehearse });
+  const output = values.output ?? hank.settings.outputDirectory;
+  const secrets = createSecrets(secretValues({ GITHUB_TOKEN: env.GITHUB_TOKEN, GH_TOKEN: env.GH_TOKEN }));
+  const dir = chosenDir || defaultExecutionDir(cwd, slug);
+  const options = { ...settings, hank, slug, hankPath, data, output: output && resolve(cwd, output) };
+  return {
+    loaded,
+    valid: {
+      execution: { host, dir, remote, secrets, startNew: settings.startNew },
+      options: { ...options, passEnv: [...passEnv, ...hank.requirements.env] },
+    },
+  };
+}
+
+async function dataOf(input: string | undefined, path: string, host: Host): Promise<RunOptions["data"]> {
+  if (input !== undefined) return { text: input };
+  return path === "-" ? { text: await text(host.stdin) } : resolve(host.cwd, path);
+}
+
+function variableNames(names: string[]): string[] {
+  const bad = names.find((name) => !/^[A-Za-z_]\w*$/.test(name));
+  if (bad === undefined) return names;
+  // What follows an "=" may be a secret.
+  throw new UsageError(`--pass-env takes names, not "${bad.replace(/=.*/s, "=...")}"`, "export the variable, and name it");
+}
+
+function idleTimeout(value: string | undefined): number | undefined {
+  const seconds = positive("--shim-idle-timeout", value, { whole: true });
+  if (seconds === undefined || seconds <= MAX_IDLE_SECONDS) return seconds;
+  throw new UsageError(`--shim-idle-timeout cannot be ${seconds}`, `use 1 to ${MAX_IDLE_SECONDS} seconds`);
+}

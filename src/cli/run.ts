@@ -1,0 +1,99 @@
+import { existsSync, readdirSync } from "node:fs";
+import { relative } from "node:path";
+import type { RunEnd } from "../engine/events.js";
+import type { LoadedHank } from "../hank/load.js";
+import type { Host } from "../host.js";
+import { renderDiagnostics } from "../report/diagnostics/text.js";
+import { createProgress } from "../report/progress.js";
+import { toResult } from "../report/result.js";
+import { applyEvent, foldEvents } from "../report/run-state.js";
+import type { Execution, RunOptions } from "../run/execution.js";
+import { readHistory } from "../run/history.js";
+import { openExecution } from "../run/open-execution.js";
+import { catchSignals } from "../run/signals.js";
+import { UsageError, UserError } from "../user-error.js";
+import { isWithin } from "../workspace/confined-files.js";
+import { hideExecutions } from "../workspace/repository.js";
+import { recordInvocation } from "./invocation.js";
+import { printJson } from "./print.js";
+import { parseRunFlags, type RunFlags } from "./run-flags.js";
+import { type RunRequest, readRequest } from "./run-request.js";
+import { RUN_USAGE } from "./usage.js";
+
+const EXIT_CODES: Record<RunEnd["status"], number> = { completed: 0, failed: 1, cancelled: 1, paused: 3 };
+
+export function run(args: string[], host: Host): Promise<number> {
+  return runWith(parseRunFlags("run", args), host);
+}
+
+export async function runWith(flags: RunFlags, host: Host): Promise<number> {
+  if (flags.values.help) {
+    host.stdout.write(RUN_USAGE);
+    return 0;
+  }
+  const { loaded, valid } = await readRequest(flags, host, true);
+  printDiagnostics(loaded, host);
+  try {
+    if (!valid) throw new UserError(`${loaded.result.file} cannot be run, so nothing was spent`);
+    return flags.values.validate ? 0 : await execute(valid, flags, host);
+  } catch (error) {
+    if (flags.values.json && error instanceof UserError && !(error instanceof UsageError)) {
+      const { message, remedy } = error;
+      printJson(host, { version: 1, status: "failed", message, remedy, costUsd: 0, codons: [] });
+    }
+    throw error;
+  }
+}
+
+export function printDiagnostics({ result }: LoadedHank, { stderr, env }: Host): void {
+  if (result.diagnostics.length === 0) return;
+  stderr.write(`${renderDiagnostics(result.diagnostics, { color: stderr.isTTY && !env.NO_COLOR })}\n`);
+}
+
+async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlags, host: Host): Promise<number> {
+  const { execution: where, options } = request;
+  if (!flags.values.execution) hideExecutions(host.cwd);
+  const execution = await openExecution(where);
+  const interruption = catchSignals();
+  const state = foldEvents(await readHistory(execution.store));
+  const output = flags.values.json ? host.stderr : host.stdout;
+  const progress = createProgress(output, state, { secrets: where.secrets, env: host.env });
+  try {
+    const data = typeof options.data === "string" ? options.data : undefined;
+    recordInvocation(where.dir, { cwd: host.cwd, args: argumentsToRepeat(flags), data });
+    execution.subscribe((event) => {
+      applyEvent(state, event);
+      progress.show(event);
+    });
+    const { end, pushFault } = await execution.run({ ...options, signal: interruption.signal });
+    if (pushFault) progress.say(`The branch lacks the last checkpoints: ${pushFault.message}; ${pushFault.remedy}`);
+    progress.say(whereResultsAre(execution, options, host));
+    if (flags.values.json) printJson(host, toResult(state));
+    return interruption.exitCode ?? EXIT_CODES[end.status];
+  } catch (error) {
+    if (interruption.exitCode === undefined) throw error;
+    return interruption.exitCode;
+  } finally {
+    progress.close();
+    await execution.close();
+    interruption.release();
+  }
+}
+
+/** A retry must never start new. */
+function argumentsToRepeat({ values, positionals }: RunFlags): string[] {
+  const { "start-new": _, new: __, json: ___, ...repeated } = values;
+  const flags = Object.entries(repeated).flatMap(([name, given]) =>
+    [given ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
+  );
+  return [...flags, "--", ...positionals];
+}
+
+function whereResultsAre({ layout }: Execution, { output }: Pick<RunOptions, "output">, { cwd }: Host): string {
+  const shown = (path: string): string => (isWithin(cwd, path) ? relative(cwd, path) || "." : path);
+  const places = { Outputs: output ?? layout.outputDir, Archive: layout.archiveDir, Workspace: layout.agentRoot };
+  const lines = Object.entries(places)
+    .filter(([, dir]) => existsSync(dir) && readdirSync(dir).length > 0)
+    .map(([label, dir]) => `${label.padEnd(10)} ${shown(dir)}`);
+  return ["", ...lines, `${"Report".padEnd(10)} hank report -e ${shown(layout.root)}`].join("\n");
+}

@@ -1,0 +1,62 @@
+export const USAGE = `Usage: hank COMMAND [options]
+
+  validate [PATH...]   Check hanks, with no key and no network
+  run PATH             Run a hank, or go on where it stopped
+  plan PATH            Say what a run would reuse and redo, and why
+  status               Show where an execution stands
+  checkpoints          List its checkpoints
+  report               Write its report.html
+  approve              Let it go on after a pause for approval
+  answer TEXT          Answer its agent's question
+  skip ID              Pass over a codon or a task
+  rollback TARGET      Go back to a checkpoint: ID, ID:KIND or a commit prefix
+  restart              Go back to the start
+  retry                Run it again with the same arguments
+  init [DIR]           Scaffold a hank and its workflow
+  explain RULE         Describe a validation rule
+
+"hank COMMAND --help" lists a command's options.
+`;
+
+export const RUN_USAGE = `Usage: hank run PATH [options]
+       hank plan PATH [options]
+
+PATH is a hank file or its directory. "run" reuses finished work and runs the rest; "plan" only says which is which.
+
+  --rehearse            Run rehearsal/<codon id>.sh in each agent's place: no model, no key
+  --data PATH           The input, a file or a directory; - reads stdin (default: .)
+  -i, --input TEXT      The input, as text
+  -m, --model M         Run every codon on M
+  --max-cost USD        Pause once this run has spent this much
+  --max-time SECONDS    Pause after this long
+  -n, --start-new       Reuse nothing; the old checkpoints stay in the history
+  -e, --execution DIR   Where the run lives (default: .hank/<slug>)
+  --key NAME            Tell apart two executions of one hank
+  -o, --output DIR      Copy the outputs here too
+  --overwrite-output    Replace an output of the same name instead of numbering the new one
+  --remote URL          Push checkpoints to this repository, and resume from it
+  --branch NAME         ... on this branch
+  --workspace KIND      empty (default), or repo to work on a copy of the repository
+  --pass-env NAME       Pass this variable to rigs and agents; repeatable
+  --isolation LEVEL     auto (default), required or off
+  --writable PATH       Let isolated processes write here; repeatable
+  --jobs N              Iterations of a parallel loop to run at once (default: 4)
+  --ignore-rig-failures Go on after any rig step fails
+  --compat VERSION      0.11 or 0.13 (default: 0.11, unless the hank's $schema says 0.13)
+  --json                Print the result as JSON, and progress to stderr
+
+Exit codes: 0 completed, 1 invalid or failed, 2 bad usage, 3 paused, 128+n after signal n.
+`;
+
+export const EXECUTION_USAGE = `Usage: hank status | checkpoints | report [options]
+       hank approve | answer TEXT | skip ID | rollback TARGET | restart | retry [options]
+
+  -e, --execution DIR   The execution (default: the one in .hank/)
+  --remote URL          Work on a checkpoint branch of this repository
+  --branch NAME         ... namely this one
+  --json                status, checkpoints: print JSON
+  -o, --output FILE     report: where to write it (default: report.html in the execution)
+
+TARGET is ID (that codon's completion), ID:KIND or a commit prefix, as "hank checkpoints" lists them.
+approve, answer, skip, rollback and restart only record the decision. The next run acts on it.
+`;
