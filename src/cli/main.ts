@@ -1,21 +1,54 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { VERSION } from "../generated/version.js";
 import type { Host } from "../host.js";
 import { UsageError, UserError } from "../user-error.js";
+import { printLines } from "./print.js";
+import { USAGE } from "./usage.js";
 
 type Command = (args: string[], host: Host) => Promise<number>;
 
 /** Each command loads on demand, so that `validate` does not pay for the runner. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
   validate: async () => (await import("./validate.js")).validate,
+
+  run: async () => (await import("./run.js")).run,
+  plan: async () => (await import("./plan.js")).plan,
+  status: async () => (await import("./inspect.js")).inspect.bind(null, "status"),
+  checkpoints: async () => (await import("./inspect.js")).inspect.bind(null, "checkpoints"),
+  report: async () => (await import("./inspect.js")).inspect.bind(null, "report"),
+  approve: async () => (await import("./steer.js")).steer.bind(null, "approve"),
+  answer: async () => (await import("./steer.js")).steer.bind(null, "answer"),
+  skip: async () => (await import("./steer.js")).steer.bind(null, "skip"),
+  rollback: async () => (await import("./steer.js")).steer.bind(null, "rollback"),
+  restart: async () => (await import("./steer.js")).steer.bind(null, "restart"),
+  retry: async () => (await import("./steer.js")).retry,
 };
 
-export async function main([name = "", ...args]: string[], host: Host): Promise<number> {
+export async function main(args: string[], host: Host): Promise<number> {
   try {
-    const load = COMMANDS[name];
-    if (!load) throw new UsageError(`unknown command "${name}"`);
-    return await (await load())(args, host);
+    return await dispatch(args, host);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    host.stderr.write(`error: ${error.message}\n${error.remedy ? `hint: ${error.remedy}\n` : ""}`);
+    printLines(host.stderr, `error: ${error.message}`, ...(error.remedy ? [`hint: ${error.remedy}`] : []));
     return error instanceof UsageError ? 2 : 1;
   }
+}
+
+async function dispatch(args: string[], host: Host): Promise<number> {
+  const [name, ...rest] = args;
+  if (name === undefined) {
+    host.stderr.write(USAGE);
+    return 2;
+  }
+  if (["help", "--help", "-h", "--version"].includes(name)) {
+    host.stdout.write(name === "--version" ? `${VERSION}\n` : USAGE);
+    return 0;
+  }
+  const load = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (load) return (await load())(rest, host);
+  if (/^-|[./]/.test(name) || existsSync(resolve(host.cwd, name))) {
+    return (await import("./hankweave.js")).hankweave(args, host);
+  }
+  throw new UsageError(`unknown command "${name}"`, 'see "hank --help"');
 }
