@@ -7,7 +7,7 @@ import { allFiles, asFile, asTree, EMPTY_TREE, newFiles, subtree, type Tree } fr
 import type { Layout } from "../workspace/layout.js";
 import { explainFullDisk } from "./disk-faults.js";
 import { BRANCH } from "./format.js";
-import type { History } from "./history.js";
+import type { History, Manifest } from "./history.js";
 import type { Ledger } from "./ledger.js";
 import { Pusher, type PusherOptions } from "./pusher.js";
 import { MERGE_TITLE } from "./race.js";
@@ -68,6 +68,10 @@ export class GitStore implements Store {
 
   readInputs(sha: string): Promise<InputHashes> {
     return this.history.inputs(sha);
+  }
+
+  readManifest(sha: string): Promise<Manifest> {
+    return this.history.manifest(sha);
   }
 
   readWithheld(sha: string): Promise<Withheld[]> {

@@ -1,4 +1,5 @@
 import type { Handoff, HankEvent } from "../engine/events.js";
+import type { Manifest } from "./history.js";
 import type { CodonRecord, ExecutionState } from "./state.js";
 
 /** Kinds that save the files as a codon left them. */
@@ -41,6 +42,7 @@ export interface Store {
   readonly line: readonly Checkpoint[];
   readState(sha: string): Promise<ExecutionState>;
   readInputs(sha: string): Promise<InputHashes>;
+  readManifest(sha: string): Promise<Manifest>;
   /** The lasting events of every run, abandoned lines included. */
   readEvents(): Promise<HankEvent[]>;
   /** A file by its path on the branch, such as `workspace/notes.md`. `content` is cut at `maxBytes`. */

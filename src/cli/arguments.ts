@@ -22,7 +22,10 @@ export function oneOf<T extends string>(flag: string, value: string, choices: re
 export function positive(flag: string, value: string | undefined, { whole = false } = {}): number | undefined {
   if (value === undefined) return undefined;
   if ((whole ? /^\d+$/ : /^(\d+\.?\d*|\.\d+)(e-?\d+)?$/).test(value) && Number(value) > 0) return Number(value);
-  throw new UsageError(`${flag} cannot be ${quote(value)}`, `use a ${whole ? "whole " : ""}number above 0, with no unit`);
+  throw new UsageError(
+    `${flag} cannot be ${quote(value)}`,
+    `use a ${whole ? "whole " : ""}number above 0, with no unit`,
+  );
 }
 
 /** A flag that can be repeated, or given a list. */

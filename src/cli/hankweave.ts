@@ -26,5 +26,8 @@ export async function hankweave(args: string[], host: Host): Promise<number> {
     return validate([...flags, existsSync(join(path, "hank.json")) ? join(path, "hank.json") : path], host);
   }
   const { runWith } = await import("./run.js");
-  return runWith({ values: { ...values, config: undefined }, positionals: [hank ?? ".", ...(data ? [data] : [])] }, host);
+  return runWith(
+    { values: { ...values, config: undefined }, positionals: [hank ?? ".", ...(data ? [data] : [])] },
+    host,
+  );
 }

@@ -60,7 +60,10 @@ export async function inspect(command: keyof typeof VIEWS, args: string[], host:
     const store = await openStore({ ...target, layout, readOnly: true });
     try {
       if (store.line.length === 0) {
-        throw new UserError(`${values.branch ?? target.dir} has no checkpoints`, "check the name, or run the hank first");
+        throw new UserError(
+          `${values.branch ?? target.dir} has no checkpoints`,
+          "check the name, or run the hank first",
+        );
       }
       const reportFile = resolve(host.cwd, values.output ?? join(target.isTemporary ? "." : target.dir, "report.html"));
       await VIEWS[command]({ host, store, layout, secrets: target.secrets, json: values.json ?? false, reportFile });

@@ -84,7 +84,10 @@ function variableNames(names: string[]): string[] {
   const bad = names.find((name) => !/^[A-Za-z_]\w*$/.test(name));
   if (bad === undefined) return names;
   // What follows an "=" may be a secret.
-  throw new UsageError(`--pass-env takes names, not "${bad.replace(/=.*/s, "=...")}"`, "export the variable, and name it");
+  throw new UsageError(
+    `--pass-env takes names, not "${bad.replace(/=.*/s, "=...")}"`,
+    "export the variable, and name it",
+  );
 }
 
 function idleTimeout(value: string | undefined): number | undefined {

@@ -48,12 +48,17 @@ function localDir({ execution, remote }: TargetFlags, { cwd, stderr }: Host, int
   }
   if (isExecution(cwd)) return cwd;
   const home = join(cwd, EXECUTIONS_DIR_NAME);
-  const lastUsed = (dir: string): number => statSync(layoutAt(dir).journalFile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const lastUsed = (dir: string): number =>
+    statSync(layoutAt(dir).journalFile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const found = (existsSync(home) ? readdirSync(home) : []).map((name) => join(home, name)).filter(isExecution);
   const [latest, ...others] = found.sort((a, b) => lastUsed(b) - lastUsed(a)).map((dir) => relative(cwd, dir));
-  if (!latest) throw new UsageError(`there is no execution in ${home}`, "give --execution DIR, or --remote and --branch");
+  if (!latest)
+    throw new UsageError(`there is no execution in ${home}`, "give --execution DIR, or --remote and --branch");
   if (others.length > 0 && intent === "change") {
-    throw new UsageError("there are several executions here", `give --execution one of ${[latest, ...others].join(", ")}`);
+    throw new UsageError(
+      "there are several executions here",
+      `give --execution one of ${[latest, ...others].join(", ")}`,
+    );
   }
   if (others.length > 0) printLines(stderr, `Showing ${latest}, the latest of ${found.length} executions here.\n`);
   return resolve(cwd, latest);

@@ -65,7 +65,8 @@ export class Agent {
   judge(result: TurnResult): Outcome {
     const { codon, within } = this.job.place;
     const expectsOverflow = within?.terminateOn.type === "contextExceeded" || codon.exhaustWithPrompt !== undefined;
-    if (result.ending === "done" && !this.breach) return { kind: "done", exhausted: expectsOverflow && result.compacted };
+    if (result.ending === "done" && !this.breach)
+      return { kind: "done", exhausted: expectsOverflow && result.compacted };
     if (this.signal.aborted) return this.interruption();
     if (result.ending === "failed") return { kind: "failed", failure: result.failure };
     if (expectsOverflow) return { kind: "done", exhausted: true };
@@ -169,7 +170,9 @@ export class Agent {
     const { type: _, costUsd, ...usage } = event;
     const { job, meter } = this;
     if (costUsd === null && job.meter.costUsd !== null) {
-      job.warn(`the price of ${usage.modelId} is unknown, so no dollar limit counts it; give it in the hank's "models"`);
+      job.warn(
+        `the price of ${usage.modelId} is unknown, so no dollar limit counts it; give it in the hank's "models"`,
+      );
     }
     meter.add(event);
     job.meter.add(event);

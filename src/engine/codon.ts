@@ -79,7 +79,11 @@ async function redeliver(job: Job, undelivered: NonNullable<Reentry["undelivered
   const { checkpoint, record, finalMessage } = undelivered;
   job.finalMessage = finalMessage;
   const completion = completionOf(job, { kind: "done" }, record.status);
-  job.emit("codon.completed", { ...completion, checkpoint: checkpoint.sha, handoffs: await handoffsAt(job, checkpoint) });
+  job.emit("codon.completed", {
+    ...completion,
+    checkpoint: checkpoint.sha,
+    handoffs: await handoffsAt(job, checkpoint),
+  });
   return settle(job, record, checkpoint.sha);
 }
 
@@ -110,5 +114,7 @@ function endOf({ place, context }: Job, outcome: Outcome): CodonEnd {
   if (outcome.kind === "failed") {
     return { end: { status: "failed", codonId, message: outcome.failure.message, remedy: outcome.failure.remedy } };
   }
-  return { end: { status: "paused", reason: "question", codonId, checkpoint: context.recorder.tip, file: QUESTION_FILE } };
+  return {
+    end: { status: "paused", reason: "question", codonId, checkpoint: context.recorder.tip, file: QUESTION_FILE },
+  };
 }

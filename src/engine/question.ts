@@ -23,7 +23,9 @@ export async function watchForQuestion({ context }: Job): Promise<() => Promise<
 export async function removeAnsweredQuestion({ context, place }: Job): Promise<void> {
   const { workspace, recorder } = context;
   const onDisk = await readQuestion(workspace);
-  const isAnswered = recorder.state.answers.some(({ codonId, question }) => codonId === place.id && question === onDisk);
+  const isAnswered = recorder.state.answers.some(
+    ({ codonId, question }) => codonId === place.id && question === onDisk,
+  );
   if (isAnswered) await workspace.removeFiles([QUESTION_FILE]);
 }
 

@@ -73,7 +73,11 @@ async function doTask(work: Work, task: Task): Promise<Outcome> {
     if (options.verify === undefined) return outcome;
 
     const commandOptions = { emit: job.emit, signal: agent.signal };
-    const failure = await job.context.workspace.runCommand({ ...job.place, task: taskId }, options.verify, commandOptions);
+    const failure = await job.context.workspace.runCommand(
+      { ...job.place, task: taskId },
+      options.verify,
+      commandOptions,
+    );
     if (!failure) return outcome;
     if (agent.signal.aborted) return agent.interruption();
     const output = job.context.redact(describeCommand(failure));

@@ -42,7 +42,8 @@ export function viewOfPlan(hank: Hank, { kept, next, redo, waiting, lacks }: Reu
 function describe(step: Step, from: string | undefined): string {
   if (step.type === "codon") return step.model.written;
   const { terminateOn, ci } = step;
-  const length = terminateOn.type === "iterationLimit" ? counted(terminateOn.limit, "iteration") : "until the context is full";
+  const length =
+    terminateOn.type === "iterationLimit" ? counted(terminateOn.limit, "iteration") : "until the context is full";
   const each = ci.each === undefined ? undefined : `one iteration for each ${ci.each}`;
   const reuse = ci.each !== undefined && ci.parallel ? "those with unchanged items are reused" : undefined;
   return ["loop", each ?? length, from && `from ${from}`, reuse].filter(Boolean).join(", ");
@@ -50,17 +51,24 @@ function describe(step: Step, from: string | undefined): string {
 
 export function renderPlan({ steps, savedUsd, redo, waiting, lacking }: PlanView): string {
   const reused = steps.filter(({ action }) => action === "reuse");
-  const folded = { id: `${reused[0]?.id} to ${reused.at(-1)?.id}`, action: "reuse", detail: counted(reused.length, "codon") };
+  const folded = {
+    id: `${reused[0]?.id} to ${reused.at(-1)?.id}`,
+    action: "reuse",
+    detail: counted(reused.length, "codon"),
+  };
   const shown = reused.length > LISTED_IN_FULL ? [folded, ...steps.slice(reused.length)] : steps;
   const width = Math.max(...shown.map(({ id }) => id.length));
   const saving = savedUsd ? `, which saves ${money(savedUsd)}` : "";
   const notes = [
     reused.length > 0 ? `A run would reuse ${counted(reused.length, "codon")}${saving}.` : "A run would reuse nothing.",
     redo && `"${redo.codon}" would run again: ${redo.reason}.`,
-    waiting && `It would stop at once: "${waiting.codon}" waits for ${waiting.reason === "approval" ? "approval" : "an answer"}.`,
+    waiting &&
+      `It would stop at once: "${waiting.codon}" waits for ${waiting.reason === "approval" ? "approval" : "an answer"}.`,
     lacking.length > 0 && `No checkpoint holds ${someOf(lacking, 5)}; add what later codons need to checkpointedFiles.`,
     reused.length === steps.length && "Nothing is left to run.",
   ];
-  const rows = shown.map(({ id, action, detail = "" }) => `${action.padEnd(6)}  ${id.padEnd(width)}  ${detail}`.trimEnd());
+  const rows = shown.map(({ id, action, detail = "" }) =>
+    `${action.padEnd(6)}  ${id.padEnd(width)}  ${detail}`.trimEnd(),
+  );
   return [...rows, "", ...notes.filter(Boolean)].join("\n");
 }

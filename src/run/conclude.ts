@@ -22,13 +22,23 @@ export async function endAfterError(thrown: unknown): Promise<RunEnd> {
     .catch(explainFullDisk)
     .catch((explained: unknown) => explained);
   if (error instanceof UserError) return { status: "failed", message: error.message, remedy: error.remedy };
-  if (codeOf(error)?.match(/^E[A-Z]+$/)) return { status: "failed", message: messageOf(error), remedy: "mend that, and run again" };
+  if (codeOf(error)?.match(/^E[A-Z]+$/))
+    return { status: "failed", message: messageOf(error), remedy: "mend that, and run again" };
   const trace = error instanceof Error ? error.stack : undefined;
-  return { status: "failed", message: trace ?? messageOf(error), remedy: "this is a fault in hank-action; please report it" };
+  return {
+    status: "failed",
+    message: trace ?? messageOf(error),
+    remedy: "this is a fault in hank-action; please report it",
+  };
 }
 
 /** Announces the end, commits it and waits for the push. */
-export async function conclude(session: Session, context: Context, ending: RunEnd, startedAt: number): Promise<RunOutcome> {
+export async function conclude(
+  session: Session,
+  context: Context,
+  ending: RunEnd,
+  startedAt: number,
+): Promise<RunOutcome> {
   const { store, clock } = session;
   const { ceilings, recorder, emit } = context;
   const record = async (end: RunEnd): Promise<RunOutcome> => {
@@ -55,5 +65,7 @@ function withFault(end: RunEnd, fault: PushFault | undefined): RunEnd {
 
 function pauseOf(end: RunEnd): ExecutionState["pause"] {
   if (end.status !== "paused") return undefined;
-  return "checkpoint" in end ? { reason: end.reason, codonId: end.codonId, checkpoint: end.checkpoint } : { reason: end.reason };
+  return "checkpoint" in end
+    ? { reason: end.reason, codonId: end.codonId, checkpoint: end.checkpoint }
+    : { reason: end.reason };
 }

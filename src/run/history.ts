@@ -10,7 +10,12 @@ export async function unwrittenEvents(store: Store): Promise<HankEvent[]> {
   const tip = store.line.at(-1);
   if (!tip || !isWork(tip)) return [];
   const { sha, kind, codonId = "", record, time: timestamp } = tip;
-  const created: HankEvent = { id: `${sha}-created`, timestamp, type: "checkpoint.created", data: { codonId, kind, sha } };
+  const created: HankEvent = {
+    id: `${sha}-created`,
+    timestamp,
+    type: "checkpoint.created",
+    data: { codonId, kind, sha },
+  };
   const base = entriesOf(store.line).at(-1)?.base;
   if (!record || !base) return [created];
 
@@ -19,7 +24,18 @@ export async function unwrittenEvents(store: Store): Promise<HankEvent[]> {
   const { finalMessage } = await store.readState(sha);
   const handoffs = await store.changedFiles(base.sha, sha);
   const exitStatus = { type: success ? "success" : "error" } as const;
-  const data = { codonId, success, status, cost, duration, exitStatus, finalMessage, checkpoint: sha, handoffs, peakContextShare };
+  const data = {
+    codonId,
+    success,
+    status,
+    cost,
+    duration,
+    exitStatus,
+    finalMessage,
+    checkpoint: sha,
+    handoffs,
+    peakContextShare,
+  };
   return [created, { id: `${sha}-completed`, timestamp, type: "codon.completed", data }];
 }
 

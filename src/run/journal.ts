@@ -8,7 +8,14 @@ import { redactJson, type Secrets } from "../gate/secrets.js";
 import { codeOf } from "../user-error.js";
 
 /** Transcript-like events stay on this machine. */
-const PASSING = new Set<EventType>(["rig.output", "assistant.action", "tool.result", "file.updated", "filetree.updated", "info"]);
+const PASSING = new Set<EventType>([
+  "rig.output",
+  "assistant.action",
+  "tool.result",
+  "file.updated",
+  "filetree.updated",
+  "info",
+]);
 
 /** Every event passes through here: to the journal file, to the branch if it lasts, and to whoever listens. */
 export class Journal {
@@ -22,11 +29,18 @@ export class Journal {
   ) {}
 
   /** On a new machine, the file starts with what the branch knows. `unwritten` is what a kill kept from the branch. */
-  static async open(file: string, store: Store, secrets: Secrets, clock: Clock, unwritten: HankEvent[]): Promise<Journal> {
+  static async open(
+    file: string,
+    store: Store,
+    secrets: Secrets,
+    clock: Clock,
+    unwritten: HankEvent[],
+  ): Promise<Journal> {
     mkdirSync(dirname(file), { recursive: true });
     const isNew = !existsSync(file) || statSync(file).size === 0;
     const journal = new Journal(openSync(file, "a+"), store, secrets, clock);
-    if (isNew) for (const event of [...(await store.readEvents()), ...unwritten]) journal.write(`${JSON.stringify(event)}\n`);
+    if (isNew)
+      for (const event of [...(await store.readEvents()), ...unwritten]) journal.write(`${JSON.stringify(event)}\n`);
     else if (!journal.endsWithNewline()) journal.write("\n");
     for (const event of unwritten) store.append(event);
     return journal;

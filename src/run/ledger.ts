@@ -21,7 +21,8 @@ export function entriesOf(line: readonly Checkpoint[]): Entry[] {
   let base: Checkpoint | undefined;
   for (const commit of line) {
     const { codonId: id, record } = commit;
-    if (base && id !== undefined && isWork(commit) && id !== entries.at(-1)?.id) entries.push({ id, base, commits: [] });
+    if (base && id !== undefined && isWork(commit) && id !== entries.at(-1)?.id)
+      entries.push({ id, base, commits: [] });
     const entry = entries.at(-1);
     entry?.commits.push(commit);
     if (entry && record) entry.finished ??= { ...commit, record };

@@ -16,7 +16,12 @@ export interface Lack {
 export const LEFT_OUT_FIX = "list it in checkpointedFiles, and keep it under 50 MiB and free of secrets";
 
 /** `isAtHand` says whether the last checkpoint or this machine has a path. */
-export function findLacks(hank: Hank, kept: Kept[], next: Place | undefined, isAtHand: (path: string) => boolean): Lack[] {
+export function findLacks(
+  hank: Hank,
+  kept: Kept[],
+  next: Place | undefined,
+  isAtHand: (path: string) => boolean,
+): Lack[] {
   const toRun = codonsFrom(hank, next);
   const lacks = new Map<string, Lack>();
   for (const writer of kept) {
@@ -71,7 +76,9 @@ function names(texts: string[]): (path: string) => boolean {
   const named = pathsNamedIn(text);
   return (path) =>
     standsAlone(path, text) ||
-    named.some((name) => (name.endsWith("/") && path.startsWith(name)) || (path.endsWith("/") && name.startsWith(path)));
+    named.some(
+      (name) => (name.endsWith("/") && path.startsWith(name)) || (path.endsWith("/") && name.startsWith(path)),
+    );
 }
 
 function standsAlone(path: string, text: string): boolean {

@@ -17,7 +17,13 @@ export interface Position {
   state: LineState;
 }
 
-export async function positionOf(hank: Hank, store: Store, layout: Layout, reuse: Reuse, latest?: ExecutionState): Promise<Position> {
+export async function positionOf(
+  hank: Hank,
+  store: Store,
+  layout: Layout,
+  reuse: Reuse,
+  latest?: ExecutionState,
+): Promise<Position> {
   const { kept, target } = reuse;
   const cursor = new Cursor(hank);
   let reentry: Reentry | undefined;
@@ -30,7 +36,10 @@ export async function positionOf(hank: Hank, store: Store, layout: Layout, reuse
     }
     cursor.place = place;
     const finalMessage = finished && (await store.readState(finished.sha)).finalMessage;
-    reentry = { base: base.sha, undelivered: finished && { checkpoint: finished, record: finished.record, finalMessage } };
+    reentry = {
+      base: base.sha,
+      undelivered: finished && { checkpoint: finished, record: finished.record, finalMessage },
+    };
   }
 
   const there = target && kept.length > 0 ? await store.readState(target.sha) : undefined;

@@ -105,7 +105,8 @@ async function matchingPrefix(
       const files = { before: await store.readInputs(store.line.at(-1)?.sha ?? ""), now: fingerprints.files };
       return { kept, redo: { codonId, reason: explain(parts, place.codon, hank, files) } };
     }
-    if (codonId !== entry.id || !isKnown) return { kept, redo: { codonId, reason: `it now stands where "${entry.id}" ran` } };
+    if (codonId !== entry.id || !isKnown)
+      return { kept, redo: { codonId, reason: `it now stands where "${entry.id}" ran` } };
     const reason = state.status === "completed" ? whyNotFinal(place, entry) : undefined;
     if (reason) return { kept, redo: { codonId, reason } };
 
@@ -160,7 +161,12 @@ export function hasConversation(layout: Layout, conversation: string): boolean {
   return existsSync(join(layout.conversationsDir, conversation));
 }
 
-async function lacksOf(request: ReuseRequest, kept: Kept[], next: Place | undefined, target: Checkpoint): Promise<Lack[]> {
+async function lacksOf(
+  request: ReuseRequest,
+  kept: Kept[],
+  next: Place | undefined,
+  target: Checkpoint,
+): Promise<Lack[]> {
   const { hank, store, layout } = request;
   const anyLeftOut = kept.some(({ entry }) => leftOutOf(entry).length > 0);
   if (!anyLeftOut || isExactAt(layout, store.line, target)) return [];
@@ -179,7 +185,11 @@ function neededLack(lacks: Lack[]): Retreat | undefined {
 }
 
 /** Under `--workspace repo` the patch is all that a checkpoint has of the work. */
-async function lostPatch({ store, layout }: ReuseRequest, kept: Kept[], target: Checkpoint): Promise<Retreat | undefined> {
+async function lostPatch(
+  { store, layout }: ReuseRequest,
+  kept: Kept[],
+  target: Checkpoint,
+): Promise<Retreat | undefined> {
   const to = kept.at(-1);
   if (!to || isExactAt(layout, store.line, target)) return undefined;
   const withheld = (await store.readWithheld(target.sha)).find(({ path }) => path === BRANCH.patch);

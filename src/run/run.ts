@@ -116,7 +116,8 @@ async function begin({ session, options, context, fingerprints, reuse }: Run): P
     redo: reuse.redo,
   });
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
-  if (workspace.isolationGap) warn(context, `rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
+  if (workspace.isolationGap)
+    warn(context, `rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
   for (const name of workspace.refusedVariables) warn(context, `${name} is never passed to rigs or agents`);
 
   const kind = !reuse.target ? "start" : options.startNew ? "restart" : "run";

@@ -51,7 +51,9 @@ export async function salvage(workspace: Workspace, kept: Kept[]): Promise<void>
 const shelterOf = (layout: Layout): string => join(layout.stateDir, "shelter");
 
 function deliveriesAmong(withheld: Withheld[]): string[] {
-  return withheld.flatMap(({ path }) => ([BRANCH.archive, BRANCH.output].some((dir) => path.startsWith(`${dir}/`)) ? path : []));
+  return withheld.flatMap(({ path }) =>
+    [BRANCH.archive, BRANCH.output].some((dir) => path.startsWith(`${dir}/`)) ? path : [],
+  );
 }
 
 function moveFile(from: string, to: string, path: string): void {

@@ -82,7 +82,10 @@ function approve(state: ExecutionState, shown: string | undefined): Change {
   const { reason, codonId, checkpoint = "" } = state.pause ?? {};
   if (reason !== "approval") throw new UserError("nothing is waiting for approval", standing(state));
   if (shown !== undefined && !checkpoint.startsWith(shown)) {
-    throw new UserError(`the hank waits at ${shortSha(checkpoint)}, not at ${shortSha(shown)}`, "read that result first");
+    throw new UserError(
+      `the hank waits at ${shortSha(checkpoint)}, not at ${shortSha(shown)}`,
+      "read that result first",
+    );
   }
   const summary = `approved "${codonId}" at ${shortSha(checkpoint)}`;
   return { kind: "approved", summary, codonId, detail: codonId, state: { ...state, pause: undefined } };
@@ -108,7 +111,13 @@ async function skip(session: Session, state: ExecutionState, id: string): Promis
   const { node = "", tasks, pause, skips } = state;
   const open = tasks?.list.filter((task) => !tasks.done.includes(task.id)) ?? [];
   const task = open.find((task) => id === task.id || id === skipKey(node, task.id));
-  if (!task) checkSkippableCodon(session, state, id, open.map((task) => task.id));
+  if (!task)
+    checkSkippableCodon(
+      session,
+      state,
+      id,
+      open.map((task) => task.id),
+    );
 
   const key = task ? skipKey(node, task.id) : id;
   const isAsking = task ? task.id === tasks?.current?.id : id === node || id === writtenId(node);
