@@ -18,10 +18,11 @@ const MAX_SPREAD = 8;
 
 /**
  * What gets between a secret's characters without hiding it from a reader: line wrapping and indentation, the colours
- * of `grep`, the backslashes of JSON, Markdown and shells, and the zero bytes of UTF-16.
+ * of `grep`, the backslashes of JSON, Markdown and shells, and the zero bytes of UTF-16. An unbounded run would
+ * overflow the regex engine's stack.
  */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
-const FILLER = /(?:\x1b|\\u001b)\[[0-9;]*[mK]|\\[nrt]?|[\s\p{Cc}\p{Cf}]+/gu;
+const FILLER = /(?:\x1b|\\u001b)\[[0-9;]*[mK]|\\[nrt]?|[\s\p{Cc}\p{Cf}]{1,999}/gu;
 
 type Range = [start: number, end: number];
 

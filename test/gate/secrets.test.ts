@@ -77,6 +77,11 @@ describe("redacting", () => {
     expect(secrets.redact(lines.join("\r\n"))).toBe("***");
   });
 
+  test("a secret is masked after millions of invisible characters", () => {
+    const redacted = createSecrets([KEY]).redact(`${"\u200b".repeat(12_000_000)}${KEY}`);
+    expect(redacted.slice(-4)).toBe("\u200b***");
+  });
+
   test("short and blank values are not secrets", () => {
     expect(createSecrets(["", "true", "1234567", " ".repeat(20)]).isEmpty).toBe(true);
   });
