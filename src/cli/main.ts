@@ -11,6 +11,8 @@ type Command = (args: string[], host: Host) => Promise<number>;
 /** Each command loads on demand, so that `validate` does not pay for the runner. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
   validate: async () => (await import("./validate.js")).validate,
+  init: async () => (await import("./init.js")).init,
+  explain: async () => (await import("./explain.js")).explain,
 
   run: async () => (await import("./run.js")).run,
   plan: async () => (await import("./plan.js")).plan,

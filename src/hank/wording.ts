@@ -1,6 +1,8 @@
 import { distance } from "fastest-levenshtein";
 
 const LONGEST_QUOTE = 120;
+/** A hint is not worth quadratic time in a huge hank. */
+const MOST_CANDIDATES = 300;
 
 /** A value as JSON, on one line and cut short, for use in a message. */
 export function quote(value: unknown): string {
@@ -28,7 +30,9 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   const typed = plain(word);
   let best: string | undefined;
   let bound = typed.length < 3 ? 1 : typed.length < 10 ? 3 : 4;
+  let tried = 0;
   for (const candidate of candidates) {
+    if (++tried > MOST_CANDIDATES) break;
     const meant = plain(candidate);
     if (Math.abs(meant.length - typed.length) >= bound) continue;
     const edits = distance(typed, meant);

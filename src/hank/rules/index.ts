@@ -1,22 +1,42 @@
 import type { Finding, Handoff } from "../diagnostic.js";
 import type { Draft } from "../draft.js";
+import { type Flow, handoffsOf, traceFlow } from "../flow/flow.js";
+import { checkArchiveGlobs } from "./archive-globs.js";
+import { checkArchiveReads } from "./archive-reads.js";
+import { checkBudgets } from "./budgets.js";
 import { checkContinuation } from "./continuation.js";
+import { checkCopyTrees } from "./copy-trees.js";
 import { checkEnvironment } from "./environment.js";
+import { checkHandoffs } from "./handoffs.js";
 import { checkModels } from "./models.js";
 import { checkPrompts } from "./prompts.js";
 import { checkRigs } from "./rigs.js";
+import { checkSentinels } from "./sentinels.js";
+import { checkSidecar } from "./sidecar.js";
 import { checkStructure } from "./structure.js";
 
+const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
+  checkStructure,
+  checkPrompts,
+  checkModels,
+  checkRigs,
+  checkCopyTrees,
+  checkContinuation,
+  checkBudgets,
+  checkSentinels,
+  checkHandoffs,
+  checkArchiveReads,
+  checkArchiveGlobs,
+  checkSidecar,
+  checkEnvironment,
+];
+
 export function checkDraft(draft: Draft): { findings: Finding[]; handoffs: Handoff[] } {
+  const flow = traceFlow(draft);
   const findings = [
     ...draft.findings,
     ...draft.files.breaches,
-    ...checkStructure(draft),
-    ...checkPrompts(draft),
-    ...checkModels(draft),
-    ...checkRigs(draft, () => undefined),
-    ...checkContinuation(draft),
-    ...checkEnvironment(draft),
+    ...FAMILIES.flatMap((check) => [...check(draft, flow)]),
   ];
-  return { findings, handoffs: [] };
+  return { findings, handoffs: handoffsOf(flow) };
 }

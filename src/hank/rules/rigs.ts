@@ -3,6 +3,7 @@ import type { Finding } from "../diagnostic.js";
 import type { Text } from "../document.js";
 import type { Draft } from "../draft.js";
 import type { Target } from "../files.js";
+import type { Flow } from "../flow/flow.js";
 import { quote } from "../wording.js";
 
 const RESERVED_TOP = /^(read_only_data_source|rigArchive)$/i;
@@ -12,10 +13,9 @@ const RESERVED_ANYWHERE = /^\.(git|hankweave(\.backup-.*|checkpoints(-quarantine
 const DANGEROUS =
   /\brm\s+-(rf|fr)\s+["']?[/~]|>\s*\/dev\/sda|(?<![\w-])format\s+([a-z]:|\/dev\/)|\bdel\s+\/s\s+\/q\s+c:/i;
 
-/** `makerOf` names the earlier codon that leaves a path in the workspace, if any. */
-export function* checkRigs(draft: Draft, makerOf: (source: Target) => string | undefined): Generator<Finding> {
+export function* checkRigs(draft: Draft, { carried }: Flow): Generator<Finding> {
   for (const { field, copySources } of draft.codons) {
-    for (const source of copySources.values()) yield* checkSource(source, draft, makerOf(source));
+    for (const source of copySources.values()) yield* checkSource(source, draft, carried.get(source)?.label);
     for (const operation of field.get("rigSetup").items()) {
       const { type } = operation.valid;
       if (type === "copy") for (const to of operation.get("copy").get("to").strings()) yield* checkTarget(to);

@@ -1,5 +1,5 @@
 import type { Finding } from "../diagnostic.js";
-import type { Field } from "../document.js";
+import type { Field, Text } from "../document.js";
 import type { Draft, DraftCodon, DraftStep } from "../draft.js";
 import { quote } from "../wording.js";
 
@@ -15,17 +15,17 @@ export function* checkStructure({ steps, codons }: Draft): Generator<Finding> {
     const related = { at: first, message: "first used here" };
     yield { rule: "duplicate-name", at, message: `two codons are named ${quote(at.value)}`, hint, related };
   }
-  for (const { field } of all) yield* checkArchiveGlobs(fieldOf(field).get("archiveOnSuccess"));
+  for (const { field } of all) yield* checkArchiveSafety(fieldOf(field).get("archiveOnSuccess"));
   for (const codon of codons) yield* checkFailureHandling(codon);
 }
 
 /** What codons and loops have in common. */
-export function fieldOf(field: DraftStep["field"]): Field<{ id: string; archiveOnSuccess?: string[] }> {
+function fieldOf(field: DraftStep["field"]): Field<{ id: string; archiveOnSuccess?: string[] }> {
   return field as Field<{ id: string; archiveOnSuccess?: string[] }>;
 }
 
 /** Each field whose value an earlier one has too, with that earlier one. */
-export function* repeats(fields: Field<string>[]): Generator<[Field<string>, Field<string>]> {
+function* repeats(fields: Field<string>[]): Generator<[Field<string>, Field<string>]> {
   const seen = new Map<string, Field<string>>();
   for (const field of fields) {
     if (field.value === undefined) continue;
@@ -35,9 +35,18 @@ export function* repeats(fields: Field<string>[]): Generator<[Field<string>, Fie
   }
 }
 
-export const isUnsafeArchiveGlob = (glob: string): boolean => glob.startsWith("/") || glob.includes("..");
+/** A step's archive globs, without the unsafe ones, which have their error. */
+export function archiveGlobsOf({ field }: DraftStep): Text[] {
+  if (!field.value?.archiveOnSuccess) return [];
+  return fieldOf(field)
+    .get("archiveOnSuccess")
+    .strings()
+    .filter(({ value }) => !isUnsafeArchiveGlob(value));
+}
 
-function* checkArchiveGlobs(globs: Field<string[]>): Generator<Finding> {
+const isUnsafeArchiveGlob = (glob: string): boolean => glob.startsWith("/") || glob.includes("..");
+
+function* checkArchiveSafety(globs: Field<string[]>): Generator<Finding> {
   for (const at of globs.strings()) {
     if (!isUnsafeArchiveGlob(at.value)) continue;
     yield {

@@ -103,7 +103,7 @@ export const RULES = {
   "sidecar-wrong-step": error("The sidecar gives a loop's option to a codon, or a codon's to a loop."),
   "sidecar-ignore-invalid": error("The sidecar ignores something that is not a warning."),
   "sidecar-path-unsafe": error("A path in the sidecar leaves the workspace."),
-  "sidecar-tool-unknown": error("The sidecar lists a tool that the codon's harness does not have."),
+  "sidecar-tool-unknown": error("The sidecar lists a tool that no harness has."),
   "approval-in-chain": error("A codon waits for approval, but the next one continues its conversation."),
   "continue-across-phase": error("A codon continues a conversation from another phase."),
   "tasks-with-exhaust": error("A codon has both tasks and exhaustWithPrompt."),

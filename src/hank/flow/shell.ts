@@ -1,0 +1,77 @@
+import { type Mention, type Passage, workspacePath } from "./mention.js";
+
+const TOKEN = /&&|\|\||\d?>>?&?|[;|&\n<()]|(?:"[^"]*"|'[^']*'|[^\s;|&<>()"'])+/g;
+const SEPARATOR = /^(?:&&|\|\||[;|&\n()])$/;
+const KEYWORDS = new Set(["if", "then", "else", "elif", "fi", "do", "done", "!", "{", "}"]);
+
+const READERS = new Set(["cat", "wc", "diff", "cmp", "ls"]);
+const MAKERS = new Set(["mkdir", "touch", "tee"]);
+const COPIERS = new Set(["cp", "mv", "ln"]);
+/** They make no file, and their arguments need not be files. */
+const INERT = new Set([
+  "echo",
+  "printf",
+  "true",
+  "false",
+  "test",
+  "[",
+  "[[",
+  "grep",
+  "head",
+  "tail",
+  "rm",
+  "exit",
+  "set",
+]);
+
+export interface Script {
+  mentions: Mention[];
+  /** It runs something that may make any file. */
+  isOpaque: boolean;
+}
+
+interface Word {
+  text: string;
+  offset: number;
+  length: number;
+}
+
+/** The paths in a shell command. Only a few plain programs are understood; for the rest, paths are just named. */
+export function readScript({ text, placeOf }: Passage): Script {
+  if (/(?:^|[\s;&(])(?:cd|pushd)\s|<</.test(text)) return { mentions: [], isOpaque: true };
+  const isHedged = /\bif\s|\btest\s|\[\s|\|\||2>/.test(text);
+  const script: Script = { mentions: [], isOpaque: false };
+  const note = (word: Word | undefined, verb: Mention["verb"]): void => {
+    const path = word && workspacePath(word.text);
+    if (word && path) script.mentions.push({ path, at: placeOf(word.offset, word.length), verb, isHedged });
+    else if (verb === "writes" && !/^\/dev\//.test(word?.text ?? "")) script.isOpaque = true;
+  };
+
+  for (const command of commandsOf(text)) {
+    const words: Word[] = [];
+    for (let index = 0; index < command.length; index++) {
+      const word = command[index] as Word;
+      if (/^\d?>>?&$/.test(word.text)) index++;
+      else if (/^\d?>>?$|^<$/.test(word.text)) note(command[++index], word.text === "<" ? "reads" : "writes");
+      else if (!word.text.startsWith("-") && !(words.length === 0 && KEYWORDS.has(word.text))) words.push(word);
+    }
+    const [{ text: program } = { text: "true" }, ...operands] = words;
+    const target = COPIERS.has(program) ? operands.pop() : undefined;
+    const verb = MAKERS.has(program) ? "writes" : READERS.has(program) || COPIERS.has(program) ? "reads" : "names";
+    if (verb === "names" && !INERT.has(program)) script.isOpaque = true;
+    for (const operand of program === "echo" || program === "printf" || program === "rm" ? [] : operands) {
+      if (verb !== "names" || /^\S*[./]\S*$/.test(operand.text)) note(operand, verb);
+    }
+    if (target) note(target, "writes");
+  }
+  return script;
+}
+
+function commandsOf(text: string): Word[][] {
+  const commands: Word[][] = [[]];
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (SEPARATOR.test(token)) commands.push([]);
+    else commands.at(-1)?.push({ text: token.replace(/["']/g, ""), offset: index, length: token.length });
+  }
+  return commands;
+}

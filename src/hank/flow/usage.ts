@@ -1,0 +1,122 @@
+import type { Text } from "../document.js";
+import type { Draft, DraftCodon } from "../draft.js";
+import { commentsIn, frontMatterOf } from "../prompts.js";
+import type { Place, Source } from "../source.js";
+import { type Mention, type Passage, workspacePath } from "./mention.js";
+import { isNegated, mentionsInProse } from "./prose.js";
+import { readScript, type Script } from "./shell.js";
+
+/** A longer text is material, not instructions, and is not searched for paths. */
+const LONGEST_TEXT = 200_000;
+
+/** What follows `../rigArchive/`, split at its slashes. */
+export interface ArchiveReference {
+  parts: string[];
+  at: Place;
+}
+
+/** What a codon does with files, as far as its text shows. */
+export interface Usage {
+  codon: DraftCodon;
+  /** One for each rig operation, in order. */
+  rig: Script[];
+  prompt: Mention[];
+  /** The `beforeCopy` commands. */
+  afterwards: Script[];
+  archiveReferences: ArchiveReference[];
+  /** Its prompts and commands, as written. */
+  texts: string[];
+}
+
+interface Reading {
+  text: string;
+  mentions: Mention[];
+  references: ArchiveReference[];
+}
+
+const passageOf = (field: Text): Passage => ({
+  text: field.value.length > LONGEST_TEXT ? "" : field.value,
+  placeOf: (offset, length) => field.part(offset, length),
+});
+
+export function usagesOf({ codons }: Draft): Usage[] {
+  const readings = new Map<Source, Reading>();
+  const readFile = (source: Source): Reading => {
+    const reading = readings.get(source) ?? readPromptFile(source);
+    readings.set(source, reading);
+    return reading;
+  };
+  return codons.map((codon) => {
+    const { field } = codon;
+    const files = [...codon.prompts, ...codon.systemPrompts].flatMap(({ source }) =>
+      source ? [readFile(source)] : [],
+    );
+    const inline = [field.get("appendSystemPromptText"), field.get("exhaustWithPrompt")];
+    if (codon.prompts.length === 0) inline.unshift(field.get("promptText"));
+    const prompts = [...files, ...inline.flatMap((text) => text.strings()).map((text) => readPrompt(passageOf(text)))];
+
+    const commands: Passage[] = [];
+    const run = (texts: Text[], isInWorkspace = true): Script[] =>
+      texts.map(passageOf).map((passage) => {
+        commands.push(passage);
+        return isInWorkspace && passage.text ? readScript(passage) : { mentions: [], isOpaque: true };
+      });
+    const rig = field
+      .get("rigSetup")
+      .items()
+      .flatMap((operation) => {
+        if (operation.value?.type === "copy") return operation.get("copy").get("to").strings().map(copyTo);
+        const command = operation.get("command");
+        return run(command.get("run").strings(), command.value?.workingDirectory !== "lastCopied");
+      });
+    const beforeCopy = field
+      .get("outputFiles")
+      .items()
+      .flatMap((group) => group.get("beforeCopy").items());
+    return {
+      codon,
+      rig,
+      prompt: prompts.flatMap(({ mentions }) => mentions),
+      afterwards: run(beforeCopy.flatMap((item) => item.get("command").get("run").strings())),
+      archiveReferences: [
+        ...prompts.flatMap(({ references }) => references),
+        ...commands.flatMap((command) => referencesIn(command)),
+      ],
+      texts: [...prompts, ...commands].map(({ text }) => text),
+    };
+  });
+}
+
+export function mentionsOf({ rig, prompt, afterwards }: Usage): Mention[] {
+  const within = (scripts: Script[]): Mention[] => scripts.flatMap(({ mentions }) => mentions);
+  return [...within(rig), ...prompt, ...within(afterwards)];
+}
+
+function copyTo(to: Text): Script {
+  const path = workspacePath(to.value);
+  return { mentions: path ? [{ path, at: to, verb: "writes", isHedged: false }] : [], isOpaque: !path };
+}
+
+function readPromptFile(source: Source): Reading {
+  const text = source.text.length > LONGEST_TEXT ? "" : source.text;
+  const start = frontMatterOf(text)?.end ?? 0;
+  return readPrompt({ text: text.slice(start), placeOf: (offset, length) => source.at(start + offset, length) });
+}
+
+function readPrompt({ text: written, placeOf }: Passage): Reading {
+  // The agent never sees a comment. Blanking keeps the offsets.
+  let text = "";
+  for (const [start, end] of commentsIn(written)) text += written.slice(text.length, start) + " ".repeat(end - start);
+  text += written.slice(text.length);
+  const passage = { text, placeOf };
+  return { text, mentions: mentionsInProse(passage), references: referencesIn(passage, (at) => !isNegated(text, at)) };
+}
+
+function referencesIn({ text, placeOf }: Passage, counts = (_offset: number): boolean => true): ArchiveReference[] {
+  if (!text.includes("../rigArchive/")) return [];
+  return [...text.matchAll(/\.\.\/rigArchive\/([^\s`"'),;|&]{1,200})/g)].flatMap(({ 1: rest = "", index }) => {
+    const path = rest.replace(/(?<![./])[.:]$/, "");
+    const at = placeOf(index, "../rigArchive/".length + path.length);
+    return counts(index) ? [{ parts: path.split("/"), at }] : [];
+  });
+}

@@ -1,0 +1,80 @@
+import { posix } from "node:path";
+import { distance } from "fastest-levenshtein";
+import type { Finding } from "../diagnostic.js";
+import type { Draft } from "../draft.js";
+import type { Flow } from "../flow/flow.js";
+import { parentsOf } from "../flow/mention.js";
+import { baseOf, isGlob, normalised } from "../flow/pattern-index.js";
+import { mentionsOf, type Usage } from "../flow/usage.js";
+import { nearest, quote } from "../wording.js";
+import { archiveGlobsOf } from "./structure.js";
+
+/** An archive glob that matches nothing fails silently, so look for the two usual causes. */
+export function* checkArchiveGlobs(draft: Draft, { usages }: Flow): Generator<Finding> {
+  const steps = [...draft.loops, ...draft.codons].filter((step) => archiveGlobsOf(step).length > 0);
+  if (steps.length === 0) return;
+  const named = usages.flatMap(pathsOf);
+  const folders = new Set(named.flatMap(parentsOf));
+  const files = new Set<string>();
+  for (const { field, copySources } of draft.codons) {
+    for (const operation of field.get("rigSetup").items()) {
+      const [stats, to] = [copySources.get(operation.key)?.stats, operation.get("copy").value?.to];
+      if (stats && to) (stats.isDirectory() ? folders : files).add(normalised(to));
+    }
+  }
+  const known = new Set([...named.map(normalised), ...folders]);
+  const archived = new Set(steps.flatMap(archiveGlobsOf).map(({ value }) => baseOf(value)));
+  const usageOf = new Map(usages.map((usage) => [usage.codon, usage]));
+
+  for (const step of steps) {
+    const texts = (step.kind === "loop" ? step.codons : [step]).flatMap((codon) => usageOf.get(codon)?.texts ?? []);
+    for (const at of archiveGlobsOf(step).filter(({ value }) => !value.startsWith("!"))) {
+      const base = baseOf(at.value);
+      const meant = known.has(base) ? undefined : nearest(base, known);
+      if (meant && isSlip(base, meant) && !archived.has(meant) && !texts.some((text) => hasWord(text, base))) {
+        const message = `nothing else in the hank names ${quote(base)}, so this would archive nothing`;
+        yield {
+          rule: "archive-glob-typo",
+          at,
+          message,
+          hint: `did you mean ${quote(at.value.replace(base, () => meant))}?`,
+        };
+        continue;
+      }
+      if (draft.compat !== "0.11" || isGlob(at.value) || files.has(base)) continue;
+      const looksLikeOne =
+        /^[a-z][\w-]*$/.test(posix.basename(base)) && !texts.some((text) => text.includes(`> ${base}`));
+      if (!at.value.endsWith("/") && !folders.has(base) && !looksLikeOne) continue;
+      const message = `${quote(at.value)} names a directory, and under 0.11 that archives nothing`;
+      yield { rule: "archive-bare-directory", at, message, hint: `write ${quote(`${base}/**`)}` };
+    }
+  }
+}
+
+/** Every path that a codon names outside its archive globs. A directory ends in a slash. */
+function pathsOf(usage: Usage): string[] {
+  const { field } = usage.codon;
+  const outputs = field
+    .get("outputFiles")
+    .items()
+    .flatMap((group) => group.get("copy").strings());
+  const patterns = [...field.get("checkpointedFiles").strings(), ...outputs].map(({ value }) => value);
+  const paths = [
+    ...mentionsOf(usage).map(({ path }) => path),
+    ...patterns.filter((pattern) => !pattern.startsWith("!")),
+  ];
+  return paths
+    .map((path) => (isGlob(path) ? `${baseOf(path)}/` : path.replace(/^\.\//, "")))
+    .filter((path) => path !== "/");
+}
+
+/** Names that differ by a number or by their extension are a series, not a slip. */
+function isSlip(written: string, meant: string): boolean {
+  const stem = (path: string): string => path.replace(/\.\w+$/, "").replace(/[-_]?\d+|[-_][a-z]$/g, "");
+  return written.length >= 5 && stem(written) !== stem(meant) && distance(written, meant) <= 2;
+}
+
+function hasWord(text: string, word: string): boolean {
+  const pieces = text.split(word);
+  return pieces.slice(1).some((after, index) => !/^[\w-]/.test(after) && !/[\w-]/.test(pieces[index]?.at(-1) ?? ""));
+}
