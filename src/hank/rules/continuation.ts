@@ -1,7 +1,7 @@
 import type { Finding } from "../diagnostic.js";
 import { continues, type Draft, type DraftCodon, lastCodonOf } from "../draft.js";
 
-const makeFresh = ({ label }: DraftCodon): string => `make ${label} "fresh", and hand over through a file`;
+const makeFresh = ({ label }: DraftCodon): string => `start ${label} fresh and hand over through a file`;
 
 export function* checkContinuation({ codons }: Draft): Generator<Finding> {
   for (const codon of codons) {

@@ -137,7 +137,7 @@ function* checkChains({ codons }: Draft): Generator<Finding> {
   }
   for (const codon of codons) {
     const at = codon.field.get("continuationMode");
-    const hint = `make ${codon.label} "fresh", and hand over through a file`;
+    const hint = `start ${codon.label} fresh and hand over through a file`;
     for (const previous of predecessorsOf(codon)) {
       if (previous.ci?.value?.approval) {
         yield {
