@@ -1,0 +1,69 @@
+// What a run costs before its first codon on a large checkout, and the memory that a noisy rig takes.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { against, race } from "../timing.mjs";
+
+const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+const FILES = 20_000;
+const FILES_PER_DIRECTORY = 100;
+const PRINTED_BYTES = 600_000_000;
+
+function writeHank(dir, fields) {
+  const codon = { id: "only", name: "Only", model: "haiku", continuationMode: "fresh", promptText: "Go.", ...fields };
+  mkdirSync(dir, { recursive: true });
+  writeFileSync(join(dir, "hank.json"), JSON.stringify({ hank: [codon] }));
+}
+
+function makeCheckout(dir) {
+  writeHank(join(dir, "hank"));
+  for (let index = 0; index < FILES; index++) {
+    const parent = join(dir, "src", `package-${Math.floor(index / FILES_PER_DIRECTORY)}`);
+    mkdirSync(parent, { recursive: true });
+    writeFileSync(join(parent, `module-${index}.js`), `export const value = ${index};\n`.repeat(40));
+  }
+  const settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"];
+  // A real clone has its objects in a pack. Loose ones would double the work of `cp`.
+  for (const args of [["init"], ["add", "-A"], ["commit", "-m", "Files"], ["repack", "-ad"]]) {
+    execFileSync("git", [...settings, ...args, ...(args[0] === "add" ? [] : ["--quiet"])], { cwd: dir });
+  }
+}
+
+function rehearse(cwd, execution, nodeOptions = []) {
+  const args = [...nodeOptions, CLI, "run", "hank", "--rehearse", "--execution", execution];
+  execFileSync(process.execPath, args, { cwd, stdio: "pipe" });
+}
+
+async function startUp(root) {
+  const checkout = join(root, "checkout");
+  makeCheckout(checkout);
+  const { ours, cp } = await race(5, {
+    ours: (round) => rehearse(checkout, join(root, `execution-${round}`)),
+    cp: (round) => execFileSync("cp", ["-r", checkout, join(root, `copy-${round}`)]),
+  });
+  const what = "A whole one-codon rehearsal on a 20,000-file checkout, against `cp -r` of it";
+  return { what, measured: ours / cp, atMost: 1.5, detail: against(ours, cp) };
+}
+
+function noisyRig(root) {
+  const dir = join(root, "noisy");
+  const run = `yes 'one of very many lines of build output' | head -c ${PRINTED_BYTES}`;
+  writeHank(join(dir, "hank"), { rigSetup: [{ type: "command", command: { run } }] });
+  const [probe, peak] = [join(root, "probe.cjs"), join(root, "peak")];
+  const record = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
+  writeFileSync(probe, `process.on("exit", () => ${record});`);
+  rehearse(dir, join(root, "noisy-execution"), ["--require", probe]);
+  const measured = (Number(readFileSync(peak, "utf8")) * 1024) / 1e6;
+  return { what: "Memory while a rig prints 600 MB", measured, unit: " MB", atMost: 200, detail: "peak resident size" };
+}
+
+export default async function measure() {
+  const root = mkdtempSync(join(tmpdir(), "hank-bench-"));
+  try {
+    return [await startUp(root), noisyRig(root)];
+  } finally {
+    rmSync(root, { recursive: true, force: true });
+  }
+}
