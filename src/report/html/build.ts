@@ -67,8 +67,7 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
     limits:
       `This page holds the first ${bytes(REPORT_LIMITS.fileBytes)} of each file and diff, and about ` +
       `${bytes(HANDOFF_LIMITS.bytesInAll)} of handoffs, ${bytes(REPORT_LIMITS.archiveBytes)} of archive, ` +
-      `${bytes(REPORT_LIMITS.diffBytesInAll)} of diffs and ${bytes(REPORT_LIMITS.transcriptLengthInAll)} of transcripts. ` +
-      "It says where it left something out.",
+      `${bytes(REPORT_LIMITS.diffBytesInAll)} of diffs and ${bytes(REPORT_LIMITS.transcriptLengthInAll)} of transcripts.`,
   };
 }
 

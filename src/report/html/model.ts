@@ -11,7 +11,7 @@ export const REPORT_LIMITS = {
   diffs: 1000,
   entryLength: 4000,
   transcriptLength: 400_000,
-  transcriptLengthInAll: 8_000_000,
+  transcriptLengthInAll: 8 * 2 ** 20,
 };
 
 export interface Report {

@@ -35,6 +35,7 @@ function costPlot(): Plot | undefined {
     line.push({ at, value: total, label: `${id}: ${money(total)} so far` });
   }
   if (total === 0) return undefined;
+  line.push({ at: report.span, value: total, label: `${money(total)} in all` });
   const unpriced = calls.filter(({ costUsd }) => costUsd === null).length;
   const notes = [
     unpriced > 0 && `and ${counted(unpriced, "call")} of unknown cost`,
@@ -48,7 +49,7 @@ function contextPlot(): Plot | undefined {
   const marks = report.codons.flatMap(({ id, resets }) =>
     resets.map(({ at, text, after }) => ({ at, value: after ?? 0, label: `${id}: ${text}` })),
   );
-  const lines = report.codons.map(({ id, calls, resets }) => {
+  const lines = report.codons.map(({ id, node, time, calls, resets }) => {
     const sizes = calls.flatMap(({ at, tokens: value, share }): Point[] => {
       const fullness = share === undefined ? "" : `, ${percent(share)} of the window`;
       return value === undefined ? [] : [{ at, value, label: `${id}: ${tokens(value)} tokens${fullness}` }];
@@ -58,7 +59,9 @@ function contextPlot(): Plot | undefined {
         value === undefined ? [] : [{ at, value, label: `${id}: ${text}` }],
       ),
     );
-    return [...sizes, ...drops].sort((a, b) => a.at - b.at);
+    const isFresh = time && sizes.length > 0 && !report.nodes[node]?.continues;
+    const start = isFresh ? [{ at: time.agent, value: 0, label: `${id}: a fresh conversation` }] : [];
+    return [...start, ...sizes, ...drops].sort((a, b) => a.at - b.at);
   });
   const peak = highest(lines);
   if (peak === 0) return undefined;
