@@ -72,21 +72,32 @@ export class Repository {
     return { mode: "100644", id: await writeObject(this.dir, "blob", body) };
   }
 
-  async writeTree(entries: ReadonlyMap<string, Entry>): Promise<Tree> {
-    if (entries.size === 0) return EMPTY_TREE;
-    return { mode: TREE_MODE, id: await writeObject(this.dir, "tree", encodeTree(entries)), entries };
-  }
-
-  /** The tree with each path set, or removed where its entry is `undefined`. Empty directories go. */
-  async editTree(tree: Tree, edits: Edits): Promise<Tree> {
+  /** The tree with each name set, or removed where its entry is `undefined` or an empty directory. */
+  async editEntries(tree: Tree, updates: ReadonlyMap<string, Entry | undefined>): Promise<Tree> {
     const entries = new Map(tree.entries);
-    for (const [name, group] of byFirstPart(edits)) {
-      const own = group.findLast(([rest]) => rest === "");
-      const entry = own ? own[1] : await this.editTree(subtree(tree, name), group);
-      if (entry && entry.id !== EMPTY_TREE.id) entries.set(name, entry);
+    let differs = false;
+    for (const [name, update] of updates) {
+      const [old, entry] = [entries.get(name), update?.id === EMPTY_TREE.id ? undefined : update];
+      differs ||= entry?.id !== old?.id || entry?.mode !== old?.mode;
+      if (entry) entries.set(name, entry);
       else entries.delete(name);
     }
-    return this.writeTree(entries);
+    if (entries.size === 0) return EMPTY_TREE;
+    return {
+      mode: TREE_MODE,
+      id: differs ? await writeObject(this.dir, "tree", encodeTree(entries)) : tree.id,
+      entries,
+    };
+  }
+
+  /** The same for paths of any depth. */
+  async editTree(tree: Tree, edits: Edits): Promise<Tree> {
+    const updates = new Map<string, Entry | undefined>();
+    for (const [name, group] of byFirstPart(edits)) {
+      const own = group.findLast(([rest]) => rest === "");
+      updates.set(name, own ? own[1] : await this.editTree(subtree(tree, name), group));
+    }
+    return this.editEntries(tree, updates);
   }
 
   writeCommit(tree: Tree, parents: string[], message: string, epochSeconds: number): Promise<string> {

@@ -1,15 +1,12 @@
-import type { Dirent } from "node:fs";
-import type { FileHandle } from "node:fs/promises";
-import type { Secrets } from "../gate/secrets.js";
-import { objectId, writeObject } from "../git/objects.js";
-import { asFile, byFirstPart, EMPTY_TREE, type Entry, type File, isSafeName, subtree, type Tree } from "../git/tree.js";
-import { openInside } from "../workspace/confined-files.js";
+import { type Dirent, realpathSync } from "node:fs";
+import { asFile, byFirstPart, EMPTY_TREE, type Entry, isSafeName, subtree, type Tree } from "../git/tree.js";
 import { isProtected, type Patterns } from "../workspace/patterns.js";
 import { type IgnoreFile, isIgnored, parentsOf, readEntries, readIgnoreFile } from "../workspace/select.js";
-import { MAX_DEPTH, MAX_FILE_BYTES } from "./format.js";
+import type { FileReader, Verdict } from "./file-reader.js";
+import { MAX_DEPTH } from "./format.js";
 import type { LeftOut } from "./left-out.js";
 import type { Repository } from "./repository.js";
-import { hasStamp, ignoreUnreadable, type Stamp, stampOf, statOf } from "./stamp.js";
+import { hasStamp, type Stamp, stampOf, statOf } from "./stamp.js";
 import type { Withheld } from "./store.js";
 
 export interface ScanRequest {
@@ -24,146 +21,135 @@ export interface ScanRequest {
 }
 
 export interface Scanned {
+  /** It carries stamps, so a scan that starts from it lists and reads only what has changed. */
   tree: Tree;
   /** Relative to the root. */
   withheld: Withheld[];
   entriesSeen: number;
 }
 
-type Reading = (File | Pick<Withheld, "reason">) & { stamp?: Stamp };
+interface Listing {
+  items: { name: string; isDirectory: boolean; file: string }[];
+  stamp?: Stamp;
+}
+
+type ListedTree = Tree & { listing?: Listing };
 
 interface Place {
   /** Empty, or ending in `/`. */
   prefix: string;
   depth: number;
-  previous: Tree;
+  previous: ListedTree;
   rules: IgnoreFile[];
   ignored: boolean;
   only?: string[];
 }
 
-/** Turns directories into trees. The files of a tree it returns carry their stamps, so the next scan reads only what changed. */
-export class Scanner {
-  private readonly withheld = new Map<string, Reading>();
+/** Turns a directory into a tree. It follows no link. */
+export async function scan(repository: Repository, reader: FileReader, request: ScanRequest): Promise<Scanned> {
+  if (!statOf(request.root)?.isDirectory()) return { tree: EMPTY_TREE, withheld: [], entriesSeen: 0 };
+  const { previous, only } = request;
+  const walk = new Walk(repository, reader, { ...request, root: realpathSync(request.root) });
+  const tree = await walk.visit({ prefix: "", depth: 1, previous, rules: [], ignored: false, only });
+  return { tree, withheld: walk.withheld, entriesSeen: walk.entriesSeen };
+}
+
+class Walk {
+  readonly withheld: Withheld[] = [];
+  entriesSeen = 0;
+  private readonly always: Set<string>;
+  private readonly alwaysDirs: Set<string>;
 
   constructor(
     private readonly repository: Repository,
-    private readonly secrets: Secrets,
-  ) {}
+    private readonly reader: FileReader,
+    private readonly request: ScanRequest,
+  ) {
+    this.always = new Set(request.selection?.always);
+    this.alwaysDirs = parentsOf(this.always);
+  }
 
-  async scan(request: ScanRequest): Promise<Scanned> {
-    const { root, selection, leftOut } = request;
-    const always = new Set(selection?.always);
-    const alwaysDirs = parentsOf(always);
-    const result: Scanned = { tree: EMPTY_TREE, withheld: [], entriesSeen: 0 };
+  async visit(outer: Place): Promise<ListedTree> {
+    const { root, selection } = this.request;
+    const { prefix, previous, only } = outer;
+    const named = only && byFirstPart(only.map((path) => [path, true]));
+    const listing = named ? listNamed(`${root}/${prefix}`, [...named.keys()]) : list(`${root}/${prefix}`, previous);
+    const hasRules = selection && listing.items.some(({ name, isDirectory }) => name === ".gitignore" && !isDirectory);
+    const place = hasRules ? { ...outer, rules: [readIgnoreFile(root, prefix), ...outer.rules] } : outer;
+    this.entriesSeen += listing.items.length;
 
-    const enter = async (place: Place, name: string, only?: string[]): Promise<Tree | undefined> => {
-      const path = place.prefix + name;
-      const previous = subtree(place.previous, name);
-      const ignored = place.ignored || isIgnored(place.rules, `${path}/`);
-      const wanted = !selection || (!ignored && selection.patterns.reaches(path));
-      const needed = wanted || previous.entries.size > 0 || alwaysDirs.has(path);
-      const inner = { prefix: `${path}/`, depth: place.depth + 1, previous, rules: place.rules, ignored, only };
-      const tree = needed && isSafeName(name) && inner.depth < MAX_DEPTH ? await visit(inner) : undefined;
-      if (!tree) leftOut?.noticeDirectory(path);
-      return tree;
-    };
-
-    const isSelected = (place: Place, path: string): boolean =>
-      !selection ||
-      always.has(path) ||
-      (!place.ignored && selection.patterns.matches(path) && !isIgnored(place.rules, path));
-
-    const visit = async (outer: Place): Promise<Tree | undefined> => {
-      const { prefix, previous, only } = outer;
-      const wanted = only && byFirstPart(only.map((path) => [path, true]));
-      const listing = wanted ? listNamed(`${root}/${prefix}`, [...wanted.keys()]) : readEntries(`${root}/${prefix}`);
-      if (selection && prefix !== "" && listing.some(({ name }) => name === ".git")) return undefined;
-      const hasRules = selection && listing.some((entry) => entry.name === ".gitignore" && entry.isFile());
-      const place = hasRules ? { ...outer, rules: [readIgnoreFile(root, prefix), ...outer.rules] } : outer;
-
-      const entries = new Map<string, Entry>(wanted && previous.entries);
-      for (const name of wanted?.keys() ?? []) entries.delete(name);
-      let changed = false;
-      for (const item of listing) {
-        const { name } = item;
-        const path = prefix + name;
-        const old = previous.entries.get(name);
-        if (!old && selection && isProtected(path)) continue;
-        let entry: Entry | undefined;
-        if (item.isDirectory()) {
-          const below = wanted?.get(name)?.map(([rest]) => rest);
-          entry = await enter(place, name, below?.includes("") ? undefined : below);
-        } else if (item.isFile()) {
-          const saved = asFile(old);
-          const candidate = saved !== undefined || (isSafeName(name) && isSelected(place, path));
-          // Only a changed file costs an await: 20,000 of them would take longer than the whole walk.
-          const reading = candidate && (this.recall(root, path, saved) ?? (await this.read(root, path, saved)));
-          if (reading && "id" in reading) entry = reading;
-          else leftOut?.noticeFile(path);
-          if (reading && "reason" in reading) result.withheld.push({ path, reason: reading.reason });
-        }
-        if (!entry || entry.id === EMPTY_TREE.id) continue;
-        entries.set(name, entry);
-        changed ||= entry.id !== old?.id || entry.mode !== old.mode;
-      }
-      result.entriesSeen += listing.length;
-      changed ||= entries.size !== previous.entries.size;
-      return changed ? this.repository.writeTree(entries) : { ...previous, entries };
-    };
-
-    if (statOf(root)?.isDirectory()) {
-      const top = { prefix: "", depth: 1, previous: request.previous, rules: [], ignored: false, only: request.only };
-      result.tree = (await visit(top)) ?? EMPTY_TREE;
+    const updates = new Map<string, Entry | undefined>();
+    let stillThere = 0;
+    for (const { name, isDirectory, file } of listing.items) {
+      const old = previous.entries.get(name);
+      if (old) stillThere++;
+      else if (selection && isProtected(prefix + name)) continue;
+      // An unchanged file must not cost an await: 20,000 of them would take longer than the rest of the walk.
+      if (!isDirectory && asFile(old) && this.reader.recall(file, asFile(old))) continue;
+      const below = named?.get(name)?.map(([rest]) => rest);
+      const entry = await (isDirectory ? this.enter(place, name, below) : this.take(place, name, file));
+      if (entry !== old) updates.set(name, entry);
     }
-    return result;
-  }
-
-  /** Stores content, unless it must stay off the branch. */
-  async admit(content: Buffer, saved?: File): Promise<File | Pick<Withheld, "reason">> {
-    if (await this.secrets.foundIn([content])) return { reason: "secret" };
-    if (content.length > MAX_FILE_BYTES) return { reason: "size" };
-    const id = objectId("blob", content);
-    if (id !== saved?.id) await writeObject(this.repository.dir, "blob", content, id);
-    return { mode: "100644", id };
-  }
-
-  private recall(root: string, path: string, saved: Reading | undefined): Reading | undefined {
-    const file = `${root}/${path}`;
-    const known = saved ?? this.withheld.get(file);
-    return known?.stamp && hasStamp(file, known.stamp) ? known : undefined;
-  }
-
-  /** The bytes that are checked for secrets are the bytes that are stored, however the file changes meanwhile. */
-  private async read(root: string, path: string, saved: File | undefined): Promise<Reading | undefined> {
-    const readAt = Date.now();
-    const handle = await openInside(root, path).catch(ignoreUnreadable);
-    if (!handle) return undefined;
-    try {
-      const stats = await handle.stat();
-      const stamp = stampOf(stats, readAt);
-      let verdict: Reading;
-      if (this.secrets.redact(path) !== path) verdict = { reason: "secret" };
-      else if (stats.size <= MAX_FILE_BYTES) verdict = await this.admit(await handle.readFile(), saved);
-      // A large file goes in the artifact instead, so it matters which of the two reasons applies.
-      else verdict = { reason: (await this.secrets.foundIn(chunksOf(handle))) ? "secret" : "size" };
-
-      if ("id" in verdict) return { mode: stats.mode & 0o100 ? "100755" : "100644", id: verdict.id, stamp };
-      this.withheld.set(`${root}/${path}`, { ...verdict, stamp });
-      return verdict;
-    } finally {
-      await handle.close();
+    if (stillThere < previous.entries.size) {
+      const present = new Set(listing.items.map(({ name }) => name));
+      for (const name of (named ?? previous.entries).keys()) if (!present.has(name)) updates.set(name, undefined);
     }
+    if (updates.size === 0 && (named || listing === previous.listing)) return previous;
+    return { ...(await this.repository.editEntries(previous, updates)), listing: named ? undefined : listing };
+  }
+
+  private async enter(place: Place, name: string, only: string[] | undefined): Promise<Tree | undefined> {
+    const { root, selection, leftOut } = this.request;
+    const path = place.prefix + name;
+    const previous = subtree(place.previous, name);
+    const isRepository = (): boolean => statOf(`${root}/${path}/.git`) !== undefined;
+    const ignored = selection !== undefined && (place.ignored || isIgnored(place.rules, `${path}/`) || isRepository());
+    const wanted = !selection || (!ignored && selection.patterns.reaches(path));
+    const depth = place.depth + 1;
+    if ((wanted || previous.entries.size > 0 || this.alwaysDirs.has(path)) && isSafeName(name) && depth < MAX_DEPTH) {
+      const inner = { prefix: `${path}/`, depth, previous, rules: place.rules, ignored };
+      return this.visit({ ...inner, only: only?.includes("") ? undefined : only });
+    }
+    leftOut?.noticeDirectory(path);
+    return undefined;
+  }
+
+  private async take(place: Place, name: string, file: string): Promise<Entry | undefined> {
+    const { root, leftOut } = this.request;
+    const path = place.prefix + name;
+    const saved = asFile(place.previous.entries.get(name));
+    let verdict: Verdict | undefined;
+    if (saved) verdict = await this.reader.read(root, path, saved);
+    else if (isSafeName(name) && this.isSelected(place, path)) {
+      verdict = this.reader.recall(file, undefined) ?? (await this.reader.read(root, path, undefined));
+    }
+    if (verdict && "id" in verdict) return verdict;
+    if (verdict) this.withheld.push({ path, reason: verdict.reason });
+    leftOut?.noticeFile(path);
+    return undefined;
+  }
+
+  private isSelected({ ignored, rules }: Place, path: string): boolean {
+    const { selection } = this.request;
+    if (!selection || this.always.has(path)) return true;
+    return !ignored && selection.patterns.matches(path) && !isIgnored(rules, path);
   }
 }
 
-async function* chunksOf(handle: FileHandle): AsyncGenerator<Uint8Array> {
-  yield* handle.createReadStream({ autoClose: false, highWaterMark: 1 << 20 });
+/** A directory's stamp changes whenever a name in it comes, goes or is replaced. */
+function list(dir: string, { listing }: ListedTree): Listing {
+  if (listing?.stamp && hasStamp(dir, listing.stamp)) return listing;
+  const [listedAt, stats] = [Date.now(), statOf(dir)];
+  return {
+    items: readEntries(dir).flatMap((entry) => itemOf(dir, entry.name, entry)),
+    stamp: stats && stampOf(stats, listedAt),
+  };
 }
 
-function listNamed(dir: string, names: string[]): Pick<Dirent, "name" | "isFile" | "isDirectory">[] {
-  return names.flatMap((name) => {
-    const stats = statOf(dir + name);
-    return stats ? { name, isFile: () => stats.isFile(), isDirectory: () => stats.isDirectory() } : [];
-  });
+function listNamed(dir: string, names: string[]): Listing {
+  return { items: names.flatMap((name) => itemOf(dir, name, statOf(dir + name))) };
+}
+
+function itemOf(dir: string, name: string, kind: Pick<Dirent, "isFile" | "isDirectory"> | undefined): Listing["items"] {
+  return kind?.isFile() || kind?.isDirectory() ? [{ name, isDirectory: kind.isDirectory(), file: dir + name }] : [];
 }

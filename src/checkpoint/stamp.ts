@@ -6,7 +6,7 @@ export type Stamp = Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs">;
 
 /** File times come from a clock that moves in steps, and is behind the real one by up to this much. */
 export const CLOCK_TICK_MS = 20;
-const UNREADABLE = ["EACCES", "EPERM", "ENOTDIR", "ENAMETOOLONG"];
+const UNREADABLE = ["ENOENT", "ELOOP", "EACCES", "EPERM", "ENOTDIR", "ENAMETOOLONG"];
 
 /** A file that is read within the tick of its last change could change again unnoticed, so it gets no stamp yet. */
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats, readAt: number): Stamp | undefined {
@@ -20,13 +20,15 @@ export function hasStamp(file: string, { ino, size, mtimeMs, ctimeMs }: Stamp): 
 }
 
 export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    return ignoreUnreadable(error);
-  }
+  return unlessUnreadable(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
-export function ignoreUnreadable(error: unknown): undefined {
-  if (!UNREADABLE.includes(codeOf(error) ?? "")) throw error;
+/** An agent may remove, lock or replace a file at any moment. */
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!UNREADABLE.includes(codeOf(error) ?? "")) throw error;
+    return undefined;
+  }
 }

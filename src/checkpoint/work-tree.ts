@@ -6,11 +6,12 @@ import { makeParentsInside, removeInside, removeTree, statInside } from "../work
 import type { Layout } from "../workspace/layout.js";
 import { compilePatterns } from "../workspace/patterns.js";
 import { parentsOf } from "../workspace/select.js";
+import { FileReader, type Verdict } from "./file-reader.js";
 import { BRANCH } from "./format.js";
 import type { History } from "./history.js";
 import { LeftOut } from "./left-out.js";
 import type { Repository } from "./repository.js";
-import { Scanner, type ScanRequest } from "./scan.js";
+import { type ScanRequest, scan } from "./scan.js";
 import { statOf } from "./stamp.js";
 import type { SaveRequest, Withheld } from "./store.js";
 
@@ -29,10 +30,10 @@ const ENTRIES_PER_SAVE = 48;
 
 /** The files of an execution on disk: reads them into trees, and writes trees out. */
 export class WorkTree {
-  private readonly scanner: Scanner;
+  private readonly reader: FileReader;
   private newestLeftOut = 0;
   private entriesUntilFullScan = 0;
-  private manifest: { content: Buffer; stored: File | Pick<Withheld, "reason"> } | undefined;
+  private manifest: { content: Buffer; stored: Verdict } | undefined;
 
   constructor(
     private readonly layout: Layout,
@@ -40,19 +41,22 @@ export class WorkTree {
     private readonly history: History,
     private readonly secrets: Secrets,
   ) {
-    this.scanner = new Scanner(repository, secrets);
+    this.reader = new FileReader(repository, secrets);
   }
 
   async capture(request: SaveRequest, parent: Tree, parentWithheld: Withheld[]): Promise<Capture> {
     const { layout } = this;
     const capture: Capture = { entries: new Map(), withheld: [], leftOut: [] };
-    const scan = async (name: string, options: Omit<ScanRequest, "previous">): Promise<number> => {
-      const { tree, withheld, entriesSeen } = await this.scanner.scan({ ...options, previous: subtree(parent, name) });
+    const scanInto = async (name: string, options: Omit<ScanRequest, "previous">): Promise<number> => {
+      const { tree, withheld, entriesSeen } = await scan(this.repository, this.reader, {
+        ...options,
+        previous: subtree(parent, name),
+      });
       capture.entries.set(name, tree);
       capture.withheld.push(...withheld.map(({ path, reason }) => ({ path: `${name}/${path}`, reason })));
       return entriesSeen;
     };
-    const put = (path: string, stored: File | Pick<Withheld, "reason"> | undefined): void => {
+    const put = (path: string, stored: Verdict | undefined): void => {
       capture.entries.set(path, stored && "id" in stored ? stored : undefined);
       if (stored && "reason" in stored) capture.withheld.push({ path, reason: stored.reason });
     };
@@ -61,7 +65,7 @@ export class WorkTree {
     const leftOut =
       writtenSince === undefined ? undefined : new LeftOut(layout.agentRoot, writtenSince, this.newestLeftOut);
     const selection = { patterns: compilePatterns(request.patterns), always };
-    await scan(BRANCH.workspace, { root: layout.agentRoot, selection, leftOut });
+    await scanInto(BRANCH.workspace, { root: layout.agentRoot, selection, leftOut });
     this.newestLeftOut = Math.max(this.newestLeftOut, leftOut?.newest ?? 0);
     capture.leftOut = redactJson(leftOut?.names() ?? [], this.secrets);
 
@@ -72,12 +76,12 @@ export class WorkTree {
       // What is withheld is in no tree, so it must be looked at again to stay on the list.
       const paths = touched && [...touched, ...parentWithheld.map(({ path }) => path)];
       const only = paths?.includes(name) ? undefined : paths?.flatMap((path) => below(name, path) ?? []);
-      if (only?.length !== 0) entriesSeen += await scan(name, { root, only });
+      if (only?.length !== 0) entriesSeen += await scanInto(name, { root, only });
     }
     if (!touched) this.entriesUntilFullScan = entriesSeen;
 
     put(BRANCH.manifest, await this.storeManifest());
-    if (request.patch) put(BRANCH.patch, await this.scanner.admit(request.patch));
+    if (request.patch) put(BRANCH.patch, await this.reader.admit(request.patch));
     else capture.withheld.push(...parentWithheld.filter(({ path }) => path === BRANCH.patch));
     capture.withheld = redactJson(capture.withheld, this.secrets).sort((a, b) => (a.path < b.path ? -1 : 1));
     return capture;
@@ -118,12 +122,12 @@ export class WorkTree {
       rmSync(root, { force: true });
       mkdirSync(root, { recursive: true });
     }
-    let found = await this.scanner.scan({ ...area, previous: wanted });
+    let found = await scan(this.repository, this.reader, { ...area, previous: wanted });
     const missing = [...newFiles(found.tree, wanted)];
     for (const [path, file] of missing) await this.write(root, path, file);
     // The commit's own ignore files have a say in what else is removed.
     if (missing.some(([path]) => /(^|\/)\.gitignore$/.test(path)))
-      found = await this.scanner.scan({ ...area, previous: wanted });
+      found = await scan(this.repository, this.reader, { ...area, previous: wanted });
 
     const others = [
       ...Array.from(newFiles(wanted, found.tree), ([path]) => path),
@@ -151,12 +155,12 @@ export class WorkTree {
   }
 
   /** The manifest is our own file, so a secret in a path is masked there instead of costing the whole of it. */
-  private async storeManifest(): Promise<File | Pick<Withheld, "reason"> | undefined> {
+  private async storeManifest(): Promise<Verdict | undefined> {
     if (!statOf(this.layout.manifestFile)?.isFile()) return undefined;
     const content = readFileSync(this.layout.manifestFile);
     if (!this.manifest?.content.equals(content)) {
-      let stored = await this.scanner.admit(content);
-      if ("reason" in stored) stored = await this.scanner.admit(Buffer.from(this.secrets.redact(content.toString())));
+      let stored = await this.reader.admit(content);
+      if ("reason" in stored) stored = await this.reader.admit(Buffer.from(this.secrets.redact(content.toString())));
       this.manifest = { content, stored };
     }
     return this.manifest.stored;

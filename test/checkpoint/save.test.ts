@@ -267,3 +267,37 @@ test("the history survives a git gc", async () => {
   await again.save("b", { f: "2" });
   expect(git("rev-list", "--count", "HEAD")).toBe("3");
 });
+
+test("files that were saved before their directory became a repository stay", async () => {
+  const { save, files } = await startTestStore();
+  await save("a", { "app/old": "" });
+  expect(await files((await save("b", { "app/.git/HEAD": "", "app/new": "" })).sha)).toEqual(["app/old"]);
+});
+
+test("after any sequence of changes, a checkpoint equals the directory", async () => {
+  const { layout, store, save, read } = await startTestStore();
+  const path = fc
+    .array(fc.constantFrom("a", "b"), { minLength: 1, maxLength: 3 })
+    .map((parts) => join(layout.agentRoot, ...parts));
+  const step = fc.tuple(fc.constantFrom("write", "write", "remove", "move", "link"), path, path);
+  let writes = 0;
+  const apply = ([action, at, to]: [string, string, string]) => {
+    if (action === "remove") return fs.rmSync(at, { recursive: true });
+    if (action === "move") return fs.renameSync(at, to);
+    if (action === "link") return fs.linkSync(at, to);
+    fs.mkdirSync(join(at, ".."), { recursive: true });
+    fs.writeFileSync(at, `${writes++ % 10}`);
+  };
+  for (const steps of fc.sample(fc.array(step, { minLength: 2, maxLength: 6 }), { seed: 1, numRuns: 40 })) {
+    // Many steps make no sense where they fall, and those change nothing.
+    await Promise.allSettled(steps.map(async (one) => apply(one)));
+    // Long enough for the stamps to be trusted.
+    await sleep(25);
+    const { sha } = await save("a");
+    const saved = (await store.listFiles(sha, "workspace")).map(async ({ path }) => [
+      path,
+      await read(sha, `workspace/${path}`),
+    ]);
+    expect(Object.fromEntries(await Promise.all(saved))).toEqual(readTree(layout.agentRoot));
+  }
+});
