@@ -1,5 +1,15 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -57,6 +67,8 @@ export async function installed(wanted: Package, options: InstallOptions, signal
     const env = withoutSecrets(options.host.env);
     await promisify(execFile)("npm", NPM_INSTALL, { cwd: draft, env, signal, timeout: INSTALL_TIMEOUT_MS });
     if (!existsSync(inside(draft))) throw new Error(`${name} has no ${file}`);
+    // A cache filled while building an image must serve whichever user runs it.
+    chmodSync(draft, 0o755);
     publish(draft, home, () => existsSync(inside(home)));
     return realpathSync(inside(home));
   } catch (error) {

@@ -175,6 +175,10 @@ for (const { title, model, missing } of PROGRAMS) {
       expect(resumed.ending).toBe("done");
       expect(server.requests.at(-1)?.text).toContain("THE_SUMMARY");
       expect(server.requests.at(-1)?.text).not.toContain("BULK2");
+
+      const before = server.requests.length;
+      expect((await compact(resumed.conversation, "the open questions")).ending).toBe("done");
+      expect(server.requests.slice(before).map(({ text }) => text.includes("the open questions"))).toEqual([true]);
       expect(heard("usage")).toHaveLength(server.requests.length);
     });
 

@@ -86,7 +86,10 @@ function send(response, request, reply, id) {
 
   const calls = toolCalls(reply, request, `call_${id}`);
   const usage = { ...USAGE, ...reply.usage };
-  const answer = { id: `msg_${id}`, model: request.model, text: reply.text ?? "", calls, usage };
+  // Claude Code asks a second time for a summary that lacks the tags.
+  const tagged = request.isCompaction && request.prompt.includes("<summary>") && !reply.text?.includes("<summary>");
+  const text = tagged ? `<summary>${reply.text}</summary>` : (reply.text ?? "");
+  const answer = { id: `msg_${id}`, model: request.model, text, calls, usage };
   if (!request.stream) return reply.stall ? undefined : sendJson(response, 200, shape.whole(answer));
 
   const { streamType = "text/event-stream", frame = serverSentEvent } = shape;
