@@ -25,6 +25,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   rollback: async () => (await import("./steer.js")).steer.bind(null, "rollback"),
   restart: async () => (await import("./steer.js")).steer.bind(null, "restart"),
   retry: async () => (await import("./steer.js")).retry,
+
+  action: async () => (await import("../action/main.js")).action,
 };
 
 export async function main(args: string[], host: Host): Promise<number> {

@@ -38,6 +38,11 @@ export function statusComment(thread: Thread, slug: string, order: Order): Statu
   };
 }
 
+/** The run that last wrote this hank's status comment. */
+export function orderShown(comments: Comment[], slug: string): Order | undefined {
+  return comments.flatMap(({ marker }) => (marker?.kind === "status" && marker.slug === slug ? [marker.order] : []))[0];
+}
+
 /** An edit notifies nobody, so each pause gets a new comment: one, however often the paused job is re-run. */
 export async function announceWait(thread: Thread, slug: string, checkpoint: string, body: string): Promise<void> {
   if (waitsShown(await thread.list(), slug).at(-1)?.checkpoint === checkpoint) return;

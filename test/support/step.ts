@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import { startHank } from "./cli.js";
-import { readTree, scratch } from "./files.js";
+import { readTree, scratch, type Tree } from "./files.js";
 import { REPOSITORY } from "./github-server.js";
+import { codon } from "./hanks.js";
 import type { Project, Trigger } from "./project.js";
 
 export interface StepOptions {
@@ -45,6 +47,7 @@ export function startStep(project: Project, options: StepOptions = {}) {
   };
 
   const { child, done } = startHank(["action"], { cwd: checkout, env });
+  onTestFinished(() => void child.kill("SIGKILL"));
   return {
     child,
     done: done.then(({ code, stdout, stderr }) => {
@@ -74,3 +77,13 @@ export function startStep(project: Project, options: StepOptions = {}) {
 }
 
 export const runStep = (project: Project, options?: StepOptions) => startStep(project, options).done;
+
+/** A hank in `h/` whose codons are these rehearsal scripts. `fields` adds to a codon, by its id. */
+export function rehearsedHank(scripts: Record<string, string>, fields: Record<string, object> = {}): Tree {
+  const codons = Object.keys(scripts).map((id) => codon(id, { checkpointedFiles: ["**/*"], ...fields[id] }));
+  const files = Object.entries(scripts).map(([id, script]) => [`h/rehearsal/${id}.sh`, script]);
+  return { "h/hank.json": { meta: { name: "Demo", version: "1.0.0" }, hank: codons }, ...Object.fromEntries(files) };
+}
+
+export const rehearseStep = (project: Project, options: StepOptions = {}) =>
+  runStep(project, { ...options, with: { hank: "h", mode: "rehearse", ...options.with } });

@@ -1,0 +1,167 @@
+name: Hank
+description: Validate and run a multi-step agent pipeline, with checkpoints on a branch and the results in a pull request comment
+branding:
+  icon: git-commit
+  color: purple
+
+inputs:
+  hank:
+    description: A hank file or its directory. With mode validate, any number of paths or globs, one a line.
+    default: .
+  mode:
+    description: run, rehearse (no model and no key), validate, or cleanup (deletes a closed pull request's checkpoints).
+    default: run
+  data:
+    description: The file or directory that agents get as read_only_data_source.
+    default: .
+  workspace:
+    description: What agents start in. empty, or repo for a copy of the repository, whose changes are applied to the checkout.
+    default: empty
+  model:
+    description: Runs every codon on this model.
+  compat:
+    description: The version of the format, 0.11 or 0.13. By default the hank's $schema decides.
+  isolation:
+    description: auto uses bubblewrap where it works and warns elsewhere, required refuses to run without it, off never uses it.
+    default: auto
+  writable:
+    description: Further paths that isolated rigs and agents may write, one a line.
+  pass-env:
+    description: The names of environment variables that rigs and agents get, separated by commas or white space.
+  start-new:
+    description: Reuses nothing. Earlier checkpoints stay in the branch's history.
+    default: "false"
+  jobs:
+    description: How many iterations of a parallel loop run at once.
+    default: "4"
+  strict:
+    description: Makes validation fail on warnings too.
+    default: "false"
+  ignore:
+    description: The rules whose warnings to leave out, separated by commas or white space.
+  sarif-file:
+    description: Where validation also writes SARIF.
+  max-cost:
+    description: Dollars that one run may spend. Reaching it pauses the run.
+    default: "20"
+  timeout-minutes:
+    description: Minutes that one run may take. Reaching it pauses the run.
+    default: "330"
+  max-total-cost:
+    description: Dollars that all runs of this hank on one pull request may spend.
+    default: "100"
+  github-token:
+    description: For the branch, the comments, the label and the commit status. Rigs and agents never get it.
+    default: ${{ github.token }}
+  comment:
+    description: Whether to comment on the pull request.
+    default: "true"
+  checkpoints:
+    description: Whether to push checkpoints. Without them, every job starts from nothing.
+    default: "true"
+  artifact:
+    description: Whether to upload the artifact.
+    default: "true"
+  checkpoint-prefix:
+    description: Where checkpoints go. A value such as refs/hank/ keeps them out of the branch list and of clones.
+    default: hank/
+  key:
+    description: Tells apart two uses of one hank on one pull request, such as the legs of a matrix.
+
+outputs:
+  status:
+    description: completed, failed, paused, cancelled, skipped, valid or invalid.
+    value: ${{ steps.hank.outputs.status }}
+  reason:
+    description: Why the run was paused or skipped.
+    value: ${{ steps.hank.outputs.reason }}
+  cost-usd:
+    description: What this run spent. Empty when a price is unknown.
+    value: ${{ steps.hank.outputs.cost-usd }}
+  branch:
+    description: The checkpoint branch, or its full ref if it is not a branch.
+    value: ${{ steps.hank.outputs.branch }}
+  checkpoint:
+    description: The commit id of the last checkpoint.
+    value: ${{ steps.hank.outputs.checkpoint }}
+  artifact-name:
+    description: The name of the artifact.
+    value: ${{ steps.hank.outputs.artifact-name }}
+  artifact-url:
+    description: Where to download the artifact.
+    value: ${{ steps.upload.outputs.artifact-url }}
+  comment-url:
+    description: The address of the hank's comment.
+    value: ${{ steps.hank.outputs.comment-url }}
+  execution-path:
+    description: The execution directory.
+    value: ${{ steps.hank.outputs.execution-path }}
+  output-path:
+    description: The directory that holds the hank's outputFiles.
+    value: ${{ steps.hank.outputs.output-path }}
+  result-file:
+    description: The JSON document of the run, or of the validation.
+    value: ${{ steps.hank.outputs.result-file }}
+  report-file:
+    description: The HTML report.
+    value: ${{ steps.hank.outputs.report-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Run hank
+      id: hank
+      shell: bash
+      # The runner signals only a step's first process, so Node has to replace the shell.
+      run: |
+        if ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
+          echo '::error::hank-action needs Node 20 or later on PATH. Add actions/setup-node before this step.'
+          exit 1
+        fi
+        exec node "$GITHUB_ACTION_PATH/dist/cli.js" action
+      env:
+        HANK_INPUT_HANK: ${{ inputs.hank }}
+        HANK_INPUT_MODE: ${{ inputs.mode }}
+        HANK_INPUT_DATA: ${{ inputs.data }}
+        HANK_INPUT_WORKSPACE: ${{ inputs.workspace }}
+        HANK_INPUT_MODEL: ${{ inputs.model }}
+        HANK_INPUT_COMPAT: ${{ inputs.compat }}
+        HANK_INPUT_ISOLATION: ${{ inputs.isolation }}
+        HANK_INPUT_WRITABLE: ${{ inputs.writable }}
+        HANK_INPUT_PASS_ENV: ${{ inputs.pass-env }}
+        HANK_INPUT_START_NEW: ${{ inputs.start-new }}
+        HANK_INPUT_JOBS: ${{ inputs.jobs }}
+        HANK_INPUT_STRICT: ${{ inputs.strict }}
+        HANK_INPUT_IGNORE: ${{ inputs.ignore }}
+        HANK_INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        HANK_INPUT_MAX_COST: ${{ inputs.max-cost }}
+        HANK_INPUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
+        HANK_INPUT_MAX_TOTAL_COST: ${{ inputs.max-total-cost }}
+        HANK_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        HANK_INPUT_COMMENT: ${{ inputs.comment }}
+        HANK_INPUT_CHECKPOINTS: ${{ inputs.checkpoints }}
+        HANK_INPUT_ARTIFACT: ${{ inputs.artifact }}
+        HANK_INPUT_CHECKPOINT_PREFIX: ${{ inputs.checkpoint-prefix }}
+        HANK_INPUT_KEY: ${{ inputs.key }}
+        HANK_USES_JOB_TOKEN: ${{ inputs.github-token == github.token }}
+
+    - name: Upload the artifact
+      id: upload
+      if: always() && steps.hank.outputs.artifact-name != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.hank.outputs.artifact-name }}
+        path: ${{ steps.hank.outputs.artifact-path }}
+        include-hidden-files: true
+
+    - name: Link the artifact
+      if: always() && steps.hank.outputs.artifact-name != ''
+      shell: bash
+      run: exec node "$GITHUB_ACTION_PATH/dist/cli.js" action link-artifact
+      env:
+        HANK_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        HANK_USES_JOB_TOKEN: ${{ inputs.github-token == github.token }}
+        HANK_COMMENT_ID: ${{ steps.hank.outputs.comment-id }}
+        HANK_ARTIFACT_URL: ${{ steps.upload.outputs.artifact-url }}
+        HANK_UPLOAD_OUTCOME: ${{ steps.upload.outcome }}

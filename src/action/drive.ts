@@ -1,0 +1,127 @@
+import { resolve } from "node:path";
+import type { RunEnd } from "../engine/events.js";
+import { commandPrefix } from "../github/commands.js";
+import { orderShown } from "../github/comments.js";
+import { isNewer, type Order } from "../github/event.js";
+import { isModelCredential } from "../hank/credentials.js";
+import { codonsOf, type Hank } from "../hank/hank.js";
+import { renderSummary } from "../report/comment/render.js";
+import { createProgress } from "../report/progress.js";
+import { toResult } from "../report/result.js";
+import { applyEvent } from "../report/run-state.js";
+import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
+import { catchSignals } from "../run/signals.js";
+import { installBubblewrap } from "../workspace/bubblewrap.js";
+import { type Audience, type Publisher, startPublishing } from "./publishing.js";
+import { findingsOf, reserveArtifact, saveResults } from "./results.js";
+import { type Conclusion, type Step, skip } from "./step.js";
+import type { Subject } from "./subject.js";
+import { type Watch, watchExecution } from "./watch.js";
+
+export interface Drive extends Pick<RunOptions, "startNew" | "isolation"> {
+  subject: Subject;
+  execution: Execution;
+  /** Where checkpoints are pushed, if they are. */
+  ref?: string;
+  /** Absent where the token cannot write. */
+  audience?: Pick<Audience, "github" | "conversation">;
+}
+
+/** Runs the hank, shows it as it goes, and delivers what it leaves. */
+export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
+  const { runner } = step;
+  const { subject, execution, ref, audience } = plan;
+  const { hank, slug } = subject;
+  if (plan.isolation !== "off") await installBubblewrap(step.host.env);
+
+  // Never released: a second signal must not stop the deliveries that follow a cancelled run.
+  const { signal } = catchSignals();
+  const command = commandPrefix(slug, audience?.conversation?.comments ?? []);
+  const watch = await watchExecution(step, execution, { pushes: ref !== undefined, command, signal });
+  const phases = [watch.state.phase, ...codonsOf(hank).map(({ ci }) => ci.phase)].flatMap((phase) => phase ?? []);
+  const order = orderOf(step, plan);
+  const publisher = audience && startPublishing(step, watch, { ...audience, slug, order, phases });
+  warnOfUnpassed(step, hank, watch);
+
+  const runsBefore = watch.state.run;
+  const { end, pushFault } = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
+  if (pushFault && watch.state.run === runsBefore) return skip(step, { ...pushFault, reason: "superseded" });
+
+  const run = { hank, execution, watch, ref, pushFault, dir: reserveArtifact(step, slug) };
+  const findings = await findingsOf(run);
+  await saveResults(step, run);
+  await publisher?.finish();
+
+  runner.summarise(renderSummary(await watch.view()));
+  runner.setOutputs({ "cost-usd": toResult(watch.state).costUsd, checkpoint: execution.store.line.at(-1)?.sha });
+  const conclusion = watch.isSuperseded() ? { status: "skipped" as const, reason: "superseded" } : conclude(step, end);
+  // Last, because a step may make only so many annotations.
+  for (const finding of findings) runner.annotate(finding.severity, finding);
+  return conclusion;
+}
+
+/** When someone re-runs an older workflow run, it takes the place of a newer one that was for the same commit. */
+function orderOf({ event }: Step, { subject, execution, audience }: Drive): Order {
+  const isSameCommit = execution.state?.dataCommit === subject.source?.headSha;
+  const shown = orderShown(audience?.conversation?.comments ?? [], subject.slug);
+  return isSameCommit && shown && isNewer(shown, event.order) ? shown : event.order;
+}
+
+/** A hank comes with the pull request, so only the workflow may say which of the job's variables it gets. */
+function warnOfUnpassed({ inputs }: Step, hank: Hank, watch: Watch): void {
+  const unpassed = hank.requirements.env.filter(
+    (name) => !isModelCredential(name) && !inputs["pass-env"].includes(name),
+  );
+  if (unpassed.length === 0) return;
+  watch.note({
+    message: `the hank requires ${unpassed.join(", ")}, which rigs and agents do not get`,
+    remedy: `add "pass-env: ${[...inputs["pass-env"], ...unpassed].join(", ")}" to the step's inputs`,
+  });
+}
+
+async function runInView(
+  { host, secrets }: Step,
+  execution: Execution,
+  options: RunOptions,
+  { state }: Watch,
+  publisher: Publisher | undefined,
+): Promise<RunOutcome> {
+  const progress = createProgress(host.stdout, state, { secrets });
+  execution.subscribe((event) => {
+    applyEvent(state, event);
+    progress.show(event);
+    publisher?.hear(event.type);
+    // The runner kills us 10 s after its first signal, so the comment cannot wait for the run to wind down.
+    if (event.type === "run.started") options.signal.addEventListener("abort", () => void publisher?.flush());
+  });
+  try {
+    return await execution.run(options);
+  } finally {
+    progress.close();
+  }
+}
+
+function runOptions({ host, inputs }: Step, { subject, startNew, isolation }: Drive, signal: AbortSignal): RunOptions {
+  const { source: pullRequest, ...what } = subject;
+  return {
+    ...what,
+    pullRequest,
+    startNew,
+    isolation,
+    signal,
+    rehearse: inputs.mode === "rehearse",
+    maxCostUsd: inputs["max-cost"],
+    maxTimeSeconds: inputs["timeout-minutes"] * 60,
+    // A branch has no end, so a nightly run would reach any total and then never run again.
+    maxTotalCostUsd: pullRequest && inputs["max-total-cost"],
+    workspace: inputs.workspace,
+    passEnv: inputs["pass-env"],
+    writable: inputs.writable.map((path) => resolve(host.cwd, path)),
+    jobs: inputs.jobs,
+  };
+}
+
+function conclude({ runner }: Step, end: RunEnd): Conclusion {
+  if ("message" in end) runner.annotate("error", end);
+  return { status: end.status, reason: end.status === "paused" ? end.reason : undefined };
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Environment } from "../host.js";
+import { UserError } from "../user-error.js";
+
+function oneOf<const Choices extends string[]>(...choices: Choices): z.ZodType<Choices[number], string> {
+  return z.enum(choices, { error: `use ${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}` });
+}
+
+function positive(pattern: RegExp, error: string): z.ZodType<number, string> {
+  return z.string().regex(pattern, { error }).transform(Number).pipe(z.number({ error }).positive({ error }));
+}
+
+function listOf(separator: RegExp, item = z.string()): z.ZodType<string[], string> {
+  const split = (text: string): string[] => text.split(separator).filter(Boolean);
+  return z.string().transform(split).pipe(z.array(item));
+}
+
+const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
+const LINES = /\s*\n\s*/;
+const WORDS = /[\s,]+/;
+
+const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "use true or false" });
+const dollars = positive(DECIMAL, "use a number of dollars above 0, without a sign, such as 5 or 0.50");
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, { error: "list only names, and give their values under env:" });
+
+/** By their names in action.yml. An empty value, which is what an unset variable or secret gives, means the default. */
+const inputsSchema = z.object({
+  hank: listOf(LINES).prefault("."),
+  mode: oneOf("run", "rehearse", "validate", "cleanup").prefault("run"),
+  data: z.string().prefault("."),
+  workspace: oneOf("empty", "repo").prefault("empty"),
+  model: z.string().optional(),
+  compat: oneOf("0.11", "0.13").optional(),
+  isolation: oneOf("auto", "required", "off").prefault("auto"),
+  writable: listOf(LINES).prefault(""),
+  "pass-env": listOf(WORDS, variable).prefault(""),
+  "start-new": flag.prefault("false"),
+  jobs: positive(/^\d+$/, "use a whole number above 0").prefault("4"),
+  strict: flag.prefault("false"),
+  ignore: listOf(WORDS).prefault(""),
+  "sarif-file": z.string().optional(),
+  "max-cost": dollars.prefault("20"),
+  "timeout-minutes": positive(DECIMAL, "use a number of minutes above 0, such as 60").prefault("330"),
+  "max-total-cost": dollars.prefault("100"),
+  "github-token": z.string().optional(),
+  comment: flag.prefault("true"),
+  checkpoints: flag.prefault("true"),
+  artifact: flag.prefault("true"),
+  "checkpoint-prefix": z.string().prefault("hank/"),
+  key: z.string().optional(),
+});
+
+export type Inputs = z.infer<typeof inputsSchema>;
+
+export const INPUT_NAMES = Object.keys(inputsSchema.shape);
+
+/** A composite action's steps get no `INPUT_*`, so action.yml sets these. */
+export function variableFor(input: string): string {
+  return `HANK_INPUT_${input.toUpperCase().replaceAll("-", "_")}`;
+}
+
+/** Names every bad input at once. */
+export function readInputs(env: Environment): Inputs {
+  const given = Object.fromEntries(INPUT_NAMES.map((name) => [name, env[variableFor(name)]?.trim() || undefined]));
+  const parsed = inputsSchema.safeParse(given);
+  if (parsed.success) return parsed.data;
+
+  const problems = parsed.error.issues.map(({ path, message }) => {
+    const name = String(path[0]);
+    // A bad `pass-env` is most likely NAME=value, and the value may be a secret.
+    const value = name === "pass-env" ? "that" : JSON.stringify(given[name]);
+    return `input "${name}" cannot be ${value}: ${message}`;
+  });
+  throw new UserError([...new Set(problems)].join("\n"));
+}

@@ -1,0 +1,28 @@
+import { connect } from "../github/client.js";
+import { replaceLink } from "../github/comments.js";
+import { startDelivery } from "../github/delivery.js";
+import type { WorkflowEvent } from "../github/event.js";
+import { FEATURES } from "../github/faults.js";
+import { openThread } from "../github/thread.js";
+import { type Step, tokenOf, usesJobToken } from "./step.js";
+
+/** An artifact has no address until it is uploaded, so the comment first links to the run's list of them. */
+export function artifactListUrl({ runUrl }: WorkflowEvent): string {
+  return `${runUrl}#artifacts`;
+}
+
+export async function linkArtifact(step: Step): Promise<void> {
+  const { event, runner } = step;
+  const { HANK_UPLOAD_OUTCOME: outcome, HANK_ARTIFACT_URL: url, HANK_COMMENT_ID: commentId } = step.host.env;
+  if (outcome === "failure") {
+    runner.annotate("warning", {
+      message: "could not upload the artifact; the log of the step before this one says why",
+      remedy: 'check the account\'s artifact storage quota; on GitHub Enterprise Server, set "artifact: false"',
+    });
+  }
+  if (!url || !commentId || event.pullNumber === undefined) return;
+
+  const thread = openThread(connect(event, tokenOf(step)), event.pullNumber, usesJobToken(step));
+  const send = (): Promise<void> => replaceLink(thread, Number(commentId), artifactListUrl(event), url);
+  await startDelivery(FEATURES.comment, send, (fault) => runner.annotate("warning", fault)).flush();
+}

@@ -1,0 +1,106 @@
+import type { EventType } from "../engine/events.js";
+import { oneLine } from "../gate/log.js";
+import { type GitHub, getPullRequest } from "../github/client.js";
+import { announceWait, statusComment } from "../github/comments.js";
+import { type CommitStatus, commitStatusFor, setCommitStatus } from "../github/commit-status.js";
+import { type Delivery, startDelivery } from "../github/delivery.js";
+import type { Order } from "../github/event.js";
+import { FEATURES, type Feature } from "../github/faults.js";
+import { setPhaseLabel } from "../github/label.js";
+import { renderComment, renderWaiting } from "../report/comment/render.js";
+import type { Conversation } from "./conversation.js";
+import type { Step } from "./step.js";
+import type { Watch } from "./watch.js";
+
+const CHANGES_THE_COMMENT = new Set<EventType>([
+  "run.started",
+  "codon.preparing",
+  "codon.retrying",
+  "codon.completed",
+  "task.started",
+  "task.ended",
+  "sentinel.output",
+]);
+
+export interface Audience {
+  github: GitHub;
+  conversation?: Conversation;
+  slug: string;
+  order: Order;
+  /** The phases that this hank may have put on a label. */
+  phases: string[];
+}
+
+/** The comment, the label and the commit status, kept up to date while a run goes on. */
+export interface Publisher {
+  /** Call it once the event is in the state. */
+  hear(type: EventType): void;
+  /** Sends what is current now. */
+  flush(): Promise<void>;
+  /** Sends the result, calls for a person if the run waits for one, and sets the comment's outputs. */
+  finish(): Promise<void>;
+}
+
+export function startPublishing(
+  step: Step,
+  watch: Watch,
+  { github, conversation, slug, order, phases }: Audience,
+): Publisher {
+  const { event, inputs, runner } = step;
+  const deliver = (feature: Feature, send: () => Promise<void>): Delivery =>
+    startDelivery(feature, send, (fault) => runner.annotate("warning", fault));
+  const pullRequest = conversation?.pullRequest;
+  const thread = inputs.comment ? conversation?.thread : undefined;
+  const posting = thread && statusComment(thread, slug, order);
+  const sha = pullRequest?.headSha ?? event.sha;
+
+  const comment = deliver(FEATURES.comment, async () => posting?.write(renderComment(await watch.view())));
+
+  const wait = deliver(FEATURES.comment, async () => {
+    const end = watch.end();
+    const body = renderWaiting(await watch.view());
+    if (thread && body && end && "checkpoint" in end) await announceWait(thread, slug, end.checkpoint, body);
+  });
+
+  let labelled: { phase?: string } | undefined;
+  const label = deliver(FEATURES.label, async () => {
+    const { phase } = watch.state;
+    if (!pullRequest || phases.length === 0 || watch.isSuperseded() || (labelled && labelled.phase === phase)) return;
+    const clean = (name: string): string => oneLine(step.secrets.redact(name));
+    await setPhaseLabel(github, pullRequest.number, phase && clean(phase), phases.map(clean));
+    labelled = { phase };
+  });
+
+  /** A newer run for the same commit owns its status. One for another commit would leave ours pending for ever. */
+  async function currentStatus(): Promise<CommitStatus | undefined> {
+    if (!watch.isSuperseded()) return commitStatusFor(watch.end());
+    const headMoved = pullRequest && (await getPullRequest(github, pullRequest.number)).headSha !== sha;
+    return headMoved ? { state: "error", description: "Superseded by a newer run" } : undefined;
+  }
+
+  let described: string | undefined;
+  const status = deliver(FEATURES.status, async () => {
+    const current = await currentStatus();
+    if (!current || current.description === described) return;
+    await setCommitStatus(github, { sha, slug, url: event.runUrl }, current);
+    described = current.description;
+  });
+
+  async function flush(): Promise<void> {
+    await Promise.all([comment.flush(), status.flush(), label.flush()]);
+  }
+
+  return {
+    flush,
+    hear(type) {
+      if (CHANGES_THE_COMMENT.has(type)) comment.update();
+      if (type === "run.started") void status.flush();
+      if (type === "run.started" || type === "phase.changed") void label.flush();
+    },
+    async finish() {
+      await flush();
+      if (!watch.isSuperseded()) await wait.flush();
+      runner.setOutputs({ "comment-url": posting?.posted?.url, "comment-id": posting?.posted?.id });
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { codeBlock, inlineText } from "../gate/markdown.js";
+import type { Secrets } from "../gate/secrets.js";
+import type { WorkflowEvent } from "../github/event.js";
+import type { Host } from "../host.js";
+import { UserError } from "../user-error.js";
+import type { Inputs } from "./inputs.js";
+import { type Problem, type Runner, withRemedy } from "./runner.js";
+
+/** One use of the Action in a job. `host.cwd` is the checkout. */
+export interface Step {
+  host: Host;
+  inputs: Inputs;
+  event: WorkflowEvent;
+  runner: Runner;
+  secrets: Secrets;
+  /** Ours until the job ends, and hidden from isolated processes. */
+  scratchDir: string;
+}
+
+/** The `status` and `reason` outputs. */
+export interface Conclusion {
+  status: "completed" | "failed" | "paused" | "cancelled" | "skipped" | "valid" | "invalid";
+  reason?: string;
+}
+
+export interface Skip extends Problem {
+  reason: "fork" | "dependabot" | "superseded" | "no-command" | "closed" | "open";
+}
+
+export function skip({ runner, secrets }: Step, { reason, ...problem }: Skip): Conclusion {
+  runner.annotate("notice", problem);
+  runner.summarise(problemMarkdown("Skipped", problem, secrets));
+  return { status: "skipped", reason };
+}
+
+export function problemMarkdown(title: string, problem: Problem, secrets: Secrets): string {
+  return `### ${inlineText(title)}\n\n${codeBlock(secrets.redact(withRemedy(problem)))}`;
+}
+
+export function tokenOf({ inputs }: Step): string {
+  const token = inputs["github-token"];
+  if (token) return token;
+  throw new UserError(
+    'input "github-token" is empty',
+    "leave it out to use the job's token, or check the secret's name",
+  );
+}
+
+/** Whether we comment as `github-actions[bot]`. */
+export function usesJobToken({ host }: Step): boolean {
+  return host.env.HANK_USES_JOB_TOKEN === "true";
+}

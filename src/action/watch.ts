@@ -1,0 +1,69 @@
+import type { RunEnd } from "../engine/events.js";
+import type { Links, View } from "../report/comment/view.js";
+import { gatherHandoffs, type HandoffFiles } from "../report/handoffs.js";
+import { foldEvents, type RunState } from "../report/run-state.js";
+import type { Execution } from "../run/execution.js";
+import { readHistory } from "../run/history.js";
+import { artifactListUrl } from "./link-artifact.js";
+import { type Problem, withRemedy } from "./runner.js";
+import type { Step } from "./step.js";
+
+/** A run as the Action shows it: its state, with what only the Action knows. */
+export interface Watch {
+  state: RunState;
+  /** Cancelled from the moment of a signal, since the runner may kill us before the run has wound down. */
+  end(): RunEnd | undefined;
+  isSuperseded(): boolean;
+  view(): Promise<View>;
+  /** A warning for the log, the comment and the summary. */
+  note(problem: Problem): void;
+  /** Stops linking to checkpoints, because the remote lacks some. */
+  unlinkCheckpoints(): void;
+}
+
+export async function watchExecution(
+  { event, inputs, runner, secrets }: Step,
+  { store }: Execution,
+  { pushes, command, signal }: { pushes: boolean; command: string; signal: AbortSignal },
+): Promise<Watch> {
+  const state = foldEvents(await readHistory(store));
+  const notes: string[] = [];
+  let files: HandoffFiles = new Map();
+  let isOnRemote = pushes;
+
+  const end = (): RunEnd | undefined => state.end ?? (signal.aborted ? { status: "cancelled" } : undefined);
+
+  function links(): Links {
+    const commit = (sha: string): string => `${event.repoUrl}/commit/${sha}`;
+    const file = (sha: string, path: string): string => `${event.repoUrl}/blob/${sha}/${encodePath(path)}`;
+    return {
+      run: event.runUrl,
+      commit,
+      ...(inputs.artifact && end() && { artifact: artifactListUrl(event) }),
+      ...(isOnRemote && { checkpoint: commit, file }),
+    };
+  }
+
+  return {
+    state,
+    end,
+    isSuperseded: () => store.superseded.aborted,
+    async view() {
+      // The store's queue may be held up by a run that is being cancelled.
+      if (state.end || !signal.aborted) files = await gatherHandoffs(store, state, files);
+      return { state: { ...state, end: end() }, files, links: links(), command, notes, secrets };
+    },
+    note(problem) {
+      runner.annotate("warning", problem);
+      notes.push(withRemedy(problem));
+    },
+    unlinkCheckpoints() {
+      isOnRemote = false;
+    },
+  };
+}
+
+/** Parentheses too, which would end a Markdown link. */
+function encodePath(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29");
+}
