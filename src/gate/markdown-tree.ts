@@ -28,12 +28,21 @@ const UNREAD_SYNTAX = [
 /** GitHub draws or acts on these instead of showing them, and a diagram can load an image. */
 const ACTIVE_LANGUAGE = /^(mermaid|geojson|topojson|stl|math|suggestion)/i;
 
+interface ParseOptions {
+  /** Names of the parser's constructs to read as ordinary text. */
+  unread?: string[];
+  timeLimitMs?: number;
+}
+
 /** Markdown as GitHub reads it, or `undefined` for text that would keep the parser busy or overflow its stack. */
-export function parseMarkdown(source: string, unread: string[] = []): Root | undefined {
+export function parseMarkdown(
+  source: string,
+  { unread = [], timeLimitMs = PARSING_TIME_MS }: ParseOptions = {},
+): Root | undefined {
   if (isTooIntricate(source)) return undefined;
   const options = { extensions: [gfm(), { disable: { null: unread } }], mdastExtensions: [gfmFromMarkdown()] };
   try {
-    const tree = withinTime(PARSING_TIME_MS, () => fromMarkdown(source, options));
+    const tree = withinTime(timeLimitMs, () => fromMarkdown(source, options));
     return tree && isShallow(tree, MAX_DEPTH) ? tree : undefined;
   } catch (error) {
     if (error instanceof RangeError) return undefined;
@@ -47,7 +56,7 @@ export function parseMarkdown(source: string, unread: string[] = []): Root | und
  */
 export function safeTree(text: string, headingShift = 0): Root {
   const source = printable(text);
-  const tree = parseMarkdown(source, UNREAD_SYNTAX) ?? codeTree(source);
+  const tree = parseMarkdown(source, { unread: UNREAD_SYNTAX }) ?? codeTree(source);
   tame(tree, headingShift, false);
   return tree;
 }

@@ -4,6 +4,8 @@ import { UserError } from "../user-error.js";
 import { splitLabel } from "./numbers.js";
 
 const MAX_BYTES = 256 * 1024;
+/** Generous, because giving up fails the codon, and a busy machine must not cause that. */
+const PARSING_TIME_MS = 60_000;
 
 /** A task's checkbox, where it stands in the file. Lines count from 1. */
 export interface Box {
@@ -36,7 +38,7 @@ export function readOutline(bytes: Uint8Array, fileName: string): Outline {
     .decode(bytes)
     .replaceAll("\u00a0", " ")
     .split(/\r\n?|\n/);
-  const tree = parseMarkdown(lines.join("\n"));
+  const tree = parseMarkdown(lines.join("\n"), { timeLimitMs: PARSING_TIME_MS });
   if (!tree) {
     throw new UserError(`${fileName} is too intricate to read`, "Nest it less deeply, and put data in code fences.");
   }
