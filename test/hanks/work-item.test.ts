@@ -1,0 +1,81 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { hank } from "../support/cli.js";
+import { git, type Tree } from "../support/files.js";
+import { copyOf, idsWith } from "./rehearse.js";
+
+const ONE_CONVERSION = { "data/WORK_ITEM.md": "Convert feet to metres, by the factor 0.3048.\n" };
+
+function sampleProject(changes?: Tree) {
+  const { cwd, read } = copyOf("work-item", changes);
+  const project = join(cwd, "data");
+  git(project, "init");
+  git(project, "add", "-A");
+  git(project, "commit", "-m", "Start");
+  const command = (...args: string[]) => hank([...args, "--execution", "../run"], { cwd: project });
+  return {
+    project,
+    read,
+    command,
+    run: () => command("run", "../hank", "--rehearse", "--workspace", "repo", "--json"),
+  };
+}
+
+test("a request waits for its design to be approved, and then becomes tested code in the checkout", async () => {
+  const { project, read, command, run } = sampleProject();
+
+  const paused = await run();
+
+  expect(paused.code).toBe(3);
+  expect(paused.json.reason).toBe("approval");
+  expect(idsWith("completed", paused.json)).toEqual(["requirements", "design"]);
+  expect(git(project, "status", "--porcelain")).toBe("");
+
+  await command("approve");
+  const { json } = await run();
+
+  expect(idsWith("completed", json)).toEqual(["breakdown", "implement", "critic"]);
+  expect(read("data/spec/tasks.md").match(/^- \[.\]/gm)).toEqual(Array(5).fill("- [x]"));
+  expect(read("data/spec/review.md")).toContain("**Ready.** 4 of 4 requirements are met.");
+  expect(read("data/README.md")).toContain("`gallonsToLitres`");
+  const script = 'import("./src/index.js").then((units) => console.log(units.milesToKilometres(1000)))';
+  expect(Number(execFileSync(process.execPath, ["-e", script], { cwd: project }))).toBeCloseTo(1609.344);
+});
+
+test("a request that leaves something out pauses with a question, and the answer is used", async () => {
+  const { read, command, run } = sampleProject({ "data/WORK_ITEM.md": "Convert furlongs to metres.\n" });
+
+  expect((await run()).json.reason).toBe("question");
+  expect(read("run/agentRoot/QUESTION.md")).toContain("furlongsToMetres");
+
+  await command("answer", "Convert furlongs to metres, by the factor 201.168");
+
+  expect((await run()).json.reason).toBe("approval");
+  expect(read("run/agentRoot/spec/design.md")).toContain("`furlongsToMetres` multiplies by 201.168.");
+});
+
+test("a task that breaks the tests is not ticked, and the checkout is left alone", async () => {
+  const breaking = 'echo "export const broken = () => 0;" > src/index.js';
+  const { project, read, command, run } = sampleProject({ ...ONE_CONVERSION, "hank/rehearsal/implement.sh": breaking });
+  await run();
+  await command("approve");
+
+  const { code, stderr } = await run();
+
+  expect(code).toBe(1);
+  expect(stderr).toContain("task 1 did not pass its check");
+  expect(read("run/agentRoot/spec/tasks.md")).not.toContain("[x]");
+  expect(git(project, "status", "--porcelain")).toBe("");
+});
+
+test("the critic trusts no tick", async () => {
+  const { read, command, run } = sampleProject({ ...ONE_CONVERSION, "hank/rehearsal/implement.sh": "echo Done." });
+  await run();
+  await command("approve");
+
+  await run();
+
+  expect(read("data/spec/tasks.md")).toContain("- [x] 1. Add feetToMetres");
+  expect(read("data/spec/review.md")).toContain("**Not ready.** 0 of 1 requirements are met.");
+});
