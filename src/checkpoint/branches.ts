@@ -79,8 +79,9 @@ export async function deleteBranches(
   }
 }
 
-/** The shell command that puts a bundle's checkpoints on their branch. Run it in a clone, beside the bundle. */
+/** The shell command that puts a bundle's checkpoints on their branch. Run it in a full clone, beside the bundle. */
 export function restoreCommand(ref: string, bundle = "checkpoints.bundle"): string {
   const quoted = (word: string): string => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return `git fetch ${quoted(bundle)} && git push origin ${quoted(`FETCH_HEAD:${ref}`)}`;
+  // The bundle may build on what the branch already has, and a clone lacks refs outside refs/heads/.
+  return `git fetch origin ${quoted(ref)}; git fetch ${quoted(bundle)} && git push origin ${quoted(`FETCH_HEAD:${ref}`)}`;
 }

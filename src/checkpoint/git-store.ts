@@ -1,8 +1,6 @@
-import { mkdirSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import type { Handoff, HankEvent } from "../engine/events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
-import { git, gitHead, gitText } from "../git/git.js";
+import { gitHead, gitText } from "../git/git.js";
 import { allFiles, asFile, asTree, EMPTY_TREE, newFiles, subtree, type Tree } from "../git/tree.js";
 import type { Layout } from "../workspace/layout.js";
 import { explainFullDisk } from "./disk-faults.js";
@@ -11,7 +9,7 @@ import type { History, Manifest } from "./history.js";
 import type { Ledger } from "./ledger.js";
 import { Pusher, type PusherOptions } from "./pusher.js";
 import { MERGE_TITLE } from "./race.js";
-import { LOCAL_REF, type Repository } from "./repository.js";
+import type { Repository } from "./repository.js";
 import { rollBack } from "./rollback.js";
 import type { ExecutionState } from "./state.js";
 import type {
@@ -163,8 +161,7 @@ export class GitStore implements Store {
 
   async writeBundle(file: string): Promise<void> {
     await this.queue;
-    mkdirSync(dirname(file), { recursive: true });
-    await git(["bundle", "create", "--quiet", resolve(file), "HEAD", LOCAL_REF], this.parts.repository.git);
+    await this.parts.repository.writeBundle(file);
   }
 
   async close(): Promise<void> {

@@ -125,7 +125,7 @@ async function reconcile(
   } catch (error) {
     if (!(error instanceof DamagedHistory && startNew)) throw error;
     const unusable: string[] = [];
-    for (const tip of tips) if (await repository.isComplete(tip)) unusable.push(tip);
+    for (const tip of tips) if (await repository.isWalkable(tip)) unusable.push(tip);
     return { line: [], unusable };
   }
 }

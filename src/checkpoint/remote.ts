@@ -3,9 +3,9 @@ import type { Secrets } from "../gate/secrets.js";
 import { GitError, gitText, type Remote, remoteGitEnv } from "../git/git.js";
 import type { Host } from "../host.js";
 import { explainFailure, RemoteError } from "./remote-faults.js";
-import type { Repository } from "./repository.js";
+import { FETCHED_REF, type Repository } from "./repository.js";
 
-export const RETRY_DELAYS_MS = [500, 2000, 5000];
+const RETRY_DELAYS_MS = [500, 2000, 5000];
 
 const PUSH = ["push", "--no-verify", "--no-signed", "--no-follow-tags", "--no-recurse-submodules"];
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune"];
@@ -24,26 +24,50 @@ export class Connection {
 
   /** Tips by full ref name. */
   async list(pattern: string): Promise<Map<string, string>> {
-    const listing = await this.run(`read ${branchName(pattern)}`, ["ls-remote", "--refs"], [pattern]);
+    const listing = await this.run(`read ${branchName(pattern)}`, [
+      "ls-remote",
+      "--refs",
+      "--",
+      this.remote.url,
+      pattern,
+    ]);
     return new Map(Array.from(listing.matchAll(/^(\w+)\t(.*)$/gm), ([, sha = "", ref = ""]) => [ref, sha]));
   }
 
-  /** The remote's tip, with its history here. Nothing else is fetched, and no local ref moves, so nothing is locked. */
+  /**
+   * Returns the remote's tip, having fetched what is new of its live line. No other branch comes along, nor do the
+   * large files of abandoned lines. Git moves no ref, so it takes no lock.
+   */
   async fetch(ref: string): Promise<string | undefined> {
+    const { repository } = this;
     const tip = (await this.list(ref)).get(ref);
-    const ours = this.repository.readTip();
-    if (tip && !(ours && (await this.repository.contains(ours, tip))))
-      await this.run(`fetch ${branchName(ref)}`, FETCH, [ref]);
+    const ours = repository.readTip();
+    if (!tip || (ours && (await repository.contains(ours, tip)))) return tip;
+
+    const action = `fetch ${branchName(ref)}`;
+    // Git filters a fetch only from a remote with a name. No other command knows it, so none fetches behind our back.
+    const config = {
+      "remote.checkpoints.url": this.remote.url,
+      "remote.checkpoints.promisor": "true",
+      "remote.checkpoints.partialCloneFilter": "blob:limit=1m",
+    };
+    await this.run(action, [...FETCH, "checkpoints", ref], config);
+    const missing = await repository.missingOnLine(tip);
+    if (missing.length > 0) {
+      const byId = { ...config, "fetch.negotiationAlgorithm": "noop" };
+      await this.run(action, [...FETCH, "--stdin", "checkpoints"], byId, missing.join("\n"));
+    }
+    repository.write(FETCHED_REF, `${tip}\n`);
     return tip;
   }
 
   /** Never forced. */
   async push(sha: string, ref: string): Promise<void> {
-    await this.run(`push checkpoints to ${branchName(ref)}`, PUSH, [`${sha}:${ref}`]);
+    await this.run(`push checkpoints to ${branchName(ref)}`, [...PUSH, "--", this.remote.url, `${sha}:${ref}`]);
   }
 
   async delete(ref: string): Promise<void> {
-    await this.run(`delete ${branchName(ref)}`, PUSH, [`:${ref}`]);
+    await this.run(`delete ${branchName(ref)}`, [...PUSH, "--", this.remote.url, `:${ref}`]);
   }
 
   async retrying<T>(attempt: () => Promise<T>): Promise<T> {
@@ -63,15 +87,11 @@ export class Connection {
     this.closing.abort();
   }
 
-  private async run(action: string, command: string[], refs: string[]): Promise<string> {
+  private async run(action: string, args: string[], config?: Record<string, string>, input?: string): Promise<string> {
     this.repository.resetConfig();
-    const env = { ...remoteGitEnv(this.host.env, this.remote), GIT_DIR: this.repository.dir };
+    const env = { ...remoteGitEnv(this.host.env, this.remote, config), GIT_DIR: this.repository.dir };
     try {
-      return await gitText([...command, "--", this.remote.url, ...refs], {
-        cwd: this.host.cwd,
-        env,
-        signal: this.closing.signal,
-      });
+      return await gitText(args, { cwd: this.host.cwd, env, input, signal: this.closing.signal });
     } catch (error) {
       throw error instanceof GitError ? explainFailure(action, this.secrets.redact(error.stderr)) : error;
     }

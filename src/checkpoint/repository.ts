@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { GitError, type GitOptions, git, sealedGitEnv } from "../git/git.js";
+import { dirname, join, resolve } from "node:path";
+import { GitError, type GitOptions, git, gitText, sealedGitEnv } from "../git/git.js";
 import { ObjectReader } from "../git/object-reader.js";
 import { stagingDir, writeAtomically, writeObject } from "../git/objects.js";
 import {
@@ -17,6 +17,8 @@ import type { Environment } from "../host.js";
 import { codeOf } from "../user-error.js";
 
 export const LOCAL_REF = "refs/heads/checkpoints";
+/** What the remote was last seen to have. */
+export const FETCHED_REF = "refs/fetched";
 
 const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n";
 const IDENTITY = "hank <hank@localhost>";
@@ -114,9 +116,31 @@ export class Repository {
     return tip === commit || this.succeeds(["merge-base", "--is-ancestor", commit, tip]);
   }
 
-  /** Whether every object in a commit's history is here, so that it can be pushed as a parent. */
-  isComplete(sha: string): Promise<boolean> {
-    return this.succeeds(["rev-list", "--objects", "--quiet", "--end-of-options", `${sha}^{commit}`]);
+  /** Whether a commit's history can be walked, so that it can be pushed as a parent. */
+  isWalkable(sha: string): Promise<boolean> {
+    return this.succeeds([
+      "rev-list",
+      "--objects",
+      "--filter=blob:none",
+      "--quiet",
+      "--end-of-options",
+      `${sha}^{commit}`,
+    ]);
+  }
+
+  /** The objects of a tip's first parents that are not here. Whoever reads a damaged line reports that. */
+  async missingOnLine(tip: string): Promise<string[]> {
+    const args = ["rev-list", "--first-parent", "--objects", "--missing=print", "--quiet", tip];
+    const listing = await gitText(args, this.git).catch(() => "");
+    return listing.match(/(?<=^\?)\w+/gm) ?? [];
+  }
+
+  /** Self-contained, unless a fetch left out files of abandoned lines: then it holds what is new since that fetch. */
+  async writeBundle(file: string): Promise<void> {
+    mkdirSync(dirname(file), { recursive: true });
+    rmSync(`${file}.lock`, { force: true });
+    const args = ["bundle", "create", "--quiet", resolve(file), "HEAD", LOCAL_REF];
+    if (!(await this.succeeds(args))) await git(this.read(FETCHED_REF) ? [...args, `^${FETCHED_REF}`] : args, this.git);
   }
 
   private async succeeds(args: string[]): Promise<boolean> {

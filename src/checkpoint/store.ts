@@ -76,7 +76,7 @@ export interface Store {
   flush(): Promise<PushFault | undefined>;
   /** Aborted, with a `PushFault` as the reason, once a newer run has taken the branch. */
   readonly superseded: AbortSignal;
-  /** Writes a self-contained git bundle of the whole history. */
+  /** Writes a git bundle from which `restoreCommand` brings the remote branch up to date. */
   writeBundle(file: string): Promise<void>;
   close(): Promise<void>;
 }

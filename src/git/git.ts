@@ -64,7 +64,11 @@ export function sealedGitEnv(host: Environment, config: Record<string, string> =
 }
 
 /** For fetch and push, which need the user's proxies, certificates, SSH agent and credential helpers. */
-export function remoteGitEnv(host: Environment, { url, token }: Remote): Environment {
+export function remoteGitEnv(
+  host: Environment,
+  { url, token }: Remote,
+  config: Record<string, string> = {},
+): Environment {
   const inherited = Object.entries(host).filter(([name]) => !/^GIT_(?!SSH|SSL|ASKPASS|PROXY)/.test(name));
   const credentials = Buffer.from(`x-access-token:${token}`).toString("base64");
   const overHttp = token && /^https?:/.test(url);
@@ -73,7 +77,7 @@ export function remoteGitEnv(host: Environment, { url, token }: Remote): Environ
     ...Object.fromEntries(inherited),
     LC_ALL: "C",
     GIT_TERMINAL_PROMPT: "0",
-    ...configEnv({ ...OUR_CONFIG, "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...authorization }),
+    ...configEnv({ ...OUR_CONFIG, "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...authorization, ...config }),
   };
 }
 

@@ -219,3 +219,28 @@ test("a read-only look at a remote leaves the execution directory empty", async 
   const view = await openTestStore({ remote, readOnly: true });
   expect([await view.read(view.tip(), "workspace/f"), readdirSync(view.root)]).toEqual(["1", []]);
 });
+
+test("large files come along from the live line only, and work goes on without the others", async () => {
+  const { server, remote } = await setUp();
+  const first = await startTestStore({ remote });
+  const abandoned = await first.save("a", { big: "a".repeat(2 << 20), small: "kept for reports" });
+  await first.store.note({ kind: "restart", title: "", state: first.state, from: first.store.line[0]?.sha });
+  const earlier = await first.save("a", { big: "b".repeat(2 << 20), small: "" });
+  await first.save("b", { big: "" });
+  await first.store.flush();
+
+  const { store, save, read, tip } = await startTestStore({ remote, order: 2 });
+  expect(await read(abandoned.sha, "workspace/big")).toBeUndefined();
+  expect(await read(abandoned.sha, "workspace/small")).toBe("kept for reports");
+  expect(await read(earlier.sha, "workspace/big")).toMatch(/^bbb/);
+  await save("c", { big: "a".repeat(2 << 20).concat("!") });
+  expect(await store.flush()).toBeUndefined();
+
+  await save("d", { f: "not pushed" });
+  const clone = scratch();
+  git(clone, "init");
+  git(clone, "remote", "add", "origin", server.dir);
+  await store.writeBundle(join(clone, "checkpoints.bundle"));
+  execFileSync("sh", ["-c", restoreCommand(REF)], { cwd: clone, stdio: "pipe" });
+  expect(tipOn(server)).toBe(tip());
+});
