@@ -21,6 +21,8 @@ export interface LeaseRequest {
   refusal(call: ModelCall): string | undefined;
   /** Called once for each call that the provider answered: before its reply ends, or else within `release`. */
   onUsage(usage: Usage, call?: ModelCall): void;
+  /** Called as a reply streams in. Pings do not count, since a stalled provider may send them too. */
+  onProgress?(): void;
   onError?(error: ProviderError, call: ModelCall): void;
 }
 

@@ -62,6 +62,7 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
       fallbackPrice: facts.price,
       refusal: (call) => watch.refusal(isMain(call)),
       onUsage: (usage, call) => watch.count(usage, isMain(call)),
+      onProgress: () => watch.noteProgress(),
       onError(error, call) {
         if (isMain(call)) watch.noteError(error);
       },

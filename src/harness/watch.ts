@@ -68,7 +68,7 @@ export class Watch {
     const { contextWindow } = this;
     const inConversation = isMain && this.job.kind === "prompt";
     if (inConversation && contextWindow) this.contextShare = contextTokens / contextWindow;
-    this.idleTimer?.refresh();
+    this.noteProgress();
     this.turn.onEvent({ type: "usage", ...usage, ...(inConversation && { contextTokens, contextWindow }) });
   }
 
@@ -104,6 +104,11 @@ export class Watch {
       default:
         this.outcome = report;
     }
+  }
+
+  /** The programs print nothing while a subagent's reply or a summary streams in. */
+  noteProgress(): void {
+    this.idleTimer?.refresh();
   }
 
   restartIdleClock(): void {

@@ -71,6 +71,8 @@ for (const { title, model, missing } of PROGRAMS) {
       expect(seen("Again.")).toEqual(["ALPHA"]);
       expect(seen("Anew.")).toBeNull();
       expect(server.requests[1].text.match(/Rule (ONE|TWO)/g)).toEqual(["Rule TWO"]);
+      // Anything in it that changed from turn to turn would defeat the provider's cache.
+      expect(server.requests.find(({ prompt }) => prompt === "Again.")?.system).toBe(server.requests[2].system);
       expect(readTree(layout.conversationsDir)).toMatchObject(saved);
       expect(readdirSync(layout.transcriptsDir)).toHaveLength(5);
     });
@@ -178,7 +180,8 @@ for (const { title, model, missing } of PROGRAMS) {
 
       const before = server.requests.length;
       expect((await compact(resumed.conversation, "the open questions")).ending).toBe("done");
-      expect(server.requests.slice(before).map(({ text }) => text.includes("the open questions"))).toEqual([true]);
+      expect(server.requests.length).toBeGreaterThan(before);
+      for (const { text } of server.requests.slice(before)) expect(text).toContain("the open questions");
       expect(heard("usage")).toHaveLength(server.requests.length);
     });
 

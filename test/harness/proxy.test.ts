@@ -129,6 +129,24 @@ test("a caller that hangs up before the count is charged in full", async () => {
   await vi.waitFor(() => expect(usages).toMatchObject([{ inputTokens: 7, outputTokens: 9000 }]), 30_000);
 });
 
+test("a stream's events are progress, and its pings are not", async () => {
+  let send = (_: string) => undefined as unknown;
+  const provider = await serve((_, response) => {
+    response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+    send = (type) => response.write(`data: {"type":"${type}"}\n\n`);
+  });
+  let progress = 0;
+  const { post } = await leased(HAIKU, { env: { ANTHROPIC_BASE_URL: provider.url }, onProgress: () => progress++ });
+  const reader = (await post()).body?.getReader();
+  const seen = [];
+  for (const type of ["ping", "content_block_delta", "ping"]) {
+    send(type);
+    await reader?.read();
+    seen.push(progress);
+  }
+  expect(seen).toEqual([0, 1, 1]);
+});
+
 test("a reply without a count is estimated from its size", async () => {
   const provider = await serve((_, response) => response.end(JSON.stringify({ text: "x".repeat(389) })));
   const { post, usages } = await leased(HAIKU, { env: { ANTHROPIC_BASE_URL: provider.url } });

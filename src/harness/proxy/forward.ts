@@ -148,7 +148,7 @@ async function stream(
   response.writeHead(reply.statusCode, passedOn(reply.headers)).flushHeaders();
   try {
     for await (const chunk of reply.body) {
-      meter.feed(chunk);
+      if (meter.feed(chunk)) request.onProgress?.();
       if (meter.closed) report();
       response.write(chunk);
     }

@@ -5,7 +5,8 @@ import type { Api } from "./endpoints.js";
 
 /** Reads what one call used from its reply, as the reply passes. */
 export interface Meter {
-  feed(chunk: Uint8Array): void;
+  /** Returns whether the chunk completed an event other than a ping. */
+  feed(chunk: Uint8Array): boolean;
   /** The stream's closing event has been fed, so the caller may go on without waiting for more. */
   readonly closed: boolean;
   /** Where the provider has given no count, because the reply was cut short, this estimates one. */
@@ -83,6 +84,7 @@ export function createMeter(api: Api, isStream: boolean, requestBytes: number): 
   const parser = createParser({
     onEvent({ data }) {
       const event = parseObject(data);
+      if (event?.type === "ping") return;
       events += 1;
       note(event);
       closed ||= data === "[DONE]" || CLOSING.has(String(event?.type));
@@ -92,8 +94,10 @@ export function createMeter(api: Api, isStream: boolean, requestBytes: number): 
   return {
     feed(chunk) {
       const text = decoder.decode(chunk, { stream: true });
+      const before = events;
       if (isStream) parser.feed(text);
       else body += text;
+      return events > before;
     },
     get closed() {
       return closed;
