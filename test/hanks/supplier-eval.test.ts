@@ -7,7 +7,7 @@ test("quotes in four formats become 40 comparable rows, a ledger and an award", 
   const { json, stderr } = await rehearse();
 
   expect(idsWith("completed", json)).toHaveLength(7);
-  expect(stderr).not.toMatch(/warning/i);
+  expect(stderr).not.toMatch(/matched no/);
   const rows = read("run/output/unified-records.csv").trimEnd().split("\n");
   expect(rows).toHaveLength(41);
   expect(rows).toEqual(

@@ -8,7 +8,10 @@ import { copyOf, idsWith } from "./rehearse.js";
 const ONE_CONVERSION = { "data/WORK_ITEM.md": "Convert feet to metres, by the factor 0.3048.\n" };
 
 function sampleProject(changes?: Tree) {
-  const { cwd, read } = copyOf("work-item", changes);
+  const { cwd, read, edit } = copyOf("work-item", changes);
+  // The sample itself is run as shipped. Its variations do without the time that npm takes to start.
+  if (changes)
+    for (const file of ["hank/hank.json", "hank/hank.ci.json"]) edit(file, "npm test", "node test/units.test.js");
   const project = join(cwd, "data");
   git(project, "init");
   git(project, "add", "-A");

@@ -21,7 +21,18 @@ function findingProblems() {
   }
 }
 
-const { changed, uncovered } = collectReviews();
+/** The synthesis may review a few files that a reviewer missed, so that one slip does not waste the other batches. */
+function caughtUp() {
+  try {
+    return new Set(readJson("caught-up.json"));
+  } catch {
+    return new Set();
+  }
+}
+
+const { changed, uncovered: missed } = collectReviews();
+const late = caughtUp();
+const uncovered = missed.filter(({ path }) => !late.has(path));
 const hasReview = existsSync("review.md") && readFileSync("review.md", "utf8").trim() !== "";
 const problems = [
   ...uncovered.map(({ path, reason }) => `${JSON.stringify(path)} was never covered: ${reason}`),

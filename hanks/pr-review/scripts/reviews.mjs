@@ -34,7 +34,7 @@ export function collectReviews() {
   const uncovered = new Map();
   for (const batch of inventory.batches) {
     const review = reviews.get(batch.digest) ?? {
-      problem: "its batch was not reviewed (did the loop's budget run out?)",
+      problem: "its batch was not reviewed (if the loop's budget ran out, raise it in hank.json)",
     };
     findings.push(...(review.findings ?? []));
     for (const path of batch.paths) {
