@@ -1,4 +1,4 @@
-import type { Store } from "../checkpoint/store.js";
+import type { InputHashes, Store } from "../checkpoint/store.js";
 import type { Host } from "../host.js";
 import { fingerprintedVariables } from "../workspace/environment.js";
 import { hashInputs } from "../workspace/inputs.js";
@@ -11,9 +11,10 @@ import { planReuse, type Reuse } from "./reuse.js";
 export async function planRun(
   { host, layout, store }: { host: Host; layout: Layout; store: Store },
   options: Omit<RunOptions, "signal">,
+  knownInputs?: InputHashes,
 ): Promise<{ fingerprints: Fingerprints; reuse: Reuse }> {
   const { hank, rehearse, workspace, passEnv, startNew } = options;
-  const inputs = await hashInputs({ ...options, host, layout });
+  const inputs = knownInputs ?? (await hashInputs({ ...options, host, layout }));
   const environment = fingerprintedVariables({ host, hank, passEnv });
   const fingerprints = fingerprintsOf({ hank, rehearse, workspace, inputs, environment });
   return { fingerprints, reuse: await planReuse({ hank, store, layout, fingerprints, startNew }) };

@@ -70,9 +70,9 @@ function isOvertaken({ state, order }: Session, { pullRequest }: RunOptions): bo
 async function prepare(session: Session, options: RunOptions, harnesses: Harnesses, ceilings: Ceilings): Promise<Run> {
   const { host, layout, store, journal, secrets, clock } = session;
   const { hank, slug, rehearse: rehearsal, startNew, pullRequest } = options;
-  const { fingerprints, reuse } = await planRun(session, options);
-  const isExact = isExactAt(layout, store.line, reuse.target);
   const workspace = await createWorkspace({ ...options, host, layout, secrets });
+  const { fingerprints, reuse } = await planRun(session, options, await workspace.stageInputs());
+  const isExact = isExactAt(layout, store.line, reuse.target);
   if (reuse.next && !reuse.waiting) await harnesses.prepare(ceilings.signal);
 
   const position = await positionOf(hank, store, layout, reuse, startNew ? undefined : session.state);

@@ -10,11 +10,12 @@ import type { Workspace } from "./workspace.js";
 
 const asideDir = (layout: Layout): string => join(layout.stateDir, "aside");
 
+/** Whether anything is at this path, in `agentRoot` or set aside, with no link on the way to it. */
 export function isAtHand(layout: Layout, path: string): boolean {
   return [layout.agentRoot, asideDir(layout)].some((root) => statInside(root, path));
 }
 
-export function openAside(layout: Layout): Pick<Workspace, "has" | "setAside" | "putBack" | "dropAside"> {
+export function openAside(layout: Layout): Pick<Workspace, "setAside" | "putBack" | "dropAside"> {
   const { agentRoot } = layout;
   const aside = asideDir(layout);
   const childrenOf = (root: string, dir: string): string[] =>
@@ -43,7 +44,6 @@ export function openAside(layout: Layout): Pick<Workspace, "has" | "setAside" | 
 
   const unprotected = (paths: string[]): string[] => paths.filter((path) => !isProtected(path));
   return {
-    has: async (path) => isAtHand(layout, path),
     async setAside(paths) {
       mkdirSync(aside, { recursive: true });
       unprotected(paths).forEach(moveOut);

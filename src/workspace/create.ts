@@ -9,7 +9,7 @@ import { openAside } from "./aside.js";
 import { probeBubblewrap, type Unavailable } from "./bubblewrap.js";
 import { isWithin, openInside, removeInside, removeTree, writeInside } from "./confined-files.js";
 import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "./environment.js";
-import { checkDataPlace, type InputOptions, layInputs } from "./inputs.js";
+import { checkDataPlace, type InputOptions, type StagedInputs, stageInputs } from "./inputs.js";
 import { createLaunch, type Sandbox } from "./launcher.js";
 import type { Layout } from "./layout.js";
 import { writeManifest } from "./manifest.js";
@@ -48,6 +48,12 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
   const environment = codonEnvironments(options, sandbox !== undefined);
   const rigs = { layout, hank, secrets, launch, environment };
   const outputs = openOutputs(options);
+  let staged: StagedInputs | undefined;
+  async function layInputs(): Promise<void> {
+    const inputs = staged ?? (await stageInputs(options));
+    staged = undefined;
+    inputs.lay();
+  }
 
   return {
     layout,
@@ -58,6 +64,10 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
     environment,
     repo,
 
+    async stageInputs() {
+      staged = await stageInputs(options);
+      return staged.hashes;
+    },
     async reset() {
       for (const dir of workingDirs(layout)) {
         removeTree(dir);
@@ -65,9 +75,9 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
       }
       writeManifest(layout, []);
       await repo?.lay();
-      await layInputs(options);
+      await layInputs();
     },
-    refreshInputs: () => layInputs(options),
+    refreshInputs: layInputs,
     ...openAside(layout),
 
     runRig: (run, commandOptions) => runRig(rigs, run, commandOptions),

@@ -31,43 +31,60 @@ const TEXT_FILE = "input.txt";
 type Data = { tree: SourceTree } | { file: string; name: string } | { content: Buffer; name: string };
 
 /** Content hashes by path in `agentRoot`. It writes nothing, and runs nothing from the hank. */
-export async function hashInputs(options: InputOptions): Promise<InputHashes> {
+export function hashInputs(options: InputOptions): Promise<InputHashes> {
+  return explainingFaults(async () => hashAll(options, await findData(options), await pullRequestFiles(options)));
+}
+
+export interface StagedInputs {
+  hashes: InputHashes;
+  /** Replaces the data snapshot and the pull request's files, once. */
+  lay(): void;
+}
+
+/** Copies the inputs to a place beside the workspace, and hashes them in the same time. */
+export function stageInputs(options: InputOptions): Promise<StagedInputs> {
+  const { layout } = options;
+  const draft = join(layout.draftsDir, DATA_DIR_NAME);
+  return explainingFaults(async () => {
+    const [data, files] = await Promise.all([findData(options), pullRequestFiles(options)]);
+    const copying = copyData(data, draft, layout.draftsDir);
+    // Neither may still be at work when the other's failure ends the run.
+    const [hashed, copied] = await Promise.allSettled([hashAll(options, data, files), copying]);
+    if (hashed.status === "rejected") throw hashed.reason;
+    if (copied.status === "rejected") throw copied.reason;
+    return {
+      hashes: hashed.value,
+      lay() {
+        removeTree(layout.dataDir);
+        renameSync(draft, layout.dataDir);
+        for (const [path, content] of files) {
+          removeTree(makeParentsInside(layout.agentRoot, path, "replace"));
+          writeInside(layout.agentRoot, path, content, layout.draftsDir);
+        }
+      },
+    };
+  });
+}
+
+async function copyData(data: Data, target: string, draftsDir: string): Promise<void> {
+  removeTree(target);
+  mkdirSync(target);
+  if ("tree" in data) await copySource(data.tree, target, draftsDir);
+  else if ("file" in data) copyWritable(data.file, join(target, data.name));
+  else writeInside(target, data.name, data.content, draftsDir);
+}
+
+async function hashAll(options: InputOptions, data: Data, files: [string, Buffer][]): Promise<InputHashes> {
   const own = ownPaths(options);
-  const hashes: [string, string][] = [];
+  const hashes = files.map(([path, content]): [string, string] => [path, hashContent(content)]);
   const addTree = async (tree: SourceTree, prefix: string): Promise<void> => {
     const isOwn = coveredBy(tree.root, own);
     for (const [path, hash] of await hashSource(tree)) if (!isOwn(path)) hashes.push([prefix + path, hash]);
   };
-  await explainingFaults(async () => {
-    const data = await findData(options);
-    if ("tree" in data) await addTree(data.tree, `${DATA_DIR_NAME}/`);
-    else
-      hashes.push([`${DATA_DIR_NAME}/${data.name}`, "file" in data ? hashFile(data.file) : hashContent(data.content)]);
-    if (options.workspace === "repo") await addTree(await listRepository(options, "omit"), "");
-  });
-  for (const [path, content] of await pullRequestFiles(options)) hashes.push([path, hashContent(content)]);
+  if ("tree" in data) await addTree(data.tree, `${DATA_DIR_NAME}/`);
+  else hashes.push([`${DATA_DIR_NAME}/${data.name}`, "file" in data ? hashFile(data.file) : hashContent(data.content)]);
+  if (options.workspace === "repo") await addTree(await listRepository(options, "omit"), "");
   return Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-/** Replaces the data snapshot and the pull request's files. A kill leaves the old snapshot, none or the new one. */
-export async function layInputs(options: InputOptions): Promise<void> {
-  const { layout } = options;
-  const draft = join(layout.draftsDir, DATA_DIR_NAME);
-  removeTree(draft);
-  mkdirSync(draft);
-  await explainingFaults(async () => {
-    const data = await findData(options);
-    if ("tree" in data) await copySource(data.tree, draft, layout.draftsDir);
-    else if ("file" in data) copyWritable(data.file, join(draft, data.name));
-    else writeInside(draft, data.name, data.content, layout.draftsDir);
-  });
-  removeTree(layout.dataDir);
-  renameSync(draft, layout.dataDir);
-
-  for (const [path, content] of await pullRequestFiles(options)) {
-    removeTree(makeParentsInside(layout.agentRoot, path, "replace"));
-    writeInside(layout.agentRoot, path, content, layout.draftsDir);
-  }
 }
 
 /** The work tree that `--workspace repo` copies, and applies the change to. */
@@ -164,9 +181,9 @@ function writtenPaths({ layout, output }: InputOptions): string[] {
   return [layout.root, ...executionParts(layout), ...(output ? [output] : [])].map(realPathOf);
 }
 
-async function explainingFaults(work: () => Promise<void>): Promise<void> {
+async function explainingFaults<T>(work: () => Promise<T>): Promise<T> {
   try {
-    await work();
+    return await work();
   } catch (cause) {
     const remedy = {
       EACCES: "make it readable, or leave it out with .gitignore or a narrower --data",

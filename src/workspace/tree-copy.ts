@@ -3,9 +3,11 @@ import {
   chmodSync,
   closeSync,
   constants,
+  copyFile,
   copyFileSync,
   createReadStream,
   fstatSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -13,7 +15,6 @@ import {
   readSync,
   rmSync,
   symlinkSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
@@ -22,8 +23,10 @@ import { isWithin, statInside } from "./confined-files.js";
 import type { WalkEntry } from "./select.js";
 import type { SourceTree } from "./source-tree.js";
 
-/** Synchronous calls are several times faster on small files. Between batches, signals and timers get their turn. */
+/** Hashing is synchronous, which is several times faster on small files. Between batches, the event loop turns. */
 const BATCH = 500;
+const COPIES_QUEUED = 4 * BATCH;
+const AS_NEW_FILE = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:(\w+)\nsize (\d+)\n$/;
 const LFS_POINTER_BYTES = { min: 126, max: 140 };
 const chunk = Buffer.allocUnsafeSlow(1 << 20);
@@ -59,30 +62,49 @@ async function resolveLfsPointer(root: string, path: string, target: string): Pr
 
 /** Links stay links, and come last, so that nothing is written through one. */
 export async function copyEntries(root: string, entries: WalkEntry[], target: string): Promise<void> {
-  mkdirSync(target, { recursive: true });
-  for (const [index, { path, kind }] of entries.entries()) {
-    if (kind === "directory") mkdirSync(`${target}/${path}`, { recursive: true });
-    if (kind === "file") copyWritable(`${root}/${path}`, `${target}/${path}`);
-    if (index % BATCH === BATCH - 1) await breathe();
-  }
-  for (const { path, kind } of entries) if (kind === "link") symlinkSync(linkTarget(root, path), `${target}/${path}`);
+  const pathsOf = (wanted: WalkEntry["kind"]): string[] =>
+    entries.filter(({ kind }) => kind === wanted).map(({ path }) => path);
+  for (const path of ["", ...pathsOf("directory")]) mkdirSync(`${target}/${path}`, { recursive: true });
+  await copyFiles(root, pathsOf("file"), target);
+  for (const path of pathsOf("link")) symlinkSync(linkTarget(root, path), `${target}/${path}`);
+}
+
+/** Keeps the thread pool supplied, so that the copying goes on while this thread hashes. It settles only when idle. */
+function copyFiles(root: string, paths: string[], target: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let next = 0;
+    let running = 0;
+    let failure: unknown;
+    const supply = (): void => {
+      for (; !failure && next < paths.length && running < COPIES_QUEUED; next++, running++) {
+        const to = `${target}/${paths[next]}`;
+        copyFile(`${root}/${paths[next]}`, to, AS_NEW_FILE, (error) => {
+          running--;
+          try {
+            if (error) throw error;
+            makeWritable(to);
+          } catch (thrown) {
+            failure ??= thrown;
+          }
+          supply();
+        });
+      }
+      if (running === 0) failure ? reject(failure) : resolve();
+    };
+    supply();
+  });
 }
 
 /** The copy is new, keeps the executable bits, and can be written by its owner whatever the original's mode. */
 export function copyWritable(from: string, to: string): void {
-  const file = openSync(from, "r");
-  try {
-    const { size, mode } = fstatSync(file);
-    const writable = (mode & 0o777) | 0o600;
-    if (size <= chunk.length) {
-      writeFileSync(to, chunk.subarray(0, readSync(file, chunk)), { flag: "wx", mode: writable });
-    } else {
-      copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-      chmodSync(to, writable);
-    }
-  } finally {
-    closeSync(file);
-  }
+  copyFileSync(from, to, AS_NEW_FILE);
+  makeWritable(to);
+}
+
+function makeWritable(file: string): void {
+  const mode = lstatSync(file).mode & 0o7777;
+  const wanted = (mode & 0o777) | 0o600;
+  if (mode !== wanted) chmodSync(file, wanted);
 }
 
 /** An absolute link into the source would lead from the copy back to the original. */
@@ -110,12 +132,10 @@ export function hashContent(content: Uint8Array): string {
 export function hashFile(path: string): string {
   const file = openSync(path, "r");
   try {
-    const { size } = fstatSync(file);
-    const hash = createHash("sha1").update(`blob ${size}\0`);
-    for (let done = 0, read = 1; done < size && read > 0; done += read) {
-      read = readSync(file, chunk);
-      hash.update(chunk.subarray(0, read));
-    }
+    let read = readSync(file, chunk);
+    if (read < chunk.length) return hashContent(chunk.subarray(0, read));
+    const hash = createHash("sha1").update(`blob ${fstatSync(file).size}\0`);
+    for (; read > 0; read = readSync(file, chunk)) hash.update(chunk.subarray(0, read));
     return hash.digest("hex");
   } finally {
     closeSync(file);

@@ -1,3 +1,4 @@
+import type { InputHashes } from "../checkpoint/store.js";
 import type { Emit, LoopContext } from "../engine/events.js";
 import type { Codon } from "../hank/hank.js";
 import type { Exit, Launch } from "./launch.js";
@@ -25,6 +26,8 @@ export interface Workspace {
   /** The allow-listed environment of this codon's rigs, checks and agent. It holds no model key. */
   environment(run: CodonRun): Record<string, string>;
 
+  /** Gives the inputs' hashes, and meanwhile makes the copy that the next `reset` or `refreshInputs` lays down. */
+  stageInputs(): Promise<InputHashes>;
   /** Empties `agentRoot`, the archive, its manifest, the outputs and HOME, then lays the inputs down. */
   reset(): Promise<void>;
   /** Replaces the data snapshot and `pull-request/`, and leaves everything else. */
@@ -34,8 +37,6 @@ export interface Workspace {
   /** Copies them back, over what is there now. Directories are merged. */
   putBack(paths: string[]): Promise<void>;
   dropAside(): Promise<void>;
-  /** Whether anything is at this path, in `agentRoot` or set aside, with no link on the way to it. */
-  has(path: string): Promise<boolean>;
 
   /** Runs the codon's rig, emitting `rig.output`, `rig.setup.failed` and `info`. Returns the failure that stopped it. */
   runRig(run: CodonRun, options: CommandOptions): Promise<CommandFailure | undefined>;

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { isAtHand } from "../../src/workspace/aside.js";
 import { readTree, scratch, writeTree } from "../support/files.js";
 import { openIn } from "./fixture.js";
 
@@ -15,7 +16,7 @@ test("no read, write or removal goes through a link or out of the workspace", as
 
   for (const path of [...escapes, "file", "pipe"]) expect(await workspace.readFile(path, 100)).toBeUndefined();
   for (const path of escapes) {
-    expect(await workspace.has(path)).toBe(false);
+    expect(isAtHand(workspace.layout, path)).toBe(false);
     await expect(workspace.writeFile(path, Buffer.from("x"))).rejects.toThrow(/link|not a path inside/);
   }
   await workspace.writeFile("file", Buffer.from("x"));
@@ -47,7 +48,7 @@ test("files set aside outlast resets, and the first version wins", async () => {
   writeTree(agentRoot, { notes: "the agent's", "cache/deep/a": "1", other: "" });
   await workspace.setAside(paths);
   await workspace.reset();
-  expect([await workspace.has("cache/"), await workspace.has("other")]).toEqual([true, false]);
+  expect([isAtHand(workspace.layout, "cache/"), isAtHand(workspace.layout, "other")]).toEqual([true, false]);
 
   writeTree(agentRoot, { notes: "a rig's" });
   await workspace.setAside(paths);
@@ -59,5 +60,5 @@ test("files set aside outlast resets, and the first version wins", async () => {
 
   await workspace.dropAside();
   await workspace.reset();
-  expect(await workspace.has("notes")).toBe(false);
+  expect(isAtHand(workspace.layout, "notes")).toBe(false);
 });

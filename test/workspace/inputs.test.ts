@@ -127,6 +127,17 @@ describe("the inputs' hashes", () => {
     expect(readdirSync(cwd)).toEqual(before);
   });
 
+  test("are the same when a run takes them with its snapshot, for a large file too", async () => {
+    const cwd = repositoryWith({ ...tree, large: "0123456789abcdef".repeat(1 << 17) });
+    const { workspace, options, dataDir } = await openIn(cwd);
+    const hashes = await workspace.stageInputs();
+    expect(hashes).toEqual(await hashInputs(options));
+    expect(hashes["read_only_data_source/large"]).toBe(git(cwd, "hash-object", "large"));
+    writeTree(cwd, { "a.csv": "changed since" });
+    await workspace.reset();
+    expect(readTree(dataDir)["a.csv"]).toBe("1");
+  });
+
   test("depend on content, and not on place or time", async () => {
     const [one, other] = [repositoryWith(tree), scratch(tree)];
     utimesSync(join(other, "a.csv"), 1, 1);
