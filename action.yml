@@ -56,6 +56,9 @@ inputs:
   comment:
     description: Whether to comment on the pull request.
     default: "true"
+  commit-status:
+    description: Whether to set a status on the commit.
+    default: "true"
   checkpoints:
     description: Whether to push checkpoints. Without them, every job starts from nothing.
     default: "true"
@@ -139,6 +142,7 @@ runs:
         HANK_INPUT_MAX_TOTAL_COST: ${{ inputs.max-total-cost }}
         HANK_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         HANK_INPUT_COMMENT: ${{ inputs.comment }}
+        HANK_INPUT_COMMIT_STATUS: ${{ inputs.commit-status }}
         HANK_INPUT_CHECKPOINTS: ${{ inputs.checkpoints }}
         HANK_INPUT_ARTIFACT: ${{ inputs.artifact }}
         HANK_INPUT_CHECKPOINT_PREFIX: ${{ inputs.checkpoint-prefix }}

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { RunEnd } from "../engine/events.js";
+import type { NoticeCode, RunEnd } from "../engine/events.js";
 import { commandPrefix } from "../github/commands.js";
 import { orderShown } from "../github/comments.js";
 import { isNewer, type Order } from "../github/event.js";
@@ -9,14 +9,20 @@ import { renderSummary } from "../report/comment/render.js";
 import { createProgress } from "../report/progress.js";
 import { toResult } from "../report/result.js";
 import { applyEvent } from "../report/run-state.js";
+import { endAfterError } from "../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
 import { catchSignals } from "../run/signals.js";
+import { messageOf } from "../user-error.js";
 import { installBubblewrap } from "../workspace/bubblewrap.js";
+import { passedVariables } from "../workspace/environment.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
 import { findingsOf, reserveArtifact, saveResults } from "./results.js";
 import { type Conclusion, type Step, skip } from "./step.js";
 import type { Subject } from "./subject.js";
 import { type Watch, watchExecution } from "./watch.js";
+
+/** The warnings that become annotations. The rest stay in the log and the comment, and leave room for findings. */
+const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push", "patch"]);
 
 export interface Drive extends Pick<RunOptions, "startNew" | "isolation"> {
   subject: Subject;
@@ -48,12 +54,15 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   if (pushFault && watch.state.run === runsBefore) return skip(step, { ...pushFault, reason: "superseded" });
 
   const run = { hank, execution, watch, ref, pushFault, dir: reserveArtifact(step, slug) };
-  const findings = await findingsOf(run);
+  const findings = await findingsOf(run).catch((error) => {
+    watch.note({ message: `could not read the findings: ${messageOf(error)}` });
+    return [];
+  });
   await saveResults(step, run);
-  await publisher?.finish();
-
   runner.summarise(renderSummary(await watch.view()));
   runner.setOutputs({ "cost-usd": toResult(watch.state).costUsd, checkpoint: execution.store.line.at(-1)?.sha });
+  await publisher?.finish();
+
   const conclusion = watch.isSuperseded() ? { status: "skipped" as const, reason: "superseded" } : conclude(step, end);
   // Last, because a step may make only so many annotations.
   for (const finding of findings) runner.annotate(finding.severity, finding);
@@ -68,10 +77,9 @@ function orderOf({ event }: Step, { subject, execution, audience }: Drive): Orde
 }
 
 /** A hank comes with the pull request, so only the workflow may say which of the job's variables it gets. */
-function warnOfUnpassed({ inputs }: Step, hank: Hank, watch: Watch): void {
-  const unpassed = hank.requirements.env.filter(
-    (name) => !isModelCredential(name) && !inputs["pass-env"].includes(name),
-  );
+function warnOfUnpassed({ host, inputs }: Step, hank: Hank, watch: Watch): void {
+  const passed = [...inputs["pass-env"], ...Object.keys(passedVariables({ host, hank, passEnv: [] }))];
+  const unpassed = hank.requirements.env.filter((name) => !isModelCredential(name) && !passed.includes(name));
   if (unpassed.length === 0) return;
   watch.note({
     message: `the hank requires ${unpassed.join(", ")}, which rigs and agents do not get`,
@@ -80,22 +88,29 @@ function warnOfUnpassed({ inputs }: Step, hank: Hank, watch: Watch): void {
 }
 
 async function runInView(
-  { host, secrets }: Step,
+  { host, runner, secrets }: Step,
   execution: Execution,
   options: RunOptions,
   { state }: Watch,
   publisher: Publisher | undefined,
 ): Promise<RunOutcome> {
-  const progress = createProgress(host.stdout, state, { secrets });
+  const runsBefore = state.run;
+  const progress = createProgress(host.stdout, state, { secrets, env: host.env });
   execution.subscribe((event) => {
     applyEvent(state, event);
-    progress.show(event);
+    if (event.type === "error" && ABOUT_THE_JOB.has(event.data.code)) runner.annotate("warning", event.data);
+    else progress.show(event);
     publisher?.hear(event.type);
     // The runner kills us 10 s after its first signal, so the comment cannot wait for the run to wind down.
     if (event.type === "run.started") options.signal.addEventListener("abort", () => void publisher?.flush());
   });
   try {
     return await execution.run(options);
+  } catch (error) {
+    if (state.run === runsBefore) throw error;
+    // Even if the run could not record its own end, the comment and the status must not say "running" for ever.
+    state.end = await endAfterError(error);
+    return { end: state.end };
   } finally {
     progress.close();
   }

@@ -44,6 +44,7 @@ const inputsSchema = z.object({
   "max-total-cost": dollars.prefault("100"),
   "github-token": z.string().optional(),
   comment: flag.prefault("true"),
+  "commit-status": flag.prefault("true"),
   checkpoints: flag.prefault("true"),
   artifact: flag.prefault("true"),
   "checkpoint-prefix": z.string().prefault("hank/"),

@@ -1,6 +1,7 @@
 import type { EventType } from "../engine/events.js";
 import { oneLine } from "../gate/log.js";
 import { type GitHub, getPullRequest } from "../github/client.js";
+import { commandPrefix } from "../github/commands.js";
 import { announceWait, statusComment } from "../github/comments.js";
 import { type CommitStatus, commitStatusFor, setCommitStatus } from "../github/commit-status.js";
 import { type Delivery, startDelivery } from "../github/delivery.js";
@@ -58,8 +59,12 @@ export function startPublishing(
 
   const wait = deliver(FEATURES.comment, async () => {
     const end = watch.end();
-    const body = renderWaiting(await watch.view());
-    if (thread && body && end && "checkpoint" in end) await announceWait(thread, slug, end.checkpoint, body);
+    if (!thread || !end || !("checkpoint" in end)) return;
+    const view = await watch.view();
+    // Another hank may have joined the pull request during this run, and then commands need a name.
+    await announceWait(thread, { slug, checkpoint: end.checkpoint }, (comments) =>
+      renderWaiting({ ...view, command: commandPrefix(slug, comments) }),
+    );
   });
 
   let labelled: { phase?: string } | undefined;
@@ -80,7 +85,7 @@ export function startPublishing(
 
   let described: string | undefined;
   const status = deliver(FEATURES.status, async () => {
-    const current = await currentStatus();
+    const current = inputs["commit-status"] && (await currentStatus());
     if (!current || current.description === described) return;
     await setCommitStatus(github, { sha, slug, url: event.runUrl }, current);
     described = current.description;

@@ -22,12 +22,16 @@ type Verb = keyof typeof USAGE;
 
 const COMMAND_LINE = /^[ \t]*\/hank(?=\s|$)(.*)$/gim;
 
+/** A quick test that every comment with a command passes. */
+export function mentionsHank(comment: string): boolean {
+  return /\/hank(\s|$)/i.test(comment);
+}
+
 /**
  * The commands in a comment: lines of its top-level paragraphs that begin `/hank`. Quotes, lists, code and HTML hold
  * none. An answer takes the rest of the comment.
  */
 export function parseCommands(comment: string): AddressedCommand[] {
-  if (!/\/hank/i.test(comment)) return [];
   const body = comment.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   const prose = topLevelParagraphs(body).flatMap(plainTextRanges);
   const commands: AddressedCommand[] = [];

@@ -1,4 +1,4 @@
-import { type AddressedCommand, type Command, parseCommands } from "./command-syntax.js";
+import { type AddressedCommand, type Command, mentionsHank, parseCommands } from "./command-syntax.js";
 import type { Comment } from "./thread.js";
 
 /** A comment by someone with write permission, and the commands in it. */
@@ -12,16 +12,18 @@ export async function writersRequests(
   comments: Comment[],
   canWrite: (login: string) => Promise<boolean>,
 ): Promise<Request<AddressedCommand>[]> {
-  const requests = comments
-    .filter(({ byBot, marker, author }) => author && !byBot && !marker)
-    .map((comment) => ({ comment, commands: parseCommands(comment.body) }))
-    .filter(({ commands }) => commands.length > 0);
-
+  const candidates = comments.filter(
+    ({ byBot, marker, author, body }) => author && !byBot && !marker && mentionsHank(body),
+  );
   const writers = new Set<string>();
-  for (const author of new Set(requests.map(({ comment }) => comment.author))) {
+  for (const author of new Set(candidates.map(({ author }) => author))) {
     if (await canWrite(author)) writers.add(author);
   }
-  return requests.filter(({ comment }) => writers.has(comment.author));
+  // Only now, because a stranger's comment could be made to keep a Markdown parser busy.
+  return candidates
+    .filter(({ author }) => writers.has(author))
+    .map((comment) => ({ comment, commands: parseCommands(comment.body) }))
+    .filter(({ commands }) => commands.length > 0);
 }
 
 /** The commands that the hank `slug` has still to handle. One that could mean several hanks becomes invalid. */

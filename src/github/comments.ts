@@ -44,9 +44,15 @@ export function orderShown(comments: Comment[], slug: string): Order | undefined
 }
 
 /** An edit notifies nobody, so each pause gets a new comment: one, however often the paused job is re-run. */
-export async function announceWait(thread: Thread, slug: string, checkpoint: string, body: string): Promise<void> {
-  if (waitsShown(await thread.list(), slug).at(-1)?.checkpoint === checkpoint) return;
-  await thread.post({ kind: "waiting", slug, checkpoint }, body);
+export async function announceWait(
+  thread: Thread,
+  { slug, checkpoint }: { slug: string; checkpoint: string },
+  render: (comments: Comment[]) => string | undefined,
+): Promise<void> {
+  const comments = await thread.list();
+  if (waitsShown(comments, slug).at(-1)?.checkpoint === checkpoint) return;
+  const body = render(comments);
+  if (body) await thread.post({ kind: "waiting", slug, checkpoint }, body);
 }
 
 /** The pauses that this hank has announced, oldest first. */

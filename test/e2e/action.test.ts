@@ -48,6 +48,24 @@ describe("a pull request", () => {
     expect(project.github.comments[0].body).toContain(head.slice(0, 7));
   });
 
+  test("runs the head commit's hank where its directory has it under another name", async () => {
+    const hank = { hank: [codon("one", { promptText: undefined, promptFile: "one.md" })] };
+    const base = { "h/review.hank.json": hank, "h/rehearsal/one.sh": "exit 1", "h/one.md": "The old prompt." };
+    const project = await setUp({ base, change: { "h/rehearsal/one.sh": "cat", "h/one.md": "The new prompt." } });
+    const step = await rehearseStep(project, { on: project.onPullRequest("pull_request_target") });
+    expect(step.summary, step.log).toContain("The new prompt.");
+  });
+
+  test("gets a required variable only if the workflow passes it", async () => {
+    const hank = { requirements: { env: ["REGION", "BUCKET"] }, hank: [codon("one")] };
+    const project = await setUp({
+      base: { "h/hank.json": hank, "h/rehearsal/one.sh": 'echo "in $REGION at $BUCKET."' },
+    });
+    const step = await rehearseStep(project, { with: { "pass-env": "REGION" }, env: { REGION: "north", BUCKET: "b" } });
+    expect(step.summary).toContain("in north at .");
+    expect(step.annotations("warning")).toContainEqual(expect.stringContaining("pass-env: REGION, BUCKET"));
+  });
+
   test("keeps finished codons on the branch and in the artifact when a rig fails", async () => {
     const rigSetup = [command("printf 'x ##[error]boom\\n::add-mask::a'; exit 3")];
     const project = await setUp({ base: rehearsedHank({ one: "echo kept > one.md", two: "" }, { two: { rigSetup } }) });
@@ -102,9 +120,11 @@ describe("a pull request", () => {
     const project = await setUp();
     const checkout = project.checkOut(project.pullRequest.head.sha);
     for (const key of ["a", "b"]) await rehearseStep(project, { checkout, with: { key } });
-    const quiet = await rehearseStep(project, { with: { comment: "false", checkpoints: "false", artifact: "false" } });
+    const before = writes(project);
+    const off = { comment: "false", "commit-status": "false", checkpoints: "false", artifact: "false" };
+    const quiet = await rehearseStep(project, { with: off });
 
-    expect(quiet.outputs.status).toBe("completed");
+    expect([quiet.outputs.status, writes(project)]).toEqual(["completed", before]);
     expect(quiet.outputs).not.toHaveProperty("artifact-name");
     expect(readFileSync(quiet.outputs["report-file"], "utf8")).toContain("second handoff");
     expect([project.github.comments.length, project.checkpointRefs().length]).toEqual([2, 2]);

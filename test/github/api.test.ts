@@ -99,7 +99,8 @@ describe("the status comment", () => {
 
 test("each pause is announced once", async () => {
   const { server, thread } = await setUp();
-  for (const checkpoint of ["aaa", "aaa", "bbb"]) await announceWait(thread, SLUG, checkpoint, checkpoint);
+  for (const checkpoint of ["aaa", "aaa", "bbb"])
+    await announceWait(thread, { slug: SLUG, checkpoint }, () => checkpoint);
   expect(server.posted("waiting").map(({ body }) => body.slice(-3))).toEqual(["aaa", "bbb"]);
 });
 

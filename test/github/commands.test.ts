@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseCommands } from "../../src/github/command-syntax.js";
 import { commandPrefix, pendingFor, writersRequests } from "../../src/github/commands.js";
@@ -43,6 +44,26 @@ describe("reading a comment", () => {
     "/hankering approve",
   ])("%j holds none", (body) => {
     expect(parseCommands(body)).toEqual([]);
+  });
+
+  test("no comment holds a command once it is quoted", () => {
+    const pieces = [
+      "/hank approve",
+      "/hank answer x",
+      "\n",
+      "\n\n",
+      "\r\n",
+      "```",
+      "`",
+      "> ",
+      "- ",
+      "    ",
+      "</blockquote>",
+      "x",
+    ];
+    const comments = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
+    const holdsNone = (text: string) => parseCommands(`> ${text.replaceAll("\n", "\n> ")}`).length === 0;
+    fc.assert(fc.property(comments, holdsNone), { seed: 7, numRuns: 300 });
   });
 
   test.each([

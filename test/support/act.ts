@@ -30,7 +30,8 @@ export async function startAct(project: Project, options: ActOptions = {}) {
   const machine = scratch({ "event.json": on.payload, "workflow.yml": workflow, "home/.keep": "" });
   const environment = {
     GITHUB_API_URL: project.github.url,
-    GITHUB_SERVER_URL: project.origin.origin,
+    // The artifact client takes any other kind of name for Enterprise Server, which it does not support.
+    GITHUB_SERVER_URL: project.origin.origin.replace("127.0.0.1", "github.localhost"),
     GITHUB_REPOSITORY: REPOSITORY.full_name,
     GITHUB_RUN_ID: String(project.nextRunId()),
     ...options.env,

@@ -97,7 +97,7 @@ export async function startProject(options: ProjectOptions) {
     const dir = join(scratch(), "demo");
     git(".", "init", "--quiet", dir);
     git(dir, "remote", "add", "origin", origin.url);
-    git(dir, "fetch", "--quiet", "--depth=1", `file://${origin.dir}`, commit);
+    git(dir, "fetch", "--quiet", "--depth=1", `file://${origin.dir}`, `${commit}:refs/remotes/origin/checked-out`);
     git(dir, "checkout", "--quiet", "--detach", commit);
     const header = `AUTHORIZATION: basic ${Buffer.from(`x-access-token:${JOB_TOKEN}`).toString("base64")}`;
     if (persistCredentials) git(dir, "config", `http.${origin.origin}/.extraheader`, header);
