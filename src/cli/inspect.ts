@@ -31,7 +31,7 @@ const VIEWS = {
     const state = foldEvents(await readHistory(store));
     const status = isLocked(layout) && !state.end ? "running" : undefined;
     if (json) printJson(host, { ...toResult(state), ...(status && { status }) });
-    else host.stdout.write(renderStatus(state));
+    else host.stdout.write(renderStatus(state, { isRunning: status !== undefined }));
   },
 
   async checkpoints({ host, store, json }: View): Promise<void> {

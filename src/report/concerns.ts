@@ -28,7 +28,7 @@ export function concernsOf(state: RunState, files: HandoffFiles): Concern[] {
     if (seen.has(blob)) continue;
     seen.add(blob);
     for (const [, reason = ""] of files.get(blob)?.text?.matchAll(UNCERTAIN) ?? []) {
-      const text = reason.replace(/\s+/g, " ").trim();
+      const text = unquoted(reason, path).replace(/\s+/g, " ").trim();
       // The bare word is the convention being quoted, not a note.
       if (text && text !== "reason" && !uncertain.has(text))
         uncertain.set(text, { kind: "uncertain", text, codonId, path });
@@ -39,4 +39,11 @@ export function concernsOf(state: RunState, files: HandoffFiles): Concern[] {
     ({ message, codonId }): Concern => ({ kind: "warning", text: message, codonId }),
   );
   return [...flaws, ...uncertain.values(), ...warnings];
+}
+
+/** A note inside a JSON string or a CSV field is written with that format's escapes. */
+function unquoted(reason: string, path: string): string {
+  if (/\.csv$/i.test(path)) return reason.replaceAll('""', '"');
+  if (!/\.jsonl?$/i.test(path)) return reason;
+  return reason.replace(/\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/g, (sequence) => JSON.parse(`"${sequence}"`));
 }

@@ -6,8 +6,8 @@ import { messageOf } from "../user-error.js";
 import { DATA_DIR_NAME } from "../workspace/layout.js";
 import { bytes, counted } from "./format.js";
 import { readContent } from "./handoffs.js";
-import type { RunState } from "./run-state.js";
-import { codonsOf, definitionsOf } from "./steps.js";
+import { definitionOf, type RunState } from "./run-state.js";
+import { codonsOf } from "./steps.js";
 
 export interface Finding {
   path: string;
@@ -45,11 +45,10 @@ export async function gatherFindings(source: {
   state: RunState;
   diff?: string;
 }): Promise<Findings> {
-  const definitionOf = definitionsOf(source.state);
   const all = new Map<string, Finding>();
   const problems: string[] = [];
   for (const codon of codonsOf(source.state)) {
-    const path = definitionOf(codon)?.findings;
+    const path = definitionOf(source.state, codon)?.findings;
     if (!path || !codon.checkpoint || (codon.status !== "completed" && codon.status !== "truncated")) continue;
     const file = await readContent(source.store, codon.checkpoint, posix.join("workspace", path), MAX_BYTES);
     const read = file?.text === undefined || file.cut ? unreadable(file?.cut) : parseFindings(file.text);

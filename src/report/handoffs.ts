@@ -1,8 +1,8 @@
 import type { Store } from "../checkpoint/store.js";
 import type { Handoff } from "../engine/events.js";
 import { type CodonState, isFinished } from "./codon-state.js";
-import type { RunState } from "./run-state.js";
-import { codonsOf, definitionsOf } from "./steps.js";
+import { definitionOf, type RunState } from "./run-state.js";
+import { codonsOf } from "./steps.js";
 import { isMarkdown } from "./table.js";
 import { waitOf } from "./wording.js";
 
@@ -85,12 +85,11 @@ export interface Lead {
  * final message, and that before any other codon's files.
  */
 export function leadOf(state: RunState): Lead | undefined {
-  const definitionOf = definitionsOf(state);
   const newestFirst = codonsOf(state)
     .filter((codon) => isFinished(codon) && codon.status !== "skipped")
     .reverse()
     .map((codon) => {
-      const named = handoffsOf(codon).find(({ path }) => path === definitionOf(codon)?.handoff);
+      const named = handoffsOf(codon).find(({ path }) => path === definitionOf(state, codon)?.handoff);
       return { codon, named, handoff: named ?? mainHandoff(codon) };
     });
   const [last] = newestFirst;

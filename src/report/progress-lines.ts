@@ -33,15 +33,15 @@ export function linesFor(event: HankEvent, state: RunState): Line[] {
   ];
   switch (event.type) {
     case "run.started":
-      return [...heading(state), ...reuseLines(state), { text: "" }];
+      return [...heading(state), { text: "" }, ...reuseLines(state)];
     case "run.ended":
       return [{ text: "" }, ...closing(state, say.outcomeOf(state))];
     case "phase.changed":
       return [{ text: `Phase: ${event.data.phase}`, tone: "strong" }];
     case "codon.preparing": {
       const { codonId, codonName, model, loop } = event.data;
-      const facts = [codonName, state.rehearsal ? "rehearsed" : model, loop?.item].filter(Boolean).join(", ");
-      return [{ text: `${MARKS.running} ${codonId} (${facts})`, passing: true }];
+      const facts = [codonName, loop?.item, !state.rehearsal && model].filter(Boolean).join(" · ");
+      return [{ text: `${MARKS.running} ${codonId}  ${facts}`, passing: true }];
     }
     case "codon.completed":
     case "codon.reused": {
@@ -113,9 +113,12 @@ export function heading(state: RunState): Line[] {
 
 function reuseLines(state: RunState): Line[] {
   const reused = [...state.codons.values()];
-  const listed = reused.length > REUSED_LISTED ? [] : reused.flatMap((codon) => codonLines(codon, state));
-  const sentences = [say.describeReuse(state), say.describeRedo(state)].flatMap((text) => (text ? [{ text }] : []));
-  return [...listed, ...sentences];
+  const listed: Line[] =
+    reused.length > REUSED_LISTED
+      ? [{ text: `${MARKS.reused} ${counted(reused.length, "codon")} reused`, tone: "dim" }]
+      : reused.flatMap((codon) => codonLines(codon, state));
+  const redo = say.describeRedo(state);
+  return redo ? [...listed, { text: redo }] : listed;
 }
 
 export function codonLines(codon: CodonState, state: RunState, idWidth = 0): Line[] {
@@ -141,7 +144,12 @@ export function closing(state: RunState, { tone, title, cause, remedy }: say.Out
     state.rehearsal ? "rehearsal, nothing spent" : say.describeCost(state) + (total ? ` (${total})` : ""),
     ...(warnings > 0 ? [counted(warnings, "warning")] : []),
   ];
-  const rest = [cause, remedy && `To mend it: ${remedy}`, say.describeReuse(state), say.nextCommandOf(state)];
+  const rest = [
+    cause,
+    remedy && `To mend it: ${remedy}`,
+    say.describeReuse(state),
+    tone !== "running" && say.nextCommandOf(state),
+  ];
   return [
     { text: `${title}: ${facts.join(", ")}`, tone: OUTCOME_TONES[tone] ?? "warn" },
     ...rest.flatMap((text) => (text ? [{ text }] : [])),

@@ -1,5 +1,5 @@
-import type { HankEvent, OutlineStep, RunEnd } from "../engine/events.js";
-import { type CodonState, isFinished, type Notice, newCodon, sumCosts } from "./codon-state.js";
+import type { HankEvent, OutlineCodon, OutlineStep, RunEnd } from "../engine/events.js";
+import { type CodonState, isFinished, type Notice, newCodon, sumCosts, writtenId } from "./codon-state.js";
 import { SHAPES, type Shaped } from "./event-shapes.js";
 
 /** An execution as its latest run leaves it. Every view renders from this. Times are epoch milliseconds. */
@@ -11,6 +11,8 @@ export interface RunState {
   isolation: "bubblewrap" | "none";
   commit?: string;
   outline: OutlineStep[];
+  /** The outline's codons, by their ids as written. */
+  definitions: Map<string, OutlineCodon>;
   redo?: { codonId: string; reason: string };
   startedAt: number;
   updatedAt: number;
@@ -55,6 +57,7 @@ export function foldEvents(events: Iterable<HankEvent>): RunState {
     rehearsal: false,
     isolation: "none",
     outline: [],
+    definitions: new Map(),
     startedAt: 0,
     updatedAt: 0,
     durationMs: 0,
@@ -85,6 +88,11 @@ export function applyEvent(state: RunState, event: HankEvent): void {
   if (!state.end && state.run > 0) state.durationMs = Math.max(0, state.updatedAt - state.startedAt);
 }
 
+/** What the hank and its sidecar say of a codon. */
+export function definitionOf(state: RunState, codon: Pick<CodonState, "id" | "loop">): OutlineCodon | undefined {
+  return state.definitions.get(writtenId(codon));
+}
+
 type Handler<T extends keyof Shaped> = (state: RunState, data: Shaped[T]) => void;
 
 /** An event about a codon that never began is ignored. */
@@ -101,8 +109,10 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
   "run.started"(state, { reused, ...run }) {
     keepOnly(state, reused);
     for (const codon of state.codons.values()) codon.reused = true;
+    const written = run.outline.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
     Object.assign(state, run, {
       run: Math.max(1, run.run),
+      definitions: new Map(written.map((codon) => [codon.id, codon])),
       commit: run.commit,
       redo: run.redo,
       end: undefined,
@@ -130,6 +140,9 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
   "run.steered"(state, { kept, ...steer }) {
     keepOnly(state, kept);
     if (steer.action === "restart") state.interrupted.clear();
+    if (steer.action === "restart" || steer.action === "rollback") {
+      state.phase = [...state.codons.values()].map((codon) => definitionOf(state, codon)?.phase).findLast(Boolean);
+    }
     state.steeredSince.push(steer);
   },
   "phase.changed"(state, { phase }) {
@@ -143,6 +156,8 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
       resets: [...before.resets],
     };
     state.interrupted.delete(codonId);
+    // A run that goes back into a phase, after a rollback, does not announce it again.
+    state.phase = definitionOf(state, { id: codonId, loop })?.phase ?? state.phase;
     const origin = { run: state.run, codonId, commit: state.commit };
     const begun = { name: codonName || codonId, model, loop, origin, startedAt: state.updatedAt };
     state.codons.set(codonId, newCodon(codonId, { ...begun, ...progress, status: "running" }));
@@ -238,8 +253,7 @@ function keepOnly(state: RunState, ids: string[]): void {
   const kept = new Map<string, CodonState>();
   for (const id of ids) {
     const known = state.codons.get(id) ?? state.earlier.get(id) ?? newCodon(id, { costUsd: null });
-    // The ledger says that it finished. A kill, or outputs that failed at first, can leave the events behind it.
-    kept.set(id, isFinished(known) ? known : { ...known, status: "completed", failure: undefined });
+    kept.set(id, asFinished(known));
   }
   for (const codon of state.codons.values()) {
     if (kept.has(codon.id)) continue;
@@ -248,6 +262,13 @@ function keepOnly(state: RunState, ids: string[]): void {
     if (codon.loop) state.loopEnds.delete(codon.loop.loopId);
   }
   state.codons = kept;
+}
+
+/** The checkpoints say that the run went past this codon. After a kill, its events may not say so. */
+function asFinished(codon: CodonState): CodonState {
+  if (isFinished(codon)) return codon;
+  if (codon.status !== "failed") return { ...codon, status: "completed" };
+  return { ...codon, failure: { message: "", ...codon.failure, ignored: true } };
 }
 
 /** A finished task that starts again means that the work went back to it. */

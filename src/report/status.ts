@@ -1,3 +1,4 @@
+import type { CodonRecord } from "../checkpoint/state.js";
 import type { Checkpoint } from "../checkpoint/store.js";
 import { disarm, oneLine } from "../gate/log.js";
 import type { CodonState } from "./codon-state.js";
@@ -5,13 +6,13 @@ import { counted, date, duration, money, shortSha, someOf } from "./format.js";
 import { closing, codonLines, heading } from "./progress-lines.js";
 import type { RunState } from "./run-state.js";
 import { isLong, notableIn, noticesOf, type Step, stepsOf } from "./steps.js";
-import { describeRedo, describeReset, describeStatuses, storedOutcomeOf } from "./wording.js";
+import { describeRedo, describeReset, describeStatuses, outcomeOf, storedOutcomeOf } from "./wording.js";
 
 const WARNINGS_LISTED = 20;
 const MAX_ID_WIDTH = 32;
 
-/** The text of `hank status`. */
-export function renderStatus(state: RunState): string {
+/** The text of `hank status`. The events cannot tell whether a run is alive; the execution's lock can. */
+export function renderStatus(state: RunState, { isRunning = false } = {}): string {
   if (state.run === 0) return "No run has started here yet.\n";
   const steps = stepsOf(state);
   const idWidth = widthOf(steps.flatMap((step) => step.codons).map(({ id }) => id));
@@ -27,7 +28,7 @@ export function renderStatus(state: RunState): string {
       ...warnings.slice(0, WARNINGS_LISTED),
       ...(warnings.length > WARNINGS_LISTED ? [`and ${warnings.length - WARNINGS_LISTED} more`] : []),
     ],
-    closing(state, storedOutcomeOf(state)).map(({ text }) => text),
+    closing(state, isRunning ? outcomeOf(state) : storedOutcomeOf(state)).map(({ text }) => text),
   ];
   const text = blocks.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
   return `${disarm(text)}\n`;
@@ -55,14 +56,18 @@ export function renderCheckpoints(line: readonly Checkpoint[]): string {
       shortSha(sha),
       Number.isNaN(at) ? "" : date(at),
       targets[index]?.padEnd(width),
-      record &&
-        `${record.status}, ${duration(record.durationMs)}, ${record.costUsd === null ? "cost unknown" : money(record.costUsd)}`,
+      record && describeRecord(record),
       leftOut.length > 0 && `(not saved: ${oneLine(someOf(leftOut, 3))})`,
     ];
     return columns.filter(Boolean).join("  ").trimEnd();
   });
   const hint = `${counted(line.length, "checkpoint")}. To go back to one: hank rollback ID, ID:KIND or COMMIT`;
   return `${disarm(rows.join("\n"))}\n\n${hint}\n`;
+}
+
+function describeRecord({ status, durationMs, costUsd }: CodonRecord): string {
+  const cost = costUsd === null ? "cost unknown" : costUsd > 0 && money(costUsd);
+  return [status, duration(durationMs), cost].filter(Boolean).join(", ");
 }
 
 function widthOf(names: string[]): number {

@@ -63,15 +63,6 @@ export function codonsOf(state: RunState): CodonState[] {
   return stepsOf(state).flatMap((step) => step.codons);
 }
 
-/** Looks up what the hank and its sidecar say of a codon. */
-export function definitionsOf(
-  state: RunState,
-): (codon: CodonState) => (OutlineCodon & { mentions?: string[] }) | undefined {
-  const written = state.outline.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
-  const byId = new Map(written.map((codon) => [codon.id, codon]));
-  return (codon) => byId.get(writtenId(codon));
-}
-
 /** The warnings of the run and of its codons, reused ones included, each once. */
 export function noticesOf(state: RunState): Notice[] {
   const all = [...state.notices, ...[...state.codons.values()].flatMap((codon) => codon.notices)];

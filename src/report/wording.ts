@@ -17,10 +17,12 @@ export interface Outcome {
 export type Wait = Extract<RunEnd, { reason: "approval" | "question" }>;
 
 /** The approval or question that nobody has dealt with yet. */
-export function waitOf({ end, steeredSince }: RunState): Wait | undefined {
+export function waitOf({ end, steeredSince, interrupted }: RunState): Wait | undefined {
   if (end?.status !== "paused" || !("checkpoint" in end)) return undefined;
-  const isSettled = steeredSince.some(({ action, detail }) => action !== "skip" || detail === end.codonId);
-  return isSettled ? undefined : end;
+  // A skip ends the wait only if it names the codon that asked, or the task that it was on.
+  const task = [...(interrupted.get(end.codonId)?.tasks.values() ?? [])].find(({ status }) => status === "running");
+  const askers = [end.codonId, end.codonId.replace(/#\d+$/, ""), ...(task ? [`${end.codonId}/${task.id}`] : [])];
+  return steeredSince.some(({ action, detail = "" }) => action !== "skip" || askers.includes(detail)) ? undefined : end;
 }
 
 export function outcomeOf(state: RunState): Outcome {
@@ -31,7 +33,7 @@ export function outcomeOf(state: RunState): Outcome {
     return { tone: "waiting", title };
   }
   const steer = state.steeredSince.at(-1);
-  if (steer) return { tone: "paused", title: "Ready to go on", cause: `${describeSteer(steer)}.` };
+  if (steer) return { tone: "paused", title: "Ready to go on", cause: describeSteer(steer) };
   const { end } = state;
   if (!end) return { tone: "running", title: "Running" };
   if (end.status === "failed") {
@@ -111,14 +113,14 @@ export function describeIsolation({ isolation }: RunState): string {
 
 const STEERED = new Map([
   ["approve", "Approved"],
-  ["answer", "Answered"],
+  ["answer", "Answered the question of"],
   ["skip", "Skipped"],
-  ["rollback", "Rolled back"],
-  ["restart", "Restarted"],
+  ["rollback", "Rolled back to"],
+  ["restart", "Started over"],
 ]);
 
 export function describeSteer({ action, by, detail }: Steer): string {
-  return `${STEERED.get(action) ?? action}${by ? ` by ${by}` : ""}${detail ? `: ${detail}` : ""}`;
+  return `${[STEERED.get(action) ?? action, detail, by && `(${by})`].filter(Boolean).join(" ")}.`;
 }
 
 const BOUNDARIES = { task: "between tasks", phase: "between phases", window: "near the window's limit" };
@@ -144,7 +146,7 @@ export function describeBreach({ currency, limit, used }: BudgetBreach): string 
 /** Why a codon that the run went past is not a plain success. */
 export function describeFlaw({ status, budgetExceeded, failure }: CodonState): string | undefined {
   if (status === "truncated") return budgetExceeded ? describeBreach(budgetExceeded) : "cut short by its budget";
-  return failure?.ignored ? `failed, and the hank ignores that: ${failure.message}` : undefined;
+  return failure?.ignored ? `failed, and the hank ignores that${failure.message && `: ${failure.message}`}` : undefined;
 }
 
 /** What there is to say of a codon's effort, beyond time and cost. */

@@ -220,11 +220,13 @@ test("CSV and JSON become small tables, however they were saved, and binary file
   expect(comment).toMatch(/logo\.png[\s\S]*A binary file of 3 B/);
 });
 
-test("a note that later handoffs repeat is gathered once", async () => {
-  const note = "[UNCERTAIN: undated quote]";
-  const journal = new Journal([codon("a"), codon("b")]).start().run("a", { files: { "a.json": `["${note}"]` } });
+test("a note that later handoffs repeat is gathered once, whatever their format", async () => {
+  const note = '[UNCERTAIN: "net" is undefined]';
+  const journal = new Journal([codon("a"), codon("b")])
+    .start()
+    .run("a", { files: { "a.json": JSON.stringify([note]), "a.csv": `"${note.replaceAll('"', '""')}"` } });
   const comment = await commentOn(journal.run("b", { files: { "b.md": `${note} [UNCERTAIN: reason]` } }).end());
-  expect(comment.match(/^- ❓.*/gm)).toEqual(["- ❓ **Uncertain:** undated quote (`a.json`)"]);
+  expect(comment.match(/^- ❓.*/gm)).toEqual(['- ❓ **Uncertain:** "net" is undefined (`a.json`)']);
 });
 
 test("a long loop folds into a row, and keeps a row for the iteration that went wrong", async () => {

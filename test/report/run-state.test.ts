@@ -72,6 +72,25 @@ test("a codon that was killed between its checkpoint and its last event is reuse
   ).toBe("a reused");
 });
 
+test("a failure that the run went past is not reused as a success", () => {
+  expect(
+    statuses(
+      abc()
+        .run("a", { status: "failed" })
+        .start({ reused: ["a"] }),
+    )[0],
+  ).toBe("a failed");
+});
+
+test("the phase goes back with a rollback", () => {
+  const journal = new Journal([codon("a", { phase: "design" }), codon("b", { phase: "build" })])
+    .start()
+    .run("a")
+    .run("b");
+  expect(journal.state.phase).toBe("build");
+  expect(journal.emit("run.steered", { action: "rollback", kept: ["a"] }).state.phase).toBe("design");
+});
+
 test("handoffs are compared with the last finished version, across a run that was killed", () => {
   const journal = abc()
     .run("a", { files: { same: "1", changed: "1", gone: "1" } })

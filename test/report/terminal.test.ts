@@ -113,12 +113,23 @@ test("status folds a long loop, and says what the run waits for", () => {
     Read QUESTION.md, then run \`hank answer TEXT\` and run the hank again.
     "
   `);
-  journal.emit("run.steered", { action: "answer", detail: "use blue", kept: [] });
-  expect(renderStatus(journal.state)).toMatch(/Ready to go on.*\nAnswered: use blue/);
+  journal.emit("run.steered", { action: "answer", detail: "x#20", by: "ada", kept: [] });
+  expect(renderStatus(journal.state)).toMatch(/Ready to go on.*\nAnswered the question of x#20 \(ada\)/);
+});
+
+test("a skip ends the wait for an answer only if it names the task that asked", () => {
+  const journal = new Journal([codon("a"), codon("b")]).start().begin("a").task("a", "1");
+  journal.end({ status: "paused", reason: "question", codonId: "a", checkpoint: sha("") });
+  const afterSkipping = (detail: string) =>
+    renderStatus(journal.emit("run.steered", { action: "skip", detail, kept: [] }).state);
+  expect(afterSkipping("a/2")).toContain("a has a question");
+  expect(afterSkipping("a/1")).toContain("Ready to go on");
 });
 
 test("status does not claim that a run without an end is alive", () => {
-  expect(renderStatus(new Journal([codon("a")]).start().begin("a").state)).toContain("still going, or was killed");
+  const { state } = new Journal([codon("a")]).start().begin("a");
+  expect(renderStatus(state)).toContain("still going, or was killed");
+  expect(renderStatus(state, { isRunning: true })).toMatch(/\nRunning: .*\n$/);
 });
 
 test("each checkpoint is listed as a rollback target", () => {

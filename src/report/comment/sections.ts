@@ -85,7 +85,7 @@ function concernLine(view: View, { kind, text: message, codonId, path }: Concern
 export function history(view: View): string {
   const { state } = view;
   const sentences = [
-    ...state.steeredBefore.slice(-3).map((steer) => `${say.describeSteer(steer).replace(/\.$/, "")}.`),
+    ...state.steeredBefore.slice(-3).map(say.describeSteer),
     say.describeReuse(state),
     say.describeRedo(state),
   ];

@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { DATA_DIR_NAME } from "../../workspace/layout.js";
 import { type CodonState, writtenId } from "../codon-state.js";
 import { pathsNamedIn } from "../mentions.js";
-import type { RunState } from "../run-state.js";
-import { definitionsOf } from "../steps.js";
+import { definitionOf, type RunState } from "../run-state.js";
 import type { Entry, GraphNode } from "./model.js";
 
 /**
@@ -11,7 +10,6 @@ import type { Entry, GraphNode } from "./model.js";
  * of a file, that an earlier codon handed off.
  */
 export function graphOf(state: RunState, codons: CodonState[], transcripts: Map<string, Entry[]>): GraphNode[] {
-  const definitionOf = definitionsOf(state);
   const nodes = new Map<
     string,
     { index: number; codon: CodonState; writes: Set<string>; reads: Map<number, Set<string>> }
@@ -24,12 +22,12 @@ export function graphOf(state: RunState, codons: CodonState[], transcripts: Map<
     const node = nodes.get(id) ?? { index: nodes.size, codon, writes: new Set(), reads: new Map() };
     nodes.set(id, node);
 
-    const calls = (transcripts.get(codon.id) ?? []).flatMap(({ subject }) => pathsNamedIn(subject ?? ""));
-    for (const mention of [...(definitionOf(codon)?.mentions ?? []), ...calls]) {
-      const path = endingsOf(mention).find((ending) => writers.has(ending));
-      const from = path === undefined ? undefined : writers.get(path);
-      if (path === undefined || from === undefined || from === node.index) continue;
-      node.reads.set(from, (node.reads.get(from) ?? new Set()).add(path));
+    // A loop's prompt is the same in every iteration.
+    const written = node.codon === codon ? (definitionOf(state, codon)?.mentions ?? []) : [];
+    const called = (transcripts.get(codon.id) ?? []).flatMap(({ subject }) => pathsNamedIn(subject ?? ""));
+    for (const path of [...new Set([...written, ...called])].flatMap((mention) => namedBy(mention, writers))) {
+      const from = writers.get(path) ?? node.index;
+      if (from !== node.index) node.reads.set(from, (node.reads.get(from) ?? new Set()).add(path));
     }
 
     for (const { path } of codon.handoffs) {
@@ -43,16 +41,24 @@ export function graphOf(state: RunState, codons: CodonState[], transcripts: Map<
   return [...nodes].map(([id, { codon, writes, reads }]) => ({
     id,
     loopId: codon.loop?.loopId,
-    continues: definitionOf(codon)?.continues ?? false,
+    continues: definitionOf(state, codon)?.continues ?? false,
     writes: [...writes],
     reads: [...reads].map(([from, paths]) => ({ from, paths: [...paths] })),
   }));
 }
 
-/** `a/b/c.md`, `b/c.md`, `c.md`: a path may be absolute, or lie in the archive. The data is nobody's handoff. */
-function endingsOf(mention: string): string[] {
+/** The handoffs that a word stands for. It may be absolute, lie in the archive, or have stars in it. */
+function namedBy(mention: string, writers: Map<string, number>): string[] {
   const parts = mention.split("/");
   if (parts.includes(DATA_DIR_NAME)) return [];
   const endings = parts.map((_, index) => parts.slice(index).join("/"));
-  return parts.includes("rigArchive") ? [...endings, "rigArchive/"] : endings;
+  for (const ending of parts.includes("rigArchive") ? [...endings, "rigArchive/"] : endings) {
+    if (writers.has(ending)) return [ending];
+    const [prefix, ...rest] = ending.split("*");
+    // A bare `*.md` would join a codon to nearly every other.
+    if (!prefix || rest.length === 0) continue;
+    const paths = [...writers.keys()].filter((path) => path.startsWith(prefix) && path.endsWith(rest.at(-1) ?? ""));
+    if (paths.length > 0) return paths;
+  }
+  return [];
 }

@@ -6,8 +6,8 @@ import { codonHref } from "./route.js";
 import { mark } from "./status.js";
 
 const ROW_HEIGHT = 68;
-const GUTTER = 150;
-const FILES_NAMED = 4;
+const GUTTER = 120;
+const FILES_NAMED = 3;
 
 interface Edge {
   from: number;
@@ -48,7 +48,8 @@ function edge(from: number, to: number, label: string, kind: string): Edge {
   const y = (index: number): number => (index + 0.5) * ROW_HEIGHT;
   // Longer arcs swing wider, but never out of the gutter.
   const bend = GUTTER - GUTTER * 1.3 * (1 - 0.78 ** Math.abs(to - from));
-  const d = `M${GUTTER},${y(from)}C${bend},${y(from)} ${bend},${y(to)} ${GUTTER},${y(to)}`;
+  const [start, end] = [y(from) + 4, y(to) - 4];
+  const d = `M${GUTTER},${start}C${bend},${start} ${bend},${end} ${GUTTER - 2},${end}m-6,-4l6,4l-6,4`;
   return { from, to, arc: svg("path", { d, class: kind }, svg("title", {}, label)) };
 }
 

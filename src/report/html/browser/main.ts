@@ -25,10 +25,6 @@ function render(): void {
   scrollTo(0, 0);
   if (document.activeElement !== search) search.value = route.q ?? "";
   if (route.q && route.page !== "search") highlight(main, route.q);
-  // The link that led here is gone with the old page. The keyboard goes on from its like in the new one.
-  if (document.activeElement === document.body && route.page) {
-    (main.querySelector<HTMLElement>("[aria-current]") ?? main).focus({ preventScroll: true });
-  }
   main.querySelector(".tree [aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
@@ -61,5 +57,10 @@ addEventListener("keydown", (event) => {
   }
 });
 
-addEventListener("hashchange", render);
+addEventListener("hashchange", () => {
+  render();
+  // The link that led here is gone with the old page. The keyboard goes on from its like in the new one.
+  if (document.activeElement !== document.body) return;
+  (main.querySelector<HTMLElement>("[aria-current]") ?? main).focus({ preventScroll: true });
+});
 render();
