@@ -229,6 +229,33 @@ test("a note that later handoffs repeat is gathered once, whatever their format"
   expect(comment.match(/^- ❓.*/gm)).toEqual(['- ❓ **Uncertain:** "net" is undefined (`a.json`)']);
 });
 
+test("tasks, resets with their sizes and sentinels' notes are folded below the table", async () => {
+  const journal = new Journal([codon("a")]).start().begin("a").task("a", "1", "done").task("a", "2");
+  journal.emit("context.reset", {
+    codonId: "a",
+    kind: "compact",
+    boundary: "window",
+    checkpoint: "",
+    tokensBefore: 150_000,
+    tokensAfter: 9000,
+  });
+  journal.emit("sentinel.output", {
+    codonId: "a",
+    sentinelId: "critic",
+    triggerNumber: 1,
+    outputType: "text",
+    content: "Going in circles.",
+    cost: 0,
+    tokens: { input: 1, output: 1 },
+    eventCount: 1,
+  });
+  const comment = await commentOn(journal);
+  expect(comment).toContain("⏳ running · 1 of 3 tasks · 1 reset");
+  expect(comment).toContain("- ✅ `1` Task 1\n- ▫️ `2` Task 2 _(running)_");
+  expect(comment).toContain("- `a`: compacted near the window's limit, 150k → 9k tokens");
+  expect(comment).toContain("- `critic`: Going in circles.");
+});
+
 test("a long loop folds into a row, and keeps a row for the iteration that went wrong", async () => {
   const journal = new Journal([loop("batch", 8000, codon("x"))]).start();
   for (let index = 0; index < 300; index++)

@@ -26,6 +26,8 @@ export function foldedDetails(view: View, steps: Step[], lead: Lead | undefined,
   const all = steps.flatMap((step) =>
     step.codons.flatMap((codon) => foldsOf(view, codon, lead)).map((item) => ({ ...item, isInLongLoop: isLong(step) })),
   );
+  const reset = steps.flatMap((step) => step.codons).filter((codon) => codon.resets.length > 0);
+  if (reset.length > 0) all.push({ ...resetFold(view, reset), isInLongLoop: false });
   let room = maxBytes - 300;
   const count = Math.max(0, Math.min(MAX_FOLDS, Math.floor(room / MIN_BYTES)));
   const byWorth = all.toReversed().sort((a, b) => Number(a.isInLongLoop) - Number(b.isInLongLoop));
@@ -54,7 +56,7 @@ function foldsOf(view: View, codon: CodonState, lead: Lead | undefined): Fold[] 
   return [
     ...others.map((handoff) => handoffFold(view, handoff)),
     ...(showsMessage ? [messageFold(view, codon)] : []),
-    ...(codon.tasks.size + codon.resets.length > 0 ? [taskFold(view, codon)] : []),
+    ...(codon.tasks.size > 0 ? [taskFold(view, codon)] : []),
     ...(codon.sentinelNotes.length > 0 ? [sentinelFold(view, codon)] : []),
   ];
 }
@@ -88,8 +90,15 @@ function taskFold(view: View, codon: CodonState): Fold {
     const note = notes.length > 0 ? ` _(${notes.join(", ")})_` : "";
     return `- ${status === "done" ? "✅" : status === "failed" ? "❌" : "▫️"} ${code(view, id)} ${text(view, title, 120)}${note}`;
   });
-  const resets = codon.resets.map((reset) => () => `- Context ${describeReset(reset)}`);
-  return listFold(() => `${codeInSummary(view, codon.id)}: ${describeEffort(codon).join(", ")}`, [...tasks, ...resets]);
+
+  return listFold(() => `${codeInSummary(view, codon.id)}: ${describeEffort(codon)[0]}`, tasks);
+}
+
+function resetFold(view: View, codons: CodonState[]): Fold {
+  const resets = codons.flatMap(({ id, resets }) =>
+    resets.map((reset) => () => `- ${code(view, id)}: ${describeReset(reset)}`),
+  );
+  return listFold(() => counted(resets.length, "context reset"), resets);
 }
 
 function sentinelFold(view: View, { id, sentinelNotes, sentinelNoteCount }: CodonState): Fold {
