@@ -63,6 +63,8 @@ describe.skipIf(lacks("chromium"))("report.html in Chromium", () => {
     await visit(page, "page=codon&id=edit%231&tab=diff");
     expect([await shown(page, ".removed span"), await shown(page, ".added span")]).toEqual(["first try", "second try"]);
 
+    expect(await page.locator(".diff b").allInnerTexts()).toEqual(["first", "second"]);
+
     await visit(page, "page=graph");
     expect(await page.locator(".graph small").allInnerTexts()).toEqual(["reads parts.csv", "reads draft.md"]);
     expect(await page.locator(".graph path.conversation").count()).toBe(1);

@@ -44,11 +44,10 @@ function secondRun() {
 test("a log tells of reuse, tasks, resets and truncation in plain lines", () => {
   expect(printed(secondRun())).toMatchInlineSnapshot(`
     "Demo (run 2, commit 1f1ebb7, isolated by bubblewrap)
-    ↺ a  reused  from 2026-03-01 12:00 UTC
-    Reused 1 codon from 2026-03-01 12:00 UTC, which saved $0.25 and 3.0s.
-    Redone from build: its prompt changed.
 
-    ▸ build (The build codon, haiku)
+    ↺ a  reused  from 2026-03-01 12:00 UTC
+    Redone from build: its prompt changed.
+    ▸ build  The build codon · haiku
       build: task 1 started: Task 1
       build: task 1 done: Task 1
       build: context compacted between tasks, 150k → 9.5k tokens

@@ -1,9 +1,10 @@
-import { parsePatch, type StructuredPatch, structuredPatch } from "diff";
+import { diffWordsWithSpace, parsePatch, type StructuredPatch, structuredPatch } from "diff";
 import type { Content } from "../model.js";
 import { type Child, empty, h, lazyFold, paged } from "./dom.js";
 
 const LINES_AT_FIRST = 600;
 const FILES_OPEN = 10;
+const MAX_WORD_EDITS = 100;
 const TIMEOUT_MS = 2000;
 
 interface Line {
@@ -11,6 +12,8 @@ interface Line {
   before?: number;
   after?: number;
   text: string;
+  /** The line that this one replaces, or that replaces it. */
+  partner?: string;
 }
 
 /** A diff as git printed it. */
@@ -57,8 +60,29 @@ function linesOf({ hunks }: StructuredPatch): Line[] {
       if (line.startsWith("-")) return [{ kind: "removed", before: before++, text }];
       return line.startsWith("\\") ? [] : [{ kind: "same", before: before++, after: after++, text }];
     });
+    pairUp(numbered);
     return newStart > 1 ? [{ kind: "hunk", text: "⋯" } as const, ...numbered] : numbered;
   });
+}
+
+/** Where some lines were replaced by as many, each is taken for an edit of its opposite number. */
+function pairUp(lines: Line[]): void {
+  const shape = lines.map(({ kind }) => kind[0]).join("");
+  for (const { index, 1: removed = "", 2: added = "" } of shape.matchAll(/(r+)(a*)/g)) {
+    if (removed.length !== added.length) continue;
+    for (const [offset, before] of lines.slice(index, index + removed.length).entries()) {
+      const after = lines[index + removed.length + offset];
+      if (after) [before.partner, after.partner] = [after.text, before.text];
+    }
+  }
+}
+
+/** Handoffs are often prose, where a line is a paragraph and the edit a few words of it. */
+function withChangedWords(text: string, partner: string): Child {
+  const parts = diffWordsWithSpace(partner, text, { maxEditLength: MAX_WORD_EDITS })?.filter((part) => !part.removed);
+  const kept = parts?.reduce((length, part) => length + (part.added ? 0 : part.value.length), 0) ?? 0;
+  if (!parts || kept < text.length / 3) return text;
+  return parts.map(({ added, value }) => (added ? h("b", {}, value) : value));
 }
 
 function tally(lines: Line[]): HTMLElement {
@@ -69,12 +93,12 @@ function tally(lines: Line[]): HTMLElement {
 function draw(lines: Line[]): Child {
   const signs = { added: "+", removed: "−", same: "", hunk: "" };
   const body = h("div", { class: "diff" });
-  const more = paged(body, lines, LINES_AT_FIRST, ({ kind, before, after, text }) =>
+  const more = paged(body, lines, LINES_AT_FIRST, ({ kind, before, after, text, partner }) =>
     h(
       "div",
       { class: kind },
       [before ?? "", after ?? "", signs[kind]].map((label) => h("i", {}, String(label))),
-      h("span", {}, text),
+      h("span", {}, partner === undefined ? text : withChangedWords(text, partner)),
     ),
   );
   return [body, more];
