@@ -49,9 +49,8 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   const publisher = audience && startPublishing(step, watch, { ...audience, slug, order, phases });
   warnOfUnpassed(step, hank, watch);
 
-  const runsBefore = watch.state.run;
   const { end, pushFault } = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
-  if (pushFault && watch.state.run === runsBefore) return skip(step, { ...pushFault, reason: "superseded" });
+  if (pushFault && !watch.hasStarted()) return skip(step, { ...pushFault, reason: "superseded" });
 
   const run = { hank, execution, watch, ref, pushFault, dir: reserveArtifact(step, slug) };
   const findings = await findingsOf(run).catch((error) => {
@@ -91,10 +90,9 @@ async function runInView(
   { host, runner, secrets }: Step,
   execution: Execution,
   options: RunOptions,
-  { state }: Watch,
+  { state, hasStarted }: Watch,
   publisher: Publisher | undefined,
 ): Promise<RunOutcome> {
-  const runsBefore = state.run;
   const progress = createProgress(host.stdout, state, { secrets, env: host.env });
   execution.subscribe((event) => {
     applyEvent(state, event);
@@ -107,7 +105,7 @@ async function runInView(
   try {
     return await execution.run(options);
   } catch (error) {
-    if (state.run === runsBefore) throw error;
+    if (!hasStarted()) throw error;
     // Even if the run could not record its own end, the comment and the status must not say "running" for ever.
     state.end = await endAfterError(error);
     return { end: state.end };

@@ -1,7 +1,9 @@
 import { join, resolve } from "node:path";
 import type { PullRequest } from "../github/event.js";
 import type { Trust } from "../github/trust.js";
+import { hankFileAt } from "../hank/find.js";
 import type { Hank } from "../hank/hank.js";
+import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import { exportHank, fetchPullRequest } from "../workspace/pull-request.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
@@ -37,7 +39,7 @@ export async function loadSubject(
 
   const fetched = pullRequest && willRun ? await fetchHead(step, pullRequest) : undefined;
   const { path, source } =
-    fetched && trust.level === "own" ? await exportHank(fetched, named, host) : { path: named, source: fetched };
+    fetched && trust.level === "own" ? await exportHeadHank(fetched, named, host) : { path: named, source: fetched };
   const root = source?.exportRoot ?? host.cwd;
   const { hank, result } = validateForRun(step, path, {
     cwd: root,
@@ -53,6 +55,12 @@ export async function loadSubject(
   const data = resolve(host.cwd, inputs.data);
   const slug = slugOf({ name: hank.name, hankPath, dataPath: portablePath(host.cwd, data), key: inputs.key, rehearse });
   return { hank, hankPath, slug, data, source };
+}
+
+/** A directory may hold its hank under a name other than `hank.json`. The checkout then says which. */
+async function exportHeadHank(source: PullRequestSource, named: string, host: Host): ReturnType<typeof exportHank> {
+  const exported = await exportHank(source, named, host);
+  return exported.source.exportRoot ? exported : exportHank(source, hankFileAt(named, host.cwd), host);
 }
 
 async function fetchHead(step: Step, pullRequest: PullRequest): Promise<PullRequestSource> {

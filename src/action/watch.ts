@@ -13,6 +13,8 @@ export interface Watch {
   state: RunState;
   /** Cancelled from the moment of a signal, since the runner may kill us before the run has wound down. */
   end(): RunEnd | undefined;
+  /** Until then, `state` is the last run's. */
+  hasStarted(): boolean;
   isSuperseded(): boolean;
   view(): Promise<View>;
   /** A warning for the log, the comment and the summary. */
@@ -27,6 +29,7 @@ export async function watchExecution(
   { pushes, command, signal }: { pushes: boolean; command: string; signal: AbortSignal },
 ): Promise<Watch> {
   const state = foldEvents(await readHistory(store));
+  const runsBefore = state.run;
   const notes: string[] = [];
   let files: HandoffFiles = new Map();
   let isOnRemote = pushes;
@@ -47,6 +50,7 @@ export async function watchExecution(
   return {
     state,
     end,
+    hasStarted: () => state.run !== runsBefore,
     isSuperseded: () => store.superseded.aborted,
     async view() {
       // The store's queue may be held up by a run that is being cancelled.
