@@ -159,6 +159,10 @@ export class GitStore implements Store {
     return this.pusher?.settled();
   }
 
+  hurry(): void {
+    this.pusher?.hurry();
+  }
+
   async writeBundle(file: string): Promise<void> {
     await this.queue;
     await this.parts.repository.writeBundle(file);

@@ -56,7 +56,7 @@ export class History {
   async line(tip: string): Promise<Checkpoint[]> {
     const args = ["log", "--first-parent", "--reverse", "-z", "--format=%H %ct %B", "--end-of-options", tip, "--"];
     const records = await gitRecords(args, this.repository.git).catch((error: unknown) => {
-      throw error instanceof GitError ? new DamagedHistory(`git cannot read them (${error.stderr.trim()})`) : error;
+      throw GitError.isAnswer(error) ? new DamagedHistory(`git cannot read them (${error.stderr.trim()})`) : error;
     });
     const line = records.map((record): Checkpoint => {
       const [sha = "", seconds] = record.split(" ", 2);

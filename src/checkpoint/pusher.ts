@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../user-error.js";
 import type { History } from "./history.js";
@@ -7,8 +8,8 @@ import { RemoteError } from "./remote-faults.js";
 import type { Repository } from "./repository.js";
 import type { PushFault } from "./store.js";
 
-/** How long a caller waits for a remote that has already failed once. The push itself goes on. */
-const PATIENCE_AFTER_FAULT_MS = 5000;
+/** How long a caller waits for a remote that has already failed, and all callers together once in a hurry. */
+const PATIENCE_MS = 5000;
 
 export interface PusherOptions {
   repository: Repository;
@@ -24,9 +25,11 @@ export interface PusherOptions {
 export class Pusher {
   private readonly lost = new AbortController();
   readonly superseded = this.lost.signal;
+  private readonly hurried = new AbortController();
+  private lastWait: Promise<void> | undefined;
   private wanted: string | undefined;
   private pushed: string | undefined;
-  private running: Promise<void> | undefined;
+  private running: Promise<undefined> | undefined;
   private fault: PushFault | undefined;
 
   /** `absorb` adds a commit to the live line that has the given one as its second parent. */
@@ -45,10 +48,13 @@ export class Pusher {
 
   async settled(): Promise<PushFault | undefined> {
     const waiting = new AbortController();
-    const patience = this.fault && sleep(PATIENCE_AFTER_FAULT_MS, undefined, { signal: waiting.signal });
-    await (patience ? Promise.race([this.running, patience]) : this.running);
+    const unfinished = this.running && (await Promise.race([this.running, this.losePatience(waiting.signal)]));
     waiting.abort();
-    return this.superseded.aborted ? this.superseded.reason : this.fault;
+    return this.superseded.aborted ? this.superseded.reason : (this.fault ?? unfinished);
+  }
+
+  hurry(): void {
+    this.hurried.abort();
   }
 
   async close(): Promise<void> {
@@ -58,11 +64,20 @@ export class Pusher {
     await this.running;
   }
 
+  private async losePatience(signal: AbortSignal): Promise<PushFault> {
+    const hurried = this.hurried.signal;
+    if (!this.fault && !hurried.aborted) await once(hurried, "abort", { signal });
+    if (hurried.aborted) this.lastWait ??= sleep(PATIENCE_MS, undefined, { ref: false });
+    await (this.lastWait ?? sleep(PATIENCE_MS, undefined, { signal }));
+    const message = `the run ended before its checkpoints reached ${branchName(this.options.ref)}`;
+    return { kind: "unreachable", message, remedy: "check the network; a run in the same directory pushes them" };
+  }
+
   private isBehind(): boolean {
     return this.wanted !== undefined && this.wanted !== this.pushed && this.fault?.kind !== "refused";
   }
 
-  private async drain(): Promise<void> {
+  private async drain(): Promise<undefined> {
     let tried: string | undefined;
     do {
       const attempt = (): Promise<void> => {

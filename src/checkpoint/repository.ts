@@ -131,7 +131,10 @@ export class Repository {
   /** The objects of a tip's first parents that are not here. Whoever reads a damaged line reports that. */
   async missingOnLine(tip: string): Promise<string[]> {
     const args = ["rev-list", "--first-parent", "--objects", "--missing=print", "--quiet", tip];
-    const listing = await gitText(args, this.git).catch(() => "");
+    const listing = await gitText(args, this.git).catch((error: unknown) => {
+      if (!GitError.isAnswer(error)) throw error;
+      return "";
+    });
     return listing.match(/(?<=^\?)\w+/gm) ?? [];
   }
 
@@ -148,7 +151,7 @@ export class Repository {
       await git(args, this.git);
       return true;
     } catch (error) {
-      if (error instanceof GitError) return false;
+      if (GitError.isAnswer(error)) return false;
       throw error;
     }
   }

@@ -74,6 +74,8 @@ export interface Store {
   push(): void;
   /** Waits for pushes, and says whether the remote has the tip. Without a remote there is nothing to fail. */
   flush(): Promise<PushFault | undefined>;
+  /** For a run that was cancelled: from now on, all waiting for the remote ends within a few seconds. */
+  hurry(): void;
   /** Aborted, with a `PushFault` as the reason, once a newer run has taken the branch. */
   readonly superseded: AbortSignal;
   /** Writes a git bundle from which `restoreCommand` brings the remote branch up to date. */

@@ -23,9 +23,10 @@ export interface Capture {
 }
 
 /**
- * A rig or agent may write to the archive without telling anyone, so it is searched in full whenever this many entries
- * a save would have covered it: a small one every time, and a large one at a constant cost per save.
+ * A rig or agent may write to the archive without telling anyone. So a small one is searched in full at every save, and
+ * a larger one as seldom as keeps the cost of a save constant.
  */
+const SMALL_ARCHIVE = 500;
 const ENTRIES_PER_SAVE = 48;
 
 /** The files of an execution on disk: reads them into trees, and writes trees out. */
@@ -78,7 +79,7 @@ export class WorkTree {
       const only = paths?.includes(name) ? undefined : paths?.flatMap((path) => below(name, path) ?? []);
       if (only?.length !== 0) entriesSeen += await scanInto(name, { root, only });
     }
-    if (!touched) this.entriesUntilFullScan = entriesSeen;
+    if (!touched) this.entriesUntilFullScan = entriesSeen - SMALL_ARCHIVE;
 
     put(BRANCH.manifest, await this.storeManifest());
     if (request.patch) put(BRANCH.patch, await this.reader.admit(request.patch));

@@ -29,6 +29,11 @@ export class GitError extends Error {
   ) {
     super(`git ${args[0]} failed: ${stderr.trim()}`);
   }
+
+  /** False where git was killed, and so gave no answer at all. */
+  static isAnswer(error: unknown): error is GitError {
+    return error instanceof GitError && error.exitCode !== null;
+  }
 }
 
 const OUR_CONFIG = {
@@ -86,6 +91,10 @@ export function startGit(args: string[], { cwd, env, signal, detached }: GitOpti
   const child = spawn("git", args, { cwd, env, signal, detached });
   // A git that exits early closes its input; its exit code tells why.
   child.stdin.on("error", () => undefined);
+  // Git's transport outlives an aborted git, and its end of these pipes would keep us from exiting.
+  child.on("error", (error) => {
+    if (error.name === "AbortError") for (const pipe of child.stdio) pipe?.destroy();
+  });
   return child;
 }
 

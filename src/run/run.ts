@@ -42,6 +42,7 @@ const OVERTAKEN: PushFault = {
 export async function run(session: Session, options: RunOptions): Promise<RunOutcome> {
   const { host, store, journal, secrets, clock } = session;
   if (isOvertaken(session, options)) return { end: { status: "cancelled" }, pushFault: OVERTAKEN };
+  options.signal.addEventListener("abort", () => store.hurry());
   const startedAt = clock.now();
   const spentBeforeUsd = session.state?.totalCostUsd ?? 0;
   const notify = (message: string): void => void journal.emit("info", { message });

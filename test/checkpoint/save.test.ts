@@ -203,7 +203,7 @@ test("text in a subject or trailer stays text", async () => {
 
 test("a large archive is searched where the caller says, and in full now and then", async () => {
   const { root, layout, save, files } = await startTestStore();
-  writeTree(root, numbered("rigArchive", 100));
+  writeTree(root, numbered("rigArchive", 300));
   await save("a");
   writeTree(root, { "rigArchive/told/f": "", "rigArchive/untold/f": "", "output/told": "" });
   fs.rmSync(join(layout.archiveDir, "7"), { recursive: true });

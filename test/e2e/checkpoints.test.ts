@@ -1,8 +1,9 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { hank } from "../support/cli.js";
+import { hank, startHank } from "../support/cli.js";
 import { git, readTree, repoRoot, scratch } from "../support/files.js";
+import { startGitServer } from "../support/git-server.js";
 
 const FIXTURE = join(repoRoot, "test/fixtures/checkpoints-v1");
 const REMOTE = ["--remote", "remote.git", "--branch", "v1"];
@@ -77,4 +78,21 @@ test("a branch with someone's own commit is refused, and --start-new keeps that 
   expect(statuses((await run("--start-new")).json)).toBe("completed completed completed completed pending");
   expect(remote("rev-list", "v1")).toContain(foreign);
   expect(statuses((await run()).json)).toBe("reused reused reused reused pending");
+});
+
+test("a cancelled run does not wait for a remote that has stalled, and the next run pushes its commits", async () => {
+  const { cwd } = newMachine();
+  const server = await startGitServer();
+  const args = ["run", "hank", "--rehearse", "--data", "data", "--remote", server.url, "--branch", "v1"];
+  server.refuse("stall", { only: "push" });
+  const { child, done } = startHank(args, { cwd });
+  await expect.poll(() => server.requests.at(-1)?.service, { timeout: 60_000 }).toBe("push");
+  child.kill("SIGTERM");
+  expect(await done).toMatchObject({ code: 143 });
+  // Left to itself, git would have given up and been started again.
+  expect(server.requests.filter(({ service }) => service === "push")).toHaveLength(1);
+
+  server.refuse();
+  expect(await hank(args, { cwd })).toMatchObject({ code: 3 });
+  expect(git(server.dir, "log", "--format=%s", "v1")).toContain("end: cancelled");
 });

@@ -29,6 +29,9 @@ interface Refusal {
   only?: GitRequest["service"];
 }
 
+/** The status of a request that is never answered. */
+const STALL = 0;
+
 const RULESET_HOOK = `#!/bin/sh
 echo "error: GH013: Repository rule violations found." >&2
 exit 1
@@ -69,7 +72,8 @@ export async function startGitServer({ token, name = "octo/demo" }: GitServerOpt
     const status = statusFor({ service, path, authorization });
     requests.push({ service, path, authorization, status });
     if (status === 200) runBackend(root, request, response).catch(() => response.destroy());
-    else response.writeHead(status, status === 401 ? { "WWW-Authenticate": 'Basic realm="git"' } : {}).end();
+    else if (status !== STALL)
+      response.writeHead(status, status === 401 ? { "WWW-Authenticate": 'Basic realm="git"' } : {}).end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
@@ -83,12 +87,12 @@ export async function startGitServer({ token, name = "octo/demo" }: GitServerOpt
     url: `${origin}/${name}.git`,
     dir,
     requests,
-    /** Answers with an HTTP status, or declines every push as a ruleset does. With no argument, serves again. */
-    refuse(fault?: number | "GH013", { times = Infinity, only }: Partial<Omit<Refusal, "status">> = {}) {
+    /** Answers with an HTTP status, never answers, or declines every push as a ruleset does. With no argument, serves again. */
+    refuse(fault?: number | "GH013" | "stall", { times = Infinity, only }: Partial<Omit<Refusal, "status">> = {}) {
       const hook = join(dir, "hooks/pre-receive");
       rmSync(hook, { force: true });
       if (fault === "GH013") writeFileSync(hook, RULESET_HOOK, { mode: 0o755 });
-      refusal = typeof fault === "number" ? { status: fault, times, only } : undefined;
+      refusal = fault && fault !== "GH013" ? { status: fault === "stall" ? STALL : fault, times, only } : undefined;
     },
   };
 }
