@@ -1,12 +1,12 @@
 // Turns src/hank/schema/ into precompiled validators, and into the JSON Schemas that editors use.
-import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import Ajv from "ajv";
 import standaloneCode from "ajv/dist/standalone/index.js";
+import { buildSync, transformSync } from "esbuild";
 
-const compile = ["--ignoreConfig", "--noCheck", "--module", "nodenext", "--rootDir", "src", "--outDir", "build"];
-execFileSync("node_modules/.bin/tsc", [...compile, "src/hank/schema/index.ts"], { stdio: "inherit" });
-const { definitions, documents } = await import("../../build/hank/schema/index.js");
+const outfile = "build/schemas.mjs";
+buildSync({ entryPoints: ["src/hank/schema/index.ts"], bundle: true, format: "esm", outfile });
+const { definitions, documents } = await import(`../../${outfile}`);
 
 const rewrite = (schema, replacer) => JSON.parse(JSON.stringify(schema, replacer));
 
@@ -40,9 +40,38 @@ const ajv = new Ajv({
 const bare = (key, value) => (key === "description" && typeof value === "string" ? undefined : value);
 ajv.addSchema(rewrite({ definitions: { ...definitions, ...documents } }, bare), "format");
 
+/**
+ * Most of ajv's output spells out error objects, and parsing them would take longer than all the rest of a validation.
+ * This leaves a call with the parts that src/hank/shape.ts reads.
+ */
+function compact(code) {
+  const schemas = [];
+  const error =
+    /const (err\d+) = \{(?:instancePath:(.*?)|instancePath),schemaPath:"[^"]*",keyword:("[^"]*"),params:(\{.*?\}),schema:.*?,parentSchema:([^,]+),data:?\w*\};if\(vErrors === null\)\{vErrors = \[\1\];\}else \{vErrors\.push\(\1\);\}/g;
+  const calls = code
+    .replace(error, (_, _name, path = "instancePath", keyword, params, schema) => {
+      if (!schemas.includes(schema)) schemas.push(schema);
+      const named = /Property:/.test(params) ? `,${params}` : "";
+      return `vErrors=fail(vErrors,${path},${keyword},${schemas.indexOf(schema)}${named});`;
+    })
+    .replace(
+      /const (err\d+) = \{\};if\(vErrors === null\)\{vErrors = \[\1\];\}else \{vErrors\.push\(\1\);\}/g,
+      "(vErrors??=[]).push({});",
+    );
+  if (calls.includes("schemaPath")) throw new Error("ajv's output has changed its form");
+  return `${calls}
+let parents;
+function fail(errors, instancePath, keyword, schema, params) {
+  parents ??= [${schemas.join(",")}];
+  (errors ??= []).push({ instancePath, keyword, params, parentSchema: parents[schema] });
+  return errors;
+}`;
+}
+
 const names = ["hank", "sentinel", "settings", "sidecar"];
 const exported = Object.fromEntries(names.map((name) => [name, `format#/definitions/${name}`]));
-writeFileSync("src/generated/validators.cjs", standaloneCode(ajv, exported));
+const { code } = transformSync(compact(standaloneCode(ajv, exported)), { minify: true, format: "cjs" });
+writeFileSync("src/generated/validators.cjs", code);
 writeFileSync(
   "src/generated/validators.d.cts",
   `import type { ValidateFunction } from "ajv";\n${names.map((name) => `export const ${name}: ValidateFunction;\n`).join("")}`,

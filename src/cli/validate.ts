@@ -1,16 +1,15 @@
-import { parseArgs } from "node:util";
 import { findHanks } from "../hank/find.js";
 import type { Compat } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import { ignoreProblem } from "../hank/rules/ignorable.js";
-import { either, quote } from "../hank/wording.js";
 import type { Host } from "../host.js";
 import { renderAnnotations } from "../report/diagnostics/github.js";
 import { renderJson } from "../report/diagnostics/json.js";
 import { renderSarif } from "../report/diagnostics/sarif.js";
 import { renderText } from "../report/diagnostics/text.js";
 import { errorsFirst } from "../report/diagnostics/totals.js";
-import { messageOf, UsageError } from "../user-error.js";
+import { UsageError } from "../user-error.js";
+import { listed, oneOf, parse } from "./arguments.js";
 
 const USAGE = `Usage: hank validate [PATH...] [options]
 
@@ -43,14 +42,14 @@ const FORMATS = {
 } satisfies Record<string, (loaded: LoadedHank[], host: Host) => string>;
 
 export async function validate(args: string[], host: Host): Promise<number> {
-  const { values, positionals } = parse(args);
+  const { values, positionals } = parse("validate", args, OPTIONS);
   if (values.help) {
     host.stdout.write(USAGE);
     return 0;
   }
   const format = oneOf("--format", values.format, Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
   const compat = values.compat === undefined ? undefined : oneOf<Compat>("--compat", values.compat, ["0.11", "0.13"]);
-  const ignore = (values.ignore ?? []).flatMap((list) => list.split(/[\s,]+/)).filter(Boolean);
+  const ignore = listed(values.ignore);
   for (const id of ignore) {
     const problem = ignoreProblem(id);
     if (problem) throw new UsageError(`--ignore: ${problem.message}`, problem.hint);
@@ -69,18 +68,4 @@ export async function validate(args: string[], host: Host): Promise<number> {
   const loaded = (await findHanks(positionals, cwd)).map((file) => loadHank(file, options));
   host.stdout.write(FORMATS[format](loaded, host));
   return loaded.every(({ result }) => result.valid) ? 0 : 1;
-}
-
-function parse(args: string[]): ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>> {
-  try {
-    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  } catch (error) {
-    throw new UsageError(messageOf(error).split(". ")[0] ?? "", "See `hank validate --help`.");
-  }
-}
-
-function oneOf<T extends string>(flag: string, value: string, choices: T[]): T {
-  const choice = choices.find((candidate) => candidate === value);
-  if (choice === undefined) throw new UsageError(`${flag} cannot be ${quote(value)}`, `Use ${either(choices)}.`);
-  return choice;
 }

@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import ignore, { type Ignore } from "ignore";
+import type { Ignore } from "ignore";
+import * as lazy from "../generated/lazy.cjs";
 import { LIMITS } from "./limits.js";
 import { kindOf, readText } from "./read-text.js";
 
@@ -14,5 +15,5 @@ export function copyIgnores(dir: string): Ignore | string {
   if (stats && !stats.isFile()) return `is ${kindOf(stats)}`;
   const file = stats ? readText(path, LIMITS.jsonBytes) : { text: BY_DEFAULT };
   if ("problem" in file) return file.problem;
-  return ignore({ ignorecase: false, allowRelativePaths: true }).add(file.text).add(".git");
+  return lazy.ignore()({ ignorecase: false, allowRelativePaths: true }).add(file.text).add(".git");
 }

@@ -1,6 +1,7 @@
-import { type Node, parseTree } from "jsonc-parser";
+import type { Node } from "jsonc-parser";
+import * as lazy from "../generated/lazy.cjs";
 import type { Finding } from "./diagnostic.js";
-import { type Fault, scanJson } from "./json-syntax.js";
+import { type Fault, parseJson } from "./json-syntax.js";
 import { LIMITS } from "./limits.js";
 import { readText } from "./read-text.js";
 import { type Place, Source, type Span } from "./source.js";
@@ -36,7 +37,7 @@ export class JsonDocument {
 
   /** The node at a path or, when there is none, the nearest one above it. */
   nodeAt(path: Key[]): Node | undefined {
-    this.#tree ??= parseTree(this.source.text);
+    this.#tree ??= lazy.jsonc().parseTree(this.source.text);
     let node = this.#tree;
     for (const key of path) {
       const child = node?.type === "array" ? node.children?.[Number(key)] : node && this.#property(node, key);
@@ -166,6 +167,6 @@ export function readJson(path: string): JsonFile {
     return { fault: whole("the file is not UTF-8 text", "save it as UTF-8, not UTF-16 or a code page") };
   if (file.text.trim() === "") return { fault: whole("the file is empty", "write a JSON object into it") };
   const source = new Source(path, file.text);
-  const { fault, duplicates } = scanJson(source);
-  return fault ? { fault } : { document: new JsonDocument(source, JSON.parse(file.text)), duplicates };
+  const json = parseJson(source);
+  return "fault" in json ? json : { document: new JsonDocument(source, json.value), duplicates: json.duplicates };
 }

@@ -1,4 +1,5 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import * as lazy from "../generated/lazy.cjs";
+import { messageOf } from "../user-error.js";
 import type { Finding } from "./diagnostic.js";
 import { LIMITS } from "./limits.js";
 import type { Place, Source } from "./source.js";
@@ -31,8 +32,33 @@ class Stop extends Error {
   }
 }
 
+export function parseJson(source: Source): { value: unknown; duplicates: Finding[] } | { fault: Fault } {
+  let value: unknown;
+  try {
+    value = JSON.parse(source.text);
+  } catch (error) {
+    return {
+      fault: scan(source).fault ?? { at: source.at(0, 1), message: messageOf(error), hint: "correct the JSON" },
+    };
+  }
+  // Outside strings, each colon is a key. If the value kept them all, none was repeated and the slow scan is spared.
+  const written = source.text.replace(/\\./g, "").replace(/"[^"]*"|[^":]+/g, "").length;
+  if (countKeys(value, 1) === written) return { value, duplicates: [] };
+  const { fault, duplicates } = scan(source);
+  return fault ? { fault } : { value, duplicates };
+}
+
+/** Not a number past the depth limit. */
+function countKeys(value: unknown, depth: number): number {
+  if (typeof value !== "object" || value === null) return 0;
+  if (depth > LIMITS.jsonDepth) return Number.NaN;
+  const children = Object.values(value);
+  return children.reduce((sum, child) => sum + countKeys(child, depth + 1), Array.isArray(value) ? 0 : children.length);
+}
+
 /** Finds what `JSON.parse` does not tell: where the first syntax error is, too much nesting, and repeated keys. */
-export function scanJson(source: Source): { fault?: Fault; duplicates: Finding[] } {
+function scan(source: Source): { fault?: Fault; duplicates: Finding[] } {
+  const { visit, printParseErrorCode } = lazy.jsonc();
   const duplicates: Finding[] = [];
   const nesting: (Map<string, Place> | undefined)[] = [];
   const enter = (offset: number, keys?: Map<string, Place>): void => {

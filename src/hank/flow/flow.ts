@@ -3,7 +3,7 @@ import type { Draft, DraftCodon } from "../draft.js";
 import type { Target } from "../files.js";
 import { ArchiveLayout } from "./archive-layout.js";
 import { type Mention, parentsOf } from "./mention.js";
-import { baseOf, normalised, PatternIndex } from "./pattern-index.js";
+import { normalised, PatternIndex } from "./pattern-index.js";
 import { mentionsOf, type Usage, usagesOf } from "./usage.js";
 
 /** A file on its way from one codon to a later one. */
@@ -43,9 +43,9 @@ export function traceFlow(draft: Draft): Flow {
       if (origin) flow.bridges.push({ ...origin, reader: usage, read });
     }
 
-    // Patterns are cumulative and often repeated, so only a new one says what this codon makes.
+    // Patterns are cumulative and often repeated, so only a new and specific one says what this codon makes.
     for (const { value: pattern } of codon.field.get("checkpointedFiles").strings()) {
-      if (!listed.has(pattern) && !pattern.startsWith("!") && baseOf(pattern) !== "")
+      if (!listed.has(pattern) && !pattern.startsWith("!") && /^[\w-]/.test(normalised(pattern)))
         made.add(pattern, { writer: usage });
       listed.add(pattern);
     }

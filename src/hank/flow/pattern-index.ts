@@ -1,4 +1,4 @@
-import picomatch from "picomatch";
+import * as lazy from "../../generated/lazy.cjs";
 import { parentsOf } from "./mention.js";
 
 /** Only the newest globs of a directory are tried, which keeps a hank of any size linear. */
@@ -62,9 +62,12 @@ export class PatternIndex<T> {
 
 function matcher(glob: string, exact: boolean): (path: string) => boolean {
   if (!isGlob(glob)) return (path) => path === glob || (!exact && path.startsWith(`${glob}/`));
+  const start = glob.slice(0, glob.search(GLOB_MARK)).replace(/\/$|\\.*/, "");
   let compiled: ((path: string) => boolean) | undefined;
   return (path) => {
-    compiled ??= picomatch(glob, { dot: true });
+    if (!path.startsWith(start)) return false;
+    if (path === glob) return true;
+    compiled ??= lazy.picomatch()(glob, { dot: true });
     return compiled(path);
   };
 }
