@@ -15,12 +15,14 @@ export interface CodonState {
   origin: { run: number; codonId: string; commit?: string };
   reused: boolean;
   startedAt?: number;
-  /** When the rig was over and the agent began. */
+  /** When the rig was over and the harness had started. */
   agentStartedAt?: number;
   endedAt?: number;
   durationMs: number;
   costUsd: number | null;
   sentinelCostUsd: number | null;
+  /** What its tasks took in the runs before the one that it went on in. */
+  carried?: { costUsd: number | null; durationMs: number };
   /** What each loaded sentinel has cost, by its outputs. Its final account also has the calls that gave none. */
   sentinelTabs: Map<string, number>;
   calls: ModelCall[];
@@ -130,4 +132,24 @@ export function sumCosts(costs: (number | null)[]): number | null {
 /** What the work cost when it was done, its sentinels included. */
 export function fullCost(codon: CodonState): number | null {
   return sumCosts([codon.costUsd, codon.sentinelCostUsd]);
+}
+
+/** The checkpoints say that the run went past this codon. After a kill, its events may not say so. */
+export function asFinished(codon: CodonState): CodonState {
+  if (isFinished(codon)) return codon;
+  if (codon.status !== "failed") return { ...codon, status: "completed" };
+  return { ...codon, failure: { message: "", ...codon.failure, ignored: true } };
+}
+
+/** Reuse saves all of a codon's work, however many runs it took. */
+export function asReused({ carried, ...codon }: CodonState): CodonState {
+  const costUsd = sumCosts([codon.costUsd, carried ? carried.costUsd : 0]);
+  return { ...codon, reused: true, costUsd, durationMs: codon.durationMs + (carried?.durationMs ?? 0) };
+}
+
+/** What a codon that stopped between tasks takes into the run where it goes on. */
+export function progressOf(codon: CodonState): Partial<CodonState> {
+  const whole = asReused(codon);
+  const carried = { costUsd: fullCost(whole), durationMs: whole.durationMs };
+  return { tasks: new Map(codon.tasks), taskCount: codon.taskCount, resets: [...codon.resets], carried };
 }

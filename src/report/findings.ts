@@ -56,7 +56,12 @@ export async function gatherFindings(source: {
     for (const problem of read.problems) problems.push(`${path} from ${codon.id} ${problem}`);
   }
 
-  const isChanged = source.diff === undefined || all.size === 0 ? undefined : changedLines(source.diff);
+  let isChanged: Map<string, Set<number>> | undefined;
+  try {
+    if (source.diff !== undefined && all.size > 0) isChanged = changedLines(source.diff);
+  } catch (error) {
+    problems.push(`the diff could not be read, so findings were not held to its lines: ${messageOf(error)}`);
+  }
   const findings = [...all.values()].filter(({ path, line }) => !isChanged || isChanged.get(path)?.has(line));
   const elsewhere = all.size - findings.length;
   if (elsewhere > 0) problems.push(`${counted(elsewhere, "finding")} outside the changed lines got no annotation`);

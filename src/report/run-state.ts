@@ -1,5 +1,15 @@
 import type { HankEvent, OutlineCodon, OutlineStep, RunEnd } from "../engine/events.js";
-import { type CodonState, isFinished, type Notice, newCodon, sumCosts, writtenId } from "./codon-state.js";
+import {
+  asFinished,
+  asReused,
+  type CodonState,
+  isFinished,
+  type Notice,
+  newCodon,
+  progressOf,
+  sumCosts,
+  writtenId,
+} from "./codon-state.js";
 import { SHAPES, type Shaped } from "./event-shapes.js";
 
 /** An execution as its latest run leaves it. Every view renders from this. Times are epoch milliseconds. */
@@ -108,7 +118,7 @@ function onCodon<Data extends { codonId: string }>(
 const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
   "run.started"(state, { reused, ...run }) {
     keepOnly(state, reused);
-    for (const codon of state.codons.values()) codon.reused = true;
+    for (const [id, codon] of state.codons) state.codons.set(id, asReused(codon));
     const written = run.outline.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
     Object.assign(state, run, {
       run: Math.max(1, run.run),
@@ -150,11 +160,7 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
   },
   "codon.preparing"(state, { codonId, codonName, model, loop }) {
     const before = state.codons.get(codonId) ?? state.interrupted.get(codonId);
-    const progress = before && {
-      tasks: new Map(before.tasks),
-      taskCount: before.taskCount,
-      resets: [...before.resets],
-    };
+    const progress = before && progressOf(before);
     state.interrupted.delete(codonId);
     // A run that goes back into a phase, after a rollback, does not announce it again.
     state.phase = definitionOf(state, { id: codonId, loop })?.phase ?? state.phase;
@@ -191,7 +197,7 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
   }),
   "codon.reused"(state, { codonId, previousCodonId, loop }) {
     const before = state.earlier.get(previousCodonId) ?? newCodon(codonId, { status: "completed", costUsd: null });
-    state.codons.set(codonId, { ...before, id: codonId, loop, reused: true });
+    state.codons.set(codonId, { ...asReused(before), id: codonId, loop });
   },
   "task.started": onCodon((codon, { taskId, title, attempt, total }) => {
     if (codon.tasks.get(taskId)?.status === "done") forgetFrom(codon, taskId);
@@ -264,19 +270,14 @@ function keepOnly(state: RunState, ids: string[]): void {
   state.codons = kept;
 }
 
-/** The checkpoints say that the run went past this codon. After a kill, its events may not say so. */
-function asFinished(codon: CodonState): CodonState {
-  if (isFinished(codon)) return codon;
-  if (codon.status !== "failed") return { ...codon, status: "completed" };
-  return { ...codon, failure: { message: "", ...codon.failure, ignored: true } };
-}
-
 /** A finished task that starts again means that the work went back to it. */
 function forgetFrom(codon: CodonState, taskId: string): void {
   const ids = [...codon.tasks.keys()];
   const index = ids.indexOf(taskId);
   for (const id of ids.slice(index)) codon.tasks.delete(id);
-  if (index === 0) codon.resets = [];
+  if (index > 0) return;
+  codon.resets = [];
+  codon.carried = undefined;
 }
 
 function spend(state: RunState, cost: number | null): void {

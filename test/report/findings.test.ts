@@ -54,6 +54,12 @@ test("without a pull request every finding is kept, from a file with a BOM too",
   expect(await gather(`\ufeff${JSON.stringify([at("a", 9)])}`)).toEqual({ findings: [at("a", 9)], problems: [] });
 });
 
+test("a diff that an agent damaged costs no finding", async () => {
+  const { findings, problems } = await gather([at("a", 9)], "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\nnonsense\n");
+  expect(findings).toHaveLength(1);
+  expect(problems).toEqual([expect.stringContaining("the diff could not be read")]);
+});
+
 test("a bad item is named, and does not cost the good ones", async () => {
   const { findings, problems } = await gather([at("a", 1), at("a", 0), null]);
   expect(findings).toHaveLength(1);

@@ -121,6 +121,13 @@ test("a codon that paused between tasks goes on with them, unless it goes back t
   expect(tasks(journal.start().begin("a").task("a", "2"))).toEqual(["1 done", "2 running"]);
 });
 
+test("a codon that took two runs costs each its own part, and saves both when reused", () => {
+  const journal = abc().begin("a").task("a", "1", "done").finish("a", { status: "pending", cost: 2 });
+  journal.start().begin("a").task("a", "2", "done").finish("a", { cost: 1 });
+  expect(toResult(journal.state).codons[0]?.costUsd).toBe(1);
+  expect(toResult(journal.start({ reused: ["a"] }).start({ reused: ["a"] }).state).savedUsd).toBe(3);
+});
+
 test("interleaved iterations keep their own costs, and are listed in order", () => {
   const journal = new Journal([loop("map", 2, codon("x"), codon("y"))]).start();
   journal.begin("x#1").begin("x#0").call("x#1", 1).call("x#0", 2).call("x#1", 4, 150_000);

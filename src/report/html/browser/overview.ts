@@ -45,7 +45,7 @@ function nextStep(): Child {
   return h(
     "div",
     { class: "callout", "data-status": tone },
-    cause && h("p", {}, codonId !== undefined && [codonLink(codonId), " "], cause),
+    cause && h("p", {}, codonId !== undefined && [codonLink(codonId), ": "], cause),
     remedy &&
       h(
         "p",

@@ -33,7 +33,7 @@ export function timeline(): Child {
   const keys = h(
     "span",
     { class: "aside" },
-    key("rig", "rig"),
+    key("rig", "set-up"),
     key("completed", "agent"),
     report.codons.some((codon) => codon.reused) && key("reused", "earlier run"),
   );
