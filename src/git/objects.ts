@@ -6,7 +6,6 @@ import { constants, deflate, deflateSync } from "node:zlib";
 
 export type ObjectType = "blob" | "tree" | "commit";
 
-const FAST = { level: constants.Z_BEST_SPEED };
 /** Above this, compression moves off the main thread, so that signals and timers are still heard. */
 const SYNC_LIMIT = 1 << 20;
 
@@ -43,7 +42,9 @@ export async function writeObject(
   const file = join(gitDir, "objects", id.slice(0, 2), id.slice(2));
   if (existsSync(file)) return id;
   const raw = Buffer.concat([headerOf(type, body), body]);
-  const packed = raw.length > SYNC_LIMIT ? await promisify(deflate)(raw, FAST) : deflateSync(raw, FAST);
+  // A tree is mostly hashes, which do not compress.
+  const options = { level: type === "tree" ? constants.Z_NO_COMPRESSION : constants.Z_BEST_SPEED };
+  const packed = raw.length > SYNC_LIMIT ? await promisify(deflate)(raw, options) : deflateSync(raw, options);
   mkdirSync(dirname(file), { recursive: true });
   writeAtomically(gitDir, file, packed, 0o444);
   return id;
