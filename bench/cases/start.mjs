@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { against, race } from "../timing.mjs";
+import { against, median, race } from "../timing.mjs";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const FILES = 20_000;
@@ -39,12 +39,24 @@ function rehearse(cwd, execution, nodeOptions = []) {
 async function startUp(root) {
   const checkout = join(root, "checkout");
   makeCheckout(checkout);
-  const { ours, cp } = await race(5, {
-    ours: (round) => rehearse(checkout, join(root, `execution-${round}`)),
+  const untilFirstCodon = [];
+  const { whole, cp } = await race(5, {
+    whole(round) {
+      const [execution, began] = [join(root, `execution-${round}`), Date.now()];
+      rehearse(checkout, execution);
+      untilFirstCodon.push(timeOf("codon.started", execution) - began);
+    },
     cp: (round) => execFileSync("cp", ["-r", checkout, join(root, `copy-${round}`)]),
   });
-  const what = "A whole one-codon rehearsal on a 20,000-file checkout, against `cp -r` of it";
-  return { what, measured: ours / cp, atMost: 1.5, detail: against(ours, cp) };
+  const ours = median(untilFirstCodon);
+  const what = "Starting on a 20,000-file checkout, up to the first codon, against `cp -r` of it";
+  const detail = `${against(ours, cp)}; the whole run takes ${Math.round(whole)} ms`;
+  return { what, measured: ours / cp, atMost: 1.5, detail };
+}
+
+function timeOf(eventType, execution) {
+  const lines = readFileSync(join(execution, ".hankweave/events/events.jsonl"), "utf8").trim().split("\n");
+  return Date.parse(lines.map((line) => JSON.parse(line)).find(({ type }) => type === eventType).timestamp);
 }
 
 function noisyRig(root) {

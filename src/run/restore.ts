@@ -5,6 +5,7 @@ import { type Coverage, cover, coveredPatterns } from "../engine/coverage.js";
 import { describeCommand } from "../engine/outcome.js";
 import type { Place } from "../engine/plan.js";
 import { UserError } from "../user-error.js";
+import { removeTree } from "../workspace/confined-files.js";
 import { has, leftOutOf } from "./ledger.js";
 import type { Reuse } from "./reuse.js";
 import { returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
@@ -16,6 +17,7 @@ import { returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
 export async function restore(context: Context, { kept, target }: Reuse, replayRigs: boolean): Promise<void> {
   const { workspace, recorder, ceilings, emit } = context;
   if (!target || kept.length === 0) {
+    removeTree(workspace.layout.sentinelsDir);
     await workspace.reset();
     return workspace.dropAside();
   }

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { InputHashes } from "../checkpoint/store.js";
-import { git } from "../git/git.js";
+import { GitError, git } from "../git/git.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
 import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
@@ -185,6 +185,13 @@ async function explainingFaults<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {
+    if (cause instanceof GitError) {
+      throw new UserError(
+        `the inputs could not be listed: ${cause.message}`,
+        "check that git status works in the repository",
+        { cause },
+      );
+    }
     const remedy = {
       EACCES: "make it readable, or leave it out with .gitignore or a narrower --data",
       ENOENT: "if its name is not valid UTF-8, rename it; if something is changing the data, let that finish",

@@ -158,8 +158,9 @@ async function listUnignored(repository: string, dir: string, env: Environment):
   return paths;
 }
 
+/** Asking about a made-up child covers the rule `data/*` as well as `data/`. */
 async function isIgnored(repository: string, dir: string, env: Environment): Promise<boolean> {
-  const args = ["check-ignore", "--quiet", "--no-index", "--", `./${relative(repository, dir)}`];
+  const args = ["check-ignore", "--quiet", "--no-index", "--", `./${relative(repository, dir)}/any-name-at-all`];
   try {
     await git(args, repositoryGit(repository, repository, env));
     return true;

@@ -30,11 +30,14 @@ describe("the data snapshot", () => {
     });
   });
 
-  test("has an ignored directory that is named outright", async () => {
-    const cwd = repositoryWith({ ".gitignore": "build/\n", "build/deep/a": "1" });
-    expect(readTree((await openIn(cwd, { data: join(cwd, "build") })).dataDir)).toEqual({ "deep/a": "1" });
-    expect(readTree((await openIn(cwd, { data: join(cwd, "build/deep") })).dataDir)).toEqual({ a: "1" });
-  });
+  test.each(["build/", "/build/*", "build/**"])(
+    "has a directory that is named outright, although %s ignores it",
+    async (rule) => {
+      const cwd = repositoryWith({ ".gitignore": rule, "build/deep/a": "1" });
+      expect(readTree((await openIn(cwd, { data: join(cwd, "build") })).dataDir)).toEqual({ "deep/a": "1" });
+      expect(readTree((await openIn(cwd, { data: join(cwd, "build/deep") })).dataDir)).toEqual({ a: "1" });
+    },
+  );
 
   test("has a nested repository's files, by that repository's own rules", async () => {
     const cwd = repositoryWith({ a: "1" });
@@ -97,6 +100,15 @@ describe("the data snapshot", () => {
     const cwd = scratch({ a: "", ".hank/x/output/result": "" });
     execFileSync("mkfifo", [join(cwd, "pipe")]);
     await expect(hashInputs(optionsIn(cwd, { data: join(cwd, path) }))).rejects.toThrow(message);
+  });
+
+  test("of a damaged repository is refused with git's reason", async () => {
+    const cwd = repositoryWith({ a: "" });
+    writeTree(cwd, { ".git/index": "damaged" });
+    await expect(openIn(cwd)).rejects.toMatchObject({
+      message: expect.stringContaining("index"),
+      remedy: expect.any(String),
+    });
   });
 
   test("inside the execution is refused before anything is emptied", async () => {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -13,8 +14,9 @@ const isolated = (cwd, overrides = {}) => openIn(cwd, { isolation: "required", .
 
 /** The sandbox replaces the whole temporary directory, so a test of what else it hides needs another place. */
 function visibleScratch(tree = {}) {
-  mkdirSync(join(repoRoot, "build"), { recursive: true });
-  const root = mkdtempSync(join(repoRoot, "build/sandbox-"));
+  const parent = /^(\/var)?\/tmp\//.test(repoRoot) ? userInfo().homedir : join(repoRoot, "build");
+  mkdirSync(parent, { recursive: true });
+  const root = mkdtempSync(join(parent, "hank-test-"));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   writeTree(root, tree);
   return root;
