@@ -19,7 +19,7 @@ export type BranchOwner = { pullRequest: number } | { ref: string };
 /** What `git check-ref-format` refuses. */
 const INVALID_REF = /[\0- \x7f~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/;
 const MAX_REF_PART_BYTES = 120;
-const SLUG = /^[^/]*[0-9a-f]{8}(-rehearsal)?$/;
+const SLUG = /^[^/]*[0-9a-f]{8}(-rehearsal)?(\.shard-\d+)?$/;
 
 /** The full name for `--branch NAME`. */
 export function fullRef(name: string): string {

@@ -11,6 +11,7 @@ export const BRANCH = {
   olderEvents: "events",
   state: "state.json",
   inputs: "inputs.json",
+  iterations: "iterations.json",
   withheld: "withheld.json",
 } as const;
 
@@ -30,3 +31,6 @@ export class DamagedHistory extends UserError {
 }
 
 export const shortSha = (sha: string): string => sha.slice(0, 7);
+
+/** Each shard of a matrix pushes a branch of its own, beside the execution's. */
+export const shardRef = (ref: string, shard: number): string => `${ref}.shard-${shard}`;

@@ -1,18 +1,19 @@
 import type { Handoff, HankEvent } from "../engine/events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
 import { gitHead, gitText } from "../git/git.js";
-import { allFiles, asFile, asTree, EMPTY_TREE, newFiles, subtree, type Tree } from "../git/tree.js";
+import { allFiles, asFile, asTree, EMPTY_TREE, type Entry, newFiles, subtree, type Tree } from "../git/tree.js";
 import type { Layout } from "../workspace/layout.js";
 import { explainFullDisk } from "./disk-faults.js";
-import { BRANCH } from "./format.js";
+import { BRANCH, shardRef } from "./format.js";
 import type { History, Manifest } from "./history.js";
 import type { Ledger } from "./ledger.js";
 import { Pusher, type PusherOptions } from "./pusher.js";
 import { MERGE_TITLE } from "./race.js";
 import type { Repository } from "./repository.js";
 import { rollBack } from "./rollback.js";
-import type { ExecutionState } from "./state.js";
+import type { ExecutionState, Iterations, Lane } from "./state.js";
 import type {
+  Changes,
   Checkpoint,
   InputHashes,
   NoteRequest,
@@ -76,9 +77,21 @@ export class GitStore implements Store {
     return this.history.withheld(sha);
   }
 
-  async readEvents(): Promise<HankEvent[]> {
+  async readEvents(sha?: string): Promise<HankEvent[]> {
     await this.queue;
-    return this.ledger.tip ? this.history.events(this.ledger.tip) : [];
+    const commit = sha ?? this.ledger.tip;
+    return commit ? this.history.events(commit) : [];
+  }
+
+  readIterations(sha: string): Promise<Iterations> {
+    return this.history.iterations(sha);
+  }
+
+  async readLane({ base, tip }: Lane): Promise<Checkpoint[]> {
+    const { remote } = this.parts;
+    const revisions = [tip, `^${base}^`];
+    await remote?.connection.retrying(() => remote.connection.fetchMissing(remote.ref, revisions));
+    return this.history.log(revisions);
   }
 
   async readFile(sha: string, path: string, maxBytes: number): Promise<{ content: Buffer; size: number } | undefined> {
@@ -119,7 +132,8 @@ export class GitStore implements Store {
       const parent = await this.ledger.contents();
       const { entries, withheld, leftOut } = await this.workTree.capture(request, parent.tree, parent.withheld);
       const { kind, codonId, title, state, record } = request;
-      const made = await this.ledger.commit({ kind, codonId, title, state, record, leftOut, withheld, edits: entries });
+      const facts = { kind, codonId, record, leftOut: request.leftOut ?? leftOut };
+      const made = await this.ledger.commit({ ...facts, title, state, withheld, edits: entries });
       const known = new Set(parent.withheld.map(({ path, reason }) => reason + path));
       return {
         ...made,
@@ -129,10 +143,12 @@ export class GitStore implements Store {
     });
   }
 
-  note({ inputs, ...request }: NoteRequest): Promise<Checkpoint> {
+  note({ inputs, iterations, ...request }: NoteRequest): Promise<Checkpoint> {
     return this.change(async () => {
-      const file = inputs && (await this.ledger.writeJson(redactJson(inputs, this.parts.secrets)));
-      return this.ledger.commit({ ...request, leftOut: [], edits: file && [[BRANCH.inputs, file]] });
+      const edits: [string, Entry | undefined][] = [];
+      if (inputs) edits.push([BRANCH.inputs, await this.ledger.writeJson(redactJson(inputs, this.parts.secrets))]);
+      if (iterations) edits.push(await this.ledger.listIterations(iterations));
+      return this.ledger.commit({ ...request, leftOut: [], edits });
     });
   }
 
@@ -147,6 +163,30 @@ export class GitStore implements Store {
       await this.history.manifest(sha);
       this.ledger.remember(await this.workTree.checkOut(tree, withheld, patterns));
     });
+  }
+
+  writeChanges(from: string, to: string, dir: string, root: string): Promise<Changes> {
+    return this.change(async () =>
+      this.workTree.writeChanges(await this.treeAt(from, dir), await this.treeAt(to, dir), root),
+    );
+  }
+
+  fork(layout: Layout): Store {
+    return new GitStore({
+      ...this.parts,
+      layout,
+      ledger: this.ledger.fork(),
+      remote: undefined,
+      release: () => undefined,
+    });
+  }
+
+  async fetchShard(shard: number): Promise<string | undefined> {
+    const { remote, repository } = this.parts;
+    const tip = await remote?.connection.retrying(() => remote.connection.fetch(shardRef(remote.ref, shard)));
+    if (!tip || (this.ledger.tip && (await repository.contains(this.ledger.tip, tip)))) return undefined;
+    await this.history.verify(tip);
+    return tip;
   }
 
   push(): void {

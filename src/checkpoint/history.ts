@@ -17,7 +17,7 @@ import { isProtected } from "../workspace/patterns.js";
 import { BRANCH, DamagedHistory, MAX_DEPTH, MAX_FILE_BYTES, shortSha } from "./format.js";
 import { parseMessage } from "./message.js";
 import type { Repository } from "./repository.js";
-import { type ExecutionState, executionState } from "./state.js";
+import { type ExecutionState, executionState, type Iterations, iterations } from "./state.js";
 import type { Checkpoint, InputHashes, Withheld } from "./store.js";
 
 /** A few small trees that name each other can stand for billions of files. */
@@ -54,18 +54,31 @@ export class History {
 
   /** The live line of a tip, oldest first. */
   async line(tip: string): Promise<Checkpoint[]> {
-    const args = ["log", "--first-parent", "--reverse", "-z", "--format=%H %ct %B", "--end-of-options", tip, "--"];
+    const line = await this.log([tip]);
+    if (line[0]?.kind !== "start") throw new DamagedHistory("they do not begin with a start commit");
+    return line;
+  }
+
+  async log(revisions: string[]): Promise<Checkpoint[]> {
+    const args = [
+      "log",
+      "--first-parent",
+      "--reverse",
+      "-z",
+      "--format=%H %ct %B",
+      "--end-of-options",
+      ...revisions,
+      "--",
+    ];
     const records = await gitRecords(args, this.repository.git).catch((error: unknown) => {
       throw GitError.isAnswer(error) ? new DamagedHistory(`git cannot read them (${error.stderr.trim()})`) : error;
     });
-    const line = records.map((record): Checkpoint => {
+    return records.map((record): Checkpoint => {
       const [sha = "", seconds] = record.split(" ", 2);
       const time = new Date(Number(seconds) * 1000).toJSON();
       if (!time) throw new DamagedHistory(`commit ${shortSha(sha)} has no valid date`);
       return { sha, time, ...parseMessage(sha, record) };
     });
-    if (line[0]?.kind !== "start") throw new DamagedHistory("they do not begin with a start commit");
-    return line;
   }
 
   /** Reads everything that a resume from this tip depends on, so that damage shows before any work is done. */
@@ -77,6 +90,7 @@ export class History {
     for (const sha of new Set([tip, line[0]?.sha ?? tip])) {
       await this.root(sha);
       await Promise.all([this.state(sha), this.inputs(sha), this.withheld(sha), this.manifest(sha), this.events(sha)]);
+      await this.iterations(sha);
     }
     return line;
   }
@@ -126,6 +140,10 @@ export class History {
 
   async inputs(sha: string): Promise<InputHashes> {
     return checked(inputs, (await this.json(sha, BRANCH.inputs)) ?? {}, BRANCH.inputs);
+  }
+
+  async iterations(sha: string): Promise<Iterations> {
+    return checked(iterations, (await this.json(sha, BRANCH.iterations)) ?? {}, BRANCH.iterations);
   }
 
   async withheld(sha: string): Promise<Withheld[]> {

@@ -4,7 +4,7 @@ import { BRANCH } from "./format.js";
 import type { History } from "./history.js";
 import { type Facts, formatMessage } from "./message.js";
 import type { Edits, Repository } from "./repository.js";
-import { type ExecutionState, executionState } from "./state.js";
+import { type ExecutionState, executionState, type Iterations } from "./state.js";
 import type { Checkpoint, Withheld } from "./store.js";
 
 /** Every commit rewrites `events.jsonl`, so past this size it is set aside as a numbered part that never changes. */
@@ -35,6 +35,7 @@ export class Ledger {
   private readonly pendingEvents: string[] = [];
   private tipContents: Contents | undefined;
   private tipEvents: string | undefined;
+  private isFork = false;
 
   /** `unusable` are the tips of histories that could not be read. They join the branch with its next commit. */
   constructor(
@@ -44,6 +45,15 @@ export class Ledger {
     readonly line: Checkpoint[],
     private readonly unusable: string[] = [],
   ) {}
+
+  /** A line that goes on from this one's tip, and never moves the branch. */
+  fork(): Ledger {
+    const fork = new Ledger(this.repository, this.history, this.secrets, this.line.slice(-1));
+    fork.isFork = true;
+    fork.tipContents = this.tipContents;
+    fork.tipEvents = this.tipEvents;
+    return fork;
+  }
 
   get tip(): string | undefined {
     return this.line.at(-1)?.sha;
@@ -98,7 +108,7 @@ export class Ledger {
       added.push(await this.write(tree, [checkpoint.sha, ...this.unusable], facts, "Keep the earlier history"));
     }
 
-    this.repository.moveTip((added.at(-1) ?? checkpoint).sha);
+    if (!this.isFork) this.repository.moveTip((added.at(-1) ?? checkpoint).sha);
     this.line.splice(kept, this.line.length, ...added);
     this.unusable.length = 0;
     this.pendingEvents.splice(0, eventCount);
@@ -109,6 +119,11 @@ export class Ledger {
 
   writeJson(value: unknown): Promise<Entry> {
     return this.repository.writeFile(`${JSON.stringify(value, null, 2)}\n`);
+  }
+
+  /** An empty list takes the file away. */
+  async listIterations(list: Iterations): Promise<[string, Entry | undefined]> {
+    return [BRANCH.iterations, Object.keys(list).length > 0 ? await this.writeJson(list) : undefined];
   }
 
   /** The events always go on from the tip's, even where the files go back. */

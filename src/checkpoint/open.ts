@@ -6,7 +6,7 @@ import type { Remote } from "../git/git.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../workspace/layout.js";
 import { explainFullDisk } from "./disk-faults.js";
-import { DamagedHistory } from "./format.js";
+import { DamagedHistory, shardRef } from "./format.js";
 import { GitStore } from "./git-store.js";
 import { History } from "./history.js";
 import { Ledger } from "./ledger.js";
@@ -22,6 +22,8 @@ export interface CheckpointRemote extends Remote {
   ref: string;
   /** Where the branch cannot be read, go on with what is here, and let `flush` say why. Default: refuse. */
   optional?: boolean;
+  /** Go on from `ref`, but push to the branch of this shard of a matrix. */
+  shard?: number;
   /** The waits before each further try at a remote that cannot be reached. */
   retryDelaysMs?: number[];
 }
@@ -54,7 +56,9 @@ async function open(options: StoreOptions): Promise<Store> {
     if (!readOnly) repository.prepare();
     const history = new History(repository);
     const link = remote && (await connect(repository, history, remote, options));
-    const { line, unusable } = await reconcile(repository, history, link?.remoteTip, options.startNew ?? false);
+    const found = await reconcile(repository, history, link?.remoteTip, options.startNew ?? false);
+    const { unusable } = found;
+    const line = link && remote.shard ? await follow(link, remote.ref, found.line) : found.line;
     const tip = line.at(-1)?.sha;
     if (tip && remote) repository.moveTip(tip);
     const ledger = new Ledger(repository, history, secrets, line, unusable);
@@ -93,9 +97,9 @@ async function connect(
   { host, secrets }: StoreOptions,
 ): Promise<PusherOptions> {
   const connection = new Connection(repository, remote, host, secrets, remote.retryDelaysMs);
-  const link = { repository, history, connection, ref: remote.ref };
+  const link = { repository, history, connection, ref: remote.shard ? shardRef(remote.ref, remote.shard) : remote.ref };
   try {
-    return { ...link, remoteTip: await connection.retrying(() => connection.fetch(remote.ref)) };
+    return { ...link, remoteTip: await connection.retrying(() => connection.fetch(link.ref)) };
   } catch (error) {
     if (remote.optional && error instanceof RemoteError) return { ...link, fault: error.fault };
     throw error;
@@ -128,4 +132,15 @@ async function reconcile(
     for (const tip of tips) if (await repository.isWalkable(tip)) unusable.push(tip);
     return { line: [], unusable };
   }
+}
+
+/** A shard's line goes on from the execution's branch as it is now, and keeps what the shard pushed before. */
+async function follow(link: PusherOptions, ref: string, own: Checkpoint[]): Promise<Checkpoint[]> {
+  const { repository, history, connection } = link;
+  const ours = own.at(-1)?.sha;
+  const theirs = await connection.retrying(() => connection.fetch(ref));
+  if (!theirs || (ours && (await repository.contains(ours, theirs)))) return own;
+  const line = await history.verify(theirs);
+  if (!ours || (await repository.contains(theirs, ours))) return line;
+  return history.line(await writeMerge(repository, history, theirs, ours));
 }

@@ -44,21 +44,18 @@ export class Connection {
     const ours = repository.readTip();
     if (!tip || (ours && (await repository.contains(ours, tip)))) return tip;
 
-    const action = `fetch ${branchName(ref)}`;
-    // Git filters a fetch only from a remote with a name. No other command knows it, so none fetches behind our back.
-    const config = {
-      "remote.checkpoints.url": this.remote.url,
-      "remote.checkpoints.promisor": "true",
-      "remote.checkpoints.partialCloneFilter": "blob:limit=1m",
-    };
-    await this.run(action, [...FETCH, "checkpoints", ref], config);
-    const missing = await repository.missingOnLine(tip);
-    if (missing.length > 0) {
-      const byId = { ...config, "fetch.negotiationAlgorithm": "noop" };
-      await this.run(action, [...FETCH, "--stdin", "checkpoints"], byId, missing.join("\n"));
-    }
+    await this.run(`fetch ${branchName(ref)}`, [...FETCH, "checkpoints", ref], this.filtered);
+    await this.fetchMissing(ref, [tip]);
     repository.write(FETCHED_REF, `${tip}\n`);
     return tip;
+  }
+
+  /** The large files along these revisions' first parents, which a filtered fetch passed over. */
+  async fetchMissing(ref: string, revisions: string[]): Promise<void> {
+    const missing = await this.repository.missingOnLine(revisions);
+    if (missing.length === 0) return;
+    const byId = { ...this.filtered, "fetch.negotiationAlgorithm": "noop" };
+    await this.run(`fetch ${branchName(ref)}`, [...FETCH, "--stdin", "checkpoints"], byId, missing.join("\n"));
   }
 
   /** Never forced. */
@@ -85,6 +82,15 @@ export class Connection {
   /** Ends whatever is under way. */
   close(): void {
     this.closing.abort();
+  }
+
+  /** Git filters a fetch only from a remote with a name. No other command knows it, so none fetches behind our back. */
+  private get filtered(): Record<string, string> {
+    return {
+      "remote.checkpoints.url": this.remote.url,
+      "remote.checkpoints.promisor": "true",
+      "remote.checkpoints.partialCloneFilter": "blob:limit=1m",
+    };
   }
 
   private async run(action: string, args: string[], config?: Record<string, string>, input?: string): Promise<string> {

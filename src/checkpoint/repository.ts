@@ -129,8 +129,8 @@ export class Repository {
   }
 
   /** The objects of a tip's first parents that are not here. Whoever reads a damaged line reports that. */
-  async missingOnLine(tip: string): Promise<string[]> {
-    const args = ["rev-list", "--first-parent", "--objects", "--missing=print", "--quiet", tip];
+  async missingOnLine(revisions: string[]): Promise<string[]> {
+    const args = ["rev-list", "--first-parent", "--objects", "--missing=print", "--quiet", ...revisions];
     const listing = await gitText(args, this.git).catch((error: unknown) => {
       if (!GitError.isAnswer(error)) throw error;
       return "";

@@ -92,7 +92,15 @@ export async function rollBack(ledger: Ledger, history: History, request: Rollba
     }
   }
 
-  const edits: [string, Entry][] = [...added.files];
+  // An iteration that is not part of the target must run again, like any other work that is rolled back.
+  const merged = new Set(line.slice(0, targetPosition + 1).map(({ record }) => record?.lane?.tip));
+  const iterations = Object.entries(await history.iterations(request.target)).filter(([, lane]) =>
+    merged.has(lane.tip),
+  );
+  const edits: [string, Entry | undefined][] = [
+    ...added.files,
+    await ledger.listIterations(Object.fromEntries(iterations)),
+  ];
   if (remaining.length > 0) {
     edits.push([
       BRANCH.manifest,

@@ -1,5 +1,8 @@
 import { z } from "zod";
 
+/** The most jobs that one matrix can have on GitHub. */
+export const MAX_SHARDS = 256;
+
 const dollars = z.number().nonnegative();
 const count = z.int().nonnegative();
 const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
@@ -28,7 +31,7 @@ export const executionState = z.object({
   phase: z.string().optional(),
   pause: z
     .object({
-      reason: z.enum(["cost", "time", "approval", "question"]),
+      reason: z.enum(["cost", "time", "approval", "question", "matrix"]),
       codonId: z.string().optional(),
       checkpoint: commitId.optional(),
     })
@@ -48,6 +51,10 @@ export const executionState = z.object({
     .optional(),
   /** The files of the latest `each` loop, as they were when it began. */
   items: z.object({ loopId: z.string(), paths: z.array(z.string()) }).optional(),
+  /** A parallel loop that was split over several machines and is not merged yet: what the split spent, and each shard's iterations. */
+  matrix: z
+    .object({ loopId: z.string(), spentUsd: dollars, shards: z.array(z.array(count)).max(MAX_SHARDS) })
+    .optional(),
   /** The distinct `checkpointedFiles` lists so far, and the files that are saved whatever those say. */
   patterns: z.array(z.array(z.string())),
   always: z.array(z.string()),
@@ -72,6 +79,10 @@ export const codonRecord = z.object({
   item: z.string().optional(),
   /** Set on the last codon that a loop runs. */
   endsLoop: z.enum(["iteration_limit", "context_exceeded", "budget_exceeded", "codon_failed"]).optional(),
+  /** In a parallel loop: its iteration's last commit, and its part of the time that the whole loop took. */
+  lane: z.object({ tip: commitId, clockMs: count }).optional(),
+  /** A budget cut its iteration short, while later ones had already run. */
+  endsIteration: z.boolean().optional(),
   /** A file name in the execution's conversations directory, which is never pushed. */
   conversation: z
     .string()
@@ -81,6 +92,19 @@ export const codonRecord = z.object({
   undelivered: z.boolean().optional(),
 });
 
+/** `iterations.json`: the finished iterations of parallel loops, by fingerprint. Each is the commits `base..tip`. */
+export const iterations = z.record(
+  z.string(),
+  z.object({
+    base: commitId,
+    tip: commitId,
+    /** Only a resume reuses it: the run after a finished one tries it again. */
+    provisional: z.boolean().optional(),
+  }),
+);
+
+export type Iterations = z.infer<typeof iterations>;
+export type Lane = Iterations[string];
 export type ExecutionState = z.infer<typeof executionState>;
 export type CodonRecord = z.infer<typeof codonRecord>;
 export type Fingerprint = z.infer<typeof fingerprint>;

@@ -1,6 +1,7 @@
 import type { Handoff, HankEvent } from "../engine/events.js";
+import type { Layout } from "../workspace/layout.js";
 import type { Manifest } from "./history.js";
-import type { CodonRecord, ExecutionState } from "./state.js";
+import type { CodonRecord, ExecutionState, Iterations, Lane } from "./state.js";
 
 /** Kinds that save the files as a codon left them. */
 export const WORK_KINDS = ["rig-setup", "task", "interim", "completed", "archive", "error", "skipped", "exit"] as const;
@@ -15,6 +16,8 @@ export const NOTE_KINDS = [
   "noted",
   "rollback",
   "restart",
+  /** Keeps the commits of a parallel loop's iteration, or of a matrix's shard, as its second parent. */
+  "iteration",
   /** The store's own: it keeps another run's commits on the branch, as its second parent. */
   "merge",
 ] as const;
@@ -44,7 +47,10 @@ export interface Store {
   readInputs(sha: string): Promise<InputHashes>;
   readManifest(sha: string): Promise<Manifest>;
   /** The lasting events of every run, abandoned lines included. */
-  readEvents(): Promise<HankEvent[]>;
+  readEvents(sha?: string): Promise<HankEvent[]>;
+  readIterations(sha: string): Promise<Iterations>;
+  /** A finished iteration's commits, oldest first and with its base. */
+  readLane(lane: Lane): Promise<Checkpoint[]>;
   /** A file by its path on the branch, such as `workspace/notes.md`. `content` is cut at `maxBytes`. */
   readFile(sha: string, path: string, maxBytes: number): Promise<{ content: Buffer; size: number } | undefined>;
   /** The files below a directory of the branch, such as `rigArchive`, relative to it. */
@@ -70,6 +76,13 @@ export interface Store {
    */
   checkOut(sha: string, patterns: string[][]): Promise<void>;
 
+  /** Writes below `root` what differs in a directory of the branch between two commits, and deletes what went. */
+  writeChanges(from: string, to: string, dir: string, root: string): Promise<Changes>;
+  /** A line that goes on from the tip, over other directories. Its commits last only if a note `merges` them. */
+  fork(layout: Layout): Store;
+  /** The tip of a matrix shard's own branch, where it has commits that this one lacks. */
+  fetchShard(shard: number): Promise<string | undefined>;
+
   /** Starts to push the tip in the background. Pushes are coalesced. */
   push(): void;
   /** Waits for pushes, and says whether the remote has the tip. Without a remote there is nothing to fail. */
@@ -83,6 +96,9 @@ export interface Store {
   close(): Promise<void>;
 }
 
+/** By path: git's id and mode for the new content, or `null` for a deletion. */
+export type Changes = Map<string, string | null>;
+
 export interface SaveRequest {
   kind: WorkKind;
   codonId: string;
@@ -94,6 +110,8 @@ export interface SaveRequest {
   always: string[];
   /** Name as left out the unsaved files written at or after this time, in epoch milliseconds. */
   writtenSince?: number;
+  /** Names them outright, for work that was done elsewhere. */
+  leftOut?: string[];
   /**
    * What changed in the archive and the outputs since the last save, as files or directories on the branch, such as
    * `rigArchive/revise-3`. With it, the cost of a save does not grow with them. Default: anything may have.
@@ -125,7 +143,9 @@ export interface NoteRequest {
   state: ExecutionState;
   /** Default: the first parent's. */
   inputs?: InputHashes;
+  iterations?: Iterations;
   from?: string;
+  merges?: string;
 }
 
 export interface RollbackRequest {

@@ -4,7 +4,7 @@ import { writeAtomically } from "../git/objects.js";
 import { asFile, type Entry, entryAt, type File, newFiles, subtree, type Tree } from "../git/tree.js";
 import { makeParentsInside, removeInside, removeTree, statInside } from "../workspace/confined-files.js";
 import type { Layout } from "../workspace/layout.js";
-import { compilePatterns } from "../workspace/patterns.js";
+import { compilePatterns, isProtected } from "../workspace/patterns.js";
 import { parentsOf } from "../workspace/select.js";
 import { FileReader, type Verdict } from "./file-reader.js";
 import { BRANCH } from "./format.js";
@@ -13,7 +13,7 @@ import { LeftOut } from "./left-out.js";
 import type { Repository } from "./repository.js";
 import { type ScanRequest, scan } from "./scan.js";
 import { statOf } from "./stamp.js";
-import type { SaveRequest, Withheld } from "./store.js";
+import type { Changes, SaveRequest, Withheld } from "./store.js";
 
 export interface Capture {
   /** By their names on the branch. */
@@ -111,6 +111,19 @@ export class WorkTree {
     else if (!spared.has(BRANCH.manifest)) rmSync(manifestFile, { force: true });
     this.entriesUntilFullScan = 0;
     return stamped;
+  }
+
+  async writeChanges(from: Tree, to: Tree, root: string): Promise<Changes> {
+    const changes: Changes = new Map();
+    const isFree = (path: string): boolean => root !== this.layout.agentRoot || !isProtected(path);
+    for (const [path] of newFiles(to, from)) if (isFree(path) && !asFile(entryAt(to, path))) changes.set(path, null);
+    removeInside(root, [...changes.keys()]);
+    for (const [path, file] of newFiles(from, to)) {
+      if (!isFree(path)) continue;
+      await this.write(root, path, file);
+      changes.set(path, `${file.id} ${file.mode}`);
+    }
+    return changes;
   }
 
   private async lay(

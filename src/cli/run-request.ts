@@ -4,6 +4,7 @@ import { createSecrets, secretValues } from "../gate/secrets.js";
 import type { Compat } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import type { Host } from "../host.js";
+import type { MatrixRole } from "../parallel/matrix.js";
 import type { ExecutionOptions, RunOptions } from "../run/execution.js";
 import { UsageError } from "../user-error.js";
 import { portablePath } from "../workspace/repository.js";
@@ -28,7 +29,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const { cwd, env } = host;
   const named = values.config ? [values.config, ...positionals] : positionals;
   noMoreThan(2, named, "run");
-  const remote = remoteOf(values);
+  const branch = remoteOf(values);
   const settings = {
     rehearse: values.rehearse ?? false,
     startNew: values["start-new"] ?? values.new ?? false,
@@ -39,7 +40,9 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     isolation: oneOf("--isolation", values.isolation, ["auto", "required", "off"]),
     writable: values.writable ?? [],
     jobs: positive("--jobs", values.jobs, { whole: true }) ?? DEFAULT_JOBS,
+    matrix: roleOf(values),
   };
+  const remote = branch && { ...branch, shard: settings.matrix?.kind === "shard" ? settings.matrix.shard : undefined };
   const passEnv = variableNames(listed(values["pass-env"]));
 
   const loaded = loadHank(named[0] ?? ".", {
@@ -73,6 +76,22 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
       options: { ...options, passEnv: [...passEnv, ...hank.requirements.env] },
     },
   };
+}
+
+function roleOf({ split, shard, join, remote }: RunFlags["values"]): MatrixRole | undefined {
+  const given = [split, shard, join].filter((value) => value !== undefined).length;
+  if (given > 1) throw new UsageError("--split, --shard and --join exclude each other", "give one to each run");
+  if (given > 0 && !remote)
+    throw new UsageError("the parts of a matrix meet on a branch", "give --remote and --branch");
+  const shards = positive("--split", split, { whole: true });
+  const number = positive("--shard", shard, { whole: true });
+  return shards
+    ? { kind: "split", shards }
+    : number
+      ? { kind: "shard", shard: number }
+      : join
+        ? { kind: "join" }
+        : undefined;
 }
 
 async function dataOf(input: string | undefined, path: string, host: Host): Promise<RunOptions["data"]> {

@@ -41,6 +41,9 @@ PATH is a hank file or its directory. "run" reuses finished work and runs the re
   --isolation LEVEL     auto (default), required or off
   --writable PATH       Let isolated processes write here; repeatable
   --jobs N              Iterations of a parallel loop to run at once (default: 4)
+  --split N             Stop at a parallel loop, and divide it into at most N shards
+  --shard N             Run only that shard of the loop, and push it to a branch of its own
+  --join                Merge the shards, and finish
   --ignore-rig-failures Go on after any rig step fails
   --compat VERSION      0.11 or 0.13 (default: 0.11, unless the hank's $schema says 0.13)
   --json                Print the result as JSON, and progress to stderr

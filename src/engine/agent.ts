@@ -28,7 +28,7 @@ export class Agent {
 
   constructor(private readonly job: Job) {
     const { ceilings, clock } = job.context;
-    this.limits = job.cursor.budgets.limitsFor(job.place, job.spend);
+    this.limits = job.standing.budgets.limitsFor(job.place, job.uncharged);
     const startedAt = clock.now();
     const seconds = this.limits.duration;
     this.cancelTimer = clock.after(seconds * 1000, () =>
@@ -112,6 +112,7 @@ export class Agent {
       signal: this.signal,
       refusal: () => {
         ceilings.enforce();
+        this.checkCost();
         return this.breach ? `the codon ${describeBreach(this.breach)}` : ceilings.refusal();
       },
       onEvent: (event) => this.hear(event),
@@ -178,9 +179,17 @@ export class Agent {
     job.meter.add(event);
     job.context.ceilings.charge(costUsd);
     job.emit("token.usage", { codonId: job.place.id, ...usage, totalCost: costUsd });
-    this.check("cost", meter.knownUsd);
+    this.checkCost();
     this.check("outputTokens", meter.tokens.outputTokens);
     this.check("contextTokens", meter.largestCall);
+  }
+
+  /** Iterations that run at the same time drain one pool, so the limit can fall. */
+  private checkCost(): void {
+    const { standing, place, uncharged } = this.job;
+    const used = this.meter.knownUsd;
+    this.limits.cost = Math.min(this.limits.cost, used + standing.budgets.dollarsLeft(place, uncharged));
+    this.check("cost", used);
   }
 
   private check(currency: BudgetBreach["currency"], used: number): void {

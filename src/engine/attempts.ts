@@ -64,8 +64,8 @@ async function loadSentinels(job: Job): Promise<Outcome | undefined> {
 }
 
 async function runAgent(job: Job): Promise<Outcome> {
-  const { place, cursor } = job;
-  const before = continues(place) ? cursor.previous : undefined;
+  const { place, standing } = job;
+  const before = continues(place) ? standing.previous : undefined;
   if (before?.record.status === "failed") {
     const remedy = `make "${place.codon.id}" fresh, and hand over through a file`;
     return failed(`there is no conversation to continue, because "${before.place.id}" failed`, remedy);

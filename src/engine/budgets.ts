@@ -89,12 +89,16 @@ export class Budgets {
     const pool = loop ?? this.whole;
     const rivals = (): number => 1 + this.laterSteps(place, loop).filter((step) => isUnfunded(step, pool)).length;
     return {
-      cost: Math.min(pool.grant(codon.id, own.maxDollars, rivals, soFar), this.whole.dollarsLeft(soFar)),
+      cost: Math.min(pool.grant(codon.id, own.maxDollars, rivals, soFar), this.dollarsLeft(place, soFar)),
       duration: Math.min(own.maxTimeSeconds ?? NONE, pool.secondsLeft(soFar), this.whole.secondsLeft(soFar)),
       outputTokens: own.maxOutputTokens ?? NONE,
       contextTokens: own.maxContextTokens ?? NONE,
       onExceeded: own.onExceeded ?? within?.budget?.onExceeded ?? this.hank.budget?.onExceeded ?? "complete",
     };
+  }
+
+  dollarsLeft(place: Place, soFar: Spend): number {
+    return Math.min(this.whole.dollarsLeft(soFar), this.loopPool(place)?.dollarsLeft(soFar) ?? NONE);
   }
 
   /** Whether the codon's loop has nothing left once this spend is counted. */

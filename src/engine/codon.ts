@@ -16,7 +16,7 @@ import { recordOf } from "./record.js";
 /** The codon is behind us, or the run ends here. */
 export type CodonEnd = { record: CodonRecord; checkpoint: string } | { end: RunEnd } | { stop: Stop };
 
-const FINISHING_KIND: Record<CodonRecord["status"], WorkKind> = {
+export const FINISHING_KIND: Record<CodonRecord["status"], WorkKind> = {
   completed: "completed",
   truncated: "completed",
   failed: "error",
@@ -55,7 +55,7 @@ function begin(job: Job): void {
 
   const { phase } = codon.ci;
   if (phase === undefined || phase === state.phase) return;
-  const { previous } = job.cursor;
+  const { previous } = job.standing;
   const checkpoint = recorder.store.line.findLast(({ codonId, record }) => record && codonId === previous?.place.id);
   if (state.phase !== undefined && checkpoint) {
     const sizes = { tokensBefore: previous?.record.contextTokens, tokensAfter: 0 };

@@ -4,7 +4,7 @@ import { sumCosts } from "../report/codon-state.js";
 import { folderOf } from "../workspace/archive.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
-import { type Archiving, archivingAfter, endsIteration, succeeded } from "./plan.js";
+import { type Archiving, archivingAfter, closesIteration, succeeded } from "./plan.js";
 
 /** Whether files may still change after the codon's completion checkpoint. Sentinels write until the very end. */
 export function hasDelivery(job: Job, record: CodonRecord): boolean {
@@ -23,7 +23,7 @@ export async function deliver(job: Job, record: CodonRecord, checkpointSha: stri
     await archive(job, archiving, checkpointSha, record);
     touched.push(`${BRANCH.archive}/${folderOf(archiving.owner)}`);
   }
-  announceIteration(job, record);
+  if (!job.isParallel) announceIteration(job, record);
   await job.sentinels?.drain();
   if (record.undelivered) await job.save("archive", { touched });
   return undefined;
@@ -41,7 +41,7 @@ async function copyOutputs(job: Job, touched: string[]): Promise<Outcome | undef
     }
     const { paths, unmatchedPatterns } = await workspace.copyOutputs(copy);
     for (const pattern of unmatchedPatterns) job.warn(`outputFiles: "${pattern}" matched no file`, "empty-pattern");
-    job.emit("outputs.copied", { codonId: id, paths });
+    if (!job.isParallel) job.emit("outputs.copied", { codonId: id, paths });
     for (const path of paths) touched.push(`${BRANCH.output}/${path}`);
   }
   return undefined;
@@ -61,9 +61,12 @@ async function archive(job: Job, archiving: Archiving, checkpointSha: string, re
   }
 }
 
-function announceIteration({ place, cursor, emit }: Job, record: CodonRecord): void {
-  if (!place.loop || !(record.endsLoop || endsIteration(place))) return;
-  const records = [...cursor.iteration, record];
+export function announceIteration(
+  { place, standing, emit }: Pick<Job, "place" | "standing" | "emit">,
+  record: CodonRecord,
+): void {
+  if (!place.loop || !closesIteration(place, record)) return;
+  const records = [...standing.iteration, record];
   emit("loop.iteration.completed", {
     loopId: place.loop.loopId,
     iteration: place.loop.iteration,

@@ -114,7 +114,17 @@ export interface EventData {
     peakContextShare?: number;
   };
   /** An iteration of a parallel loop that an earlier run finished, possibly under another index. */
-  "codon.reused": { codonId: string; previousCodonId: string; loop: LoopContext };
+  "codon.reused": Pick<EventData["codon.completed"], "codonId" | "cost" | "duration" | "finalMessage" | "handoffs"> & {
+    codonName: string;
+    model: string;
+    previousCodonId: string;
+    finishedAt: string;
+    loop: LoopContext;
+    status: "completed" | "truncated" | "failed" | "skipped";
+    checkpoint: string;
+  };
+  /** A parallel loop's codon has been added to the live line, where it has these commits. */
+  "codon.merged": { codonId: string; checkpoint: string; rigCheckpoint?: string };
   "task.started": { codonId: string; taskId: string; title: string; attempt: number; total: number };
   "task.ended": { codonId: string; taskId: string; title: string; status: "done" | "skipped" | "failed" };
   /** Follows the checkpoint that it names, always. */
@@ -190,7 +200,7 @@ export type NoticeCode = "empty-archive" | "empty-pattern" | "left-out" | "withh
 export type RunEnd =
   | { status: "completed" | "cancelled" }
   | { status: "failed"; codonId?: string; message: string; remedy?: string }
-  | { status: "paused"; reason: "cost" | "time"; message: string }
+  | { status: "paused"; reason: "cost" | "time" | "matrix"; message: string }
   | { status: "paused"; reason: "approval" | "question"; codonId: string; checkpoint: string; file?: string };
 
 export type OutlineStep = OutlineCodon | OutlineLoop;

@@ -1,4 +1,5 @@
 import type { Saved } from "../checkpoint/store.js";
+import type { Codon } from "../hank/hank.js";
 import { compilePatterns, unmatchedPatterns } from "../workspace/patterns.js";
 import type { Handoff } from "./events.js";
 import type { Job } from "./job.js";
@@ -6,9 +7,14 @@ import type { Job } from "./job.js";
 /** The codon's own files that differ between its start and this checkpoint. */
 export async function handoffsAt(job: Job, checkpoint: Saved | { sha: string }): Promise<Handoff[]> {
   const { store } = job.context.recorder;
-  const { checkpointedFiles, ci } = job.place.codon;
   const isOnlyCommit = "changed" in checkpoint && store.line.at(-2)?.sha === job.base;
-  const changed = isOnlyCommit ? checkpoint.changed : await store.changedFiles(job.base, checkpoint.sha);
+  return ownAmong(
+    isOnlyCommit ? checkpoint.changed : await store.changedFiles(job.base, checkpoint.sha),
+    job.place.codon,
+  );
+}
+
+export function ownAmong(changed: Handoff[], { checkpointedFiles, ci }: Codon): Handoff[] {
   const named = [ci.handoff, ci.findings, ci.tasks?.file];
   const own = compilePatterns([checkpointedFiles]);
   return changed.filter(({ path }) => own.matches(path) || named.includes(path));

@@ -20,6 +20,12 @@ export interface Reentry {
   undelivered?: { checkpoint: Checkpoint; record: CodonRecord; finalMessage?: string };
 }
 
+/** What a job needs to know of the work before it. */
+export interface Standing extends Pick<Cursor, "budgets" | "previous" | "iteration"> {
+  /** Set in a parallel loop: what all of its iterations have used so far. They are charged only when merged. */
+  loopSpend?(): Spend;
+}
+
 /** One codon, from its rig to its archive: what the steps of its life share. */
 export class Job {
   readonly meter = new Meter();
@@ -37,7 +43,7 @@ export class Job {
 
   constructor(
     readonly context: Context,
-    readonly cursor: Cursor,
+    readonly standing: Standing,
     readonly place: Place,
     readonly reentry?: Reentry,
   ) {
@@ -61,6 +67,16 @@ export class Job {
   get spend(): Spend {
     const { costUsd, durationMs } = this.carried;
     return { costUsd: sumCosts([costUsd, this.meter.costUsd]), durationMs: durationMs + this.elapsedMs };
+  }
+
+  /** What the budgets have not been charged for yet. */
+  get uncharged(): Spend {
+    return this.standing.loopSpend?.() ?? this.spend;
+  }
+
+  /** Its loop is ended, and its outputs are named, when the iterations are merged. */
+  get isParallel(): boolean {
+    return this.standing.loopSpend !== undefined;
   }
 
   get commandOptions(): CommandOptions {

@@ -21,7 +21,7 @@ export function placeAt(hank: Hank, stepIndex: number, iteration = 0, bodyIndex 
 export function placeAfter(hank: Hank, place: Place, record: CodonRecord): Place | undefined {
   const { loop, stepIndex, bodyIndex } = place;
   if (!loop || record.endsLoop || reachesLimit(place)) return placeAt(hank, stepIndex + 1);
-  return endsIteration(place)
+  return endsIteration(place) || record.endsIteration
     ? placeAt(hank, stepIndex, loop.iteration + 1)
     : placeAt(hank, stepIndex, loop.iteration, bodyIndex + 1);
 }
@@ -36,6 +36,11 @@ export function beginsLoop({ loop, bodyIndex }: Place): boolean {
 
 export function endsIteration({ within, bodyIndex }: Place): boolean {
   return within !== undefined && bodyIndex === within.codons.length - 1;
+}
+
+/** Whether the codon was the last of its iteration to run. */
+export function closesIteration(place: Place, record: CodonRecord): boolean {
+  return endsIteration(place) || record.endsLoop !== undefined || record.endsIteration === true;
 }
 
 export function limitOf({ terminateOn }: Loop): number {

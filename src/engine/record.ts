@@ -11,8 +11,8 @@ const REHEARSED_ITERATIONS = 2;
 export function recordOf(job: Job, outcome: Outcome): CodonRecord | undefined {
   const status = statusOf(job, outcome);
   if (!status) return undefined;
-  const { place, meter, cursor } = job;
-  const passedOn = continues(place) ? cursor.previous?.record.conversation : undefined;
+  const { place, meter, standing } = job;
+  const passedOn = continues(place) ? standing.previous?.record.conversation : undefined;
   const record: CodonRecord = {
     status,
     ...job.spend,
@@ -20,7 +20,7 @@ export function recordOf(job: Job, outcome: Outcome): CodonRecord | undefined {
     contextTokens: meter.contextTokens,
     peakContextShare: meter.peakContextShare,
     item: place.loop?.item,
-    endsLoop: loopEnding(job, outcome),
+    ...(job.isParallel ? { endsIteration: isBreach(outcome) || undefined } : { endsLoop: loopEnding(job, outcome) }),
     conversation: status === "failed" ? undefined : (job.conversation ?? passedOn),
   };
   return hasDelivery(job, record) ? { ...record, undelivered: true } : record;
@@ -34,9 +34,9 @@ function statusOf({ place }: Job, outcome: Outcome): CodonRecord["status"] | und
 }
 
 function loopEnding(job: Job, outcome: Outcome): CodonRecord["endsLoop"] {
-  const { place, cursor, context } = job;
+  const { place, standing, context } = job;
   if (!place.within) return undefined;
-  if ("breach" in outcome && outcome.breach) return "budget_exceeded";
+  if (isBreach(outcome)) return "budget_exceeded";
   if (place.within.terminateOn.type === "contextExceeded") {
     const isRehearsed = context.rehearsal && reachesLimit(place, REHEARSED_ITERATIONS);
     if (isRehearsed || (outcome.kind === "done" && outcome.exhausted)) return "context_exceeded";
@@ -45,5 +45,9 @@ function loopEnding(job: Job, outcome: Outcome): CodonRecord["endsLoop"] {
   }
   const items = place.within.ci.each === undefined ? undefined : context.recorder.state.items?.paths.length;
   if (reachesLimit(place, items)) return "iteration_limit";
-  return cursor.budgets.exhaustsLoop(place, job.spend) ? "budget_exceeded" : undefined;
+  return standing.budgets.exhaustsLoop(place, job.spend) ? "budget_exceeded" : undefined;
+}
+
+function isBreach(outcome: Outcome): boolean {
+  return "breach" in outcome && outcome.breach !== undefined;
 }

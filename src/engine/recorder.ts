@@ -15,6 +15,7 @@ export interface SaveOptions {
   title?: string;
   record?: CodonRecord;
   writtenSince?: number;
+  leftOut?: string[];
   finalMessage?: string;
   /** What we put in the archive and the outputs, by its path on the branch. */
   touched?: string[];
@@ -38,6 +39,13 @@ export class Recorder {
     return this.parts.store;
   }
 
+  /** For an iteration of a parallel loop: a line of its own that goes on from the tip, over another workspace. */
+  fork(workspace: Workspace, emit: Emit): Recorder {
+    const { patterns, always } = this.state;
+    const state = { ...this.state, patterns: [...patterns], always: [...always], items: undefined, matrix: undefined };
+    return new Recorder(state, { ...this.parts, store: this.store.fork(workspace.layout), workspace, emit });
+  }
+
   get tip(): string {
     return this.store.line.at(-1)?.sha ?? "";
   }
@@ -48,7 +56,7 @@ export class Recorder {
 
   async save(kind: WorkKind, { id, codon }: CodonRun, options: SaveOptions = {}): Promise<Saved> {
     const { workspace, emit } = this.parts;
-    const { title = codon.name, record, writtenSince, finalMessage, touched = [] } = options;
+    const { title = codon.name, record, writtenSince, leftOut, finalMessage, touched = [] } = options;
     const saved = await this.store.save({
       kind,
       codonId: id,
@@ -56,7 +64,7 @@ export class Recorder {
       patterns: this.state.patterns,
       always: this.state.always,
       // The patch holds the repository's files, so that none of them is left out.
-      ...(workspace.repo ? { patch: await workspace.repo.diff() } : { writtenSince }),
+      ...(workspace.repo ? { patch: await workspace.repo.diff() } : { writtenSince, leftOut }),
       state: { ...this.snapshot(), finalMessage },
       record,
       touched,

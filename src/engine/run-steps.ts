@@ -20,6 +20,12 @@ export async function runSteps(context: Context, cursor: Cursor, firstReentry?: 
       continue;
     }
 
+    if (within?.ci.parallel) {
+      const ending = await context.runParallel(cursor, items);
+      if (ending) return ending;
+      continue;
+    }
+
     const place = withItem(cursor.place, items?.[loop?.iteration ?? 0]);
     const stop = reentry?.undelivered ? context.ceilings.stop : stopBefore(context, cursor, place);
     if (stop) return stop;

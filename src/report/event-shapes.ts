@@ -42,10 +42,12 @@ const outlineLoop = z.object({
   codons: listOf(outlineCodon),
 });
 
+const handoffs = listOf(z.object({ path: z.string().min(1), blob: text }));
+
 const runEnd = z.union([
   z.object({ status: z.enum(["completed", "cancelled"]) }),
   z.object({ status: z.literal("failed"), codonId: maybe(id), message: text, remedy: note }),
-  z.object({ status: z.literal("paused"), reason: z.enum(["cost", "time"]), message: text }),
+  z.object({ status: z.literal("paused"), reason: z.enum(["cost", "time", "matrix"]), message: text }),
   z.object({
     status: z.literal("paused"),
     reason: z.enum(["approval", "question"]),
@@ -98,10 +100,24 @@ export const SHAPES = {
     ),
     finalMessage: note,
     checkpoint: maybe(sha),
-    handoffs: listOf(z.object({ path: z.string().min(1), blob: text })),
+    handoffs,
     peakContextShare: maybe(amount),
   }),
-  "codon.reused": z.object({ codonId: id, previousCodonId: id, loop }),
+  "codon.reused": z.object({
+    codonId: id,
+    codonName: text,
+    model: text,
+    previousCodonId: id,
+    loop,
+    status: z.enum(["completed", "truncated", "failed", "skipped"]),
+    cost,
+    duration: amount.catch(0),
+    finishedAt: text,
+    finalMessage: note,
+    checkpoint: maybe(sha),
+    handoffs,
+  }),
+  "codon.merged": z.object({ codonId: id, checkpoint: sha, rigCheckpoint: maybe(sha) }),
   "task.started": z.object({ codonId: id, taskId: id, title: text, attempt: count.catch(1), total: count.catch(0) }),
   "task.ended": z.object({ codonId: id, taskId: id, title: text, status: z.enum(["done", "skipped", "failed"]) }),
   "context.reset": z.object({

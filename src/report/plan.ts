@@ -1,5 +1,5 @@
+import { isDone } from "../checkpoint/entries.js";
 import type { Hank, Step } from "../hank/hank.js";
-import { isDone } from "../run/ledger.js";
 import type { Reuse } from "../run/reuse.js";
 import { sumCosts } from "./codon-state.js";
 import { counted, money, someOf } from "./format.js";

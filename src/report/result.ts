@@ -6,7 +6,7 @@ import { noticesOf, savingOf, stepsOf } from "./steps.js";
 export interface RunResult {
   version: 1;
   status: "completed" | "failed" | "paused" | "cancelled";
-  reason?: "cost" | "time" | "approval" | "question";
+  reason?: "cost" | "time" | "approval" | "question" | "matrix";
   /** The codon that failed or waits, what went wrong, and how to mend it. */
   codon?: string;
   message?: string;

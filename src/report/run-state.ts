@@ -195,10 +195,18 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
       handoffs: data.handoffs,
     } satisfies Partial<CodonState>);
   }),
-  "codon.reused"(state, { codonId, previousCodonId, loop }) {
-    const before = state.earlier.get(previousCodonId) ?? newCodon(codonId, { status: "completed", costUsd: null });
-    state.codons.set(codonId, { ...asReused(before), id: codonId, loop });
+  "codon.reused"(state, { codonId, codonName: name, previousCodonId, cost, duration, finishedAt, ...facts }) {
+    const endedAt = Date.parse(finishedAt) || undefined;
+    // By now, the id that it ran under may stand for another item.
+    const before = state.earlier.get(previousCodonId);
+    const details = before?.loop?.item === facts.loop.item ? before : undefined;
+    const known = { ...facts, id: codonId, name, costUsd: cost, durationMs: duration };
+    const startedAt = endedAt && endedAt - duration;
+    state.codons.set(codonId, asReused(newCodon(codonId, { startedAt, endedAt, ...details, ...known })));
   },
+  "codon.merged": onCodon((codon, { checkpoint, rigCheckpoint }) => {
+    Object.assign(codon, { checkpoint, rigCheckpoint } satisfies Partial<CodonState>);
+  }),
   "task.started": onCodon((codon, { taskId, title, attempt, total }) => {
     if (codon.tasks.get(taskId)?.status === "done") forgetFrom(codon, taskId);
     codon.tasks.set(taskId, { id: taskId, title, status: "running", attempts: attempt });

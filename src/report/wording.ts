@@ -41,6 +41,7 @@ export function outcomeOf(state: RunState): Outcome {
     return { tone: "bad", title: end.codonId ? `Failed at ${end.codonId}` : "Failed", cause: end.message, remedy };
   }
   if (end.status === "paused" && "message" in end) {
+    if (end.reason === "matrix") return { tone: "running", title: "Running on several machines", cause: end.message };
     return { tone: "paused", title: `Paused at the ${end.reason} ceiling`, cause: end.message };
   }
   return end.status === "completed" ? completion(state) : { tone: "stopped", title: "Cancelled" };

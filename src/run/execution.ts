@@ -5,6 +5,7 @@ import type { HankEvent, RunEnd } from "../engine/events.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
+import type { MatrixRole } from "../parallel/matrix.js";
 import type { Layout } from "../workspace/layout.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
 
@@ -66,6 +67,7 @@ export interface RunOptions {
   isolation: "auto" | "required" | "off";
   writable: string[];
   jobs: number;
+  matrix?: MatrixRole;
   pullRequest?: PullRequestSource;
   /** Aborting cancels the run. */
   signal: AbortSignal;

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Fingerprint } from "../checkpoint/state.js";
 import type { InputHashes } from "../checkpoint/store.js";
+import { digest } from "../digest.js";
 import { type Codon, codonsOf, type Hank, type Loop } from "../hank/hank.js";
 import { copyFilter } from "../workspace/copy-filter.js";
 import { DATA_DIR_NAME } from "../workspace/layout.js";
@@ -145,14 +146,6 @@ function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value
 function isEmpty(value: unknown): boolean {
   if (value === undefined) return true;
   return typeof value === "object" && value !== null && Object.values(value).every((item) => item === undefined);
-}
-
-export function digest(value: unknown): string {
-  const sorted = (_: string, item: unknown): unknown =>
-    item !== null && typeof item === "object" && !Array.isArray(item)
-      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : item;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 16);
 }
 
 /** These values may be passwords, and the branch may be public, so guessing at them must be costly. */

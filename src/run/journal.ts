@@ -52,9 +52,13 @@ export class Journal {
 
   readonly emit = <T extends EventType>(type: T, data: EventData[T]): HankEvent => {
     const timestamp = new Date(this.clock.now()).toISOString();
-    const event = { id: randomUUID(), timestamp, type, data: redactJson(data, this.secrets) } as HankEvent;
+    return this.publish({ id: randomUUID(), timestamp, type, data } as HankEvent);
+  };
+
+  readonly publish = (raw: HankEvent): HankEvent => {
+    const event = { ...raw, data: redactJson(raw.data, this.secrets) } as HankEvent;
     this.write(`${JSON.stringify(event)}\n`);
-    if (!PASSING.has(type)) this.store.append(event);
+    if (!PASSING.has(event.type)) this.store.append(event);
     for (const listener of this.listeners) listener(event);
     return event;
   };

@@ -1,3 +1,4 @@
+import { isDone } from "../checkpoint/entries.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Store } from "../checkpoint/store.js";
 import { coverageOf } from "../engine/coverage.js";
@@ -5,7 +6,6 @@ import { Cursor } from "../engine/cursor.js";
 import type { Reentry } from "../engine/job.js";
 import type { Hank } from "../hank/hank.js";
 import type { Layout } from "../workspace/layout.js";
-import { isDone } from "./ledger.js";
 import { hasConversation, type Reuse } from "./reuse.js";
 
 type LineState = Omit<ExecutionState, "version" | "slug" | "rehearsal" | "run" | "totalCostUsd" | "fingerprints">;
@@ -54,6 +54,7 @@ export async function positionOf(
     phase: codons.findLast(({ ci }) => ci.phase !== undefined)?.ci.phase,
     skips: latest?.skips.filter(stillHolds) ?? [],
     answers: latest?.answers ?? [],
+    matrix: latest?.matrix,
     ...(isUnderWay && { pause: there?.pause?.reason === "question" ? there.pause : undefined }),
     ...(isUnderWay && { spent: there?.spent, tasks: there?.tasks }),
     ...(kept.at(-1)?.place.within?.id === there?.items?.loopId && { items: there?.items }),

@@ -1,12 +1,10 @@
+import { has, leftOutOf } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { Context } from "../engine/context.js";
 import { type Coverage, cover, coveredPatterns } from "../engine/coverage.js";
-import { describeCommand } from "../engine/outcome.js";
-import type { Place } from "../engine/plan.js";
-import { UserError } from "../user-error.js";
+import { replayRig } from "../engine/replay-rig.js";
 import { removeTree } from "../workspace/confined-files.js";
-import { has, leftOutOf } from "./ledger.js";
 import type { Reuse } from "./reuse.js";
 import { returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
 
@@ -29,7 +27,7 @@ export async function restore(context: Context, { kept, target }: Reuse, replayR
   const archived = await archivedByCheckpoint(recorder.store, target);
   const coverage: Coverage = { patterns: [], always: [] };
   for (const { place, entry } of kept) {
-    if (replayRigs && has(entry, "rig-setup") && place.codon.ci.replayRig !== false) {
+    if (replayRigs && has(entry, "rig-setup")) {
       await layDown(context, entry.base, coverage);
       await replayRig(context, place);
     }
@@ -62,15 +60,4 @@ async function layDown({ workspace, recorder }: Context, { sha }: Checkpoint, co
     await workspace.repo.restore(patch?.content ?? Buffer.alloc(0));
   }
   await store.checkOut(sha, coveredPatterns(coverage));
-}
-
-async function replayRig({ workspace, ceilings, emit }: Context, place: Place): Promise<void> {
-  emit("info", { message: `replaying the rig of ${place.id}` });
-  // Its events would read as if the finished codon had started again.
-  const failure = await workspace.runRig(place, { emit: () => undefined, signal: ceilings.signal });
-  if (!failure || ceilings.signal.aborted) return;
-  throw new UserError(
-    `replaying the rig of "${place.id}" failed: ${describeCommand(failure)}`,
-    'mend the cause and run again, give that codon "replayRig": false in the sidecar, or use --start-new',
-  );
 }

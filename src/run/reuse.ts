@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { type Entry, entriesOf, has, isDone, leftOutOf, usablePart } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
@@ -11,7 +12,6 @@ import type { Codon, Hank } from "../hank/hank.js";
 import type { Layout } from "../workspace/layout.js";
 import { parentsOf } from "../workspace/select.js";
 import type { Fingerprints } from "./fingerprint.js";
-import { type Entry, entriesOf, has, isDone, leftOutOf, usablePart } from "./ledger.js";
 import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
 import { changedParts, explain } from "./redo-reason.js";
 import { salvageable } from "./salvage.js";
@@ -63,6 +63,7 @@ export async function planReuse(request: ReuseRequest): Promise<Reuse> {
   let { kept, redo } = await matchingPrefix(request, entries, state);
   const cause = redo ? `"${redo.codonId}" runs again (${redo.reason}), and ` : "";
   for (;;) {
+    kept = withoutPartialParallelLoop(kept);
     const target = kept.at(-1)?.entry.commits.at(-1) ?? entries[0]?.base ?? tip;
     const next = nextAfter(hank, kept);
     const waiting = await waitingAt(store, kept, target);
@@ -122,6 +123,13 @@ function whyNotFinal({ codon }: Place, { finished }: Entry): string | undefined 
   if (finished?.record.status === "truncated") return "its budget cut it short last time";
   if (finished?.record.status === "failed") return "it failed last time";
   return codon.ci.reuse === false ? 'its sidecar entry says "reuse": false' : undefined;
+}
+
+/** Its remaining iterations must start from the files that it began with. The finished ones are reused one by one. */
+function withoutPartialParallelLoop(kept: Kept[]): Kept[] {
+  const last = kept.at(-1);
+  if (!last?.place.within?.ci.parallel || (isDone(last.entry) && last.entry.finished?.record.endsLoop)) return kept;
+  return kept.filter(({ place }) => place.within !== last.place.within);
 }
 
 function nextAfter(hank: Hank, kept: Kept[]): Place | undefined {

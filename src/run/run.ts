@@ -1,3 +1,5 @@
+import { has, isDone } from "../checkpoint/entries.js";
+import type { Iterations } from "../checkpoint/state.js";
 import type { PushFault } from "../checkpoint/store.js";
 import { Ceilings } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
@@ -6,13 +8,15 @@ import { outlineOf } from "../engine/outline.js";
 import { Recorder } from "../engine/recorder.js";
 import { runSteps } from "../engine/run-steps.js";
 import { type Harnesses, openHarnesses } from "../harness/harnesses.js";
+import { runParallelLoop } from "../parallel/loop.js";
+import { checkRole, gatherShards, shareOfCeilings } from "../parallel/matrix.js";
+import type { Parallel } from "../parallel/parallel.js";
 import { someOf } from "../report/format.js";
 import { sentinelLoader } from "../sentinel/load.js";
 import { createWorkspace } from "../workspace/create.js";
 import { conclude, endAfterError, endAfterStop } from "./conclude.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
 import type { Fingerprints } from "./fingerprint.js";
-import { has, isDone } from "./ledger.js";
 import { LEFT_OUT_FIX } from "./left-out.js";
 import { planRun } from "./plan-run.js";
 import { type Position, positionOf } from "./re-enter.js";
@@ -25,6 +29,7 @@ interface Run {
   session: Session;
   options: RunOptions;
   context: Context;
+  parallel: Parallel;
   fingerprints: Fingerprints;
   reuse: Reuse;
   position: Position;
@@ -44,14 +49,19 @@ export async function run(session: Session, options: RunOptions): Promise<RunOut
   if (isOvertaken(session, options)) return { end: { status: "cancelled" }, pushFault: OVERTAKEN };
   options.signal.addEventListener("abort", () => store.hurry());
   const startedAt = clock.now();
-  const spentBeforeUsd = session.state?.totalCostUsd ?? 0;
+  const limits = shareOfCeilings(
+    { ...options, spentBeforeUsd: session.state?.totalCostUsd ?? 0 },
+    options.matrix,
+    session.state,
+  );
   const notify = (message: string): void => void journal.emit("info", { message });
   const harnesses = openHarnesses({ hank: options.hank, host, rehearse: options.rehearse, secrets, notify });
-  const ceilings = new Ceilings({ ...options, spentBeforeUsd, cancel: [options.signal, store.superseded] }, clock);
+  const ceilings = new Ceilings({ ...limits, cancel: [options.signal, store.superseded] }, clock);
   try {
     const prepared = await prepare(session, options, harnesses, ceilings);
+    const madeProgress = watchProgress(prepared);
     const end = await begin(prepared)
-      .then(() => work(prepared))
+      .then(() => work(prepared, madeProgress))
       .catch(endAfterError);
     return await conclude(session, prepared.context, end, startedAt);
   } finally {
@@ -73,6 +83,7 @@ async function prepare(session: Session, options: RunOptions, harnesses: Harness
   const { hank, slug, rehearse: rehearsal, startNew, pullRequest } = options;
   const workspace = await createWorkspace({ ...options, host, layout, secrets });
   const { fingerprints, reuse } = await planRun(session, options, await workspace.stageInputs());
+  checkRole(options, session.state, reuse);
   const isExact = isExactAt(layout, store.line, reuse.target);
   if (reuse.next && !reuse.waiting) await harnesses.prepare(ceilings.signal);
 
@@ -88,6 +99,8 @@ async function prepare(session: Session, options: RunOptions, harnesses: Harness
     dataCommit: pullRequest?.headSha,
   };
   const { emit } = journal;
+  const { jobs, matrix: role } = options;
+  const parallel = { jobs, role, finished: await reusableIterations(session, startNew), joined: new Set<string>() };
   const context: Context = {
     hank,
     rehearsal,
@@ -97,13 +110,20 @@ async function prepare(session: Session, options: RunOptions, harnesses: Harness
     clock,
     harnessFor: harnesses.harnessFor,
     loadSentinels: sentinelLoader({ gateway: harnesses.gateway, host, hank, secrets }),
+    runParallel: (cursor, items) => runParallelLoop(context, parallel, cursor, items),
     redact: secrets.redact,
     emit,
   };
-  return { session, options, context, fingerprints, reuse, position, isExact };
+  return { session, options, context, parallel, fingerprints, reuse, position, isExact };
 }
 
-async function begin({ session, options, context, fingerprints, reuse }: Run): Promise<void> {
+async function reusableIterations({ store, state }: Session, startNew: boolean): Promise<Iterations> {
+  const tip = store.line.at(-1);
+  const known = Object.entries(tip && !startNew ? await store.readIterations(tip.sha) : {});
+  return Object.fromEntries(known.filter(([, { provisional }]) => !provisional || state?.status !== "completed"));
+}
+
+async function begin({ session, options, context, parallel, fingerprints, reuse }: Run): Promise<void> {
   const { hank, workspace, recorder, emit } = context;
   const state = recorder.snapshot();
   emit("run.started", {
@@ -123,11 +143,19 @@ async function begin({ session, options, context, fingerprints, reuse }: Run): P
 
   const kind = !reuse.target ? "start" : options.startNew ? "restart" : "run";
   const title = `run ${state.run.number} of ${hank.name}`;
-  await note(session, { kind, title, state, inputs: fingerprints.files, from: reuse.target?.sha });
+  await note(session, {
+    kind,
+    title,
+    state,
+    inputs: fingerprints.files,
+    iterations: parallel.finished,
+    from: reuse.target?.sha,
+  });
+  await gatherShards(context, parallel, session.journal.publish);
   await recorder.publish();
 }
 
-async function work(run: Run): Promise<RunEnd> {
+async function work(run: Run, madeProgress: () => boolean): Promise<RunEnd> {
   const { session, context, reuse, position, isExact } = run;
   const { workspace, ceilings } = context;
   const hasWork = !reuse.waiting && (reuse.next !== undefined || position.reentry !== undefined);
@@ -136,7 +164,6 @@ async function work(run: Run): Promise<RunEnd> {
   if (!ceilings.stop) await workspace.mirrorOutputs();
   warnOfLacks(run);
 
-  const madeProgress = watchProgress(run);
   const ending = ceilings.stop ?? reuse.waiting ?? (await runSteps(context, position.cursor, position.reentry));
   const end = "status" in ending ? ending : endAfterStop(ending, madeProgress());
 
@@ -147,11 +174,18 @@ async function work(run: Run): Promise<RunEnd> {
 }
 
 /** Whether the next run would start further on. With a remote, it may well be on a machine without our conversations. */
-function watchProgress({ session, position }: Run): () => boolean {
+function watchProgress({ session, position, parallel }: Run): () => boolean {
   const { store, hasRemote } = session;
   const finished = (): number => (hasRemote ? position.cursor.finishedChains : position.cursor.finishedCodons);
-  const [finishedBefore, lengthBefore] = [finished(), store.line.length];
-  return () => finished() > finishedBefore || store.line.slice(lengthBefore).some(({ kind }) => kind === "task");
+  const finishedBefore = finished();
+  const known = new Set([
+    ...store.line.map(({ sha }) => sha),
+    ...Object.values(parallel.finished).map(({ tip }) => tip),
+  ]);
+  return () =>
+    finished() > finishedBefore ||
+    store.line.some(({ kind, sha }) => kind === "task" && !known.has(sha)) ||
+    Object.values(parallel.finished).some(({ tip }) => !known.has(tip));
 }
 
 function warnOfLacks({ context, reuse }: Run): void {

@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { isDone, leftOutOf } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { Withheld } from "../checkpoint/store.js";
 import { UserError } from "../user-error.js";
@@ -10,7 +11,6 @@ import { type ManifestEntry, readManifest } from "../workspace/manifest.js";
 import { isProtected } from "../workspace/patterns.js";
 import { parentsOf } from "../workspace/select.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { isDone, leftOutOf } from "./ledger.js";
 import type { Kept } from "./reuse.js";
 
 // What the kept codons wrote outside their checkpoints may still be on this machine: in the workspace, or in the

@@ -1,3 +1,4 @@
+import { entriesOf, isDone } from "../checkpoint/entries.js";
 import { BRANCH, shortSha } from "../checkpoint/format.js";
 import { resolveTarget } from "../checkpoint/rollback.js";
 import type { ExecutionState } from "../checkpoint/state.js";
@@ -7,7 +8,6 @@ import { skipKey } from "../engine/plan.js";
 import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
 import { UserError } from "../user-error.js";
 import type { Steering } from "./execution.js";
-import { entriesOf, isDone } from "./ledger.js";
 import { BLANK_STATE, lastingState, note, type Session } from "./session.js";
 import { clearMark } from "./workspace-mark.js";
 

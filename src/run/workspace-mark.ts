@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isWork } from "../checkpoint/entries.js";
 import type { Checkpoint } from "../checkpoint/store.js";
 import type { Layout } from "../workspace/layout.js";
-import { isWork } from "./ledger.js";
 
 // The mark says that the workspace, rig files and all, is just as a checkpoint left it, so that the next run need not
 // rebuild it. It is absent while anything may write there, and so after a kill.

@@ -30,7 +30,7 @@ export function archive(layout: Layout, compat: Compat, request: ArchiveRequest)
   if (plan.length === 0) {
     const timestamp = new Date().toISOString();
     const loop = owner.kind === "codon" ? owner.loop : undefined;
-    plan = selectFiles(layout.agentRoot, patterns).map((sourcePath) => ({
+    plan = (request.paths ?? selectFiles(layout.agentRoot, patterns)).map((sourcePath) => ({
       sourcePath,
       archivePath: archivePath(sourcePath),
       codonId: owner.id,

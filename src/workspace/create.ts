@@ -15,7 +15,7 @@ import type { Layout } from "./layout.js";
 import { writeManifest } from "./manifest.js";
 import { openOutputs } from "./outputs.js";
 import { compilePatterns, isProtected } from "./patterns.js";
-import { openRepoCopy } from "./repo-copy.js";
+import { openRepoCopy, type RepoCopy } from "./repo-copy.js";
 import { realPathOf } from "./repository.js";
 import { runCommand, runRig } from "./rig.js";
 import { createSandbox } from "./sandbox.js";
@@ -32,10 +32,14 @@ export interface WorkspaceOptions extends InputOptions {
   writable: string[];
 }
 
+interface Confinement {
+  sandboxFor?(layout: Layout): Sandbox;
+  unavailable?: Unavailable;
+}
+
 /** Opens the workspace of a locked execution. Its files stay as they are until `reset` or `refreshInputs`. */
 export async function createWorkspace(options: WorkspaceOptions): Promise<Workspace> {
-  const { host, layout, hank, secrets } = options;
-  const { agentRoot } = layout;
+  const { host, layout, secrets } = options;
   checkDataPlace(options);
   checkOutput(options);
   const repo = options.workspace === "repo" ? openRepoCopy(options) : undefined;
@@ -43,7 +47,14 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
   for (const dir of [layout.draftsDir, ...workingDirs(layout)]) mkdirSync(dir, { recursive: true });
   for (const value of secretValues({ ...proxyVariables(host.env), ...passedVariables(options) })) secrets.add(value);
 
-  const { sandbox, unavailable } = await openSandbox(options);
+  return assemble(options, await openSandbox(options), repo);
+}
+
+function assemble(options: WorkspaceOptions, confinement: Confinement, repo?: RepoCopy): Workspace {
+  const { layout, hank, secrets } = options;
+  const { agentRoot } = layout;
+  const { unavailable } = confinement;
+  const sandbox = confinement.sandboxFor?.(layout);
   const launch = createLaunch(agentRoot, sandbox);
   const environment = codonEnvironments(options, sandbox !== undefined);
   const rigs = { layout, hank, secrets, launch, environment };
@@ -94,8 +105,10 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
       ),
 
     copyOutputs: async (patterns) => outputs.copy(patterns),
+    adoptOutputs: async (dir) => outputs.adopt(dir),
     mirrorOutputs: async () => outputs.mirror(),
     archive: async (request) => archive(layout, hank.compat, request),
+    over: (other) => assemble({ ...options, layout: other, output: undefined }, confinement),
   };
 }
 
@@ -116,8 +129,8 @@ function checkOutput({ output, layout }: WorkspaceOptions): void {
   }
 }
 
-async function openSandbox(options: WorkspaceOptions): Promise<{ sandbox?: Sandbox; unavailable?: Unavailable }> {
-  const { host, layout, hank, data, pullRequest } = options;
+async function openSandbox(options: WorkspaceOptions): Promise<Confinement> {
+  const { host, hank, data, pullRequest } = options;
   if (options.isolation === "off") return {};
   const probe = await probeBubblewrap(host.env);
   if ("reason" in probe) {
@@ -130,7 +143,7 @@ async function openSandbox(options: WorkspaceOptions): Promise<{ sandbox?: Sandb
     ...(typeof data === "string" ? [data] : []),
     ...(pullRequest ? [pullRequest.checkout] : []),
   ];
-  return { sandbox: createSandbox(probe.program, { host, layout, sources, writable }) };
+  return { sandboxFor: (layout) => createSandbox(probe.program, { host, layout, sources, writable }) };
 }
 
 /** No shell expands `~` in an Action's input. A cache directory often does not exist before its first use. */

@@ -46,3 +46,9 @@ export function layoutAt(root: string): Layout {
     draftsDir: join(stateDir, "drafts"),
   };
 }
+
+/** A parallel loop's own copy of the files. HOME, conversations, transcripts and checkpoints stay the execution's. */
+export function laneLayout(main: Layout, dir: string): Layout {
+  const { agentRoot, dataDir, archiveDir, outputDir, stateDir, manifestFile, draftsDir } = layoutAt(dir);
+  return { ...main, agentRoot, dataDir, archiveDir, outputDir, stateDir, manifestFile, draftsDir };
+}

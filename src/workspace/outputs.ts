@@ -17,6 +17,7 @@ export interface OutputOptions {
 
 export interface Outputs {
   copy(patterns: string[]): Selection;
+  adopt(dir: string): string[];
   mirror(): void;
 }
 
@@ -68,11 +69,17 @@ export function openOutputs({ layout, output, overwriteOutput }: OutputOptions):
     }
   }
 
+  function take(root: string, selected: string[]): string[] {
+    const paths = selected.map((path) => deliver(root, path, layout.outputDir, layout.draftsDir));
+    mirror(paths);
+    return paths;
+  }
+
   return {
+    adopt: (dir) => take(dir, filesIn(dir).sort()),
     copy(patterns) {
       const selected = selectOutputs(layout.agentRoot, patterns);
-      const paths = selected.map((path) => deliver(layout.agentRoot, path, layout.outputDir, layout.draftsDir));
-      mirror(paths);
+      const paths = take(layout.agentRoot, selected);
       return { paths, unmatchedPatterns: unmatchedPatterns(patterns, selected, "matched") };
     },
     mirror: () => mirror(filesIn(layout.outputDir).sort()),

@@ -54,10 +54,15 @@ export interface Workspace {
 
   /** Copies into `layout.outputDir` and `--output`, and returns the paths in the first. A repeat changes nothing. */
   copyOutputs(patterns: string[]): Promise<Selection>;
+  /** The same, for the outputs that another workspace gathered in `dir`. */
+  adoptOutputs(dir: string): Promise<string[]>;
   /** Copies to `--output` whatever it lacks of `layout.outputDir`, as after a restore. */
   mirrorOutputs(): Promise<void>;
   /** Moves files to the archive and records them in the manifest. Repeating it after a kill finishes the move. */
   archive(request: ArchiveRequest): Promise<ArchiveResult>;
+
+  /** The same settings and isolation, over other directories of this execution. They must exist. */
+  over(layout: Layout): Workspace;
 
   /** Present under `--workspace repo`. */
   repo?: {
@@ -94,6 +99,8 @@ export interface ArchiveResult extends Selection {
 
 export interface ArchiveRequest {
   patterns: string[];
+  /** What the patterns selected, where that is already known. */
+  paths?: string[];
   /** The codon's runtime id, or the loop's id for its own archive. */
   owner: { kind: "codon"; id: string; loop?: LoopContext } | { kind: "loop"; id: string };
   checkpointSha: string;

@@ -1,5 +1,5 @@
-import type { CodonRecord } from "../checkpoint/state.js";
-import { type Checkpoint, WORK_KINDS } from "../checkpoint/store.js";
+import type { CodonRecord } from "./state.js";
+import { type Checkpoint, WORK_KINDS } from "./store.js";
 
 /** One codon's stretch of the live line. */
 export interface Entry {
