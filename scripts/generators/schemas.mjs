@@ -12,7 +12,7 @@ const rewrite = (schema, replacer) => JSON.parse(JSON.stringify(schema, replacer
 
 const forEditors = (schema) =>
   rewrite(schema, (key, value) => {
-    if (key === "expected") return undefined;
+    if (key === "expected" || key === "isTag") return undefined;
     return value?.open ? { ...value, open: undefined, additionalProperties: undefined } : value;
   });
 
@@ -27,7 +27,7 @@ publish("hank.ci", documents.sidecar);
 
 const ajv = new Ajv({
   code: { source: true },
-  keywords: ["open", "expected"],
+  keywords: ["open", "expected", "isTag"],
   allErrors: true,
   allowUnionTypes: true,
   inlineRefs: false,

@@ -158,8 +158,7 @@ export interface Sentinel {
   sourcePath?: string;
   /** Why it cannot be loaded, such as a missing prompt file. Validation only warns of that. */
   unloadable?: string;
-  /** Absent when it is not a model that a sentinel can call. */
-  model?: Model;
+  model: Model;
   trigger: SentinelTrigger;
   execution:
     | { strategy: "immediate" }

@@ -5,6 +5,7 @@ export const LIMITS = {
   jsonBytes: 5 * MIB,
   jsonDepth: 64,
   codons: 10_000,
+  parallelIterations: 10_000,
   promptBytes: 16 * MIB,
   /** Per rule and hank. */
   diagnostics: 200,

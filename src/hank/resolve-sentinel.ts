@@ -14,13 +14,15 @@ export function resolveSentinel({ entry, config }: DraftSentinel, draft: Draft):
   const written = config.field.valid;
   const { failCodonIfNotLoaded = false, outputPaths, reportToWebsocket } = entry.valid.settings ?? {};
   const missing = [...config.userPrompts, ...config.systemPrompts, ...config.schemas].find(({ source }) => !source);
+  const { model } = resolveModel(written.model, draft.compat, declaredProviders(draft));
+  if (!model) throw new Error(`the model of the sentinel ${written.id} passed validation unresolved`);
   return {
     id: written.id,
     name: written.name,
     description: written.description,
     sourcePath: config.file?.relative,
     unloadable: missing && `${missing.relative} ${missing.problem}`,
-    model: resolveModel(written.model, draft.compat, declaredProviders(draft)).model,
+    model,
     trigger: written.trigger,
     execution: written.execution,
     userPrompt: template(config.userPrompts, written.userPromptText),

@@ -5,6 +5,7 @@ import ignore, { type Ignore } from "ignore";
 import picomatch from "picomatch";
 import { codeOf, UsageError } from "../user-error.js";
 import { looksLikeHank, statOf } from "./find.js";
+import { parentsOf } from "./flow/mention.js";
 import { LIMITS } from "./limits.js";
 import { readText } from "./read-text.js";
 import { quote } from "./wording.js";
@@ -19,11 +20,11 @@ interface IgnoreFile {
 
 const slashed = (path: string): string => path.replaceAll(sep, "/");
 
+const newRules = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
+
 function ignoreFileIn(dir: string): IgnoreFile[] {
   const file = readText(join(dir, ".gitignore"), LIMITS.jsonBytes);
-  return "problem" in file
-    ? []
-    : [{ dir, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(file.text) }];
+  return "problem" in file ? [] : [{ dir, rules: newRules().add(file.text) }];
 }
 
 /** The `.gitignore` files above `dir`, outermost first, up to the repository's root or else to `cwd`. */
@@ -48,6 +49,16 @@ function isIgnored(path: string, isDirectory: boolean, files: IgnoreFile[]): boo
   return false;
 }
 
+/** Once a directory is entered, be it named outright or let in by an inner file, the rules above it no longer hide it. */
+function entering(path: string, files: IgnoreFile[]): IgnoreFile[] {
+  return files.map(({ dir, rules }) => {
+    const inner = slashed(relative(dir, path));
+    if (!rules.ignores(`${inner}/`)) return { dir, rules };
+    const letIn = [...parentsOf(inner), inner].map((folder) => `!/${folder.replace(/[\\*?[\]]/g, "\\$&")}/`);
+    return { dir, rules: newRules().add(rules).add(letIn) };
+  });
+}
+
 function* walk(dir: string, inherited: IgnoreFile[]): Generator<string> {
   const entries = readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   const files = entries.some(({ name }) => name === ".gitignore") ? [...inherited, ...ignoreFileIn(dir)] : inherited;
@@ -56,7 +67,7 @@ function* walk(dir: string, inherited: IgnoreFile[]): Generator<string> {
     if (!entry.isDirectory() || entry.name === "hank.json") {
       if (/hank/i.test(entry.name) && !isIgnored(path, false, files) && looksLikeHank(path) && statOf(path)) yield path;
     } else if (!NEVER_SEARCHED.includes(entry.name) && !isIgnored(path, true, files)) {
-      yield* walk(path, files);
+      yield* walk(path, entering(path, files));
     }
   }
 }
@@ -65,8 +76,7 @@ export function searchDirectory(path: string, cwd: string): string[] {
   const dir = resolve(cwd, path);
   const above = ignoreFilesAbove(dir, cwd);
   try {
-    // Naming an ignored directory asks for what is in it.
-    return [...walk(dir, isIgnored(dir, true, above) ? [] : above)];
+    return [...walk(dir, entering(dir, above))];
   } catch (error) {
     if (codeOf(error) !== "EACCES") throw error;
     const locked = relative(cwd, (error as NodeJS.ErrnoException).path ?? dir);

@@ -16,6 +16,7 @@ interface Schema {
   const?: unknown;
   expected?: string;
   open?: boolean;
+  isTag?: boolean;
   minimum?: number;
   exclusiveMinimum?: number;
   maximum?: number;
@@ -34,23 +35,26 @@ export function checkShape(document: JsonDocument, validate: ValidateFunction, r
   const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if");
   const findings: Finding[] = [];
   const excused = new Set<string>();
+  let invalid = 0;
 
   for (const error of errors.filter(({ keyword }) => keyword === "additionalProperties")) {
     const finding = unknownField(fieldAt(document, error.instancePath), error, excused);
-    findings.push(rule && finding.rule === "unknown-field" ? { ...finding, rule } : finding);
+    findings.push(rule && finding.rule !== "field-ignored" ? { ...finding, rule } : finding);
   }
   for (const error of errors.filter(({ keyword }) => keyword !== "additionalProperties")) {
     const field = fieldAt(document, error.instancePath);
     const isMissing = error.keyword === "required";
     const target = isMissing ? field.get(error.params.missingProperty) : field;
     if (field.value === undefined || excused.has(target.pointer)) continue;
-    // Past the limit nobody reads the message, and it is the costly part.
-    if (findings.length <= 10 * LIMITS.diagnostics || excused.size === 0) {
+    // Past the limit nobody sees the message, and it is the costly part.
+    if (invalid++ < 10 * LIMITS.diagnostics) {
       const finding = isMissing ? missingField(field, error) : invalidValue(field, error);
       findings.push(rule ? { ...finding, rule } : finding);
     }
     excused.add(target.pointer);
-    takeOut(target);
+    // With a bad tag no variant was checked, so nothing beside it can be trusted either.
+    const { isTag } = (isMissing ? schemaOf(error).properties?.[target.key] : schemaOf(error)) ?? {};
+    takeOut(isTag ? parentOf(target) : target);
   }
   return findings;
 }
@@ -65,25 +69,35 @@ function fieldAt(document: JsonDocument, pointer: string): AnyField {
   );
 }
 
+function parentOf({ document, pointer }: Field<unknown>): AnyField {
+  return fieldAt(document, pointer.slice(0, pointer.lastIndexOf("/")));
+}
+
 function takeOut(field: Field<unknown>): void {
   const { document, pointer } = field;
   document.damaged.add(pointer);
   if (pointer === "") document.value = undefined;
-  else Reflect.set(fieldAt(document, pointer.slice(0, pointer.lastIndexOf("/"))).valid, field.key, undefined);
+  else Reflect.set(parentOf(field).valid, field.key, undefined);
 }
 
 function unknownField(object: AnyField, error: ErrorObject, excused: Set<string>): Finding {
-  const { title = "this object", properties = {}, open } = schemaOf(error);
+  const { title = "this object", properties = {}, required = [], open } = schemaOf(error);
   const key: string = error.params.additionalProperty;
   const { hint, meant } = correctField(key, Object.keys(properties), title);
   const at = object.get(key).name;
   Reflect.deleteProperty(object.valid, key);
-  if (open) return { rule: "field-ignored", at, message: `${quote(key)} has no effect in ${title}`, hint };
+  const isNeeded = meant.some((name) => required.includes(name) && object.get(name).value === undefined);
+  if (open && !isNeeded) return { rule: "field-ignored", at, message: `${quote(key)} has no effect in ${title}`, hint };
   for (const field of meant.map((name) => object.get(name)).filter(({ value }) => value === undefined)) {
     object.document.damaged.add(field.pointer);
     excused.add(field.pointer);
   }
-  return { rule: "unknown-field", at, message: `${quote(key)} is not a field of ${title}`, hint };
+  return {
+    rule: open ? "invalid-field" : "unknown-field",
+    at,
+    message: `${quote(key)} is not a field of ${title}`,
+    hint,
+  };
 }
 
 function missingField(object: AnyField, error: ErrorObject): Finding {

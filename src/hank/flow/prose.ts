@@ -8,10 +8,10 @@ const FILE_NAME = /[^./]\.[a-z][a-z0-9]{0,7}$/i;
 
 const FILLER = "(?:(?:the|a|an|new|file|called|named|your|out) )*";
 const WRITES = new RegExp(
-  `\\b(?:(?:write|create|produce|generate|save|output)|(?:write|save|append|output|record|store|put|add)\\b.* (?:to|into|as)|(?:save|record|store|put)\\b.* in):? ${FILLER}$`,
+  `\\b(?:(?:write|create|produce|generate|save|output)|(?:write|save|append|output|record|store|put|add)\\b.* (?:to|into|as)|(?:save|record|store|put|place)\\b.* in):? ${FILLER}$`,
 );
 const READS = new RegExp(
-  `\\b(?:(?:read|open|load|consult|review|study|inspect|summari[sz]e|based on|look at|start from)\\b(?: (?:\\S+ ){0,5}(?:in|from|of|and))?):? ${FILLER}$`,
+  `\\b(?:(?:read|open|load|consult|review|study|inspect|summari[sz]e|analy[sz]e|examine|check|verify|compare|edit|fix|polish|refine|finish|continue|based on|look (?:at|in|through)|start from)\\b(?: (?:\\S+ ){0,5}(?:in|from|of|and))?):? ${FILLER}$`,
 );
 const NEGATED = /\b(?:not|never|no|without|avoid|ignore|instead)\b/;
 const HEDGED = /\b(?:if|unless|when|may|might|optional(?:ly)?|any|exists?|present|example|such as)\b|\be\.g\b/;

@@ -1,6 +1,6 @@
 import { type Mention, type Passage, workspacePath } from "./mention.js";
 
-const TOKEN = /&&|\|\||\d?>>?&?|[;|&\n<()]|(?:"[^"]*"|'[^']*'|[^\s;|&<>()"'])+/g;
+const TOKEN = /&&|<<|\|\||\d?>>?&?|[;|&\n<()]|(?:"[^"]*"|'[^']*'|[^\s;|&<>()"'])+/g;
 const SEPARATOR = /^(?:&&|\|\||[;|&\n()])$/;
 const KEYWORDS = new Set(["if", "then", "else", "elif", "fi", "do", "done", "!", "{", "}"]);
 
@@ -26,8 +26,8 @@ const INERT = new Set([
 
 export interface Script {
   mentions: Mention[];
-  /** It runs something that may make any file. */
-  isOpaque: boolean;
+  /** It runs something that may make any file, after this many of its mentions. */
+  opaqueFrom?: number;
 }
 
 interface Word {
@@ -38,13 +38,12 @@ interface Word {
 
 /** The paths in a shell command. Only a few plain programs are understood; for the rest, paths are just named. */
 export function readScript({ text, placeOf }: Passage): Script {
-  if (/(?:^|[\s;&(])(?:cd|pushd)\s|<</.test(text)) return { mentions: [], isOpaque: true };
   const isHedged = /\bif\s|\btest\s|\[\s|\|\||2>/.test(text);
-  const script: Script = { mentions: [], isOpaque: false };
+  const script: Script = { mentions: [] };
   const note = (word: Word | undefined, verb: Mention["verb"]): void => {
     const path = word && workspacePath(word.text);
     if (word && path) script.mentions.push({ path, at: placeOf(word.offset, word.length), verb, isHedged });
-    else if (verb === "writes" && !/^\/dev\//.test(word?.text ?? "")) script.isOpaque = true;
+    else if (verb === "writes" && !/^\/dev\//.test(word?.text ?? "")) script.opaqueFrom ??= script.mentions.length;
   };
 
   for (const command of commandsOf(text)) {
@@ -56,9 +55,14 @@ export function readScript({ text, placeOf }: Passage): Script {
       else if (!word.text.startsWith("-") && !(words.length === 0 && KEYWORDS.has(word.text))) words.push(word);
     }
     const [{ text: program } = { text: "true" }, ...operands] = words;
+    // After these, paths start somewhere else, or the text is no longer commands.
+    if (program === "cd" || program === "pushd" || command.some((word) => word.text === "<<")) {
+      if (program === "cd") note(operands[0], "reads");
+      return { ...script, opaqueFrom: script.opaqueFrom ?? script.mentions.length };
+    }
     const target = COPIERS.has(program) ? operands.pop() : undefined;
     const verb = MAKERS.has(program) ? "writes" : READERS.has(program) || COPIERS.has(program) ? "reads" : "names";
-    if (verb === "names" && !INERT.has(program)) script.isOpaque = true;
+    if (verb === "names" && !INERT.has(program)) script.opaqueFrom ??= script.mentions.length;
     for (const operand of program === "echo" || program === "printf" || program === "rm" ? [] : operands) {
       if (verb !== "names" || /^\S*[./]\S*$/.test(operand.text)) note(operand, verb);
     }

@@ -59,7 +59,7 @@ export function usagesOf({ codons }: Draft): Usage[] {
     const run = (texts: Text[], isInWorkspace = true): Script[] =>
       texts.map(passageOf).map((passage) => {
         commands.push(passage);
-        return isInWorkspace && passage.text ? readScript(passage) : { mentions: [], isOpaque: true };
+        return isInWorkspace && passage.text ? readScript(passage) : { mentions: [], opaqueFrom: 0 };
       });
     const rig = field
       .get("rigSetup")
@@ -94,7 +94,7 @@ export function mentionsOf({ rig, prompt, afterwards }: Usage): Mention[] {
 
 function copyTo(to: Text): Script {
   const path = workspacePath(to.value);
-  return { mentions: path ? [{ path, at: to, verb: "writes", isHedged: false }] : [], isOpaque: !path };
+  return path ? { mentions: [{ path, at: to, verb: "writes", isHedged: false }] } : { mentions: [], opaqueFrom: 0 };
 }
 
 function readPromptFile(source: Source): Reading {

@@ -69,12 +69,12 @@ class Workspace {
     for (const { path } of mentionsOf(usage)) this.#known.add(path);
   }
 
-  #script({ mentions, isOpaque }: Script, usage: Usage): void {
-    if (isOpaque) this.#states = new PatternIndex();
-    for (const mention of mentions) {
+  #script({ mentions, opaqueFrom }: Script, usage: Usage): void {
+    for (const mention of mentions.slice(0, opaqueFrom)) {
       if (mention.verb === "writes") this.#make(mention.path);
       else this.#read(mention, usage);
     }
+    if (opaqueFrom !== undefined) this.#states = new PatternIndex();
   }
 
   #make(path: string): void {

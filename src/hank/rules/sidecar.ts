@@ -2,8 +2,9 @@ import type { Finding } from "../diagnostic.js";
 import type { Field } from "../document.js";
 import { continues, type Draft, type DraftCodon, type DraftLoop, type DraftStep, lastCodonOf } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
+import { LIMITS } from "../limits.js";
 import type { StepOptions } from "../schema/sidecar.js";
-import { didYouMean, quote } from "../wording.js";
+import { didYouMean, grouped, quote } from "../wording.js";
 import { ignoreProblem } from "./ignorable.js";
 
 const CODON_ONLY = ["approval", "handoff", "tools", "replayRig", "reuse", "tasks", "findings"] as const;
@@ -85,6 +86,11 @@ function* checkLoop(loop: DraftLoop, options: Field<StepOptions>): Generator<Fin
   }
   if (!options.value?.parallel) return;
   const related = { at: options.get("parallel").name, message: "the loop is parallel" };
+  if ((loop.limit ?? 0) > LIMITS.parallelIterations && options.get("each").isAbsent) {
+    const message = `a parallel loop may have at most ${grouped(LIMITS.parallelIterations)} iterations, not ${grouped(loop.limit ?? 0)}`;
+    const at = loop.field.get("terminateOn").get("limit");
+    yield { rule: "loop-needs-limit", at, message, hint: 'lower the limit, or take "parallel" off', related };
+  }
   for (const codon of loop.codons) {
     if (codon.field.key === 0 && continues(codon)) {
       const message = `${codon.label} continues the iteration before, but those of ${loop.label} run side by side`;
@@ -138,6 +144,11 @@ function* checkChains({ codons }: Draft): Generator<Finding> {
   for (const codon of codons) {
     const at = codon.field.get("continuationMode");
     const hint = `start ${codon.label} fresh and hand over through a file`;
+    const loop = lastCodonOf(codon.previous ?? (codon.field.key === 0 ? codon.loop?.previous : undefined))?.loop;
+    if (continues(codon) && loop !== codon.loop && loop?.ci?.value?.parallel) {
+      const message = `${codon.label} continues the parallel loop ${loop.label}, which leaves no single conversation`;
+      yield { rule: "parallel-continues", at, message, hint };
+    }
     for (const previous of predecessorsOf(codon)) {
       if (previous.ci?.value?.approval) {
         yield {

@@ -107,8 +107,10 @@ export const RULES = {
   "approval-in-chain": error("A codon waits for approval, but the next one continues its conversation."),
   "continue-across-phase": error("A codon continues a conversation from another phase."),
   "tasks-with-exhaust": error("A codon has both tasks and exhaustWithPrompt."),
-  "loop-needs-limit": error("A contextExceeded loop has parallel or each."),
-  "parallel-continues": error("The first codon of a parallel loop continues, which ties the iterations together."),
+  "loop-needs-limit": error("A loop has parallel or each, but no iteration limit that they can work with."),
+  "parallel-continues": error(
+    "The first codon of a parallel loop, or the one after the loop, continues a conversation.",
+  ),
   "parallel-reads-archive": error("A parallel loop reads what its other iterations archive."),
   "parallel-pauses": error("A codon in a parallel loop has approval or tasks."),
 

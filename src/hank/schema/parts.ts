@@ -47,7 +47,7 @@ export function tagged<T extends TObject[]>(title: string, tag: string, variants
     title,
     type: "object",
     required: [tag],
-    properties: { [tag]: { enum: variants.flatMap(tagsOf) } },
+    properties: { [tag]: { enum: variants.flatMap(tagsOf), isTag: true } },
     allOf: variants.map((variant) =>
       when({ type: "object", required: [tag], properties: { [tag]: { enum: tagsOf(variant) } } }, variant),
     ),
