@@ -40,7 +40,7 @@ const manifest = z.looseObject({
 });
 const event = z.looseObject({ id: z.string(), timestamp: z.string(), type: z.string(), data: z.looseObject({}) });
 const inputs = z.record(z.string(), z.string());
-const withheld = z.array(z.object({ path: z.string(), reason: z.enum(["secret", "size"]) }));
+const withheld = z.array(z.object({ path: relativePath, reason: z.enum(["secret", "size"]) }));
 const newerState = z.object({ version: z.number().gt(1) });
 
 export type Manifest = z.infer<typeof manifest>;
@@ -77,7 +77,9 @@ export class History {
       const [sha = "", seconds] = record.split(" ", 2);
       const time = new Date(Number(seconds) * 1000).toJSON();
       if (!time) throw new DamagedHistory(`commit ${shortSha(sha)} has no valid date`);
-      return { sha, time, ...parseMessage(sha, record) };
+      const facts = parseMessage(sha, record);
+      for (const path of facts.leftOut) checked(relativePath, path.replace(/\/$/, ""), `a trailer of ${shortSha(sha)}`);
+      return { sha, time, ...facts };
     });
   }
 

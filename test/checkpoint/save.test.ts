@@ -301,3 +301,11 @@ test("after any sequence of changes, a checkpoint equals the directory", async (
     expect(Object.fromEntries(await Promise.all(saved))).toEqual(readTree(layout.agentRoot));
   }
 });
+
+test("input hashes last until they are replaced, and too many do not make the history unreadable", async () => {
+  const { root, store, state, save, tip } = await startTestStore();
+  await store.note({ kind: "run", title: "", state, inputs: { "a.csv": "1" } });
+  expect(await store.readInputs((await save("a")).sha)).toEqual({ "a.csv": "1" });
+  await store.note({ kind: "run", title: "", state, inputs: { "a.csv": "1".repeat(50 << 20) } });
+  expect(await (await openTestStore({ root })).store.readInputs(tip())).toEqual({});
+});
