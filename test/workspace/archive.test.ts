@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readManifest } from "../../src/workspace/manifest.js";
@@ -62,6 +62,18 @@ test("an occupied destination is overwritten, and its old entry dropped", async 
   await workspace.archive(request(["a"], { checkpointSha: "c2" }));
   expect(readTree(archiveDir)).toEqual({ "edit/a": "new" });
   expect(readManifest(workspace.layout).map(({ checkpointSha }) => checkpointSha)).toEqual(["c2"]);
+});
+
+test("the manifest on disk is indented JSON of every entry so far", async () => {
+  const { workspace, manifestFile } = await workspaceWith({ a: "", "b\n": "" });
+  const onDisk = () => readFileSync(manifestFile, "utf8");
+  for (const pattern of ["none", "a", "b*"]) {
+    await workspace.archive(request([pattern], { checkpointSha: pattern }));
+    expect(onDisk()).toBe(
+      `${JSON.stringify({ version: "1.0.0", entries: readManifest(workspace.layout) }, null, 2)}\n`,
+    );
+  }
+  expect(JSON.parse(onDisk()).entries.map(({ sourcePath }) => sourcePath)).toEqual(["a", "b\n"]);
 });
 
 test("odd names and modes survive, and no link is followed on either side", async () => {
