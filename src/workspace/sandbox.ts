@@ -66,8 +66,8 @@ export function createSandbox(program: string, options: SandboxOptions): Sandbox
   const mount = (paths: string[], access: Access): void => {
     for (const path of paths.filter(existsSync)) shared.set(realPathOf(path), access);
   };
-  mount(SCRATCH_DIRS, "scratch");
   mount(hiddenPaths(options), "hidden");
+  mount(SCRATCH_DIRS, "scratch");
   mount([layout.agentRoot, layout.archiveDir, layout.home], "writable");
   grant(shared, options.writable, "writable");
   grant(

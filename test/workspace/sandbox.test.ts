@@ -48,6 +48,11 @@ describe.skipIf(lacks("bubblewrap"))("under bubblewrap", () => {
     expect((await sh("ls -A /tmp")).stdout.split("\n")).not.toContain("x");
   });
 
+  test("/tmp is writable even where it is the runner's own temporary directory", async () => {
+    const { sh } = await isolated(scratch(), { env: { RUNNER_TEMP: "/tmp" } });
+    expect((await sh("mktemp")).code).toBe(0);
+  });
+
   test("the data cannot be changed or moved, and a copy of it can", async () => {
     const { sh, agentRoot } = await isolated(scratch({ a: "1" }));
     await sh(`cp -a read_only_data_source/. project/ && echo 2 > project/a
