@@ -4,7 +4,7 @@ import { gitHead, gitText } from "../git/git.js";
 import { allFiles, asFile, asTree, EMPTY_TREE, type Entry, newFiles, subtree, type Tree } from "../git/tree.js";
 import type { Layout } from "../workspace/layout.js";
 import { explainFullDisk } from "./disk-faults.js";
-import { BRANCH, shardRef } from "./format.js";
+import { BRANCH, MAX_FILE_BYTES, shardRef } from "./format.js";
 import type { History, Manifest } from "./history.js";
 import type { Ledger } from "./ledger.js";
 import { Pusher, type PusherOptions } from "./pusher.js";
@@ -146,7 +146,11 @@ export class GitStore implements Store {
   note({ inputs, iterations, ...request }: NoteRequest): Promise<Checkpoint> {
     return this.change(async () => {
       const edits: [string, Entry | undefined][] = [];
-      if (inputs) edits.push([BRANCH.inputs, await this.ledger.writeJson(redactJson(inputs, this.parts.secrets))]);
+      if (inputs) {
+        // The hashes only explain a change, so a list too large for the branch is left empty.
+        const fits = Buffer.byteLength(JSON.stringify(inputs, null, 2)) < MAX_FILE_BYTES;
+        edits.push([BRANCH.inputs, await this.ledger.writeJson(fits ? redactJson(inputs, this.parts.secrets) : {})]);
+      }
       if (iterations) edits.push(await this.ledger.listIterations(iterations));
       return this.ledger.commit({ ...request, leftOut: [], edits });
     });

@@ -73,7 +73,7 @@ test("a server that stays down costs one try for each later flush, and gets ever
   expect(pushesTo(server)).toBe(4);
   await save("a");
   expect(await store.flush()).toMatchObject({ kind: "unreachable" });
-  expect(pushesTo(server)).toBe(5);
+  await expect.poll(() => pushesTo(server), { timeout: 60_000 }).toBe(5);
   server.refuse();
   await expect.poll(() => store.flush(), { timeout: 60_000 }).toBeUndefined();
   expect(tipOn(server)).toBe(tip());

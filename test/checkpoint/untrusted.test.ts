@@ -70,6 +70,11 @@ const damage: Record<string, [problem: string, make: (branch: ReturnType<typeof 
   "no state": ["no state.json", ({ commit }) => commit({ f: "" }, START)],
   "a damaged first commit": ["state.json", ({ commit }) => commit(sound, NOTED, commit({ "state.json": "[]" }, START))],
   "a bad trailer": ["trailers", ({ onStart }) => onStart({}, `${NOTED}Hank-Record: {"conversation":"../x"}`)],
+  "a left-out file elsewhere": ["not a path inside", ({ onStart }) => onStart({}, `${NOTED}Hank-Left-Out: ["../x/"]`)],
+  "a withheld file elsewhere": [
+    "withheld.json",
+    ({ onStart }) => onStart({ "withheld.json": '[{"path":"/x","reason":"size"}]' }),
+  ],
   "a bad event": ["line 1 of events.jsonl", ({ onStart }) => onStart({ "events.jsonl": '{"type":1}\n' })],
   "a manifest that climbs out": ["sourcePath", ({ onStart }) => onStart(manifestOf({ sourcePath: "a/../../f" }))],
   "a manifest that points elsewhere": [

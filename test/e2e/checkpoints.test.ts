@@ -22,17 +22,18 @@ function newMachine() {
   };
 }
 
-const statuses = ({ codons }: { codons: { status: string }[] }) => codons.map(({ status }) => status).join(" ");
+const statuses = ({ codons }: { codons: { status: string }[] }) => codons.map(({ status }) => status);
+const times = (count: number, status: string): string[] => Array(count).fill(status);
 
 test("a version 1 branch opens, and resumes without repeating a codon", async () => {
   const { cwd, command, run } = newMachine();
   expect((await command("status", "--json")).json).toMatchObject({ status: "paused", reason: "approval" });
   expect(await command("approve")).toMatchObject({ code: 0 });
   const { code, json } = await run();
-  expect([code, statuses(json)]).toEqual([0, "reused reused reused reused completed"]);
+  expect([code, statuses(json)]).toEqual([0, [...times(6, "reused"), "completed"]]);
   expect(readTree(join(cwd, "run/output"))).toEqual({
     "outline.md": "tides\n",
-    "final.md": "tides\nfrom the rig\ndraft 1\nreviewed\n",
+    "final.md": "tides\nfrom the rig\ndraft 1\ncheck 0\ncheck 1\nreviewed\n",
   });
 });
 
@@ -52,7 +53,7 @@ test("rolling back a loop iteration brings its archive back, and the next run go
   expect(remote("ls-tree", "-r", "--name-only", "v1", "rigArchive")).toBe(first);
   expect(JSON.parse(remote("show", "v1:archive-manifest.json")).entries).toMatchObject([{ archivePath: first }]);
 
-  expect(statuses((await run()).json)).toBe("reused reused completed completed pending");
+  expect(statuses((await run()).json)).toEqual([...times(2, "reused"), ...times(4, "completed"), "pending"]);
   expect(readdirSync(join(cwd, "run/rigArchive"))).toEqual(["revise-0", "revise-1"]);
   expect(existsSync(join(cwd, "run/agentRoot/drafts"))).toBe(false);
 });
@@ -75,9 +76,9 @@ test("a branch with someone's own commit is refused, and --start-new keeps that 
   expect(refused.stderr).not.toMatch(/^\s+at /m);
   expect(remote("rev-parse", "v1")).toBe(foreign);
 
-  expect(statuses((await run("--start-new")).json)).toBe("completed completed completed completed pending");
+  expect(statuses((await run("--start-new")).json)).toEqual([...times(6, "completed"), "pending"]);
   expect(remote("rev-list", "v1")).toContain(foreign);
-  expect(statuses((await run()).json)).toBe("reused reused reused reused pending");
+  expect(statuses((await run()).json)).toEqual([...times(6, "reused"), "pending"]);
 });
 
 test("a cancelled run does not wait for a remote that has stalled, and the next run pushes its commits", async () => {
