@@ -189,6 +189,7 @@ describe.skipIf(lacks("chromium"))("report.html in Chromium", () => {
     expect(await page.locator("*").count()).toBeLessThan(6000);
     await page.locator("#side a").last().click();
     expect(await shown(page, ".card .prose:has-text('999')")).toBe("Result number 999.");
+    expect((await page.getByRole("link", { name: "Overview" }).boundingBox())?.y).toBeGreaterThan(0);
     await page.getByRole("searchbox").fill("result number");
     await heading(page, "1,000 places");
     expect(await page.locator(".hits > a").count()).toBe(100);
