@@ -63,6 +63,12 @@ describe.skipIf(noClaude)("Claude Code", () => {
     expect(heard("usage").map(({ contextTokens }) => contextTokens)).toEqual([1100, undefined, undefined, 1100]);
   });
 
+  test("sends a slash command behind a blank line as text", async () => {
+    const { run, server } = await stage("anthropic/claude-haiku-4-5");
+    await run("\n/clear");
+    expect(server.requests.map(({ prompt }) => prompt.trim())).toEqual(["/clear"]);
+  });
+
   test("pauses, and does not overflow, when one reply fills nearly the whole window", async () => {
     const { run } = await stage("anthropic/claude-haiku-4-5", steps({ bash: "true", usage: { input: 198_000 } }));
     expect((await run("Go.", { stopAtContextShare: 0.75 })).ending).toBe("context-high");
