@@ -7,7 +7,9 @@ import { join } from "node:path";
 
 const KEPT = ["PATH", "TERM", "CI", "TMPDIR", "HANK_TEST_REQUIRE_TOOLS", "CHROMIUM_PATH"];
 const NAMESPACE = ["unshare", "--net", ...(process.getuid?.() === 0 ? [] : ["--map-current-user", "--keep-caps"])];
-const WITH_LOOPBACK = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
+// bubblewrap refuses to start with the capabilities that bringing the interface up needs.
+const DROP = process.getuid?.() === 0 ? "" : "setpriv --inh-caps=-all --ambient-caps=-all";
+const WITH_LOOPBACK = ["sh", "-c", `ip link set lo up && exec ${DROP} "$@"`, "sh"];
 
 const run = ([command, ...args], options) => spawnSync(command, args, options);
 

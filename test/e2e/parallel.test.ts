@@ -2,16 +2,22 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hank } from "../support/cli.js";
+import { REMOTE, rehearsals } from "../support/execution.js";
 import { git, readTree, scratch, type Tree, writeTree } from "../support/files.js";
 import { codon, command, loop } from "../support/hanks.js";
 import { startModelServer, steps } from "../support/model-server.js";
 import { lacks, tools } from "../support/tools.js";
 
-const ITEMS = { "data/b.txt": "bee\n", "data/c.txt": "sea\n", "data/d.txt": "dee\n" };
+const ITEMS = { "data/b.txt": "bee\n", "data/c.txt": "sea\n", "data/input.txt": "dee\n" };
 
 /** A map over the data with a rig, two codons, archives, an output that clashes and files outside every pattern. */
 function project(sidecar: object = { parallel: true }, files: Tree = {}) {
-  const cwd = scratch({
+  const {
+    cwd,
+    run,
+    calls,
+    files: results,
+  } = rehearsals({
     ...ITEMS,
     "h/hank.json": {
       hank: [
@@ -34,35 +40,14 @@ function project(sidecar: object = { parallel: true }, files: Tree = {}) {
       ],
     },
     "h/hank.ci.json": { version: 1, steps: { map: { each: "items/*", ...sidecar } } },
-    "h/rehearsal/read.sh": `echo "$HANK_ITEM" >> "$LOG"; ! grep -qx "$HANK_ITEM" "$LOG.fail" && tr a-z A-Z < item.txt > upper.txt`,
+    "h/rehearsal/read.sh": `echo "$HANK_ITEM" >> "$CALLS"; ! grep -qx "$HANK_ITEM" "$CALLS.fail" && tr a-z A-Z < item.txt > upper.txt`,
     "h/rehearsal/write.sh": 'mkdir -p notes && cp upper.txt "notes/$(basename "$HANK_ITEM")"',
     "h/rehearsal/reduce.sh": "cat ../rigArchive/*/write-*/upper.txt rigs/* > all.txt",
-    "log/calls": "",
     "log/calls.fail": "",
     ...files,
   });
-  git(cwd, "init", "--quiet", "--bare", "origin.git");
-  const log = join(cwd, "log/calls");
-  const common = ["--rehearse", "--json", "--data", "data", "--pass-env", "LOG", "--writable", "log"];
-  return {
-    cwd,
-    run: (execution: string, ...args: string[]) =>
-      hank(["run", "h", "-e", execution, ...common, ...args], { cwd, env: { LOG: log } }),
-    /** The items that an agent has worked on since the last look. */
-    paidFor() {
-      const items = readFileSync(log, "utf8").split("\n").filter(Boolean).sort();
-      writeTree(cwd, { "log/calls": "" });
-      return items;
-    },
-    results: (execution: string) => ({
-      workspace: readTree(join(cwd, execution, "agentRoot")),
-      archive: readTree(join(cwd, execution, "rigArchive")),
-      output: readTree(join(cwd, execution, "output")),
-    }),
-  };
+  return { cwd, run, results, paidFor: () => calls().sort() };
 }
-
-const REMOTE = ["--remote", "origin.git", "--branch", "hank/map"];
 
 async function inSequence(files: Tree = {}) {
   const sequential = project({}, files);
@@ -139,7 +124,7 @@ describe("a parallel loop", () => {
   });
 
   test("refuses more items than the loop's limit, and passes over a loop with none", async () => {
-    const many = project(undefined, Object.fromEntries([..."efghij"].map((name) => [`data/${name}.txt`, name])));
+    const many = project(undefined, Object.fromEntries([..."defghj"].map((name) => [`data/${name}.txt`, name])));
     expect((await many.run("x")).json.message).toBe(
       '"items/*" matches 9 files, but the loop "map" allows only 8 iterations',
     );
@@ -205,7 +190,7 @@ describe("reuse in a parallel loop", () => {
     paidFor();
     await hank(["rollback", "write#0", "-e", "x"], { cwd });
     await run("x");
-    expect(paidFor()).toEqual(["items/c.txt", "items/d.txt"]);
+    expect(paidFor()).toEqual(["items/c.txt", "items/input.txt"]);
     await run("x", "--start-new");
     expect(paidFor()).toHaveLength(3);
   });
@@ -222,7 +207,7 @@ describe("a matrix", () => {
     expect((await run("early", ...REMOTE, "--join")).json.message).toBe(
       'shard 2 did not finish, so "map" lacks 1 iteration',
     );
-    expect(paidFor()).toEqual(["items/b.txt", "items/c.txt", "items/d.txt"]);
+    expect(paidFor()).toEqual(["items/b.txt", "items/c.txt", "items/input.txt"]);
 
     writeTree(cwd, { "log/calls.fail": "" });
     await run("again", ...REMOTE, "--shard", "2");

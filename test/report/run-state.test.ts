@@ -151,6 +151,14 @@ test("iterations that swap places are each reused with their own results", () =>
       codonId: `x#${iteration}`,
       previousCodonId: `x#${1 - iteration}`,
       loop: { loopId: "map", iteration },
+      codonName: "x",
+      model: "haiku",
+      status: "completed",
+      cost: 1,
+      duration: 1000,
+      finishedAt: "2026-01-01T00:00:00Z",
+      checkpoint: "a".repeat(40),
+      handoffs: [{ path: iteration === 0 ? "one" : "zero", blob: "b".repeat(40) }],
     });
   }
   expect(toResult(journal.state).codons).toMatchObject([

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { hank, startHank } from "./cli.js";
+import { git, readTree, scratch, type Tree, writeTree } from "./files.js";
+
+export const REMOTE = ["--remote", "origin.git", "--branch", "hank/test"];
+
+/** Start a rehearsal script with this, and `calls` tells that it ran. */
+export const LOG_CALL = 'echo "$HANK_CODON_ID" >> "$CALLS"\n';
+
+/** A hank in `h/` with its data in `data/` and a bare `origin.git`. Each execution directory stands for a machine. */
+export function rehearsals(files: Tree) {
+  const cwd = scratch({ "data/input.txt": "input\n", "log/calls": "", ...files });
+  git(cwd, "init", "--quiet", "--bare", "origin.git");
+  const CALLS = join(cwd, "log/calls");
+  const flags = ["--rehearse", "--json", "--data", "data", "--pass-env", "CALLS", "--writable", "log"];
+  const start = (command: string, machine: string, args: string[], env: Record<string, string> = {}) =>
+    startHank([command, "h", "-e", machine, ...flags, ...args], { cwd, env: { CALLS, ...env } });
+  return {
+    cwd,
+    start,
+    run: (machine: string, ...args: string[]) => start("run", machine, args).done,
+    plan: (machine: string, ...args: string[]) => start("plan", machine, args).done,
+    hank: (...args: string[]) => hank(args, { cwd }),
+    edit: (tree: Tree) => writeTree(cwd, tree),
+    /** What the scripts have logged since the last look. */
+    calls() {
+      const lines = readFileSync(CALLS, "utf8").split("\n").filter(Boolean);
+      writeTree(cwd, { "log/calls": "" });
+      return lines;
+    },
+    files: (machine: string) => ({
+      workspace: readTree(join(cwd, machine, "agentRoot")),
+      archive: readTree(join(cwd, machine, "rigArchive")),
+      output: readTree(join(cwd, machine, "output")),
+    }),
+  };
+}
+
+export const statuses = ({ json }: { json: { codons: { id: string; status: string }[] } }) =>
+  Object.fromEntries(json.codons.map(({ id, status }) => [id, status]));
