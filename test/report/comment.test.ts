@@ -177,6 +177,12 @@ test("an approval shows the file, the checkpoint and the command, even if anothe
   `);
 });
 
+test("a run that gives the same handoffs again says that none changed", async () => {
+  const ending = { files: { "a.md": "Same." } };
+  const journal = new Journal([codon("a")]).start().run("a", ending).end().start().run("a", ending).end();
+  expect(await commentOn(journal)).toContain("No handoff changed since the last run");
+});
+
 test("a question is shown with the command that answers it", async () => {
   const journal = new Journal([codon("a")])
     .start()

@@ -101,6 +101,7 @@ function changeList(view: View, changes: HandoffChange[]): string {
     return paths.length > 0 ? [`${kind} ${someOf(spans, CHANGES_LISTED)}`] : [];
   };
   const same = changes.filter(({ change }) => change === "same").length;
+  if (same === changes.length) return "**No handoff changed since the last run.**";
   const parts = [
     ...named("changed"),
     ...named("new"),
