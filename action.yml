@@ -9,8 +9,13 @@ inputs:
     description: A hank file or its directory. With mode validate, any number of paths or globs, one a line.
     default: .
   mode:
-    description: run, rehearse (no model and no key), validate, or cleanup (deletes a closed pull request's checkpoints).
+    description: run, rehearse (no model and no key), validate, split and join (around a matrix), or cleanup (deletes a closed pull request's checkpoints).
     default: run
+  rehearse:
+    description: Rehearses instead of calling a model, in a split and a join too.
+    default: "false"
+  shard:
+    description: Makes this step one leg of a matrix. Give it matrix.shard.
   data:
     description: The file or directory that agents get as read_only_data_source.
     default: .
@@ -32,7 +37,7 @@ inputs:
     description: Reuses nothing. Earlier checkpoints stay in the branch's history.
     default: "false"
   jobs:
-    description: How many iterations of a parallel loop run at once.
+    description: How many iterations of a parallel loop run at once. In a split, the most shards.
     default: "4"
   strict:
     description: Makes validation fail on warnings too.
@@ -108,6 +113,9 @@ outputs:
   report-file:
     description: The HTML report.
     value: ${{ steps.hank.outputs.report-file }}
+  matrix:
+    description: From a split, the strategy.matrix of the shards. Empty when there is nothing to share out.
+    value: ${{ steps.hank.outputs.matrix }}
 
 runs:
   using: composite
@@ -125,6 +133,8 @@ runs:
       env:
         HANK_INPUT_HANK: ${{ inputs.hank }}
         HANK_INPUT_MODE: ${{ inputs.mode }}
+        HANK_INPUT_REHEARSE: ${{ inputs.rehearse }}
+        HANK_INPUT_SHARD: ${{ inputs.shard }}
         HANK_INPUT_DATA: ${{ inputs.data }}
         HANK_INPUT_WORKSPACE: ${{ inputs.workspace }}
         HANK_INPUT_MODEL: ${{ inputs.model }}

@@ -12,11 +12,11 @@ import { applyEvent } from "../report/run-state.js";
 import { endAfterError } from "../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
 import { catchSignals } from "../run/signals.js";
-import { messageOf } from "../user-error.js";
 import { installBubblewrap } from "../workspace/bubblewrap.js";
 import { passedVariables } from "../workspace/environment.js";
+import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
-import { findingsOf, reserveArtifact, saveResults } from "./results.js";
+import { findingsOf, saveResults } from "./results.js";
 import { type Conclusion, type Step, skip } from "./step.js";
 import type { Subject } from "./subject.js";
 import { type Watch, watchExecution } from "./watch.js";
@@ -24,12 +24,12 @@ import { type Watch, watchExecution } from "./watch.js";
 /** The warnings that become annotations. The rest stay in the log and the comment, and leave room for findings. */
 const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push", "patch"]);
 
-export interface Drive extends Pick<RunOptions, "startNew" | "isolation"> {
+export interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
   subject: Subject;
   execution: Execution;
   /** Where checkpoints are pushed, if they are. */
   ref?: string;
-  /** Absent where the token cannot write. */
+  /** Absent in a leg of a matrix, and where the token cannot write. */
   audience?: Pick<Audience, "github" | "conversation">;
 }
 
@@ -52,17 +52,17 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   const { end, pushFault } = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
   if (pushFault && !watch.hasStarted()) return skip(step, { ...pushFault, reason: "superseded" });
 
-  const run = { hank, execution, watch, ref, pushFault, dir: reserveArtifact(step, slug) };
-  const findings = await findingsOf(run).catch((error) => {
-    watch.note({ message: `could not read the findings: ${messageOf(error)}` });
-    return [];
-  });
+  // A matrix has one artifact, the join's, unless a leg has checkpoints that would otherwise be lost.
+  const isPartial = plan.matrix?.kind === "shard" || goesOnInMatrix(end);
+  const uploads = step.inputs.artifact && (!isPartial || pushFault !== undefined);
+  const run = { hank, slug, execution, watch, ref, pushFault, uploads };
+  const findings = isPartial ? [] : await findingsOf(run);
   await saveResults(step, run);
   runner.summarise(renderSummary(await watch.view()));
   runner.setOutputs({ "cost-usd": toResult(watch.state).costUsd, checkpoint: execution.store.line.at(-1)?.sha });
   await publisher?.finish();
 
-  const conclusion = watch.isSuperseded() ? { status: "skipped" as const, reason: "superseded" } : conclude(step, end);
+  const conclusion = conclude(step, plan, watch, end);
   // Last, because a step may make only so many annotations.
   for (const finding of findings) runner.annotate(finding.severity, finding);
   return conclusion;
@@ -114,15 +114,17 @@ async function runInView(
   }
 }
 
-function runOptions({ host, inputs }: Step, { subject, startNew, isolation }: Drive, signal: AbortSignal): RunOptions {
+function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): RunOptions {
+  const { subject, startNew, isolation, matrix } = plan;
   const { source: pullRequest, ...what } = subject;
   return {
     ...what,
     pullRequest,
     startNew,
     isolation,
+    matrix,
     signal,
-    rehearse: inputs.mode === "rehearse",
+    rehearse: inputs.rehearse,
     maxCostUsd: inputs["max-cost"],
     maxTimeSeconds: inputs["timeout-minutes"] * 60,
     // A branch has no end, so a nightly run would reach any total and then never run again.
@@ -134,7 +136,9 @@ function runOptions({ host, inputs }: Step, { subject, startNew, isolation }: Dr
   };
 }
 
-function conclude({ runner }: Step, end: RunEnd): Conclusion {
+function conclude({ runner }: Step, { matrix, execution }: Drive, watch: Watch, end: RunEnd): Conclusion {
+  if (watch.isSuperseded()) return { status: "skipped", reason: "superseded" };
+  if (goesOnInMatrix(end)) return concludePart(runner, matrix, execution.state);
   if ("message" in end) runner.annotate("error", end);
   return { status: end.status, reason: end.status === "paused" ? end.reason : undefined };
 }

@@ -20,13 +20,16 @@ const LINES = /\s*\n\s*/;
 const WORDS = /[\s,]+/;
 
 const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "use true or false" });
+const count = positive(/^\d+$/, "use a whole number above 0");
 const dollars = positive(DECIMAL, "use a number of dollars above 0, without a sign, such as 5 or 0.50");
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, { error: "list only names, and give their values under env:" });
 
 /** By their names in action.yml. An empty value, which is what an unset variable or secret gives, means the default. */
 const inputsSchema = z.object({
   hank: listOf(LINES).prefault("."),
-  mode: oneOf("run", "rehearse", "validate", "cleanup").prefault("run"),
+  mode: oneOf("run", "rehearse", "validate", "split", "join", "cleanup").prefault("run"),
+  rehearse: flag.prefault("false"),
+  shard: count.optional(),
   data: z.string().prefault("."),
   workspace: oneOf("empty", "repo").prefault("empty"),
   model: z.string().optional(),
@@ -35,7 +38,7 @@ const inputsSchema = z.object({
   writable: listOf(LINES).prefault(""),
   "pass-env": listOf(WORDS, variable).prefault(""),
   "start-new": flag.prefault("false"),
-  jobs: positive(/^\d+$/, "use a whole number above 0").prefault("4"),
+  jobs: count.prefault("4"),
   strict: flag.prefault("false"),
   ignore: listOf(WORDS).prefault(""),
   "sarif-file": z.string().optional(),
@@ -64,7 +67,7 @@ export function variableFor(input: string): string {
 export function readInputs(env: Environment): Inputs {
   const given = Object.fromEntries(INPUT_NAMES.map((name) => [name, env[variableFor(name)]?.trim() || undefined]));
   const parsed = inputsSchema.safeParse(given);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return { ...parsed.data, rehearse: parsed.data.rehearse || parsed.data.mode === "rehearse" };
 
   const problems = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);

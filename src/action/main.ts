@@ -15,6 +15,8 @@ type Mode = (step: Step) => Promise<Conclusion>;
 const MODES: Record<Inputs["mode"], () => Promise<Mode>> = {
   run: async () => (await import("./run-mode.js")).runMode,
   rehearse: async () => (await import("./run-mode.js")).runMode,
+  split: async () => (await import("./run-mode.js")).runMode,
+  join: async () => (await import("./run-mode.js")).runMode,
   validate: async () => (await import("./validation.js")).validateMode,
   cleanup: async () => (await import("./cleanup-mode.js")).cleanupMode,
 };

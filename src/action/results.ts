@@ -25,22 +25,21 @@ export interface FinishedRun {
   hank: Hank;
   execution: Execution;
   watch: Watch;
-  /** From `reserveArtifact`. */
-  dir: string;
+  slug: string;
+  /** Whether there is an artifact. The result and the report are written either way. */
+  uploads: boolean;
   ref?: string;
   pushFault?: PushFault;
 }
 
-/** Names the artifact before it is filled, so that the upload step takes whatever is there if we are killed. */
-export function reserveArtifact({ inputs, runner, scratchDir }: Step, slug: string): string {
-  const dir = join(scratchDir, "artifact");
-  mkdirSync(dir);
-  if (inputs.artifact) runner.setOutputs({ "artifact-name": artifactName(slug), "artifact-path": dir });
-  return dir;
-}
+type Saving = Step & FinishedRun & { dir: string };
 
 /** Writes what a run leaves behind. Each part fails alone, and the most precious comes first. */
 export async function saveResults(step: Step, run: FinishedRun): Promise<void> {
+  const dir = join(step.scratchDir, "artifact");
+  mkdirSync(dir);
+  // First, so that the upload step takes whatever is there if we are killed.
+  if (run.uploads) step.runner.setOutputs({ "artifact-name": artifactName(run.slug), "artifact-path": dir });
   const parts = {
     "checkpoints.bundle": saveBundle,
     "result.json": saveResult,
@@ -49,14 +48,16 @@ export async function saveResults(step: Step, run: FinishedRun): Promise<void> {
     "report.html": saveReport,
   };
   for (const [name, save] of Object.entries(parts)) {
-    await save(step, run).catch((error) => run.watch.note({ message: `could not save ${name}: ${messageOf(error)}` }));
+    await save({ ...step, ...run, dir }).catch((error) =>
+      run.watch.note({ message: `could not save ${name}: ${messageOf(error)}` }),
+    );
   }
 }
 
-async function saveBundle({ inputs }: Step, { execution, watch, dir, ref, pushFault }: FinishedRun): Promise<void> {
+async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: Saving): Promise<void> {
   if (!pushFault || !ref) return;
   watch.unlinkCheckpoints();
-  if (!inputs.artifact) return;
+  if (!uploads) return;
   await execution.store.writeBundle(join(dir, "checkpoints.bundle"));
   if (watch.isSuperseded()) return;
   watch.note({
@@ -65,27 +66,27 @@ async function saveBundle({ inputs }: Step, { execution, watch, dir, ref, pushFa
   });
 }
 
-async function saveResult({ runner, secrets }: Step, { watch, dir }: FinishedRun): Promise<void> {
+async function saveResult({ runner, secrets, watch, dir }: Saving): Promise<void> {
   const file = join(dir, "result.json");
   writeFileSync(file, `${JSON.stringify(redactJson(toResult(watch.state), secrets), null, 2)}\n`);
   runner.setOutputs({ "result-file": file });
 }
 
-async function saveReport({ runner, secrets }: Step, { execution, watch, dir }: FinishedRun): Promise<void> {
+async function saveReport({ runner, secrets, execution, watch, dir }: Saving): Promise<void> {
   const file = join(dir, "report.html");
   await writeReport({ store: execution.store, layout: execution.layout, state: watch.state, secrets, file });
   runner.setOutputs({ "report-file": file });
 }
 
-async function savePatch({ inputs }: Step, { execution: { store }, dir }: FinishedRun): Promise<void> {
+async function savePatch({ execution: { store }, dir, uploads }: Saving): Promise<void> {
   const tip = store.line.at(-1)?.sha;
-  const patch = inputs.artifact && tip && (await store.readFile(tip, BRANCH.patch, Number.POSITIVE_INFINITY));
+  const patch = uploads && tip && (await store.readFile(tip, BRANCH.patch, Number.POSITIVE_INFINITY));
   if (patch) writeFileSync(join(dir, BRANCH.patch), patch.content);
 }
 
-async function saveFiles({ inputs, secrets }: Step, run: FinishedRun): Promise<void> {
-  if (!inputs.artifact) return;
-  const withheld = await stageFiles(run.dir, await sourcesOf(run), secrets);
+async function saveFiles(run: Saving): Promise<void> {
+  if (!run.uploads) return;
+  const withheld = await stageFiles(run.dir, await sourcesOf(run), run.secrets);
   if (withheld.length === 0) return;
   const more = withheld.length > NAMES_SHOWN ? ` and ${withheld.length - NAMES_SHOWN} more` : "";
   run.watch.note({
@@ -119,7 +120,10 @@ export async function findingsOf({ hank, execution: { layout, store }, watch }: 
   if (!codonsOf(hank).some((codon) => codon.ci.findings)) return [];
   const patch = await openInside(layout.agentRoot, DIFF_FILE);
   const diff = await patch?.readFile("utf8").finally(() => patch.close());
-  const { findings, problems } = await gatherFindings({ store, state: watch.state, diff });
+  const { findings, problems } = await gatherFindings({ store, state: watch.state, diff }).catch((error) => ({
+    findings: [],
+    problems: [`could not read the findings: ${messageOf(error)}`],
+  }));
   for (const message of problems) watch.note({ message });
   return ["error", "warning", "notice"].flatMap((level) =>
     findings.filter(({ severity }) => severity === level).slice(0, ANNOTATIONS_A_LEVEL),

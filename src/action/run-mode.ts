@@ -1,17 +1,20 @@
 import { branchName, checkPrefix, checkpointRef } from "../checkpoint/branches.js";
+import { shardRef } from "../checkpoint/format.js";
 import { connect, type GitHub } from "../github/client.js";
 import { namedCommits } from "../github/commands.js";
 import { decideTrust, type Trust } from "../github/trust.js";
+import type { Execution } from "../run/execution.js";
 import { openExecution } from "../run/open-execution.js";
 import { UserError } from "../user-error.js";
 import { hideExecutions } from "../workspace/repository.js";
 import { defaultExecutionDir } from "../workspace/slug.js";
 import { type Conversation, NO_COMMAND, readConversation, reasonToSkip, reply, superseded } from "./conversation.js";
 import { drive } from "./drive.js";
+import { checkMatrixInputs, roleOf } from "./matrix.js";
 import { originOf } from "./origin.js";
 import type { Problem } from "./runner.js";
-import { obeyCommands } from "./steering.js";
-import { type Conclusion, type Step, skip, tokenOf } from "./step.js";
+import { obeyCommands, type Target } from "./steering.js";
+import { type Conclusion, type Skip, type Step, skip, tokenOf } from "./step.js";
 import { loadSubject, type Subject } from "./subject.js";
 
 /** Stands in a reply's marker where no hank could be loaded, or none was looked at. */
@@ -19,6 +22,7 @@ const NO_SLUG = "-";
 
 export async function runMode(step: Step): Promise<Conclusion> {
   checkPrefix(step.inputs["checkpoint-prefix"]);
+  checkMatrixInputs(step.inputs);
   const github = connect(step.event, tokenOf(step));
   const conversation = await readConversation(step, github);
   const idle = reasonToSkip(step, conversation);
@@ -36,7 +40,7 @@ async function admit(step: Step, github: GitHub, conversation: Conversation | un
   const trust = decideTrust({
     event: step.event,
     pullRequest: conversation?.pullRequest,
-    rehearse: step.inputs.mode === "rehearse",
+    rehearse: step.inputs.rehearse,
     namedCommits: namedCommits(conversation?.requests ?? []),
   });
   const subject = await loadSubject(step, conversation?.pullRequest, trust);
@@ -61,46 +65,61 @@ interface Admission {
 async function execute(step: Step, { github, conversation, subject, trust }: Admission): Promise<Conclusion> {
   const { event, host, inputs, runner, secrets } = step;
   const { slug } = subject;
-  const isCommanded = event.commentId !== undefined;
   const canWrite = trust.level !== "read-only";
   const owner = conversation ? { pullRequest: conversation.pullRequest.number } : { ref: event.ref };
   const ref = inputs.checkpoints && canWrite ? checkpointRef(inputs["checkpoint-prefix"], owner, slug) : undefined;
-  const remote = ref === undefined ? undefined : { ...(await originOf(step)), ref, optional: !isCommanded };
-  // Otherwise an approval would throw away the work that it approves.
-  const startNew = inputs["start-new"] && !isCommanded;
+  // With no branch to meet on, a split runs the whole hank.
+  const matrix = ref ? roleOf(inputs) : undefined;
+  const followsSplit = matrix !== undefined && matrix.kind !== "split";
+  // Starting new here would throw away the work that a person has just approved, or that the split has done.
+  const carriesOn = followsSplit || event.commentId !== undefined;
+  const startNew = inputs["start-new"] && !carriesOn;
+  const { shard } = inputs;
 
   hideExecutions(host.cwd);
   const dir = defaultExecutionDir(host.cwd, slug);
+  const remote = ref ? { ...(await originOf(step)), ref, shard, optional: !carriesOn && !matrix } : undefined;
   const execution = await openExecution({ host, dir, remote, secrets, order: event.order, startNew });
   try {
-    const pinned = execution.state?.dataCommit;
-    const obeyed = conversation && canWrite ? await obeyCommands(step, { slug, execution, conversation }) : [];
-    if (conversation && isCommanded) {
-      if (obeyed.length === 0) return skip(step, NO_COMMAND);
-      const { headSha } = conversation.pullRequest;
-      if (pinned && pinned !== headSha && !obeyed.some(({ verb }) => verb === "run")) {
-        await tellCommenter(step, conversation, NO_SLUG, superseded(pinned, headSha));
-        return skip(step, superseded(pinned, headSha));
-      }
+    if (conversation && canWrite) {
+      const stop = followsSplit
+        ? movedOn(execution, conversation)
+        : await steer(step, { slug, execution, conversation });
+      if (stop) return skip(step, stop);
     }
 
-    runner.setOutputs({
-      branch: ref && branchName(ref),
-      "execution-path": dir,
-      "output-path": execution.layout.outputDir,
-    });
-    const isPeriodic = event.name === "schedule" || event.name === "workflow_dispatch";
+    const pushesTo = ref && shard ? shardRef(ref, shard) : ref;
+    const { outputDir } = execution.layout;
+    runner.setOutputs({ branch: pushesTo && branchName(pushesTo), "execution-path": dir, "output-path": outputDir });
+    const isPeriodic = !carriesOn && (event.name === "schedule" || event.name === "workflow_dispatch");
     return await drive(step, {
       subject,
       execution,
-      ref,
-      audience: canWrite ? { github, conversation } : undefined,
+      matrix,
+      ref: pushesTo,
+      audience: canWrite && !shard ? { github, conversation } : undefined,
       startNew: startNew || (isPeriodic && execution.state?.status === "completed"),
       isolation: trust.level === "named" ? "required" : inputs.isolation,
     });
   } finally {
     await execution.close();
   }
+}
+
+/** Carries out people's commands. Returns why a run that a comment started goes no further, if it does not. */
+async function steer(step: Step, target: Target): Promise<Skip | undefined> {
+  // Before the commands, because a restart forgets the commit.
+  const outdated = movedOn(target.execution, target.conversation);
+  const obeyed = await obeyCommands(step, target);
+  if (step.event.commentId === undefined) return undefined;
+  if (obeyed.length === 0) return NO_COMMAND;
+  if (!outdated || obeyed.some(({ verb }) => verb === "run")) return undefined;
+  await tellCommenter(step, target.conversation, NO_SLUG, outdated);
+  return outdated;
+}
+
+function movedOn({ state }: Execution, { pullRequest: { headSha } }: Conversation): Skip | undefined {
+  return state?.dataCommit && state.dataCommit !== headSha ? superseded(state.dataCommit, headSha) : undefined;
 }
 
 async function tellCommenter(

@@ -11,7 +11,7 @@ import type { Step } from "./step.js";
 const SHORTEST_COMMIT_PREFIX = 7;
 const LONGEST_REFUSAL = 1000;
 
-interface Target {
+export interface Target {
   slug: string;
   execution: Execution;
   conversation: Conversation;

@@ -35,7 +35,7 @@ export async function loadSubject(
     throw new UserError(`input "hank" names several paths, but mode ${inputs.mode} takes one`, "use a step for each");
   }
   const willRun = trust.level !== "refused";
-  const rehearse = inputs.mode === "rehearse";
+  const { rehearse } = inputs;
 
   const fetched = pullRequest && willRun ? await fetchHead(step, pullRequest) : undefined;
   const { path, source } =

@@ -5,6 +5,7 @@ import { foldEvents, type RunState } from "../report/run-state.js";
 import type { Execution } from "../run/execution.js";
 import { readHistory } from "../run/history.js";
 import { artifactListUrl } from "./link-artifact.js";
+import { goesOnInMatrix } from "./matrix.js";
 import { type Problem, withRemedy } from "./runner.js";
 import type { Step } from "./step.js";
 
@@ -42,7 +43,7 @@ export async function watchExecution(
     return {
       run: event.runUrl,
       commit,
-      ...(inputs.artifact && end() && { artifact: artifactListUrl(event) }),
+      ...(inputs.artifact && end() && !goesOnInMatrix(end()) && { artifact: artifactListUrl(event) }),
       ...(isOnRemote && { checkpoint: commit, file }),
     };
   }

@@ -18,6 +18,7 @@ export function commitStatusFor(end: RunEnd | undefined): CommitStatus {
     case "cancelled":
       return { state: "error", description: "Cancelled" };
     case "paused":
+      if (end.reason === "matrix") return commitStatusFor(undefined);
       if (end.reason === "approval") return { state: "pending", description: "Waiting for approval" };
       if (end.reason === "question") return { state: "pending", description: "Waiting for an answer" };
       return { state: "failure", description: `Paused at the ${end.reason} ceiling` };

@@ -55,12 +55,16 @@ test("the only nested action is the upload, pinned by commit", () => {
   expect(nested).toEqual([expect.stringMatching(/^actions\/upload-artifact@[0-9a-f]{40}$/)]);
 });
 
-test.skipIf(lacks("actionlint"))("the workflows in the docs pass actionlint against action.yml", () => {
-  const workflows = [...docs.matchAll(/```yaml\n([^`]+)```/g)].map(([, text], index) => [
-    `.github/workflows/${index}.yml`,
-    text.replaceAll("OWNER/hank-action@v1", "./"),
-  ]);
-  expect(workflows).toHaveLength(3);
-  const cwd = scratch({ ...Object.fromEntries(workflows), "action.yml": read("action.yml"), ".git/HEAD": "" });
-  expect(execFileSync(tools.actionlint, { cwd, encoding: "utf8" })).toBe("");
-});
+test.skipIf(lacks("actionlint"))(
+  "the workflows in the docs, and the matrix, pass actionlint against action.yml",
+  () => {
+    const inDocs = [...docs.matchAll(/```yaml\n([^`]+)```/g)].map(([, text]) => text);
+    const workflows = [...inDocs, read("hanks/pr-review/matrix.yml")].map((text, index) => [
+      `.github/workflows/${index}.yml`,
+      text.replaceAll("OWNER/hank-action@v1", "./"),
+    ]);
+    expect(workflows).toHaveLength(4);
+    const cwd = scratch({ ...Object.fromEntries(workflows), "action.yml": read("action.yml"), ".git/HEAD": "" });
+    expect(execFileSync(tools.actionlint, { cwd, encoding: "utf8" })).toBe("");
+  },
+);

@@ -1,15 +1,12 @@
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { type ActOptions, runAct } from "../support/act.js";
-import { git, readTree, repoRoot } from "../support/files.js";
+import { git } from "../support/files.js";
 import { codon, command } from "../support/hanks.js";
 import { type ModelServer, type Script, startModelServer, steps } from "../support/model-server.js";
-import { type Project, startProject } from "../support/project.js";
+import { type Project, shippedHank, startProject } from "../support/project.js";
 import { lacks, tools } from "../support/tools.js";
 
-const PR_REVIEW = Object.fromEntries(
-  Object.entries(readTree(join(repoRoot, "hanks/pr-review"))).map(([path, text]) => [`hanks/pr-review/${path}`, text]),
-);
+const PR_REVIEW = shippedHank("pr-review");
 const SURVEY_PROMPT = "Write `overview.md`";
 const FINDING = { path: "sum.js", line: 1, severity: "warning", message: "This subtracts." };
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { git, scratch, type Tree, writeTree } from "./files.js";
+import { git, readTree, repoRoot, scratch, type Tree, writeTree } from "./files.js";
 import { startGitServer } from "./git-server.js";
 import { JOB_TOKEN, REPOSITORY, startGitHub } from "./github-server.js";
 
@@ -21,6 +21,12 @@ export interface Trigger {
   payload: object;
   ref: string;
   commit: string;
+}
+
+/** One of this repository's hanks, to put in a project under the same path. */
+export function shippedHank(name: string): Record<string, string> {
+  const files = Object.entries(readTree(join(repoRoot, "hanks", name)));
+  return Object.fromEntries(files.map(([path, text]) => [`hanks/${name}/${path}`, text]));
 }
 
 export type Project = Awaited<ReturnType<typeof startProject>>;
