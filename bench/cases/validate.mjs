@@ -35,7 +35,7 @@ function lay(root, name, hanks, codons) {
 export default async function measure() {
   const root = mkdtempSync(join(tmpdir(), "hank-bench-"));
   try {
-    const { bare, ours, ajv } = await race(41, {
+    const { bare, ours, ajv } = await race(21, {
       bare: node("-e", "0"),
       ours: validate(SEVEN_CODONS),
       ajv: node(

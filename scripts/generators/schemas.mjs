@@ -58,8 +58,13 @@ function compact(code) {
       /const (err\d+) = \{\};if\(vErrors === null\)\{vErrors = \[\1\];\}else \{vErrors\.push\(\1\);\}/g,
       "(vErrors??=[]).push({});",
     );
-  if (calls.includes("schemaPath")) throw new Error("ajv's output has changed its form");
-  return `${calls}
+  // Joining the lists by copying would take quadratic time.
+  const joined = calls.replace(
+    /vErrors = vErrors === null \? ([\w.]+) : vErrors\.concat\(\1\);/g,
+    "for(const e of $1)(vErrors??=[]).push(e);",
+  );
+  if (/schemaPath|\.concat\(/.test(joined)) throw new Error("ajv's output has changed its form");
+  return `${joined}
 let parents;
 function fail(errors, instancePath, keyword, schema, params) {
   parents ??= [${schemas.join(",")}];

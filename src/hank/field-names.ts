@@ -51,7 +51,7 @@ export interface Correction {
 export function correctField(key: string, known: string[], owner: string): Correction {
   const headOf = (path: string): string => path.split(".")[0] ?? path;
   for (const [paths, written] of MISTAKEN) {
-    const fitting = written.split(" ").includes(key) ? paths.filter((path) => known.includes(headOf(path))) : [];
+    const fitting = ` ${written} `.includes(` ${key} `) ? paths.filter((path) => known.includes(headOf(path))) : [];
     if (fitting.length > 0) return { hint: `write ${either(fitting.map(quote))}`, meant: fitting.map(headOf) };
   }
   const moved = misplaced(key, owner);

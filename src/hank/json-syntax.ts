@@ -3,7 +3,7 @@ import { messageOf } from "../user-error.js";
 import type { Finding } from "./diagnostic.js";
 import { LIMITS } from "./limits.js";
 import type { Place, Source } from "./source.js";
-import { quote } from "./wording.js";
+import { grouped, quote } from "./wording.js";
 
 export type Fault = Omit<Finding, "rule">;
 
@@ -26,6 +26,13 @@ const ADVICE: Record<string, readonly [string, string]> = {
   InvalidUnicode: BAD_ESCAPE,
 };
 
+const STRAYS: [RegExp, string][] = [
+  [/^<{7}/, "resolve the merge conflict"],
+  [/^```/, "remove the Markdown fence around the JSON"],
+  [/^(NaN|Infinity|undefined|None)$/, "write a real value, or leave the field out"],
+  [/^(True|False)$/, "write true and false in lower case"],
+];
+
 class Stop extends Error {
   constructor(readonly fault: Fault) {
     super(fault.message);
@@ -41,19 +48,27 @@ export function parseJson(source: Source): { value: unknown; duplicates: Finding
       fault: scan(source).fault ?? { at: source.at(0, 1), message: messageOf(error), hint: "correct the JSON" },
     };
   }
+  const tally = { keys: 0, values: 0, depth: 0 };
+  measure(value, 1, tally);
+  if (tally.values > LIMITS.jsonValues) {
+    const message = `the file holds more than the limit of ${grouped(LIMITS.jsonValues)} values`;
+    return { fault: { at: source.at(0, 1), message, hint: "check that this is the right file" } };
+  }
   // Outside strings, each colon is a key. If the value kept them all, none was repeated and the slow scan is spared.
   const written = source.text.replace(/\\./g, "").replace(/"[^"]*"|[^":]+/g, "").length;
-  if (countKeys(value, 1) === written) return { value, duplicates: [] };
+  if (tally.keys === written && tally.depth <= LIMITS.jsonDepth) return { value, duplicates: [] };
   const { fault, duplicates } = scan(source);
   return fault ? { fault } : { value, duplicates };
 }
 
-/** Not a number past the depth limit. */
-function countKeys(value: unknown, depth: number): number {
-  if (typeof value !== "object" || value === null) return 0;
-  if (depth > LIMITS.jsonDepth) return Number.NaN;
+function measure(value: unknown, depth: number, tally: { keys: number; values: number; depth: number }): void {
+  tally.values += 1;
+  if (typeof value !== "object" || value === null) return;
+  tally.depth = Math.max(tally.depth, depth);
+  if (depth > LIMITS.jsonDepth) return;
   const children = Object.values(value);
-  return children.reduce((sum, child) => sum + countKeys(child, depth + 1), Array.isArray(value) ? 0 : children.length);
+  if (!Array.isArray(value)) tally.keys += children.length;
+  for (const child of children) measure(child, depth + 1, tally);
 }
 
 /** Finds what `JSON.parse` does not tell: where the first syntax error is, too much nesting, and repeated keys. */
@@ -123,8 +138,8 @@ function syntaxFault(source: Source, code: string, offset: number, length: numbe
   }
   // Spaces that JSON does not know, such as a no-break space, look like any other.
   const shown = quote(found).replace(/[^\S ]/g, (space) => `\\u${space.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  const hint = found.startsWith("<<<<<<<")
-    ? "resolve the merge conflict"
-    : 'write names and strings in straight double quotes ("), and indent with plain spaces';
+  const hint =
+    STRAYS.find(([start]) => start.test(found))?.[1] ??
+    'write names and strings in straight double quotes ("), and indent with plain spaces';
   return { at, message: `${shown} is not JSON`, hint };
 }

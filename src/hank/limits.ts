@@ -4,6 +4,8 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   jsonBytes: 5 * MIB,
   jsonDepth: 64,
+  jsonValues: 300_000,
+  schemaFaults: 50_000,
   codons: 10_000,
   parallelIterations: 10_000,
   promptBytes: 16 * MIB,

@@ -12,7 +12,8 @@ export function resolveHank(draft: Draft): Hank {
   const { meta, requirements } = draft.root.valid;
   const trimmed = (names: string[] = []): string[] => names.map((name) => name.trim());
   const scripts = new Set(draft.files.list(REHEARSAL));
-  const codonOf = (codon: DraftCodon): Codon => resolveCodon(codon, draft, scripts);
+  const promptsOf = assembler(draft);
+  const codonOf = (codon: DraftCodon): Codon => resolveCodon(codon, draft, scripts, promptsOf);
   return {
     file: draft.file,
     dir: draft.files.dir,
@@ -35,17 +36,10 @@ function resolveLoop({ field, ci }: DraftLoop, codons: Codon[]): Loop {
   return { ...written, codons, archiveOnSuccess, ci: ci?.valid ?? {} };
 }
 
-function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>): Codon {
+function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>, promptsOf: Assembler): Codon {
   const written = codon.field.valid;
   const { model, prompts, systemPrompts } = codon;
   if (!model) throw new Error(`the model of ${codon.label} passed validation unresolved`);
-  const texts = (files: TextTarget[]): string[] => files.map(({ source }) => source?.text ?? "");
-  const system = [
-    ...texts(draft.globalPrompts),
-    draft.root.valid.globalSystemPromptText ?? "",
-    ...texts(systemPrompts),
-    written.appendSystemPromptText ?? "",
-  ];
   const script = `${written.id}.sh`;
   return {
     type: "codon",
@@ -54,10 +48,8 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>): Co
     description: written.description,
     model,
     continuationMode: written.continuationMode,
-    prompt: assemble(prompts.length > 0 ? texts(prompts).map(withoutFrontMatter) : [written.promptText ?? ""]),
-    systemPrompt: assemble(system.filter(Boolean)) || undefined,
+    ...promptsOf(codon),
     exhaustWithPrompt: written.exhaustWithPrompt ? assemble([written.exhaustWithPrompt]) : undefined,
-    promptMetadata: metadataOf(prompts[0]?.source?.text ?? ""),
     promptFiles: [...prompts, ...systemPrompts, ...draft.globalPrompts].map(({ path }) => path),
     rigSetup: rigOf(codon),
     checkpointedFiles: written.checkpointedFiles ?? [],
@@ -76,6 +68,33 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>): Co
     budget: written.budget,
     rehearsalScript: scripts.has(script) ? join(draft.files.dir, REHEARSAL, script) : undefined,
     ci: optionsOf(codon),
+  };
+}
+
+type Assembler = (codon: DraftCodon) => Pick<Codon, "prompt" | "systemPrompt" | "promptMetadata">;
+
+/** Codons with the same sources share one copy of the text. */
+function assembler({ globalPrompts, root }: Draft): Assembler {
+  const assembled = new Map<string, string>();
+  const texts = (files: TextTarget[]): string[] => files.map(({ source }) => source?.text ?? "");
+  const once = (kind: string, files: TextTarget[], inline: string, parts: () => string[]): string => {
+    const key = [kind, ...files.map(({ relative }) => relative), "", inline].join("\0");
+    const text = assembled.get(key) ?? assemble(parts());
+    assembled.set(key, text);
+    return text;
+  };
+  const global = [...texts(globalPrompts), root.valid.globalSystemPromptText ?? ""];
+  return ({ prompts, systemPrompts, field }) => {
+    const { promptText = "", appendSystemPromptText: appended = "" } = field.valid;
+    const system = (): string[] => [...global, ...texts(systemPrompts), appended].filter(Boolean);
+    return {
+      prompt:
+        prompts.length > 0
+          ? once("user", prompts, "", () => texts(prompts).map(withoutFrontMatter))
+          : assemble([promptText]),
+      systemPrompt: once("system", systemPrompts, appended, system) || undefined,
+      promptMetadata: metadataOf(prompts[0]?.source?.text ?? ""),
+    };
   };
 }
 

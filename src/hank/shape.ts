@@ -33,6 +33,7 @@ interface Schema {
 export function checkShape(document: JsonDocument, validate: ValidateFunction, rule?: RuleId): Finding[] {
   if (validate(document.value)) return [];
   const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if");
+  if (errors.length > LIMITS.schemaFaults) return [giveUp(document, errors, rule)];
   const findings: Finding[] = [];
   const excused = new Set<string>();
   let invalid = 0;
@@ -57,6 +58,13 @@ export function checkShape(document: JsonDocument, validate: ValidateFunction, r
     takeOut(isTag ? parentOf(target) : target);
   }
   return findings;
+}
+
+function giveUp(document: JsonDocument, [first]: ErrorObject[], rule: RuleId = "hank-unreadable"): Finding {
+  const at = fieldAt(document, first?.instancePath ?? "");
+  takeOut(document.root());
+  const message = `the file has more than ${grouped(LIMITS.schemaFaults)} unknown, missing or invalid fields`;
+  return { rule, at, message, hint: "the first is here; check that this is the right file" };
 }
 
 const schemaOf = (error: ErrorObject): Schema => error.parentSchema as Schema;

@@ -28,6 +28,12 @@ test.each([
   ["nesting past the limit", "[".repeat(65) + "]".repeat(65), "64 levels"],
   ["nesting without end", "[".repeat(1_000_000), "64 levels"],
   ["a file past the size limit", " ".repeat(5 * 2 ** 20 + 1), "5 MiB"],
+  ["too many values", `[${"0,".repeat(300_000)}0]`, "300,000 values"],
+  [
+    "faults without end",
+    JSON.stringify({ hank: [codon("a", { checkpointedFiles: Array(50_001).fill(0) })] }),
+    "50,000",
+  ],
   ["too many codons", many(10_001), "10,001 codons"],
 ])("%s is unreadable, and the cause is named", (_, body, cause) => {
   expect(diagnosticsOf({ files: { "hank.json": body } })).toMatchObject([

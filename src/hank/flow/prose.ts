@@ -28,7 +28,7 @@ const plain = (text: string): string =>
 
 /** The sentence around a place, in two halves, in lower case and without quotes. */
 function sentenceAround(text: string, start: number, end: number): { before: string; after: string } {
-  const boundary = /[.!?;]\s|\n\s*\n|\n(?=\s*(?:[-*+•#]|\d+[.)]))/;
+  const boundary = /[.!?;]\s|\n[ \t\r]*\n|\n(?=[ \t]*(?:[-*+•#]|\d+[.)]))/;
   const before =
     text
       .slice(Math.max(0, start - REACH), start)

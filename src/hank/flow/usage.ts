@@ -8,6 +8,8 @@ import { readScript, type Script } from "./shell.js";
 
 /** A longer text is material, not instructions, and is not searched for paths. */
 const LONGEST_TEXT = 200_000;
+/** Codons can share a prompt file, so the hank's size does not bound the work. */
+const LONGEST_TOTAL = 10_000_000;
 
 /** What follows `../rigArchive/`, split at its slashes. */
 export interface ArchiveReference {
@@ -40,6 +42,10 @@ const passageOf = (field: Text): Passage => ({
 });
 
 export function usagesOf({ codons }: Draft): Usage[] {
+  const lengths = codons.flatMap(({ prompts, systemPrompts }) =>
+    [...prompts, ...systemPrompts].map(({ source }) => source?.text.length ?? 0),
+  );
+  if (lengths.reduce((sum, length) => sum + (length > LONGEST_TEXT ? 0 : length), 0) > LONGEST_TOTAL) return [];
   const readings = new Map<Source, Reading>();
   const readFile = (source: Source): Reading => {
     const reading = readings.get(source) ?? readPromptFile(source);
