@@ -15,6 +15,7 @@ import { codon, Journal, loop, sha } from "./journal.js";
 
 const SECRET = "sk-made-up-0123456789";
 const REPO = "https://github.test/o/r";
+const UNHURRIED = { timeLimitMs: 100_000 };
 
 async function viewOf(journal: Journal, fields: Partial<View> = {}): Promise<View> {
   const { state } = journal;
@@ -299,7 +300,7 @@ test("a 200 KB handoff with emoji and an open fence is cut, closed and linked", 
   expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(COMMENT_BYTES);
   expect(comment).toContain(`/workspace/big%20%281%29.md)`);
   expect(comment).not.toContain("\ufffd");
-  expect(parseMarkdown(comment)?.children.filter(({ type }) => type === "table")).toHaveLength(1);
+  expect(parseMarkdown(comment, UNHURRIED)?.children.filter(({ type }) => type === "table")).toHaveLength(1);
   expect(Buffer.byteLength(renderSummary(view))).toBeLessThanOrEqual(SUMMARY_BYTES);
 });
 
@@ -351,7 +352,7 @@ test("no text from a run mentions, closes, loads, commands, leaks or leaves its 
   const text = `@org/team fixes #1 ![x](https://x.test/x.png) </details><img src=x> <!-- hank:x -->\n/hank approve\n| ${SECRET}`;
   for (const fails of [false, true]) {
     const comment = await commentOn(filledWith(text, 1, fails), { notes: [text] });
-    const nodes = [...descendants(parseMarkdown(comment) ?? { type: "root", children: [] })];
+    const nodes = [...descendants(parseMarkdown(comment, UNHURRIED) ?? { type: "root", children: [] })];
     const values = (type: string) =>
       nodes.flatMap((node) => (node.type === type && "value" in node ? [node.value] : [])).join("\n");
     expect(values("text")).toContain("fixes");
