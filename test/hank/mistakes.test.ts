@@ -207,6 +207,12 @@ test("nothing continues a parallel loop, and its iterations are bounded", () => 
   expect(rulesOf(parallel(2, loop("m", 2, [retrying("c", CONTINUE)])))).toEqual(["parallel-continues"]);
 });
 
+test("tasks cannot stand in a loop that waits for a full context", () => {
+  const item = hankOf(loop("l", "contextExceeded", [retrying("a", CONTINUE)], { budget: { maxDollars: 1 } }));
+  const sidecar = { version: 1, steps: { a: { tasks: { file: "tasks.md" } } } };
+  expect(rulesOf(beside(item, { "hank.ci.json": sidecar }))).toEqual(["tasks-with-exhaust"]);
+});
+
 test("a huge loop is judged without being expanded", () => {
   const body = Array.from({ length: 17 }, (_, n) => retrying(`c${n}`));
   expect(diagnosticsOf(hankOf(loop("l", 8000, body)))).toMatchObject([

@@ -65,7 +65,14 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     const hint = didYouMean(at.value, TOOLS) ?? `the tools are ${TOOLS.join(", ")}`;
     yield { rule: "sidecar-tool-unknown", at, message: `there is no tool ${quote(at.value)}`, hint };
   }
-  if (tasks.value && step.field.value?.exhaustWithPrompt) {
+  if (tasks.value && step.loop?.endsOnContext) {
+    yield {
+      rule: "tasks-with-exhaust",
+      at: tasks.name,
+      message: `${step.label} has tasks, which keep its context small, so the contextExceeded loop ${step.loop.label} never ends`,
+      hint: "take the codon out of the loop: it works through all its tasks by itself",
+    };
+  } else if (tasks.value && step.field.value?.exhaustWithPrompt) {
     yield {
       rule: "tasks-with-exhaust",
       at: tasks.name,

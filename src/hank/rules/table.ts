@@ -106,7 +106,7 @@ export const RULES = {
   "sidecar-tool-unknown": error("The sidecar lists a tool that no harness has."),
   "approval-in-chain": error("A codon waits for approval, but the next one continues its conversation."),
   "continue-across-phase": error("A codon continues a conversation from another phase."),
-  "tasks-with-exhaust": error("A codon has both tasks and exhaustWithPrompt."),
+  "tasks-with-exhaust": error("A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop."),
   "loop-needs-limit": error("A loop has parallel or each, but no iteration limit that they can work with."),
   "parallel-continues": error(
     "The first codon of a parallel loop, or the one after the loop, continues a conversation.",
