@@ -2,8 +2,16 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { main } from "./cli/main.js";
+import type { Output } from "./host.js";
 
 const [, script = "", ...args] = process.argv;
+
+/** A closed pipe or terminal must not end a run that is being paid for. */
+function ignoreLostReader(error: NodeJS.ErrnoException): void {
+  if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+}
+
+const lasting = (output: Output): Output => output.off("error", ignoreLostReader).on("error", ignoreLostReader);
 
 // The streams are getters because Node builds each on first use, which `validate` should not pay for three times.
 process.exitCode = await main(args, {
@@ -14,9 +22,9 @@ process.exitCode = await main(args, {
     return process.stdin;
   },
   get stdout() {
-    return process.stdout;
+    return lasting(process.stdout);
   },
   get stderr() {
-    return process.stderr;
+    return lasting(process.stderr);
   },
 });
