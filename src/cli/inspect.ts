@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import { openStore } from "../checkpoint/open.js";
-import type { Store } from "../checkpoint/store.js";
+import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Host } from "../host.js";
 import { toResult } from "../report/result.js";
 import { foldEvents } from "../report/run-state.js";
-import { renderCheckpoints, renderStatus } from "../report/status.js";
+import { type ListedCheckpoint, renderCheckpoints, renderStatus } from "../report/status.js";
 import { readHistory } from "../run/history.js";
 import { UserError } from "../user-error.js";
 import { type Layout, layoutAt } from "../workspace/layout.js";
@@ -35,9 +35,11 @@ const VIEWS = {
   },
 
   async checkpoints({ host, store, json }: View): Promise<void> {
-    const checkpoints = store.line.map(({ sha, kind, codonId, time }) => ({ sha, kind, codon: codonId, time }));
+    const line: ListedCheckpoint[] = [];
+    for (const checkpoint of store.line) line.push({ ...checkpoint, task: await taskOf(store, checkpoint) });
+    const checkpoints = line.map(({ sha, kind, codonId, task, time }) => ({ sha, kind, codon: codonId, task, time }));
     if (json) printJson(host, { version: 1, checkpoints });
-    else host.stdout.write(renderCheckpoints(store.line));
+    else host.stdout.write(renderCheckpoints(line));
   },
 
   async report({ host, store, layout, secrets, reportFile: file }: View): Promise<void> {
@@ -46,6 +48,14 @@ const VIEWS = {
     printLines(host.stdout, file);
   },
 };
+
+/** The task that a checkpoint finished, or was made in the middle of. */
+async function taskOf(store: Store, { sha, kind }: Checkpoint): Promise<ListedCheckpoint["task"]> {
+  if (kind !== "task" && kind !== "interim") return undefined;
+  const { tasks } = await store.readState(sha);
+  const task = tasks?.list.find(({ id }) => id === (tasks.current?.id ?? tasks.done.at(-1)));
+  return task && { id: task.id, title: task.title };
+}
 
 /** The commands that only look. They take no lock, so they work while a run goes on. */
 export async function inspect(command: keyof typeof VIEWS, args: string[], host: Host): Promise<number> {

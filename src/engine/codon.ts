@@ -51,18 +51,21 @@ function begin(job: Job): void {
   if (state.node !== id) state.attempts = 0;
   state.node = id;
   cover(state, codon);
-  job.emit("codon.preparing", { codonId: id, codonName: codon.name, model: codon.model.written, loop });
 
-  const { phase } = codon.ci;
-  if (phase === undefined || phase === state.phase) return;
-  const { previous } = job.standing;
-  const checkpoint = recorder.store.line.findLast(({ codonId, record }) => record && codonId === previous?.place.id);
-  if (state.phase !== undefined && checkpoint) {
-    const sizes = { tokensBefore: previous?.record.contextTokens, tokensAfter: 0 };
-    job.emit("context.reset", { codonId: id, kind: "clear", boundary: "phase", checkpoint: checkpoint.sha, ...sizes });
-  }
+  const phase = codon.ci.phase ?? state.phase;
+  const leavesPhase = state.phase !== undefined && phase !== state.phase;
+  if (phase !== undefined && phase !== state.phase) job.emit("phase.changed", { phase });
   state.phase = phase;
-  job.emit("phase.changed", { phase });
+  job.emit("codon.preparing", { codonId: id, codonName: codon.name, model: codon.model.written, loop });
+  if (leavesPhase) announceClear(job);
+}
+
+/** Validation lets no codon continue across phases, so the window is empty. */
+function announceClear({ context, standing: { previous }, place, emit }: Job): void {
+  const { line } = context.recorder.store;
+  const checkpoint = line.findLast(({ codonId, record }) => record && codonId === previous?.place.id)?.sha;
+  const sizes = { tokensBefore: previous?.record.contextTokens, tokensAfter: 0 };
+  if (checkpoint) emit("context.reset", { codonId: place.id, kind: "clear", boundary: "phase", checkpoint, ...sizes });
 }
 
 async function finish(job: Job, outcome: Outcome, record: CodonRecord): Promise<CodonEnd> {

@@ -45,18 +45,21 @@ function stepLines(step: Step, state: RunState, idWidth: number): string[] {
   return [`⟳ ${step.loop.id.padEnd(idWidth)}  ${describeStatuses(step)}`, ...notableIn(step).flatMap(linesOf)];
 }
 
+export type ListedCheckpoint = Checkpoint & { task?: { id: string; title: string } };
+
 /** The text of `hank checkpoints`: the live line, oldest first. */
-export function renderCheckpoints(line: readonly Checkpoint[]): string {
+export function renderCheckpoints(line: readonly ListedCheckpoint[]): string {
   if (line.length === 0) return "No checkpoints yet.\n";
   const targets = line.map(({ kind, codonId }) => (codonId ? `${oneLine(codonId)}:${kind}` : kind));
   const width = widthOf(targets);
-  const rows = line.map(({ sha, time, record, leftOut }, index) => {
+  const rows = line.map(({ sha, time, record, task, leftOut }, index) => {
     const at = Date.parse(time);
     const columns = [
       shortSha(sha),
       Number.isNaN(at) ? "" : date(at),
       targets[index]?.padEnd(width),
       record && describeRecord(record),
+      task && oneLine(`task ${task.id}: ${task.title}`, 100),
       leftOut.length > 0 && `(not saved: ${oneLine(someOf(leftOut, 3))})`,
     ];
     return columns.filter(Boolean).join("  ").trimEnd();
