@@ -10,6 +10,7 @@ export class Meter {
   largestCall = 0;
   /** The size of the main conversation after its latest call. */
   contextTokens?: number;
+  contextShare?: number;
   peakContextShare?: number;
   private hasUnpricedCalls = false;
 
@@ -30,6 +31,7 @@ export class Meter {
     if (usage.contextTokens === undefined) return;
     this.contextTokens = usage.contextTokens;
     if (!usage.contextWindow) return;
-    this.peakContextShare = Math.max(this.peakContextShare ?? 0, usage.contextTokens / usage.contextWindow);
+    this.contextShare = usage.contextTokens / usage.contextWindow;
+    this.peakContextShare = Math.max(this.peakContextShare ?? 0, this.contextShare);
   }
 }

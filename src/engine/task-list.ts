@@ -1,5 +1,5 @@
 import type { ExecutionState } from "../checkpoint/state.js";
-import { parseChecklist, tick, untick } from "../tasks/checklist.js";
+import { parseChecklist, tick, ticksIn, untick } from "../tasks/checklist.js";
 import { UserError } from "../user-error.js";
 import type { Job } from "./job.js";
 import { skipKey } from "./plan.js";
@@ -54,8 +54,8 @@ export class TaskList {
     const { list, done } = this.progress;
     try {
       await this.rewrite((bytes) => {
-        const boxes = new Map(parseChecklist(bytes, this.file).map((box) => [box.title, box.ticked]));
-        const wrong = list.filter(({ id, title }) => boxes.get(title) === !done.includes(id));
+        const isTicked = ticksIn(bytes, this.file);
+        const wrong = list.filter((task) => isTicked(task) === !done.includes(task.id));
         return wrong.reduce((text, task) => (done.includes(task.id) ? tick : untick)(text, task, this.file), bytes);
       });
     } catch (error) {

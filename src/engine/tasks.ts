@@ -1,4 +1,5 @@
 import type { CodonOptions } from "../hank/hank.js";
+import { counted } from "../report/format.js";
 import type { Agent } from "./agent.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
@@ -83,7 +84,7 @@ async function doTask(work: Work, task: Task): Promise<Outcome> {
     const output = job.context.redact(describeCommand(failure));
     if (attempt >= options.maxAttempts) {
       const remedy = `run again to retry it, or pass over it with "hank skip ${taskId}" ("/hank skip ${taskId}" in a comment)`;
-      return failed(`task ${taskId} did not pass its check in ${attempt} attempt(s): ${output}`, remedy);
+      return failed(`task ${taskId} did not pass its check in ${counted(attempt, "attempt")}: ${output}`, remedy);
     }
     feedback = `Task ${taskId} did not pass its check. Mend the cause, and do no other task.\n\n${output}`;
   }
@@ -93,9 +94,13 @@ async function doTask(work: Work, task: Task): Promise<Outcome> {
 async function askWithinWindow(work: Work, task: Task, feedback: string | undefined): Promise<Outcome> {
   const { job, agent, list } = work;
   let prompt = feedback ?? taskPrompt(work, task);
+  // The call that ended the last attempt may have filled the window, and then even the feedback would not fit.
+  const startsFull = feedback !== undefined && (job.meter.contextShare ?? 0) >= COMPACT_AT;
   for (let compactions = 0; compactions <= MAX_COMPACTIONS; compactions++) {
-    const result = await agent.ask(prompt, { task: task.id, stopAtContextShare: COMPACT_AT });
-    if (result.ending !== "context-high") return agent.judge(result);
+    if (compactions > 0 || !startsFull) {
+      const result = await agent.ask(prompt, { task: task.id, stopAtContextShare: COMPACT_AT });
+      if (result.ending !== "context-high") return agent.judge(result);
+    }
 
     await list.correctTicks();
     const { sha } = await job.save("interim", { title: `task ${task.id}: ${task.title}` });

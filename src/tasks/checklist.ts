@@ -54,6 +54,15 @@ export function untick(bytes: Uint8Array, task: Pick<Task, "id" | "title">, file
   return setBox(bytes, task, false, fileName);
 }
 
+/** Says whether a task's box is ticked, or nothing where the task is no longer in the file. */
+export function ticksIn(
+  bytes: Uint8Array,
+  fileName: string,
+): (task: Pick<Task, "id" | "title">) => boolean | undefined {
+  const { boxes } = readOutline(bytes, fileName);
+  return (task) => findAgain(boxes, task)?.ticked;
+}
+
 function setBox(bytes: Uint8Array, task: Pick<Task, "id" | "title">, ticked: boolean, fileName: string): Uint8Array {
   const box = findAgain(readOutline(bytes, fileName).boxes, task);
   if (!box) {
