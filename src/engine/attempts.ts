@@ -71,6 +71,7 @@ async function runAgent(job: Job): Promise<Outcome> {
     return failed(`there is no conversation to continue, because "${before.place.id}" failed`, remedy);
   }
   job.conversation = before?.record.conversation;
+  job.finalMessage = undefined;
 
   const agent = new Agent(job);
   try {

@@ -38,6 +38,8 @@ export class Job {
   conversation?: string;
   finalMessage?: string;
   exit?: Exit;
+  /** What `QUESTION.md` held before the first attempt's agent. */
+  questionBefore?: string;
   private readonly carried: Spend;
   private unsavedSince: number;
 

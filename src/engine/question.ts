@@ -15,9 +15,10 @@ async function readQuestion(workspace: Workspace): Promise<string> {
 }
 
 /** Returns a check for a new question. A file of that name that a rig or the repository supplies asks nothing. */
-export async function watchForQuestion({ context }: Job): Promise<() => Promise<boolean>> {
-  const before = await readQuestion(context.workspace);
-  return async () => ![before, ""].includes(await readQuestion(context.workspace));
+export async function watchForQuestion(job: Job): Promise<() => Promise<boolean>> {
+  const { workspace } = job.context;
+  job.questionBefore ??= await readQuestion(workspace);
+  return async () => ![job.questionBefore, ""].includes(await readQuestion(workspace));
 }
 
 export async function removeAnsweredQuestion({ context, place }: Job): Promise<void> {
