@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { hankFileAt } from "../hank/find.js";
 import type { Host } from "../host.js";
 import { UsageError } from "../user-error.js";
 import { noMoreThan } from "./arguments.js";
-import { parseRunFlags } from "./run-flags.js";
+import { parseRunFlags, type RunFlags } from "./run-flags.js";
 
 /** `hank [options] [hank.json] [data]`, as scripts written for Hankweave call it. */
 export async function hankweave(args: string[], host: Host): Promise<number> {
@@ -18,16 +19,14 @@ export async function hankweave(args: string[], host: Host): Promise<number> {
   const besideData = [data ?? values.data ?? "."].map((dir) => join(dir, "hank.json"));
   const hank = values.config ?? (namesHank ? first : besideData.find((path) => existsSync(resolve(host.cwd, path))));
 
-  if (values.validate) {
-    const { validate } = await import("./validate.js");
-    const passed = { model: values.model, compat: values.compat, format: values.json ? "json" : undefined };
-    const flags = Object.entries(passed).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
-    const path = resolve(host.cwd, hank ?? "hank.json");
-    return validate([...flags, existsSync(join(path, "hank.json")) ? join(path, "hank.json") : path], host);
-  }
-  const { runWith } = await import("./run.js");
-  return runWith(
-    { values: { ...values, config: undefined }, positionals: [hank ?? ".", ...(data ? [data] : [])] },
-    host,
-  );
+  const flags = { values: { ...values, config: undefined }, positionals: [hank ?? ".", ...(data ? [data] : [])] };
+  return values.validate ? validateOnly(flags, host) : (await import("./run.js")).runWith(flags, host);
+}
+
+/** `--validate` judges the one hank that would run, where `hank validate` would search its directory. */
+export async function validateOnly({ values, positionals }: RunFlags, host: Host): Promise<number> {
+  const { validate } = await import("./validate.js");
+  const passed = { model: values.model, compat: values.compat, format: values.json ? "json" : undefined };
+  const flags = Object.entries(passed).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
+  return validate([...flags, hankFileAt(values.config ?? positionals[0] ?? ".", host.cwd)], host);
 }

@@ -24,6 +24,8 @@ const UNSUPPORTED: Record<string, string> = {
   "--no-autostart": 'use "hank plan"',
   "--cleanup": "delete the execution's directory in .hank/",
   "--init": 'use "hank init"',
+  "--diet-journal": "leave it out: the journal is never compressed",
+  "--restore-journal": "leave it out: the journal is never compressed",
 };
 
 export const RUN_OPTIONS = {

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { relative } from "node:path";
+import { BRANCH } from "../checkpoint/format.js";
 import type { RunEnd } from "../engine/events.js";
+import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
 import type { LoadedHank } from "../hank/load.js";
 import type { Host } from "../host.js";
 import { renderDiagnostics } from "../report/diagnostics/text.js";
@@ -14,6 +16,7 @@ import { catchSignals } from "../run/signals.js";
 import { UsageError, UserError } from "../user-error.js";
 import { isWithin } from "../workspace/confined-files.js";
 import { hideExecutions } from "../workspace/repository.js";
+import { validateOnly } from "./hankweave.js";
 import { recordInvocation } from "./invocation.js";
 import { printJson } from "./print.js";
 import { parseRunFlags, type RunFlags } from "./run-flags.js";
@@ -31,11 +34,12 @@ export async function runWith(flags: RunFlags, host: Host): Promise<number> {
     host.stdout.write(RUN_USAGE);
     return 0;
   }
+  if (flags.values.validate) return validateOnly(flags, host);
   const { loaded, valid } = await readRequest(flags, host, true);
   printDiagnostics(loaded, host);
   try {
     if (!valid) throw new UserError(`${loaded.result.file} cannot be run, so nothing was spent`);
-    return flags.values.validate ? 0 : await execute(valid, flags, host);
+    return await execute(valid, flags, host);
   } catch (error) {
     if (flags.values.json && error instanceof UserError && !(error instanceof UsageError)) {
       const { message, remedy } = error;
@@ -60,18 +64,20 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
   const progress = createProgress(output, state, { secrets: where.secrets, env: host.env });
   try {
     const data = typeof options.data === "string" ? options.data : undefined;
-    recordInvocation(where.dir, { cwd: host.cwd, args: argumentsToRepeat(flags), data });
+    recordInvocation(where.dir, { cwd: host.cwd, args: argumentsToRepeat(flags, options.data), data });
     execution.subscribe((event) => {
       applyEvent(state, event);
       progress.show(event);
     });
     const { end, pushFault } = await execution.run({ ...options, signal: interruption.signal });
     if (pushFault) progress.say(`The branch lacks the last checkpoints: ${pushFault.message}; ${pushFault.remedy}`);
+    if (end.status === "paused" && end.reason === "question") progress.say(await questionAt(execution, end.checkpoint));
     progress.say(whereResultsAre(execution, options, host));
     if (flags.values.json) printJson(host, toResult(state));
     return interruption.exitCode ?? EXIT_CODES[end.status];
   } catch (error) {
     if (interruption.exitCode === undefined) throw error;
+    if (flags.values.json) printJson(host, { version: 1, status: "cancelled", costUsd: 0, codons: [] });
     return interruption.exitCode;
   } finally {
     progress.close();
@@ -80,13 +86,19 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
   }
 }
 
-/** A retry must never start new. */
-function argumentsToRepeat({ values, positionals }: RunFlags): string[] {
-  const { "start-new": _, new: __, json: ___, ...repeated } = values;
+/** A retry must never start new, and cannot read stdin a second time. */
+function argumentsToRepeat({ values, positionals }: RunFlags, data: RunOptions["data"]): string[] {
+  const { "start-new": _, new: __, json: ___, ...kept } = values;
+  const repeated = typeof data === "string" ? kept : { ...kept, input: data.text };
   const flags = Object.entries(repeated).flatMap(([name, given]) =>
     [given ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
   );
   return [...flags, "--", ...positionals];
+}
+
+async function questionAt({ store }: Execution, checkpoint: string): Promise<string> {
+  const file = await store.readFile(checkpoint, `${BRANCH.workspace}/${QUESTION_FILE}`, QUESTION_MAX_BYTES);
+  return `\n${questionText(file?.content).replace(/^/gm, "> ")}`;
 }
 
 function whereResultsAre({ layout }: Execution, { output }: Pick<RunOptions, "output">, { cwd }: Host): string {
