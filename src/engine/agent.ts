@@ -1,5 +1,6 @@
 import { startOf } from "../gate/log.js";
 import { fillVariables } from "../hank/prompts.js";
+import { sessionOf } from "../harness/conversations.js";
 import type { AgentEvent, Compaction, Turn, TurnResult, Usage } from "../harness/harness.js";
 import type { Limits } from "./budgets.js";
 import { hasReached } from "./ceilings.js";
@@ -161,7 +162,7 @@ export class Agent {
       codonName: place.codon.name,
       codonDescription: place.codon.description,
       sessionId,
-      previousSessionId: conversation?.replace(/\.\w+$/, ""),
+      previousSessionId: conversation && sessionOf(conversation),
       startTime: new Date(context.clock.now()).toISOString(),
       promptMetadata: place.codon.promptMetadata,
     });

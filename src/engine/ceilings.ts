@@ -1,3 +1,4 @@
+import { money } from "../report/format.js";
 import type { Clock } from "./clock.js";
 
 /** Why a run ends early through no fault of the hank's. It bypasses `onFailure`. */
@@ -94,7 +95,7 @@ export class Ceilings {
     ];
     for (const { who, spent, limit, setting } of ceilings) {
       if (limit === undefined || !hasReached(spent, limit * multiple)) continue;
-      return { reason: "cost", message: `${who} spent $${spent.toFixed(2)}, and ${setting} is $${limit}`, setting };
+      return { reason: "cost", message: `${who} spent ${money(spent)}, and ${setting} is $${limit}`, setting };
     }
     return undefined;
   }

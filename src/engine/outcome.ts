@@ -1,3 +1,4 @@
+import { money } from "../report/format.js";
 import type { CommandFailure } from "../workspace/workspace.js";
 import type { Stop } from "./ceilings.js";
 import type { BudgetBreach, Failure } from "./events.js";
@@ -23,7 +24,7 @@ export function describeCommand({ message, outputTail }: CommandFailure): string
 export function describeBreach({ currency, limit, used }: BudgetBreach): string {
   switch (currency) {
     case "cost":
-      return `spent $${used.toFixed(2)} of its budget of $${limit.toFixed(2)}`;
+      return `spent ${money(used)} of its budget of ${money(limit)}`;
     case "duration":
       return `ran for ${used.toFixed(1)} s of its budget of ${limit.toFixed(1)} s`;
     case "outputTokens":

@@ -23,6 +23,11 @@ export function loadConversation({ conversation, layout, run }: Turn, harness: s
   }
 }
 
+/** The session that left a conversation. */
+export function sessionOf(conversation: string): string {
+  return conversation.replace(/^\w+-|\.jsonl$/g, "");
+}
+
 /** Returns the name by which a later turn can go on from it. */
 export function saveConversation({ layout }: Turn, harness: string, sessionId: string, content: Uint8Array): string {
   const name = `${harness}-${sessionId}.jsonl`;

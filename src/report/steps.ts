@@ -32,10 +32,10 @@ export function stepsOf(state: RunState): Step[] {
 }
 
 function loopStep(state: RunState, loop: OutlineLoop, begun: CodonState[]): Step {
-  const end = state.loopEnds.get(loop.id);
   const seen = begun.reduce((count, codon) => Math.max(count, (codon.loop?.iteration ?? 0) + 1), 0);
-  const isOver = state.end?.status === "completed" && state.steeredSince.length === 0;
-  const iterations = isOver ? 0 : Math.max(seen, end ? end.iteration + 1 : (loop.iterations ?? 1));
+  // What an ended loop dropped of its last iteration will never run.
+  const isOver = state.loopEnds.has(loop.id) || (state.end?.status === "completed" && state.steeredSince.length === 0);
+  const iterations = isOver ? 0 : Math.max(seen, loop.iterations ?? 1);
   const toCome = Math.max(0, iterations * loop.codons.length - begun.length);
 
   const listed: CodonState[] = [];
