@@ -1,4 +1,4 @@
-import { has, isDone } from "../checkpoint/entries.js";
+import { type Entry, entriesOf, has, isDone } from "../checkpoint/entries.js";
 import type { Iterations } from "../checkpoint/state.js";
 import type { PushFault } from "../checkpoint/store.js";
 import { Ceilings } from "../engine/ceilings.js";
@@ -182,8 +182,11 @@ function watchProgress({ session, position, parallel }: Run): () => boolean {
     ...store.line.map(({ sha }) => sha),
     ...Object.values(parallel.finished).map(({ tip }) => tip),
   ]);
+  const awaitsDelivery = (entry?: Entry): boolean =>
+    !!entry?.finished && !isDone(entry) && !known.has(entry.finished.sha);
   return () =>
     finished() > finishedBefore ||
+    awaitsDelivery(entriesOf(store.line).at(-1)) ||
     store.line.some(({ kind, sha }) => kind === "task" && !known.has(sha)) ||
     Object.values(parallel.finished).some(({ tip }) => !known.has(tip));
 }
