@@ -17,15 +17,18 @@ const CLAUDE = resolve(
 );
 const TOOLS = "Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,WebFetch,WebSearch,Write";
 
-/** The same sealed calls, with no proxy, isolation, transcript or checkpoint. */
+/** The same sealed calls, with no proxy or isolation, each followed by the command in `$1`. */
 const BARE_LOOP = `
+git init -q && printf 'config-*\\nclaude-*\\n' > .git/info/exclude
 export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1 DISABLE_AUTO_COMPACT=1
 export CLAUDE_CODE_DISABLE_ATTACHMENTS=1 CLAUDE_CODE_DISABLE_AUTO_MEMORY=1 CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1
 for n in $(seq ${CODONS}); do
   echo Work. | CLAUDE_CONFIG_DIR="$PWD/config-$n" CLAUDE_CODE_TMPDIR="$PWD" "$0" -p --model ${MODEL} \\
     --output-format stream-json --verbose --include-partial-messages --safe-mode --setting-sources "" \\
     --strict-mcp-config --tools=${TOOLS} --permission-mode dontAsk --allowedTools=${TOOLS} > "$n.jsonl" || exit
+  eval "$1" || exit
 done`;
+const COMMIT = "git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm step";
 
 export default async function measure() {
   const root = mkdtempSync(join(tmpdir(), "hank-bench-"));
@@ -41,25 +44,27 @@ export default async function measure() {
   writeFileSync(join(root, "hank.json"), JSON.stringify({ hank: Array.from({ length: CODONS }, codon) }));
   mkdirSync(join(root, "data"));
 
-  async function compare(what, isolation, replies) {
+  async function compare(what, afterEach, replies) {
     model.script = steps(...replies);
     const contender = (command, args) => async () => {
       model.requests.length = 0;
       await run(command, args, { cwd: mkdtempSync(join(root, "run-")), env });
       if (model.requests.length !== CODONS * replies.length) throw new Error(`${command} made the wrong calls`);
     };
-    const flags = ["--data", join(root, "data"), "--isolation", isolation];
+    const flags = ["--data", join(root, "data"), "--isolation", "required"];
     const { hank, bare } = await race(ROUNDS, {
       hank: contender(process.execPath, [CLI, "run", join(root, "hank.json"), ...flags]),
-      bare: contender("sh", ["-c", BARE_LOOP, CLAUDE]),
+      bare: contender("sh", ["-c", BARE_LOOP, CLAUDE, afterEach]),
     });
     return { what, measured: hank / bare, atMost: 1.15, detail: against(hank, bare) };
   }
 
   try {
     return [
-      await compare(`${CODONS} one-turn codons, against a shell loop of the same calls`, "off", ["Done."]),
-      await compare(`${CODONS} two-turn codons with isolation and the proxy, against the loop`, "required", [
+      await compare(`${CODONS} one-turn codons with isolation, against a shell loop that calls and commits`, COMMIT, [
+        "Done.",
+      ]),
+      await compare(`${CODONS} two-turn codons with isolation and the proxy, against the bare calls`, ":", [
         { bash: "echo work" },
         "Done.",
       ]),
