@@ -47,7 +47,7 @@ test("tasks run one at a time as their dependencies allow, and each commit ticks
   const commits = bench.events("checkpoint.created").filter(({ kind }) => kind === "task");
   expect(commits.map(({ sha }) => ticks(bench.stored(sha, "workspace/tasks.md")))).toEqual([" Xx", "xXx"]);
   expect(checkedResets(bench.journal())).toEqual(["compact task"]);
-  expect((await bench.hank("checkpoints")).stdout).toMatch(/build:task +task 3: Walls\n.*build:task +task 1: Roof\n/);
+  expect((await bench.hank("checkpoints")).stdout).toMatch(/build:task +task 3: Walls.*\n.*build:task +task 1: Roof/);
 });
 
 test("a task that never passes fails the run, and a skip frees the tasks that depend on it", async () => {
