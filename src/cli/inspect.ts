@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { openStore } from "../checkpoint/open.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { Secrets } from "../gate/secrets.js";
+import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
 import { toResult } from "../report/result.js";
 import { foldEvents } from "../report/run-state.js";
@@ -65,6 +66,7 @@ export async function inspect(command: keyof typeof VIEWS, args: string[], host:
     return 0;
   }
   noMoreThan(0, positionals, command);
+  requireGit(host.env);
   await withTarget(values, host, "look", async (target) => {
     const layout = layoutAt(target.dir);
     const store = await openStore({ ...target, layout, readOnly: true });

@@ -32,7 +32,9 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 export async function main(args: string[], host: Host): Promise<number> {
   try {
     return await dispatch(args, host);
-  } catch (error) {
+  } catch (thrown) {
+    // The system's own complaint names the cause and the path, and is no fault of ours.
+    const error = thrown instanceof Error && "syscall" in thrown ? new UserError(thrown.message) : thrown;
     if (!(error instanceof UserError)) throw error;
     printLines(host.stderr, `error: ${error.message}`, ...(error.remedy ? [`hint: ${error.remedy}`] : []));
     return error instanceof UsageError ? 2 : 1;

@@ -1,4 +1,5 @@
 import { openStore } from "../checkpoint/open.js";
+import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
 import { type PlanView, renderPlan, viewOfPlan } from "../report/plan.js";
 import { planRun } from "../run/plan-run.js";
@@ -21,6 +22,7 @@ export async function plan(args: string[], host: Host): Promise<number> {
   printDiagnostics(loaded, host);
   if (!valid) throw new UserError(`${loaded.result.file} is not valid`);
 
+  requireGit(host.env);
   const layout = layoutAt(realPathOf(valid.execution.dir));
   const store = await openStore({ ...valid.execution, layout, readOnly: true });
   let view: PlanView;

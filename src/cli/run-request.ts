@@ -54,7 +54,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     hasCostCeiling: settings.maxCostUsd !== undefined && !settings.rehearse,
     shimIdleTimeout: idleTimeout(values["shim-idle-timeout"]),
     ignoreRigFailures: values["ignore-rig-failures"],
-    anthropicBaseUrl: values["anthropic-base-url"],
+    anthropicBaseUrl: baseUrl(values["anthropic-base-url"]),
   });
   const { hank } = loaded;
   if (!hank) return { loaded };
@@ -107,6 +107,11 @@ function variableNames(names: string[]): string[] {
     `--pass-env takes names, not "${bad.replace(/=.*/s, "=...")}"`,
     "export the variable, and name it",
   );
+}
+
+function baseUrl(value: string | undefined): string | undefined {
+  if (value === undefined || (URL.canParse(value) && /^https?:\/\//i.test(value))) return value;
+  throw new UsageError("--anthropic-base-url is not a URL", "begin it with https:// or http://");
 }
 
 function idleTimeout(value: string | undefined): number | undefined {

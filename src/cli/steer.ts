@@ -9,7 +9,10 @@ import { TARGET_OPTIONS, withTarget } from "./target.js";
 import { EXECUTION_USAGE } from "./usage.js";
 
 export async function steer(action: Steering["action"], args: string[], host: Host): Promise<number> {
-  const { values, positionals } = parse(action, args, TARGET_OPTIONS);
+  // An answer may begin with a list mark or a minus sign, and no flag looks like that.
+  const isText = (arg: string): boolean => action === "answer" && /^-[\s\d]/.test(arg);
+  const words = args.map((arg) => (isText(arg) ? ` ${arg}` : arg));
+  const { values, positionals } = parse(action, words, TARGET_OPTIONS);
   if (values.help) {
     host.stdout.write(EXECUTION_USAGE);
     return 0;
@@ -60,7 +63,7 @@ function commandOf(action: Steering["action"], words: string[]): Steering {
       noMoreThan(1, words, action);
       return { action, checkpoint: words[0] };
     case "answer":
-      return { action, text: words.length > 1 ? words.join(" ") : required("TEXT") };
+      return { action, text: words.length > 1 ? words.map((word) => word.trim()).join(" ") : required("TEXT") };
     case "skip":
       return { action, id: required("ID") };
     case "rollback":

@@ -2,6 +2,7 @@ import { explainFullDisk } from "../checkpoint/disk-faults.js";
 import { openStore } from "../checkpoint/open.js";
 import type { Store } from "../checkpoint/store.js";
 import { systemClock as clock } from "../engine/clock.js";
+import { requireGit } from "../git/installed.js";
 import { layoutAt } from "../workspace/layout.js";
 import { lockExecution } from "../workspace/lock.js";
 import { realPathOf } from "../workspace/repository.js";
@@ -18,6 +19,7 @@ export function openExecution(options: ExecutionOptions): Promise<Execution> {
 
 async function open(options: ExecutionOptions): Promise<Execution> {
   const { host, secrets, remote, startNew } = options;
+  requireGit(host.env);
   const layout = layoutAt(realPathOf(options.dir));
   const lock = await lockExecution(layout);
   let store: Store | undefined;

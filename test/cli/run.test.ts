@@ -32,6 +32,7 @@ describe("bad usage", () => {
     ["run . --pass-env TOKEN=hunter2", '"TOKEN=..."'],
     ["run . --rehearse --data nowhere", "nowhere"],
     ["run . --rehearse --output hank.json", "output directory"],
+    ["run . --anthropic-base-url localhost:8080", "is not a URL"],
     ["--replay logs hank.json", "--rehearse"],
     ["--diet-journal hank.json", "--diet-journal is not supported"],
     ["https://example.invalid/x.git", "clone"],
@@ -51,6 +52,21 @@ describe("bad input", () => {
     const { code, stderr, json } = await hank(["run", ".", "--rehearse", "--json"], { cwd });
     expect([code, json.status, existsSync(join(cwd, ".hank"))]).toEqual([1, "failed", false]);
     expect(stderr).toContain("hank.json:2:");
+  });
+
+  test("without git, a run is refused before it begins", async () => {
+    const cwd = project();
+    const { code, stderr } = await hank(["run", ".", "--rehearse"], { cwd, env: { PATH: cwd } });
+    expect([code, existsSync(join(cwd, ".hank"))]).toEqual([1, false]);
+    expect(stderr).toBe("error: git is not on the PATH\nhint: install git 2.31 or later\n");
+  });
+
+  test("a report that cannot be written is one line of complaint", async () => {
+    const cwd = project();
+    await hank(["run", ".", "--rehearse"], { cwd });
+    const { code, stderr } = await hank(["report", "--output", "data"], { cwd });
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/^error: EISDIR.*data'\n$/);
   });
 
   test("a failing rig is reported with its command, exit code and last words, and no stack", async () => {

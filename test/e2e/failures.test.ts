@@ -163,6 +163,14 @@ describe.skipIf(lacks("claude"))("with Claude Code", () => {
     expect(bench.model.requests[3].text).not.toContain("FIRST_TRY");
   });
 
+  test("a silent model ends the attempt at the idle limit, which is worth a retry", async () => {
+    const bench = await live([codon("a", retrying({ maxAttempts: 1 }))], () => ({ stall: "headers" }), {
+      top: { overrides: { shimIdleTimeout: 1 } },
+    });
+    expect((await bench.run()).json.message).toContain("silent for 1 second");
+    expect(bench.events("codon.retrying")).toMatchObject([{ failureReason: { type: "timeout" } }]);
+  });
+
   test("a request that the provider refuses is not retried", async () => {
     const bench = await live([codon("a", retrying())], () => ({
       error: { status: 400, message: "bad timeout field" },

@@ -59,9 +59,9 @@ describe("QUESTION.md", () => {
     expect([(await bench.run()).code, bench.read("log"), bench.outputs()]).toEqual([3, "ra", {}]);
 
     expect((await bench.hank("answer", " ")).stderr).toContain("the answer is empty");
-    await bench.hank("answer", "Blue,", "please");
+    await bench.hank("answer", "- Blue,", "-1", "shade");
     expect(statuses(await bench.run())).toEqual(["ask completed", "next completed"]);
-    expect(bench.outputs().prompt).toMatch(/^Do ask\..*Which colour\?.*Blue, please$/s);
+    expect(bench.outputs().prompt).toMatch(/^Do ask\..*Which colour\?.*\n- Blue, -1 shade$/s);
     expect([bench.read("log"), bench.read("QUESTION.md")]).toEqual(["raa", undefined]);
   });
 

@@ -30,6 +30,21 @@ test("rigs and agents get mapped, required and passed variables and the codon's 
   expect(bench.read("seen")).toBe("m n p own [] a#0 0\n".repeat(2));
 });
 
+test("prompt files are joined without front matter or comments, and the first one's metadata is reported", async () => {
+  const bench = rehearsed([codon("a", { promptText: undefined, promptFile: ["1.md", "2.md"], description: "Why." })], {
+    scripts: { a: "cat > prompt" },
+    files: {
+      "hank/1.md": "---\nname: First\ntags: [x, y]\n---\nRead <%DATA_DIR%>.",
+      "hank/2.md": "<!-- for people -->\nWrite.",
+    },
+  });
+  await bench.run();
+  expect(bench.read("prompt")).toBe(`Read ${bench.layout.agentRoot}/read_only_data_source.\n\nWrite.`);
+  expect(bench.events("codon.started")).toMatchObject([
+    { codonDescription: "Why.", promptMetadata: { name: "First", tags: ["x", "y"] } },
+  ]);
+});
+
 test.each([
   ["a required variable", { top: { requirements: { env: ["NEEDED"] } } }, "NEEDED"],
   ["a required tool", { top: { requirements: { tools: ["no-such-tool"] } } }, "no-such-tool"],
