@@ -2,9 +2,11 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
-if (!existsSync("node_modules/.bin/vitest")) execFileSync("npm", ["ci"], { stdio: "inherit" });
+if (!existsSync("node_modules/.bin/vitest")) execFileSync("npm", ["ci", "--include=dev"], { stdio: "inherit" });
 await import("./install-tools.mjs");
 await import("./generate.mjs");
 
-const vitest = ["scripts/sealed.mjs", "node_modules/.bin/vitest", "run", ...process.argv.slice(2)];
-process.exitCode = spawnSync(process.execPath, vitest, { stdio: "inherit" }).status ?? 1;
+const args = process.argv.slice(2);
+if (!args.some((arg) => arg.startsWith("--reporter"))) args.push("--reporter=default");
+const vitest = ["node_modules/.bin/vitest", "run", "--reporter=./scripts/skip-reporter.mjs", ...args];
+process.exitCode = spawnSync(process.execPath, ["scripts/sealed.mjs", ...vitest], { stdio: "inherit" }).status ?? 1;
