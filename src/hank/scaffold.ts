@@ -58,6 +58,7 @@ on: pull_request
 permissions:
   contents: write # the checkpoint branch
   pull-requests: write # the comment
+  statuses: write # the commit status
 
 # A newer push waits for the run before it, and then reuses the codons that still hold.
 concurrency: ${slug}-\${{ github.event.pull_request.number }}
@@ -66,7 +67,8 @@ jobs:
   hank:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with: { persist-credentials: false }
       - uses: OWNER/hank-action@v1
         with:
           hank: ${JSON.stringify(path)}
