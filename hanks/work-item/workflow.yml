@@ -20,7 +20,7 @@ jobs:
     concurrency: work-item-${{ github.event.pull_request.number || github.event.issue.number }}
     steps:
       # Give this no ref: the Action fetches the pull request's head itself, once it knows that it may be trusted.
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
 
       - id: hank
         uses: OWNER/hank-action@v1

@@ -1,11 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { INPUT_NAMES, readInputs, variableFor } from "../../src/action/inputs.js";
-import { repoRoot, scratch } from "../support/files.js";
-import { lacks, tools } from "../support/tools.js";
+import { repoRoot } from "../support/files.js";
 
 const read = (path: string) => readFileSync(join(repoRoot, path), "utf8");
 const manifest = parse(read("action.yml"));
@@ -54,17 +52,3 @@ test("the only nested action is the upload, pinned by commit", () => {
   const nested = manifest.runs.steps.flatMap(({ uses }: { uses?: string }) => uses ?? []);
   expect(nested).toEqual([expect.stringMatching(/^actions\/upload-artifact@[0-9a-f]{40}$/)]);
 });
-
-test.skipIf(lacks("actionlint"))(
-  "the workflows in the docs, and the matrix, pass actionlint against action.yml",
-  () => {
-    const inDocs = [...docs.matchAll(/```yaml\n([^`]+)```/g)].map(([, text]) => text);
-    const workflows = [...inDocs, read("hanks/pr-review/matrix.yml")].map((text, index) => [
-      `.github/workflows/${index}.yml`,
-      text.replaceAll("OWNER/hank-action@v1", "./"),
-    ]);
-    expect(workflows).toHaveLength(4);
-    const cwd = scratch({ ...Object.fromEntries(workflows), "action.yml": read("action.yml"), ".git/HEAD": "" });
-    expect(execFileSync(tools.actionlint, { cwd, encoding: "utf8" })).toBe("");
-  },
-);

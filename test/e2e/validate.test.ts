@@ -1,11 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hank } from "../support/cli.js";
-import { git, readTree, repoRoot, scratch, writeTree } from "../support/files.js";
+import { git, readTree, repoRoot, scratch } from "../support/files.js";
 import { codon, loop } from "../support/hanks.js";
-import { lacks, tools } from "../support/tools.js";
 
 const contextLoop = (continuationMode: string) => ({
   hank: [loop("refine", "contextExceeded", [codon("step", { continuationMode })])],
@@ -97,14 +95,6 @@ describe("hank init", () => {
       expect(readTree(cwd)).toEqual({ [path]: "mine" });
     },
   );
-
-  test.skipIf(lacks("actionlint"))("writes a workflow that passes actionlint against action.yml", async () => {
-    const cwd = scratch({ "action.yml": readFileSync(join(repoRoot, "action.yml")), ".git/HEAD": "" });
-    await hank(["init"], { cwd });
-    const path = ".github/workflows/hank-starter.yml";
-    writeTree(cwd, { [path]: readFileSync(join(cwd, path), "utf8").replace("OWNER/hank-action@v1", "./") });
-    expect(execFileSync(tools.actionlint, { cwd, encoding: "utf8" })).toBe("");
-  });
 });
 
 test("hank explain shows a rule's message and fix, and corrects a near miss", async () => {

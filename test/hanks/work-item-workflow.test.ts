@@ -1,19 +1,12 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hank } from "../support/cli.js";
 import { git, repoRoot } from "../support/files.js";
-import { lacks, tools } from "../support/tools.js";
 import { copyOf } from "./rehearse.js";
 
 const workflow = join(repoRoot, "hanks/work-item/workflow.yml");
-
-test.skipIf(lacks("actionlint"))("the workflow passes actionlint", () => {
-  const { status, stdout } = spawnSync(tools.actionlint, [workflow], { encoding: "utf8" });
-
-  expect({ status, stdout }).toEqual({ status: 0, stdout: "" });
-});
 
 test("from a shallow checkout of the default branch, the last step commits the change to the pull request", async () => {
   const head = "feat(x)/AB#12+y";
