@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { main } from "./cli/main.js";
-import type { Output } from "./host.js";
+import type { Host, Output } from "./host.js";
 
 const [, script = "", ...args] = process.argv;
 
@@ -14,7 +14,7 @@ function ignoreLostReader(error: NodeJS.ErrnoException): void {
 const lasting = (output: Output): Output => output.off("error", ignoreLostReader).on("error", ignoreLostReader);
 
 // The streams are getters because Node builds each on first use, which `validate` should not pay for three times.
-process.exitCode = await main(args, {
+const host: Host = {
   cwd: process.cwd(),
   env: process.env,
   bundleDir: dirname(realpathSync(script)),
@@ -27,4 +27,10 @@ process.exitCode = await main(args, {
   get stderr() {
     return lasting(process.stderr);
   },
+};
+
+// A command that never settles must not pass for a success.
+process.exitCode = 1;
+void main(args, host).then((code) => {
+  process.exitCode = code;
 });
