@@ -16,17 +16,14 @@ test("every dependency is used", () => {
   expect(unused).toEqual([]);
 });
 
-test("dist/licenses.txt names every package in the bundle, the worker and the report's page", () => {
-  const namesIn = (pattern: RegExp, files: string) =>
-    filesLike(files).flatMap((path) => [...read(path).matchAll(pattern)].map(([, name]) => name));
-  const bundled = new Set([
-    ...namesIn(/ MODULE: \S*node_modules\/((?:@[^/]+\/)?[^/]+)/g, "dist/**/*.js"),
-    ...namesIn(/ from "((?:@[^/]+\/)?\w[^/":]*)["/]/g, "src/{report/html/browser/**/*,sentinel/worker}.ts"),
-    "@pydantic/genai-prices",
-    "minipass",
-  ]);
+test("dist/licenses.txt names what the sources import, in the worker and the report's page too", () => {
+  const imports = /(?:^import (?!type )[^;]*? from |\bimport\()"((?:@[^/]+\/)?\w[^/":]*)["/]/gm;
+  // The schemas are compiled before bundling.
+  const sources = filesLike("src/**/*.ts").filter((path) => !path.startsWith("src/hank/schema/"));
+  const imported = new Set(sources.flatMap((path) => [...read(path).matchAll(imports)].map(([, name]) => name)));
+  const copiedIn = ["@pydantic/genai-prices", "minipass"];
   const lines = read("dist/licenses.txt").split("\n");
 
-  expect([...bundled]).toEqual(expect.arrayContaining(["diff", "eta", "zod"]));
-  expect([...bundled].filter((name) => !lines.includes(name))).toEqual([]);
+  expect([...imported]).toEqual(expect.arrayContaining(["diff", "eta", "@actions/github"]));
+  expect([...imported, ...copiedIn].filter((name) => !lines.includes(name))).toEqual([]);
 });
