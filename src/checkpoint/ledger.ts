@@ -150,7 +150,7 @@ export class Ledger {
   private async write(tree: Tree, parents: string[], facts: Facts, title: string): Promise<Checkpoint> {
     const { kind, codonId, record, leftOut } = facts;
     const seconds = Math.floor(Date.now() / 1000);
-    const shown = { kind, codonId: codonId && this.secrets.redact(codonId), record, leftOut };
+    const shown = { kind, ...redactJson({ codonId, record, leftOut }, this.secrets) };
     const sha = await this.repository.writeCommit(
       tree,
       parents,

@@ -128,12 +128,13 @@ test.each([0, 60])("an edit that keeps the size and the modification time is see
   }
 });
 
-test("a secret reaches no git object, by content, name, patch, title or state", async () => {
+test("a secret reaches no git object, by content, name, patch, title, trailer or state", async () => {
   const { root, store, state, save, files, git } = await startTestStore({ secrets: createSecrets([SECRET]) });
   await save("a", { "notes.md": "clean" });
   writeTree(root, { "output/o.txt": btoa(SECRET), ".hankweave/archive-manifest.json": { entries: [], note: SECRET } });
   const request = {
     title: SECRET,
+    record: { status: "completed", costUsd: 0, durationMs: 0, item: `items/${SECRET}` } as const,
     patch: Buffer.from(SECRET),
     writtenSince: 0,
     state: { ...state, finalMessage: SECRET },
