@@ -119,6 +119,8 @@ export interface SaveRequest {
   touched?: string[];
   /** The whole change under `--workspace repo`. Default: the parent's. */
   patch?: Buffer;
+  /** The same change with nothing encoded. The patch is withheld if this holds a secret. */
+  patchText?(): Promise<Buffer>;
   state: ExecutionState;
   record?: CodonRecord;
 }

@@ -82,7 +82,7 @@ export class WorkTree {
     if (!touched) this.entriesUntilFullScan = entriesSeen - SMALL_ARCHIVE;
 
     put(BRANCH.manifest, await this.storeManifest());
-    if (request.patch) put(BRANCH.patch, await this.reader.admit(request.patch));
+    if (request.patch) put(BRANCH.patch, await this.storePatch(request.patch, request.patchText));
     else capture.withheld.push(...parentWithheld.filter(({ path }) => path === BRANCH.patch));
     capture.withheld = redactJson(capture.withheld, this.secrets).sort((a, b) => (a.path < b.path ? -1 : 1));
     return capture;
@@ -166,6 +166,11 @@ export class WorkTree {
       [BRANCH.archive, this.layout.archiveDir],
       [BRANCH.output, this.layout.outputDir],
     ];
+  }
+
+  private async storePatch(patch: Buffer, patchText: SaveRequest["patchText"]): Promise<Verdict> {
+    const text = this.secrets.isEmpty || patch.length === 0 ? undefined : await patchText?.();
+    return text && (await this.secrets.foundIn([text])) ? { reason: "secret" } : this.reader.admit(patch);
   }
 
   /** The manifest is our own file, so a secret in a path is masked there instead of costing the whole of it. */

@@ -64,7 +64,9 @@ export class Recorder {
       patterns: this.state.patterns,
       always: this.state.always,
       // The patch holds the repository's files, so that none of them is left out.
-      ...(workspace.repo ? { patch: await workspace.repo.diff() } : { writtenSince, leftOut }),
+      ...(workspace.repo
+        ? { patch: await workspace.repo.diff(), patchText: workspace.repo.changedText }
+        : { writtenSince, leftOut }),
       state: { ...this.snapshot(), finalMessage },
       record,
       touched,

@@ -94,6 +94,12 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
     return git(["diff-index", "--cached", "--patch", "--binary", BASE, "--"], ours);
   }
 
+  /** A patch compresses a binary file and puts a sign before each line, and either would hide a secret from a search. */
+  function changedText(): Promise<Buffer> {
+    const unsigned = ["--output-indicator-new= ", "--output-indicator-old= "];
+    return git(["diff-index", "--cached", "--patch", "--text", ...unsigned, BASE, "--"], ours);
+  }
+
   async function restore(patch: Buffer): Promise<void> {
     const index = join(layout.draftsDir, "patch.index");
     const draft = { ...ours, env: { ...ours.env, GIT_INDEX_FILE: index } };
@@ -117,7 +123,7 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
     return complaint && (await apply(patch, ["--reverse", "--check"], theirs)) && complaint;
   }
 
-  return { lay, diff, restore, applyToCheckout };
+  return { lay, diff, changedText, restore, applyToCheckout };
 }
 
 /** Returns git's complaint, if it has one. */

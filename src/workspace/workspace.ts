@@ -68,6 +68,8 @@ export interface Workspace {
   repo?: {
     /** The whole change against the base commit, as a binary-safe patch. */
     diff(): Promise<Buffer>;
+    /** What the last `diff` holds, in a form that can be searched for secrets. */
+    changedText(): Promise<Buffer>;
     /** Makes the repository's files equal to the base commit plus this patch. */
     restore(patch: Buffer): Promise<void>;
     /** Applies the change to the user's work tree, all or nothing. Returns git's complaint if it does not apply. */

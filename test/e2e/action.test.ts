@@ -116,6 +116,17 @@ describe("a pull request", () => {
     expect(step.artifact["changes.patch"]).toContain("+more");
   });
 
+  test.each([
+    ["a binary file", 'printf "\\0%s" "$NPM_TOKEN" > cache.db'],
+    ["wrapped lines", 'echo "$NPM_TOKEN" | fold -w 10 > wrapped.txt'],
+  ])("under workspace: repo, has a change withheld that holds a secret in %s", async (_, script) => {
+    const project = await setUp({ base: rehearsedHank({ one: script }) });
+    const env = { NPM_TOKEN: "made-up-npm-token-83b1f7" };
+    const step = await rehearseStep(project, { env, with: { workspace: "repo", "pass-env": "NPM_TOKEN" } });
+    expect(step.artifact["changes.patch"]).toBeUndefined();
+    expect(JSON.parse(project.onBranch("withheld.json"))).toContainEqual({ path: "changes.patch", reason: "secret" });
+  });
+
   test("gets a comment for each key, and nothing that is turned off", async () => {
     const project = await setUp();
     const checkout = project.checkOut(project.pullRequest.head.sha);
