@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
-import { chmod, mkdir } from "node:fs/promises";
+import { chmod, mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { create as createTar } from "tar";
 import type { Secrets } from "../gate/secrets.js";
+import { codeOf, messageOf } from "../user-error.js";
 import { openInside, removeInside } from "../workspace/confined-files.js";
 
 /** An upload fails altogether if one path holds any of these. */
@@ -22,25 +23,47 @@ export function artifactName(slug: string): string {
   return `hank-${slug}-${randomBytes(4).toString("hex")}`;
 }
 
+export interface Staged {
+  /** The paths of the files left out for holding a secret. */
+  withheld: string[];
+  /** One line for each file that could not be copied. */
+  faults: string[];
+}
+
 /**
  * Copies regular files into `dir`, following no link. An artifact loses modes and refuses some names, so those files
- * go into `exact.tar` too, or only there. Returns the paths of the files left out for holding a secret.
+ * go into `exact.tar` too, or only there. Whatever is in `dir` is uploaded even after a kill, so each file is searched
+ * for secrets beside it first.
  */
-export async function stageFiles(dir: string, sources: ArtifactSource[], secrets: Secrets): Promise<string[]> {
-  const withheld: string[] = [];
+export async function stageFiles(dir: string, sources: ArtifactSource[], secrets: Secrets): Promise<Staged> {
+  const draft = `${dir}.draft`;
+  const result: Staged = { withheld: [], faults: [] };
   const exact: string[] = [];
+
+  async function stage(root: string, path: string, staged: string): Promise<void> {
+    const copy = await copyOut(root, path, draft);
+    if (!copy) return;
+    if (await holdsSecret(staged, draft, secrets)) return void result.withheld.push(staged);
+    await mkdir(dirname(join(dir, staged)), { recursive: true });
+    await rename(draft, join(dir, staged));
+    if (copy.isExecutable || REFUSED_IN_PATHS.test(staged)) exact.push(staged);
+  }
+
   for (const { root, paths, into } of sources) {
     for (const path of paths) {
       const staged = join(into, path);
-      const copy = await copyOut(root, path, join(dir, staged));
-      if (!copy) continue;
-      if (await holdsSecret(dir, staged, secrets)) withheld.push(staged);
-      else if (copy.isExecutable || REFUSED_IN_PATHS.test(staged)) exact.push(staged);
+      await stage(root, path, staged).catch((error) =>
+        result.faults.push(`${staged} (${codeOf(error) ?? messageOf(error)})`),
+      );
     }
   }
+  await rm(draft, { force: true });
   if (exact.length > 0) await createTar({ cwd: dir, file: join(dir, "exact.tar"), portable: true }, exact);
-  removeInside(dir, [...withheld, ...exact.filter((path) => REFUSED_IN_PATHS.test(path))]);
-  return withheld;
+  removeInside(
+    dir,
+    exact.filter((path) => REFUSED_IN_PATHS.test(path)),
+  );
+  return result;
 }
 
 async function copyOut(root: string, path: string, target: string): Promise<{ isExecutable: boolean } | undefined> {
@@ -48,9 +71,8 @@ async function copyOut(root: string, path: string, target: string): Promise<{ is
   if (!source) return undefined;
   try {
     const isExecutable = ((await source.stat()).mode & 0o100) !== 0;
-    await mkdir(dirname(target), { recursive: true });
     await pipeline(source.createReadStream(), createWriteStream(target));
-    if (isExecutable) await chmod(target, 0o755);
+    await chmod(target, isExecutable ? 0o755 : 0o644);
     return { isExecutable };
   } finally {
     await source.close();
@@ -58,7 +80,7 @@ async function copyOut(root: string, path: string, target: string): Promise<{ is
 }
 
 /** Looks at our copy, which nothing else can change in the meantime. */
-async function holdsSecret(dir: string, path: string, secrets: Secrets): Promise<boolean> {
+async function holdsSecret(path: string, copy: string, secrets: Secrets): Promise<boolean> {
   if (secrets.isEmpty) return false;
-  return secrets.redact(path) !== path || secrets.foundIn(createReadStream(join(dir, path)));
+  return secrets.redact(path) !== path || secrets.foundIn(createReadStream(copy));
 }

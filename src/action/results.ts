@@ -6,6 +6,7 @@ import type { PushFault } from "../checkpoint/store.js";
 import { redactJson } from "../gate/secrets.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import { type Finding, gatherFindings } from "../report/findings.js";
+import { someOf } from "../report/format.js";
 import { writeReport } from "../report/html/write.js";
 import { toResult } from "../report/result.js";
 import type { Execution } from "../run/execution.js";
@@ -86,12 +87,12 @@ async function savePatch({ execution: { store }, dir, uploads }: Saving): Promis
 
 async function saveFiles(run: Saving): Promise<void> {
   if (!run.uploads) return;
-  const withheld = await stageFiles(run.dir, await sourcesOf(run), run.secrets);
-  if (withheld.length === 0) return;
-  const more = withheld.length > NAMES_SHOWN ? ` and ${withheld.length - NAMES_SHOWN} more` : "";
-  run.watch.note({
-    message: `withheld from the artifact for holding a secret: ${withheld.slice(0, NAMES_SHOWN).join(", ")}${more}`,
-  });
+  const { withheld, faults } = await stageFiles(run.dir, await sourcesOf(run), run.secrets);
+  const name = (what: string, paths: string[]): void => {
+    if (paths.length > 0) run.watch.note({ message: `${what}: ${someOf(paths, NAMES_SHOWN)}` });
+  };
+  name("withheld from the artifact for holding a secret", withheld);
+  name("could not be copied into the artifact", faults);
 }
 
 /** From the disk, which also has the files that were too large for the branch. */

@@ -8,10 +8,9 @@ import { readTree, scratch } from "../support/files.js";
 
 const SECRET = "made-up-secret-7d41c0";
 
-async function stage(root: string, paths: string[]) {
-  const dir = scratch();
-  const withheld = await stageFiles(dir, [{ root, paths, into: "rigArchive" }], createSecrets([SECRET]));
-  return { dir, withheld, files: readTree(dir) };
+async function stage(root: string, paths: string[], dir = scratch()) {
+  const staged = await stageFiles(dir, [{ root, paths, into: "rigArchive" }], createSecrets([SECRET]));
+  return { dir, ...staged, files: readTree(dir) };
 }
 
 test("names and modes that an artifact would lose come out of exact.tar whole", async () => {
@@ -43,6 +42,17 @@ test("a file that holds a secret, encoded or in its name, is withheld from exact
   const { files, withheld } = await stage(scratch(tree), Object.keys(tree));
   expect(files).toEqual({ "rigArchive/clean.txt": "clean" });
   expect(withheld).toEqual(["rigArchive/a:b.txt", "rigArchive/encoded.txt", `rigArchive/${SECRET}/x`]);
+});
+
+test("a file that cannot be copied is named, and neither costs the others nor lets a secret through", async () => {
+  const tree = { "env.txt": SECRET, "blocked/x.txt": "x", "later.txt": "later" };
+  const { files, withheld, faults } = await stage(
+    scratch(tree),
+    Object.keys(tree),
+    scratch({ "rigArchive/blocked": "" }),
+  );
+  expect(files).toEqual({ "rigArchive/blocked": "", "rigArchive/later.txt": "later" });
+  expect([withheld, faults]).toEqual([["rigArchive/env.txt"], ["rigArchive/blocked/x.txt (EEXIST)"]]);
 });
 
 test("two artifacts of one hank have different names", () => {
