@@ -26,6 +26,15 @@ export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): str
   return line.length <= maxLength ? line : `${startOf(line, maxLength - 1).trimEnd()}…`;
 }
 
+/** Like `oneLine`, for text that is redacted only later. It never ends inside a word, which might be half a secret. */
+export function wholeWords(text: string, maxLength: number): string {
+  const line = oneLine(text);
+  if (line.length <= maxLength) return line;
+  let end = startOf(line, maxLength - 1).length;
+  while (end > 0 && /^[!-~]{2}$/.test(line.slice(end - 1, end + 1))) end--;
+  return `${line.slice(0, end).trimEnd()}…`;
+}
+
 /** At most `maxLength` UTF-16 units from the start, never ending inside an emoji or before a letter's accent. */
 export function startOf(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;

@@ -1,4 +1,5 @@
 import type { Failure } from "../engine/events.js";
+import { wholeWords } from "../gate/log.js";
 import { providerNamed } from "../hank/credentials.js";
 import type { Model } from "../hank/hank.js";
 import { UserError } from "../user-error.js";
@@ -89,7 +90,7 @@ export function failedToStart(error: unknown): TurnResult {
 /** The message inside a JSON error, on one line. */
 function gist(text: string): string {
   const message = /"message"\s*:\s*"((?:[^"\\]|\\.)+)"/.exec(text)?.[1]?.replace(/\\n/g, " ").replace(/\\"/g, '"');
-  return (message ?? text).replace(/\s+/g, " ").trim().slice(0, MESSAGE_LENGTH);
+  return wholeWords(message ?? text, MESSAGE_LENGTH);
 }
 
 const HINT =

@@ -115,7 +115,7 @@ async function runProgram(running: Running): Promise<TurnResult & Compaction> {
     writable: [session.dir],
     signal: AbortSignal.any([turn.signal, watch.stopSignal]),
   });
-  const stderr = tailOf(child.stderr, STDERR_LENGTH);
+  const stderr = tailOf(child.stderr, STDERR_LENGTH, secrets);
   const hear = lease.proxied ? behindProxy(watch) : withoutProxy(running, lease.price);
   try {
     transcript.write({ type: "hank", sessionId: session.id, systemPrompt: turn.systemPrompt, ...job });

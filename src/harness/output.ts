@@ -1,5 +1,8 @@
 import type { Readable } from "node:stream";
+import type { Secrets } from "../gate/secrets.js";
 import type { Exit } from "../workspace/launch.js";
+
+const MARGIN = 32 * 1024;
 
 export type JsonObject = Record<string, unknown>;
 
@@ -25,10 +28,11 @@ export async function* linesOf(stream: Readable): AsyncGenerator<string> {
   if (rest) yield rest;
 }
 
-export async function tailOf(stream: Readable, length: number): Promise<string> {
+/** Far more is kept than is returned, so that a secret at the edge is still whole when it is redacted. */
+export async function tailOf(stream: Readable, length: number, secrets?: Secrets): Promise<string> {
   let tail = "";
-  for await (const chunk of stream.setEncoding("utf8")) tail = (tail + chunk).slice(-length);
-  return tail;
+  for await (const chunk of stream.setEncoding("utf8")) tail = (tail + chunk).slice(-length - MARGIN);
+  return (secrets?.redact(tail) ?? tail).slice(-length);
 }
 
 export function describeExit({ code, signal }: Exit): string {

@@ -25,7 +25,7 @@ export function rehearsalHarness(secrets: Secrets): Harness {
     const sessionId = randomUUID();
     turn.onEvent({ type: "session", sessionId });
 
-    const { exit, stdout, stderr } = await play(turn);
+    const { exit, stdout, stderr } = await play(turn, secrets);
     const finalMessage = stdout.trimEnd() || undefined;
     if (finalMessage) turn.onEvent({ type: "action", action: "message", content: finalMessage });
     const transcript = openTranscript(turn, secrets);
@@ -55,7 +55,10 @@ function extend(turn: Turn, sessionId: string, earlier?: Buffer): string {
   return saveConversation(turn, NAME, sessionId, Buffer.from(content));
 }
 
-async function play({ run, launch, env, signal, prompt }: Turn & { prompt: string }): Promise<Played> {
+async function play(
+  { run, launch, env, signal, prompt }: Turn & { prompt: string },
+  secrets: Secrets,
+): Promise<Played> {
   const script = run.codon.rehearsalScript;
   if (!script) return { exit: { code: 0, signal: null }, stdout: "", stderr: "" };
 
@@ -67,8 +70,8 @@ async function play({ run, launch, env, signal, prompt }: Turn & { prompt: strin
   child.stdin.end(prompt);
   const [exit, stdout, stderr] = await Promise.all([
     child.exited,
-    tailOf(child.stdout, MESSAGE_LENGTH),
-    tailOf(child.stderr, ERROR_LENGTH),
+    tailOf(child.stdout, MESSAGE_LENGTH, secrets),
+    tailOf(child.stderr, ERROR_LENGTH, secrets),
   ]);
   return { exit, stdout, stderr };
 }

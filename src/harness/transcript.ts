@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Secrets } from "../gate/secrets.js";
+import { redactJson, type Secrets } from "../gate/secrets.js";
 import { codeOf } from "../user-error.js";
 import type { Turn } from "./harness.js";
 
@@ -15,10 +15,8 @@ const NAME_LENGTH = 60;
 export function openTranscript({ run, layout }: Turn, secrets: Secrets): Transcript {
   const safe = run.id.replaceAll("#", "-").replace(/^\.|[^\p{L}\p{N}_.-]/gu, "_");
   const file = createNumbered(layout.transcriptsDir, [...safe].slice(-NAME_LENGTH).join(""));
-  // Each string by itself, so that a mask can never land across JSON's own punctuation.
-  const redacted = (_: string, value: unknown): unknown => (typeof value === "string" ? secrets.redact(value) : value);
   return {
-    write: (event) => writeFileSync(file, `${JSON.stringify(event, redacted)}\n`),
+    write: (event) => writeFileSync(file, `${JSON.stringify(redactJson(event, secrets))}\n`),
     close: () => closeSync(file),
   };
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { EventType, Failure, HankEvent } from "../engine/events.js";
-import { oneLine } from "../gate/log.js";
+import { wholeWords } from "../gate/log.js";
 import { redactJson } from "../gate/secrets.js";
 import { credentialProblem } from "../hank/credentials.js";
 import type { Sentinel } from "../hank/hank.js";
@@ -118,7 +118,7 @@ async function loadAll(
     } catch (error) {
       if (request.signal.aborted) break;
       const remedy = error instanceof UserError ? error.remedy : undefined;
-      const cause = oneLine(messageOf(error), 500);
+      const cause = wholeWords(messageOf(error), 500);
       if (sentinel.failCodonIfNotLoaded) {
         const message = `Sentinel "${id}" could not load: ${cause}`;
         return { observers, failure: { type: "sentinel-load-failure", retriable: false, message, remedy } };

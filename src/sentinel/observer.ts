@@ -1,5 +1,5 @@
 import type { HankEvent } from "../engine/events.js";
-import { oneLine } from "../gate/log.js";
+import { wholeWords } from "../gate/log.js";
 import type { Sentinel } from "../hank/hank.js";
 import { sumCosts } from "../report/codon-state.js";
 import { messageOf } from "../user-error.js";
@@ -217,7 +217,7 @@ export class Observer {
 
   private giveUp(errorType: string, message: string, reason = "fatal-error"): void {
     if (!this.isActive) return;
-    this.report(errorType, `${oneLine(message, 400)} (it is off for the rest of the codon)`, false);
+    this.report(errorType, `${wholeWords(message, 400)} (it is off for the rest of the codon)`, false);
     this.stopped = { reason, errorType };
   }
 
@@ -230,7 +230,7 @@ export class Observer {
   private report(errorType: string, message: string, retriable: boolean): void {
     const { sentinel, request } = this.parts;
     if (request.signal.aborted || sentinel.reportToWebsocket.errors === false) return;
-    const facts = { errorType, message: oneLine(message, 500), retriable, consecutiveFailureCount: this.failures };
+    const facts = { errorType, message: wholeWords(message, 500), retriable, consecutiveFailureCount: this.failures };
     request.emit("sentinel.error", { ...this.ref, ...facts });
   }
 }

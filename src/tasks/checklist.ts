@@ -1,4 +1,4 @@
-import { oneLine, printable } from "../gate/log.js";
+import { printable, wholeWords } from "../gate/log.js";
 import { UserError } from "../user-error.js";
 import { type Box, type Outline, readOutline } from "./boxes.js";
 import { dependenciesIn, keyOf, type Reference } from "./numbers.js";
@@ -67,7 +67,7 @@ function setBox(bytes: Uint8Array, task: Pick<Task, "id" | "title">, ticked: boo
   const box = findAgain(readOutline(bytes, fileName).boxes, task);
   if (!box) {
     throw new UserError(
-      `Task ${task.id} ("${oneLine(task.title, 80)}") is no longer in ${fileName}`,
+      `Task ${task.id} ("${wholeWords(task.title, 80)}") is no longer in ${fileName}`,
       "Put it back, and say in the prompt that the agent must leave the list alone.",
     );
   }
@@ -100,7 +100,7 @@ function refuseNearMisses({ lines, checkboxLines, quotedLines }: Outline, refuse
     if (checkboxLines.has(index + 1) || quotedLines.has(index + 1) || !LOOKS_LIKE_A_BOX.test(printable(text))) continue;
     refuse(
       index + 1,
-      `"${oneLine(text, 60)}" looks like a task, but Markdown does not read it as one`,
+      `"${wholeWords(text, 60)}" looks like a task, but Markdown does not read it as one`,
       'Write "- [ ] What to do", with no hidden characters, in line with its list, and outside any HTML or open fence. Fence any examples.',
     );
   }
@@ -118,10 +118,10 @@ function dependencyGraph({ boxes, lines, quotedLines }: Outline, refuse: Refuse)
     const owner = owners[line];
     if (references === "unreadable") {
       if (!owner) continue;
-      refuse(line, `cannot read "${oneLine(text, 60)}"`, 'Name tasks by number, on one line: "_Depends on:_ 1, 2".');
+      refuse(line, `cannot read "${wholeWords(text, 60)}"`, 'Name tasks by number, on one line: "_Depends on:_ 1, 2".');
     }
     for (const reference of references) {
-      if (!owner) refuse(line, `"${oneLine(text, 60)}" belongs to no task`, "Indent it under its task.");
+      if (!owner) refuse(line, `"${wholeWords(text, 60)}" belongs to no task`, "Indent it under its task.");
       for (const needed of resolve(reference, line)) graph.get(owner)?.add(needed);
     }
   }
@@ -150,7 +150,7 @@ function resolver(boxes: Box[], refuse: Refuse): (reference: Reference, line: nu
     }
     places.set(keyOf(box.id), place);
   }
-  const known = `The tasks are ${oneLine(boxes.map(({ id }) => id).join(", "), 200)}.`;
+  const known = `The tasks are ${wholeWords(boxes.map(({ id }) => id).join(", "), 200)}.`;
   return ([first, last = first], line) => {
     const placeOf = (id: string): number =>
       places.get(keyOf(id)) ?? refuse(line, `there is no task ${id} to depend on`, known);

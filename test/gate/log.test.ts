@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { disarm, oneLine, startOf } from "../../src/gate/log.js";
+import { disarm, oneLine, startOf, wholeWords } from "../../src/gate/log.js";
 
 const PIECES = [
   ..."::##[]ax \t\n\r\b\x07\x1b\x85\x9b\u00a0\u200b\u2028\u202e",
@@ -46,4 +46,13 @@ test("a cut never splits an emoji", () => {
   for (let length = 0; length <= 3 * family.length; length++) {
     expect(startOf(family.repeat(3), length)).toBe(family.repeat(Math.floor(length / family.length)));
   }
+});
+
+test.each([
+  ["publish with npm_madeUp0123456789 today", "publish with…"],
+  ["publish with a token that is made up", "publish with a token…"],
+  ["あ".repeat(30), `${"あ".repeat(20)}…`],
+  ["short enough", "short enough"],
+])("text that is redacted later is cut between words: %s", (text, cut) => {
+  expect(wholeWords(text, 21)).toBe(cut);
 });
