@@ -17,7 +17,7 @@ import { isProtected } from "../workspace/patterns.js";
 import { BRANCH, DamagedHistory, MAX_DEPTH, MAX_FILE_BYTES, shortSha } from "./format.js";
 import { parseMessage } from "./message.js";
 import type { Repository } from "./repository.js";
-import { type ExecutionState, executionState, type Iterations, iterations } from "./state.js";
+import { type ExecutionState, executionState, type Iterations, iterations, relativePath } from "./state.js";
 import type { Checkpoint, InputHashes, Withheld } from "./store.js";
 
 /** A few small trees that name each other can stand for billions of files. */
@@ -25,9 +25,6 @@ const MAX_ENTRIES = 2_000_000;
 const CACHED_ENTRIES = 100_000;
 const DIRECTORIES: string[] = [BRANCH.workspace, BRANCH.archive, BRANCH.output, BRANCH.olderEvents];
 
-const relativePath = z
-  .string()
-  .refine((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path), "not a path inside the execution");
 const manifest = z.looseObject({
   entries: z.array(
     z.looseObject({

@@ -6,6 +6,9 @@ export const MAX_SHARDS = 256;
 const dollars = z.number().nonnegative();
 const count = z.int().nonnegative();
 const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const relativePath = z
+  .string()
+  .refine((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path), "not a path inside the execution");
 
 /** Hashes by part (`prompt`, `model`, `data`...), so that a mismatch can say what changed. */
 const fingerprint = z.record(z.string(), z.string());
@@ -50,7 +53,7 @@ export const executionState = z.object({
     })
     .optional(),
   /** The files of the latest `each` loop, as they were when it began. */
-  items: z.object({ loopId: z.string(), paths: z.array(z.string()) }).optional(),
+  items: z.object({ loopId: z.string(), paths: z.array(relativePath) }).optional(),
   /** A parallel loop that was split over several machines and is not merged yet: what the split spent, and each shard's iterations. */
   matrix: z
     .object({ loopId: z.string(), spentUsd: dollars, shards: z.array(z.array(count)).max(MAX_SHARDS) })

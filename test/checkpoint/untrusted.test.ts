@@ -66,6 +66,10 @@ const damage: Record<string, [problem: string, make: (branch: ReturnType<typeof 
     "attempts",
     ({ onStart }) => onStart({ "state.json": JSON.stringify(stateOf({ attempts: -1 })) }),
   ],
+  "an item outside the workspace": [
+    "items.paths",
+    ({ onStart }) => onStart({ "state.json": JSON.stringify(stateOf({ items: { loopId: "l", paths: ["../../f"] } })) }),
+  ],
   "a newer state": ["version 2", ({ onStart }) => onStart({ "state.json": '{"version":2}' }, 'x\n\nHank-Kind: "new"')],
   "no state": ["no state.json", ({ commit }) => commit({ f: "" }, START)],
   "a damaged first commit": ["state.json", ({ commit }) => commit(sound, NOTED, commit({ "state.json": "[]" }, START))],
