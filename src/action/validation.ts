@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import { redactJson } from "../gate/secrets.js";
-import { findHanks } from "../hank/find.js";
+import { findHanks, hankFileAt } from "../hank/find.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../hank/load.js";
+import { sidecarOf } from "../hank/read-draft.js";
 import { ignoreProblem } from "../hank/rules/ignorable.js";
 import { renderAnnotations } from "../report/diagnostics/github.js";
 import { renderJson } from "../report/diagnostics/json.js";
@@ -10,11 +11,14 @@ import { renderSarif } from "../report/diagnostics/sarif.js";
 import { renderValidationSummary } from "../report/diagnostics/summary.js";
 import { renderDiagnostics, renderText } from "../report/diagnostics/text.js";
 import { messageOf, UserError } from "../user-error.js";
+import { isWithin } from "../workspace/confined-files.js";
+import { realPathOf } from "../workspace/repository.js";
 import type { Conclusion, Step } from "./step.js";
 
 export async function validateMode(step: Step): Promise<Conclusion> {
   const options = loadOptions(step);
   const files = await findHanks(step.inputs.hank, step.host.cwd);
+  refuseStrayLinks(step, files);
   const loaded = files.map((file) => loadHank(file, options));
   step.runner.log(renderText(loaded, {}));
   annotate(step, loaded);
@@ -23,11 +27,30 @@ export async function validateMode(step: Step): Promise<Conclusion> {
 
 /** Validates the hank of a run. An invalid one is reported as `mode: validate` would. */
 export function validateForRun(step: Step, path: string, options: Partial<LoadOptions>): LoadedHank {
+  refuseStrayLinks(step, [hankFileAt(path, options.cwd ?? step.host.cwd)]);
   const loaded = loadHank(path, { ...loadOptions(step), hasCostCeiling: true, ...options });
   step.runner.log(renderDiagnostics(loaded.result.diagnostics, {}));
   annotate(step, [loaded]);
   if (!loaded.hank) conclude(step, [loaded]);
   return loaded;
+}
+
+/** The checkout may be an outsider's commit. A diagnostic quotes the file that it is about, and the SARIF file is written. */
+function refuseStrayLinks({ host: { cwd }, inputs }: Step, hankFiles: string[]): void {
+  const checkout = realPathOf(cwd);
+  const named = [
+    ...hankFiles.flatMap((file) => [file, sidecarOf(file)]),
+    "hankweave.json",
+    inputs["sarif-file"] ?? ".",
+  ];
+  for (const path of named.map((name) => resolve(cwd, name)).filter((path) => isWithin(cwd, path))) {
+    const real = realPathOf(path);
+    if (isWithin(checkout, real) && !isWithin(join(checkout, ".git"), real)) continue;
+    throw new UserError(
+      `${relative(cwd, path)} leads through a link to a place outside the repository's files`,
+      "replace the link with a copy, or give the input the real path",
+    );
+  }
 }
 
 function loadOptions({ host, inputs }: Step): LoadOptions {
@@ -44,6 +67,8 @@ function annotate({ host, inputs, runner, secrets }: Step, loaded: LoadedHank[])
   const file = resolve(host.cwd, inputs["sarif-file"]);
   try {
     mkdirSync(dirname(file), { recursive: true });
+    // A link to a file that does not exist yet has no real path to check.
+    rmSync(file, { force: true });
     writeFileSync(file, renderSarif(results));
   } catch (error) {
     throw new UserError(`input "sarif-file" cannot be written: ${messageOf(error)}`, "name a file, such as hank.sarif");

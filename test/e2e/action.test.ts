@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { git, scratch } from "../support/files.js";
@@ -210,6 +210,21 @@ test("cleanup deletes a closed pull request's checkpoints, and only then", async
 
 describe("validation", () => {
   const broken = { "bad/hank.json": { hank: [codon("a", { continuationMode: undefined })] } };
+
+  test.each(["h/hank.json", "h/hank.ci.json", "hankweave.json", "hank.sarif"])(
+    "neither quotes nor overwrites what %s links to outside the checkout",
+    async (link) => {
+      const [checkout, outside] = [scratch(TWO_CODONS), scratch({ file: "private words" })];
+      rmSync(join(checkout, link), { force: true });
+      symlinkSync(join(outside, "file"), join(checkout, link));
+      const inputs = { mode: "validate", hank: "h/hank.json", "sarif-file": "hank.sarif" };
+      const step = await runStep(await setUp(), { checkout, with: inputs });
+
+      expect(step.annotations("error")).toEqual([expect.stringContaining(`${link} leads through a link`)]);
+      expect(step.log + step.summary).not.toContain("private words");
+      expect(readFileSync(join(outside, "file"), "utf8")).toBe("private words");
+    },
+  );
 
   test("annotates many hanks, writes SARIF, and needs no git, token or API", async () => {
     const project = await setUp();
