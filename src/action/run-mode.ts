@@ -2,6 +2,7 @@ import { branchName, checkPrefix, checkpointRef } from "../checkpoint/branches.j
 import { shardRef } from "../checkpoint/format.js";
 import { connect, type GitHub } from "../github/client.js";
 import { namedCommits } from "../github/commands.js";
+import { orderShown } from "../github/comments.js";
 import { decideTrust, type Trust } from "../github/trust.js";
 import type { Execution } from "../run/execution.js";
 import { openExecution } from "../run/open-execution.js";
@@ -108,6 +109,7 @@ async function execute(step: Step, { github, conversation, subject, trust }: Adm
 
 /** Carries out people's commands. Returns why a run that a comment started goes no further, if it does not. */
 async function steer(step: Step, target: Target): Promise<Skip | undefined> {
+  if (wouldReplay(step, target)) return NO_COMMAND;
   // Before the commands, because a restart forgets the commit.
   const outdated = movedOn(target.execution, target.conversation);
   const obeyed = await obeyCommands(step, target);
@@ -116,6 +118,17 @@ async function steer(step: Step, target: Target): Promise<Skip | undefined> {
   if (!outdated || obeyed.some(({ verb }) => verb === "run")) return undefined;
   await tellCommenter(step, target.conversation, NO_SLUG, outdated);
   return outdated;
+}
+
+/**
+ * Only the branch records which commands were handled. Where it is gone or could never be pushed, anyone's comment would
+ * have an old command carried out, and paid for, again.
+ */
+function wouldReplay({ event, inputs }: Step, { slug, execution, conversation }: Target): boolean {
+  const { comments, requests } = conversation;
+  if (event.commentId === undefined || requests.some(({ comment }) => comment.id === event.commentId)) return false;
+  const mayHaveRun = !inputs.comment || orderShown(comments, slug) !== undefined;
+  return mayHaveRun && !execution.state;
 }
 
 function movedOn({ state }: Execution, { pullRequest: { headSha } }: Conversation): Skip | undefined {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { git } from "../support/files.js";
 import { type Project, type ProjectOptions, startProject } from "../support/project.js";
 import { rehearsedHank, rehearseStep } from "../support/step.js";
 import { lacks } from "../support/tools.js";
@@ -41,6 +42,13 @@ test("a run waits for approval, which only a writer's own words give, and only o
 
   expect((await say(project, "Thanks again!")).outputs.reason).toBe("no-command");
   expect([approval.reactions, replies(project), github.posted().length]).toEqual([["+1"], [], 1]);
+});
+
+test("a stranger's comment does not repeat an old command once the branch is gone", async () => {
+  const project = await setUp();
+  expect((await say(project, "/hank retry")).outputs.status).toBe("paused");
+  git(project.origin.dir, "update-ref", "-d", project.checkpointRefs()[0]);
+  expect((await say(project, "/hank please", "stranger")).outputs).toEqual({ status: "skipped", reason: "no-command" });
 });
 
 test("an approval does not pass to a result that came after it", async () => {
