@@ -10,6 +10,7 @@ import { problemMarkdown, type Skip, type Step, usesJobToken } from "./step.js";
 /** A pull request as it is now, and what people have asked for on it. */
 export interface Conversation {
   pullRequest: PullRequest;
+  openedByStranger: boolean;
   thread: Thread;
   comments: Comment[];
   requests: Request<AddressedCommand>[];
@@ -39,8 +40,12 @@ export async function readConversation(step: Step, github: GitHub): Promise<Conv
   const thread = openThread(github, event.pullNumber, usesJobToken(step));
   const pullRequest = await attempt(FEATURES.pullRequest, getPullRequest(github, event.pullNumber), event.pullRequest);
   const comments = await attempt(FEATURES.commands, thread.list(), []);
-  const requests = writersRequests(comments, (login) => canWrite(github, login));
-  return { pullRequest, thread, comments, requests: await attempt(FEATURES.commands, requests, []) };
+  const isWriter = (login: string): Promise<boolean> => canWrite(github, login);
+  const requests = await attempt(FEATURES.commands, writersRequests(comments, isWriter), []);
+  // An app is no collaborator, but it can open a pull request only where someone installed it.
+  const isAsked = !pullRequest.fromFork && !pullRequest.author.endsWith("[bot]");
+  const openedByStranger = isAsked && !(await attempt(FEATURES.author, isWriter(pullRequest.author), true));
+  return { pullRequest, openedByStranger, thread, comments, requests };
 }
 
 /** Why there is nothing to do, as far as that shows before anything is fetched. */

@@ -41,6 +41,7 @@ async function admit(step: Step, github: GitHub, conversation: Conversation | un
   const trust = decideTrust({
     event: step.event,
     pullRequest: conversation?.pullRequest,
+    openedByStranger: conversation?.openedByStranger,
     rehearse: step.inputs.rehearse,
     namedCommits: namedCommits(conversation?.requests ?? []),
   });

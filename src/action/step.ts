@@ -1,6 +1,7 @@
 import { codeBlock, inlineText } from "../gate/markdown.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { WorkflowEvent } from "../github/event.js";
+import type { Outsider } from "../github/trust.js";
 import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import type { Inputs } from "./inputs.js";
@@ -24,7 +25,7 @@ export interface Conclusion {
 }
 
 export interface Skip extends Problem {
-  reason: "fork" | "dependabot" | "superseded" | "no-command" | "closed" | "open";
+  reason: Outsider | "superseded" | "no-command" | "closed" | "open";
 }
 
 export function skip({ runner, secrets }: Step, { reason, ...problem }: Skip): Conclusion {

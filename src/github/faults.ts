@@ -15,6 +15,7 @@ export const FEATURES = {
   status: { action: "set the commit status", permission: "statuses: write" },
   commands: { action: "read the /hank commands", permission: "pull-requests: write" },
   pullRequest: { action: "read the pull request", permission: "pull-requests: read" },
+  author: { action: "check the author's permission", permission: "pull-requests: read" },
 } satisfies Record<string, Feature>;
 
 export function isRequestError(error: unknown): error is RequestError {

@@ -2,9 +2,15 @@ import type { PullRequest, WorkflowEvent } from "./event.js";
 
 const DEPENDABOT = "dependabot[bot]";
 
+const SOURCES = { fork: "a fork", dependabot: "Dependabot", stranger: "someone who cannot write to the repository" };
+
+export type Outsider = keyof typeof SOURCES;
+
 export interface TrustQuestion {
   event: Pick<WorkflowEvent, "name" | "sender" | "followsFork">;
   pullRequest?: Pick<PullRequest, "author" | "fromFork" | "headSha">;
+  /** Anyone who can read a repository can open a pull request between two of its branches. */
+  openedByStranger?: boolean;
   rehearse: boolean;
   /** The commits that people with write permission have named with `/hank run SHA`. */
   namedCommits?: string[];
@@ -17,36 +23,33 @@ export type Trust =
   | { level: "named" }
   /** An outsider's rehearsal, in a job with no secrets and a token that cannot write. */
   | { level: "read-only" }
-  | { level: "refused"; reason: "fork" | "dependabot"; message: string; remedy: string };
+  | { level: "refused"; reason: Outsider; message: string; remedy: string };
 
 /** Who may start a run. Validation runs nothing, so it is open to everyone. */
-export function decideTrust({ event, pullRequest, rehearse, namedCommits = [] }: TrustQuestion): Trust {
-  const reason = outsider(event, pullRequest);
+export function decideTrust(question: TrustQuestion): Trust {
+  const { event, pullRequest, rehearse, namedCommits = [] } = question;
+  const reason = outsider(question);
   if (!reason) return { level: "own" };
   if (rehearse && event.name === "pull_request") return { level: "read-only" };
   if (pullRequest && event.name === "issue_comment" && namedCommits.includes(pullRequest.headSha)) {
     return { level: "named" };
   }
 
-  const source = reason === "fork" ? "a fork" : "Dependabot";
   const risk = rehearse
     ? `a rehearsal runs scripts on it, and a job under ${event.name} can hold secrets`
     : "an agent may do whatever its text says";
   return {
     level: "refused",
     reason,
-    message: `the hank was not run: this change comes from ${source}, and ${risk}`,
+    message: `the hank was not run: this change comes from ${SOURCES[reason]}, and ${risk}`,
     remedy:
       `someone with write permission can read the change, then comment "/hank run ${pullRequest?.headSha ?? "SHA"}" ` +
       "on the pull request; the workflow must also run on issue_comment",
   };
 }
 
-function outsider(
-  event: TrustQuestion["event"],
-  pullRequest: TrustQuestion["pullRequest"],
-): "fork" | "dependabot" | undefined {
+function outsider({ event, pullRequest, openedByStranger }: TrustQuestion): Outsider | undefined {
   if (event.followsFork || pullRequest?.fromFork) return "fork";
   if (event.sender === DEPENDABOT || pullRequest?.author === DEPENDABOT) return "dependabot";
-  return undefined;
+  return openedByStranger ? "stranger" : undefined;
 }

@@ -155,6 +155,7 @@ describe("a change from outside", () => {
     ["fork", "pull_request", { fork: true }],
     ["fork", "pull_request_target", { fork: true }],
     ["dependabot", "pull_request", { author: "dependabot[bot]" }],
+    ["stranger", "pull_request", { author: "stranger" }],
   ])("is validated and skipped: %s under %s", async (reason, event, options) => {
     const project = await setUp(options);
     project.github.faults.push({ on: /./, status: 403 });

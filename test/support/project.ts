@@ -38,7 +38,10 @@ export async function startProject(options: ProjectOptions) {
     startGitHub(),
     startGitServer({ token: JOB_TOKEN, name: REPOSITORY.full_name }),
   ]);
-  github.permissions.set("maintainer", "write").set("stranger", "read");
+  github.permissions
+    .set(author, fork ? "read" : "write")
+    .set("maintainer", "write")
+    .set("stranger", "read");
 
   const work = scratch();
   function commit(tree: Tree, ...refs: string[]): string {
