@@ -18,6 +18,8 @@ export interface EventData {
     reused: string[];
     /** Why the first codon that an earlier run finished runs again. */
     redo?: { codonId: string; reason: string };
+    /** It is the join of a matrix. */
+    joins?: boolean;
   };
   "run.ended": RunEnd & { costUsd: number | null; totalCostUsd: number; durationMs: number };
   /** Between runs: a person approved, answered, skipped, rolled back or restarted. `kept` are the codons still finished. */

@@ -35,6 +35,12 @@ export async function tailOf(stream: Readable, length: number, secrets?: Secrets
   return (secrets?.redact(tail) ?? tail).slice(-length);
 }
 
+/** A program's last words, to follow a sentence about it. Several lines start on a new one, which views set as code. */
+export function quoteOutput(output: string): string {
+  const text = output.trim();
+  return text && `:${text.includes("\n") ? "\n" : " "}${text}`;
+}
+
 export function describeExit({ code, signal }: Exit): string {
   return signal ? `was ended by ${signal}` : `exited with code ${code}`;
 }

@@ -5,7 +5,7 @@ import type { Exit } from "../workspace/launch.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
 import type { Harness, Turn, TurnResult } from "./harness.js";
-import { describeExit, tailOf } from "./output.js";
+import { describeExit, quoteOutput, tailOf } from "./output.js";
 import { openTranscript } from "./transcript.js";
 
 const NAME = "rehearsal";
@@ -36,8 +36,7 @@ export function rehearsalHarness(secrets: Secrets): Harness {
     const result = { conversation, finalMessage, compacted: false, exit };
     if (exit.code === 0) return { ...result, ending: "done" };
     if (turn.signal.aborted) return { ...result, ending: "stopped" };
-    const complaint = stderr.trim() && `: ${stderr.trim()}`;
-    const message = `rehearsal/${turn.run.codon.id}.sh ${describeExit(exit)}${complaint}`;
+    const message = `rehearsal/${turn.run.codon.id}.sh ${describeExit(exit)}${quoteOutput(stderr)}`;
     // Retriable, so that a hank's retries can be rehearsed too.
     return { ...result, ending: "failed", failure: { type: "unknown", retriable: true, message } };
   }

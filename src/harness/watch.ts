@@ -2,7 +2,7 @@ import type { Failure } from "../engine/events.js";
 import type { Exit } from "../workspace/launch.js";
 import { failureOf, isOverflow, type ProviderError } from "./failure.js";
 import type { Compaction, Turn, TurnResult, Usage } from "./harness.js";
-import { describeExit } from "./output.js";
+import { describeExit, quoteOutput } from "./output.js";
 import type { AgentProgram, Job, Report } from "./program.js";
 
 type Ending = { ending: "done" | "overflow" | "context-high" | "stopped" } | { ending: "failed"; failure: Failure };
@@ -152,8 +152,8 @@ export class Watch {
       return { ending: "failed", failure: failureOf(error, turn.run.codon.model) };
     }
     const missing = this.job.kind === "compact" ? "compacting the conversation" : "a result";
-    const complaint = (outcome?.finalMessage ?? stderr).trim();
-    const message = `${program.title} ${describeExit(exit)} without ${missing}${complaint && `: ${complaint}`}`;
+    const complaint = quoteOutput(outcome?.finalMessage ?? stderr);
+    const message = `${program.title} ${describeExit(exit)} without ${missing}${complaint}`;
     return { ending: "failed", failure: { type: "api-error", retriable: this.hasSession, message } };
   }
 }

@@ -67,6 +67,7 @@ export const SHAPES = {
     outline: listOf(z.union([outlineCodon, outlineLoop])),
     reused: listOf(id),
     redo: maybe(z.object({ codonId: id, reason: text })),
+    joins: flag,
   }),
   "run.ended": z.intersection(
     runEnd,

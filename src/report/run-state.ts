@@ -34,6 +34,8 @@ export interface RunState {
   /** Spent by all runs, as far as prices are known. */
   totalCostUsd: number;
   hasUnpricedCalls: boolean;
+  /** In a join, what the matrix took before it. To a reader the split and the join are one run. */
+  beforeJoin?: { costUsd: number | null; durationMs: number };
   phase?: string;
   /** The latest checkpoint. */
   checkpoint?: string;
@@ -116,8 +118,13 @@ function onCodon<Data extends { codonId: string }>(
 }
 
 const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
-  "run.started"(state, { reused, ...run }) {
+  "run.started"(state, { reused, joins, ...run }) {
     keepOnly(state, reused);
+    if (joins && state.end?.status === "paused" && state.end.reason === "matrix") {
+      const beforeJoin = { costUsd: state.costUsd, durationMs: Math.max(0, state.updatedAt - state.startedAt) };
+      Object.assign(state, { run: run.run, end: undefined, beforeJoin } satisfies Partial<RunState>);
+      return;
+    }
     for (const [id, codon] of state.codons) state.codons.set(id, asReused(codon));
     const written = run.outline.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
     Object.assign(state, run, {
@@ -126,6 +133,7 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
       commit: run.commit,
       redo: run.redo,
       end: undefined,
+      beforeJoin: undefined,
       startedAt: state.updatedAt,
       costUsd: 0,
       notices: state.notices.filter(({ codonId }) => codonId !== undefined && state.loopEnds.has(codonId)),
@@ -134,7 +142,9 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
     } satisfies Partial<RunState>);
   },
   "run.ended"(state, { costUsd, totalCostUsd, durationMs, ...end }) {
-    Object.assign(state, { end, costUsd, totalCostUsd, durationMs } satisfies Partial<RunState>);
+    const before = state.beforeJoin ?? { costUsd: 0, durationMs: 0 };
+    const whole = { costUsd: sumCosts([before.costUsd, costUsd]), durationMs: before.durationMs + durationMs };
+    Object.assign(state, { end, totalCostUsd, ...whole } satisfies Partial<RunState>);
     if (costUsd === null) state.hasUnpricedCalls = true;
     for (const codon of state.codons.values()) {
       if (end.status === "failed" && end.codonId === codon.id && !codon.failure) {

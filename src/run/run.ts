@@ -135,6 +135,7 @@ async function begin({ session, options, context, parallel, fingerprints, reuse 
     outline: outlineOf(hank),
     reused: reuse.kept.flatMap(({ entry }) => (isDone(entry) ? entry.id : [])),
     redo: reuse.redo,
+    joins: options.matrix?.kind === "join" || undefined,
   });
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
   if (workspace.isolationGap)

@@ -379,3 +379,27 @@ test("whatever the text, the comment fits and keeps its status and every codon's
     { seed: 1, numRuns: 12 },
   );
 });
+
+test("a matrix reads as one run: the split's work is paid for, not reused", async () => {
+  const journal = new Journal([codon("survey"), loop("each", 1, codon("review"))]);
+  journal.start().run("survey").warn("the split's warning");
+  journal.end({ status: "paused", reason: "matrix", message: "1 iteration went to 1 shard" }, 0.25);
+  expect(renderComment(await viewOf(journal))).toContain("1 iteration went to 1 shard.");
+
+  const iteration = { loopId: "each", iteration: 0, item: "batches/a|b.patch" };
+  journal.start({ reused: ["survey"], joins: true });
+  journal.emit("codon.preparing", { codonId: "review#0", codonName: "", model: "haiku", loop: iteration });
+  const comment = renderComment(await viewOf(journal.finish("review#0").end(undefined, 0.5)));
+  expect(comment).toMatch(/2 codons · 1m 1\ds · \$0\.75/);
+  expect(comment).toContain("the split's warning");
+  expect(comment).toContain("| `review#0` · `batches/a\\|b.patch` |");
+  expect(comment).not.toMatch(/reused/i);
+});
+
+test("whoever is asked to approve sees the doubts in earlier handoffs", async () => {
+  const journal = new Journal([codon("research"), codon("design")]);
+  journal.start().run("research", { files: { "notes.md": "[UNCERTAIN: which database]" } });
+  journal.run("design", { files: { "design.md": "A design" } });
+  journal.end({ status: "paused", reason: "approval", codonId: "design", checkpoint: sha("design 1") });
+  expect(renderWaiting(await viewOf(journal))).toContain("**Uncertain:** which database (`notes.md`)");
+});

@@ -19,6 +19,8 @@ const ICONS = {
 /** A codon, or a long loop with all of its codons. */
 interface Row {
   id: string;
+  /** The file that an iteration of an `each` loop works on. */
+  item?: string;
   status: string;
   notes: string[];
   codons: CodonState[];
@@ -78,7 +80,7 @@ function codonRow(codon: CodonState): Row {
     ...(codon.failure?.ignored ? ["ignored"] : []),
     ...describeEffort(codon),
   ];
-  return { id: codon.id, status: `${ICONS[status]} ${status}`, notes, codons: [codon] };
+  return { id: codon.id, item: codon.loop?.item, status: `${ICONS[status]} ${status}`, notes, codons: [codon] };
 }
 
 function lastCheckpoint({ codons }: Row): string | undefined {
@@ -103,7 +105,7 @@ function columnsOf(view: View): Record<ColumnName, Column> {
     status === "running" ? Math.max(0, view.state.updatedAt - startedAt) : durationMs;
 
   return {
-    id: { title: "Codon", cell: ({ id }) => codeInCell(view, id) },
+    id: { title: "Codon", cell: ({ id, item }) => codeInCell(view, id) + (item ? ` · ${codeInCell(view, item)}` : "") },
     status: { title: "Status", cell: ({ status, notes }) => [status, ...notes].join(" · ") },
     model: {
       title: "Model",

@@ -37,6 +37,7 @@ export function renderWaiting(view: View): string | undefined {
     headline(view),
     view.state.rehearsal && `> 🎭 ${REHEARSAL}`,
     leadSection(view, leadFor(view), LEAD.atMost),
+    concernList(view, concernsIn(view)),
     nextStep(view),
     where.filter(Boolean).join(" · "),
   );
@@ -45,8 +46,7 @@ export function renderWaiting(view: View): string | undefined {
 /** The short sections have bounds of their own. Then the table takes its room, the lead handoff next, the folds last. */
 function renderRun(view: View, maxBytes: number): string {
   const steps = stepsOf(view.state);
-  const notes = view.notes.map((text): Concern => ({ kind: "warning", text }));
-  const concerns = [...notes, ...concernsOf(view.state, view.files)];
+  const concerns = concernsIn(view);
   const top = blocks(headline(view), facts(view, steps, concerns.length), nextStep(view));
   const attention = concernList(view, concerns);
   const past = history(view);
@@ -60,6 +60,10 @@ function renderRun(view: View, maxBytes: number): string {
   room -= sizeOf(first);
   const folds = foldedDetails(view, steps, first ? lead : undefined, room);
   return blocks(top, first, attention, table && "### Codons", table, past, folds, links);
+}
+
+function concernsIn({ notes, state, files }: View): Concern[] {
+  return [...notes.map((text): Concern => ({ kind: "warning", text })), ...concernsOf(state, files)];
 }
 
 /** Half-way through a run, the latest handoff is not a result, and showing it first would suggest that it is. */

@@ -49,7 +49,8 @@ export function nextStep(view: View): string {
         : `${typed("answer TEXT")}, and ${code(view, wait.codonId)} runs again with your answer.`;
     return `**Next step:** someone with write access comments ${step}`;
   }
-  if (tone === "good" || tone === "mixed" || tone === "running") return "";
+  if (tone === "running") return cause ? `${text(view, cause)}.` : "";
+  if (tone === "good" || tone === "mixed") return "";
   const mend = remedy ? `${text(view, remedy, 800).replace(/\.$/, "")}. Then re-run` : "re-run";
   const kept = view.links.checkpoint ? " Finished codons are kept." : "";
   return blocks(cause && causeOf(view, cause), `**Next step:** ${mend} the job, or comment ${typed("retry")}.${kept}`);
