@@ -43,8 +43,9 @@ export async function readConversation(step: Step, github: GitHub): Promise<Conv
   const isWriter = (login: string): Promise<boolean> => canWrite(github, login);
   const requests = await attempt(FEATURES.commands, writersRequests(comments, isWriter), []);
   // An app is no collaborator, but it can open a pull request only where someone installed it.
-  const isAsked = !pullRequest.fromFork && !pullRequest.author.endsWith("[bot]");
-  const openedByStranger = isAsked && !(await attempt(FEATURES.author, isWriter(pullRequest.author), true));
+  const { author, fromFork, byInsider } = pullRequest;
+  const isAsked = !fromFork && !author.endsWith("[bot]");
+  const openedByStranger = isAsked && !(await attempt(FEATURES.author, isWriter(author), byInsider));
   return { pullRequest, openedByStranger, thread, comments, requests };
 }
 

@@ -31,6 +31,8 @@ export interface PullRequest extends PullRequestMeta {
   headSha: string;
   baseSha: string;
   fromFork: boolean;
+  /** GitHub calls the author an owner, member or collaborator. That is only a hint of write permission. */
+  byInsider: boolean;
   closed: boolean;
 }
 
@@ -44,6 +46,7 @@ const pullRequestPayload = z.object({
   body: z.string().nullish(),
   state: z.string().optional(),
   user: account,
+  author_association: z.string().optional(),
   head: side,
   base: side,
 });
@@ -130,6 +133,7 @@ function toPullRequest(payload: z.infer<typeof pullRequestPayload>, repositoryId
     baseSha: base.sha,
     // By id, because a name can be given up and taken by someone else. A deleted fork has no repository at all.
     fromFork: head.repo === null || head.repo?.id !== (base.repo?.id ?? repositoryId),
+    byInsider: ["OWNER", "MEMBER", "COLLABORATOR"].includes(payload.author_association ?? ""),
     closed: state === "closed",
   };
 }

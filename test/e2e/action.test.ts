@@ -166,6 +166,15 @@ describe("a change from outside", () => {
     expect([project.origin.requests, writes(project)]).toEqual([[], []]);
   });
 
+  test("is skipped where its author is called a member, but can only read", async () => {
+    const project = await setUp({ author: "stranger" });
+    project.pullRequest.author_association = "MEMBER";
+    expect((await runStep(project, { with: { hank: "h" } })).outputs).toEqual({
+      status: "skipped",
+      reason: "stranger",
+    });
+  });
+
   test("is rehearsed under pull_request without one write, and can fail", async () => {
     const project = await setUp({ fork: true, change: { "h/rehearsal/two.sh": "exit 1" } });
     const step = await rehearseStep(project);

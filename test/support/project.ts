@@ -38,10 +38,8 @@ export async function startProject(options: ProjectOptions) {
     startGitHub(),
     startGitServer({ token: JOB_TOKEN, name: REPOSITORY.full_name }),
   ]);
-  github.permissions
-    .set(author, fork ? "read" : "write")
-    .set("maintainer", "write")
-    .set("stranger", "read");
+  github.permissions.set("maintainer", "write").set("stranger", "read");
+  if (!fork && !github.permissions.has(author)) github.permissions.set(author, "write");
 
   const work = scratch();
   function commit(tree: Tree, ...refs: string[]): string {
@@ -60,6 +58,7 @@ export async function startProject(options: ProjectOptions) {
     title: "A change",
     body: "",
     user: { login: author },
+    author_association: github.permissions.get(author) === "write" ? "COLLABORATOR" : "NONE",
     head: { ref: headRef, sha: "", repo: fork ? { id: 2002, full_name: `${author}/demo` } : REPOSITORY },
     base: { ref: "main", sha: baseSha, repo: REPOSITORY },
   };
