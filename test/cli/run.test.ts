@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { RUN_OPTIONS } from "../../src/cli/run-flags.js";
 import { RUN_USAGE } from "../../src/cli/usage.js";
+import { layoutAt } from "../../src/workspace/layout.js";
 import { hank } from "../support/cli.js";
 import { readTree, scratch, type Tree } from "../support/files.js";
 import { codon, command } from "../support/hanks.js";
@@ -103,6 +104,16 @@ test("retry repeats data that came from stdin, and never starts new", async () =
   const cwd = project();
   await hank(["run", ".", "--rehearse", "--start-new", "--data", "-"], { cwd, input: "piped" });
   expect((await hank(["retry", "--json"], { cwd })).json.codons[0].status).toBe("reused");
+});
+
+test("a run that names its execution need not name its data again, and gets past half a journal line", async () => {
+  const cwd = project();
+  const run = (...flags: string[]) => hank(["run", ".", "--rehearse", "--json", "-e", "run", ...flags], { cwd });
+  await run("--data", "data");
+  const { journalFile } = layoutAt(join(cwd, "run"));
+  appendFileSync(journalFile, '{"id":"cut');
+  expect((await run()).json.codons[0].status).toBe("reused");
+  expect(readFileSync(journalFile, "utf8")).toMatch(/^\{"id":"cut\n\{.*"run\.started"/m);
 });
 
 describe("Hankweave's spellings", () => {
