@@ -33,6 +33,9 @@ const IDENTITY = Object.fromEntries(
   ]),
 );
 
+/** The change is applied to the checkout, where the executions are. An agent's `.gitignore` could overrule our excludes. */
+const isOffLimits = (path: string): boolean =>
+  isProtected(path) || path.toLowerCase().split("/")[0] === EXECUTIONS_DIR_NAME;
 const asLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 const asRecords = (paths: string[]): string => paths.map((path) => `${path}\0`).join("");
 
@@ -76,7 +79,7 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
   async function stage(): Promise<void> {
     if (!existsSync(join(gitDir, BASE))) throw new Error("the repository was not copied into the workspace");
     const listed = await gitRecords(["ls-files", "-z", "--modified", "--others", "--exclude-standard"], ours);
-    const changed = listed.filter((path) => !path.endsWith("/") && !isProtected(path));
+    const changed = listed.filter((path) => !path.endsWith("/") && !isOffLimits(path));
     const isPresent = (path: string): boolean => {
       const stats = statInside(layout.agentRoot, path);
       return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
@@ -143,7 +146,7 @@ async function forbiddenChange(options: GitOptions): Promise<string | undefined>
   const records = await gitRecords(["diff-index", "--cached", "-z", BASE, "--"], options);
   // Records alternate: ":OLD-MODE NEW-MODE ...", then the path.
   const path = records.find(
-    (record, index) => index % 2 === 1 && (isProtected(record) || records[index - 1]?.includes(" 160000 ")),
+    (record, index) => index % 2 === 1 && (isOffLimits(record) || records[index - 1]?.includes(" 160000 ")),
   );
   return path && `it writes to ${path}`;
 }

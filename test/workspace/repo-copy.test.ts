@@ -94,7 +94,13 @@ test("a directory that became a link is recorded as a link, and nothing is read 
   expect(readTree(outside)).toEqual({ "a.js": "private" });
 });
 
-test.each(["../escape", ".git/hooks/x", "read_only_data_source/x", "src/a.js"])(
+test("an agent cannot put files among the checkout's executions by unignoring them", async () => {
+  const { workspace, sh } = await open(repositoryWith(PROJECT));
+  await sh("echo '!.hank/' >> .gitignore; mkdir .hank; ln -s elsewhere .hank/other");
+  expect(changed(await workspace.repo.diff())).toEqual([".gitignore"]);
+});
+
+test.each(["../escape", ".hank/other/x", ".git/hooks/x", "read_only_data_source/x", "src/a.js"])(
   "a saved patch that creates %s is refused",
   async (path) => {
     const { workspace, root } = await open(repositoryWith(PROJECT));
