@@ -13,7 +13,7 @@ import { hasResult } from "./result.js";
 /** An item's path counts as well as its content, since an agent sees it and may name files after it. */
 export function keysOf({ recorder, workspace }: Context, loop: Loop, count: number, items?: string[]): string[] {
   const codons = loop.codons.map(({ id, ci }) => {
-    const { inputs, ...parts } = recorder.state.fingerprints[id] ?? {};
+    const { inputs, items: _, itemList: __, ...parts } = recorder.state.fingerprints[id] ?? {};
     return items && ci.reads === undefined ? parts : { ...parts, inputs };
   });
   const body = digest(codons);

@@ -41,13 +41,13 @@ export function fingerprintsOf(sources: FingerprintSources): Fingerprints {
   };
 
   const codons = hank.steps.flatMap((step, index) => {
-    const loop = step.type === "loop" ? loopParts(step, hank.steps[index - 1]?.id) : undefined;
+    const loop = step.type === "loop" ? loopParts(step, hank.steps[index - 1]?.id, inputs) : undefined;
     return (step.type === "loop" ? step.codons : [step]).map((codon): [string, Fingerprint] => {
       own.hash(codon.promptFiles);
       const parts = {
         ...shared,
         ...definitionParts(codon, hank),
-        loop,
+        ...loop,
         rigSources: own.hash(rigSourcesOf(codon)),
         rehearsal: rehearse ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
         inputs: inputsFor(codon.ci.reads),
@@ -90,9 +90,15 @@ function definitionParts(codon: Codon, hank: Hank): Record<string, unknown> {
   };
 }
 
-/** An `each` loop with no items leaves no commit, so only its fingerprint can vouch for where it stood. */
-function loopParts({ codons, ...loop }: Loop, follows: string | undefined): object {
-  return { ...loop, body: codons.map(({ id }) => id), follows: loop.ci.each === undefined ? undefined : follows };
+/**
+ * An `each` loop with no items leaves no commit, so only its fingerprint can vouch for where it stood. What decides
+ * its list of items is a part of its own, since that says nothing about any one iteration.
+ */
+function loopParts({ codons, ...fields }: Loop, follows: string | undefined, inputs: InputHashes): object {
+  const loop = { ...fields, body: codons.map(({ id }) => id) };
+  if (loop.ci.each === undefined) return { loop };
+  const { terminateOn, ...unlimited } = loop;
+  return { loop: unlimited, itemList: { follows, terminateOn }, items: inputsRead(inputs, [loop.ci.each]) };
 }
 
 /** Hashes each of the hank's own files once. */

@@ -1,6 +1,7 @@
 import type { Fingerprint } from "../checkpoint/state.js";
 import type { InputHashes } from "../checkpoint/store.js";
-import type { Codon, Hank } from "../hank/hank.js";
+import type { Place } from "../engine/plan.js";
+import type { Hank } from "../hank/hank.js";
 import { DATA_DIR_NAME } from "../workspace/layout.js";
 import { HANK_FILE_PREFIX, inputsRead, ownKey, rigSourcesOf } from "./fingerprint.js";
 
@@ -17,6 +18,8 @@ const PARTS: Record<string, string> = {
   sidecar: "its entry in the sidecar changed",
   definition: "its name, description or failure and context settings changed",
   loop: "its loop changed",
+  itemList: "its loop's limit or place changed",
+  items: "its loop's items changed",
   rigSources: "a file that its rig copies changed",
   rehearsal: "its rehearsal script changed",
   inputs: "the files that it reads changed",
@@ -34,7 +37,7 @@ export function changedParts({ before, now }: Versions<Fingerprint>): string[] {
 }
 
 /** Says which file or field voided a codon. */
-export function explain(parts: string[], codon: Codon, hank: Hank, files: Versions<InputHashes>): string {
+export function explain(parts: string[], { codon, within }: Place, hank: Hank, files: Versions<InputHashes>): string {
   const changedAmong = (paths: string[]): string[] => {
     const keys = paths.map((path) => ownKey(hank, path));
     return changedKeys(files).filter((file) => keys.some((key) => file === key || file.startsWith(`${key}/`)));
@@ -43,8 +46,8 @@ export function explain(parts: string[], codon: Codon, hank: Hank, files: Versio
     if (part === "prompt" || part === "systemPrompt") return changedAmong(codon.promptFiles);
     if (part === "rigSources") return changedAmong(rigSourcesOf(codon));
     if (part === "rehearsal") return changedAmong(codon.rehearsalScript ? [codon.rehearsalScript] : []);
-    if (part !== "inputs") return [];
-    const { reads } = codon.ci;
+    if (part !== "inputs" && part !== "items") return [];
+    const reads = part === "inputs" ? codon.ci.reads : [within?.ci.each ?? []].flat();
     return changedKeys({ before: inputsRead(files.before, reads), now: inputsRead(files.now, reads) });
   };
   const reasons = parts.map((part) => listFiles(culprits(part)) ?? PARTS[part] ?? `its "${part}" changed`);

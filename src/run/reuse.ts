@@ -104,7 +104,7 @@ async function matchingPrefix(
     const isKnown = Object.hasOwn(state.fingerprints, place.codon.id);
     if (isKnown && parts.length > 0) {
       const files = { before: await store.readInputs(store.line.at(-1)?.sha ?? ""), now: fingerprints.files };
-      return { kept, redo: { codonId, reason: explain(parts, place.codon, hank, files) } };
+      return { kept, redo: { codonId, reason: explain(parts, place, hank, files) } };
     }
     if (codonId !== entry.id || !isKnown)
       return { kept, redo: { codonId, reason: `it now stands where "${entry.id}" ran` } };
