@@ -1,5 +1,6 @@
 import type { CodonRecord, ExecutionState } from "../checkpoint/state.js";
 import type { Saved, Store, WorkKind } from "../checkpoint/store.js";
+import { keepCopies } from "../workspace/keepsakes.js";
 import type { CodonRun, Workspace } from "../workspace/workspace.js";
 import type { Ceilings } from "./ceilings.js";
 import type { Emit } from "./events.js";
@@ -71,6 +72,8 @@ export class Recorder {
       record,
       touched,
     });
+    // A merge names files that an iteration wrote, and that may not be in this workspace yet.
+    if (saved.leftOut.length > 0) keepCopies(workspace.layout, saved.sha, leftOut ? [] : saved.leftOut);
     emit("checkpoint.created", { codonId: id, kind, sha: saved.sha });
     for (const { path, reason } of saved.withheld) {
       const message = `${path} ${WITHHELD[reason]}`;

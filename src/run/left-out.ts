@@ -1,4 +1,4 @@
-import { isDone, leftOutOf } from "../checkpoint/entries.js";
+import { type Entry, isDone, leftOutOf } from "../checkpoint/entries.js";
 import { codonsFrom, deliveryNeedsOf, type Needs, needsOf, rigNeedsOf, selects } from "../engine/needs.js";
 import { archivingAfter, type Place } from "../engine/plan.js";
 import type { Hank } from "../hank/hank.js";
@@ -14,12 +14,12 @@ export interface Lack {
 
 export const LEFT_OUT_FIX = "list it in checkpointedFiles, and keep it under 50 MiB and free of secrets";
 
-/** `isAtHand` says whether the last checkpoint or this machine has a path. */
+/** `isAtHand` says whether the last checkpoint or this machine has a path that an entry wrote. */
 export function findLacks(
   hank: Hank,
   kept: Kept[],
   next: Place | undefined,
-  isAtHand: (path: string) => boolean,
+  isAtHand: (path: string, writer: Entry) => boolean,
 ): Lack[] {
   const lacks = new Map<string, Lack>();
   for (const writer of kept) {
@@ -27,7 +27,7 @@ export function findLacks(
     const isReplayed = place.codon.ci.replayRig !== false;
     if (isReplayed && next && lacks.size > 0) claim(lacks, place.id, rigNeedsOf(place.codon));
     for (const path of leftOutOf(entry)) {
-      if (!lacks.get(path)?.neededBy && !isAtHand(path)) lacks.set(path, { path, writer });
+      if (!lacks.get(path)?.neededBy && !isAtHand(path, entry)) lacks.set(path, { path, writer });
     }
     if (!entry.finished || lacks.size === 0) continue;
 

@@ -1,12 +1,13 @@
-import { has, leftOutOf } from "../checkpoint/entries.js";
+import { has } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { Context } from "../engine/context.js";
 import { type Coverage, cover, coveredPatterns } from "../engine/coverage.js";
 import { replayRig } from "../engine/replay-rig.js";
 import { removeTree } from "../workspace/confined-files.js";
+import { dropCopiesExcept, revertToCopies } from "../workspace/keepsakes.js";
 import type { Reuse } from "./reuse.js";
-import { returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
+import { leftOutHere, returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
 
 /**
  * Rebuilds the workspace as the kept codons left it. Checkpoints hold only the checkpointed files, so each rig runs
@@ -14,6 +15,7 @@ import { returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";
  */
 export async function restore(context: Context, { kept, target }: Reuse, replayRigs: boolean): Promise<void> {
   const { workspace, recorder, ceilings, emit } = context;
+  dropCopiesExcept(workspace.layout, new Set(recorder.store.line.map(({ sha }) => sha)));
   if (!target || kept.length === 0) {
     removeTree(workspace.layout.sentinelsDir);
     await workspace.reset();
@@ -32,7 +34,8 @@ export async function restore(context: Context, { kept, target }: Reuse, replayR
       await replayRig(context, place);
     }
     if (ceilings.signal.aborted) return;
-    await workspace.putBack(leftOutOf(entry));
+    await workspace.putBack(leftOutHere(workspace.layout, entry));
+    for (const { sha, leftOut } of entry.commits) revertToCopies(workspace.layout, sha, leftOut);
     await workspace.removeFiles(archived.get(entry.finished?.sha) ?? []);
     cover(coverage, place.codon);
   }

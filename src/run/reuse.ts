@@ -14,7 +14,7 @@ import { parentsOf } from "../workspace/select.js";
 import type { Fingerprints } from "./fingerprint.js";
 import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
 import { changedParts, explain } from "./redo-reason.js";
-import { salvageable } from "./salvage.js";
+import { leftOutHere, salvageable } from "./salvage.js";
 import { isExactAt } from "./workspace-mark.js";
 
 export interface ReuseRequest {
@@ -176,13 +176,15 @@ async function lacksOf(
   target: Checkpoint,
 ): Promise<Lack[]> {
   const { hank, store, layout } = request;
-  const anyLeftOut = kept.some(({ entry }) => leftOutOf(entry).length > 0);
-  if (!anyLeftOut || isExactAt(layout, store.line, target)) return [];
+  if (kept.every(({ entry }) => leftOutOf(entry).length === 0)) return [];
   const files = new Set((await store.listFiles(target.sha, "workspace")).map(({ path }) => path));
   const dirs = parentsOf(files);
   const isHeld = (path: string): boolean => files.has(path) || dirs.has(path.replace(/\/$/, ""));
-  const isHere = salvageable(layout, kept);
-  return findLacks(hank, kept, next, (path) => isHeld(path) || isHere(path));
+  // Where the workspace is exact, a file that was written here and is gone was removed on purpose.
+  const isStillHere = isExactAt(layout, store.line, target) ? () => true : salvageable(layout, kept);
+  const isHere = (path: string, writer: Entry): boolean =>
+    leftOutHere(layout, writer).includes(path) && isStillHere(path);
+  return findLacks(hank, kept, next, (path, writer) => isHeld(path) || isHere(path, writer));
 }
 
 function neededLack(lacks: Lack[]): Retreat | undefined {

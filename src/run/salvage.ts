@@ -1,11 +1,12 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { isDone, leftOutOf } from "../checkpoint/entries.js";
+import { type Entry, isDone } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { Withheld } from "../checkpoint/store.js";
 import { UserError } from "../user-error.js";
 import { isAtHand } from "../workspace/aside.js";
 import { makeParentsInside, removeTree, statInside } from "../workspace/confined-files.js";
+import { wasMadeHere } from "../workspace/keepsakes.js";
 import type { Layout } from "../workspace/layout.js";
 import { type ManifestEntry, readManifest } from "../workspace/manifest.js";
 import { isProtected } from "../workspace/patterns.js";
@@ -30,6 +31,11 @@ function archivedByUndone(layout: Layout, kept: Kept[]): ManifestEntry[] {
   }
 }
 
+/** What another machine's checkpoint left out is not here, whatever files of those names an older line left. */
+export function leftOutHere(layout: Layout, { commits }: Entry): string[] {
+  return commits.flatMap(({ sha, leftOut }) => (leftOut.length > 0 && wasMadeHere(layout, sha) ? leftOut : []));
+}
+
 export function salvageable(layout: Layout, kept: Kept[]): (path: string) => boolean {
   const files = new Set(archivedByUndone(layout, kept).map(({ sourcePath }) => sourcePath));
   const dirs = parentsOf(files);
@@ -39,7 +45,7 @@ export function salvageable(layout: Layout, kept: Kept[]): (path: string) => boo
 /** Moves it all to where emptying the workspace leaves it alone. */
 export async function salvage(workspace: Workspace, kept: Kept[]): Promise<void> {
   const { layout } = workspace;
-  const paths = kept.flatMap(({ entry }) => leftOutOf(entry));
+  const paths = kept.flatMap(({ entry }) => leftOutHere(layout, entry));
   if (paths.length === 0) return;
   for (const { archivePath, sourcePath } of archivedByUndone(layout, kept)) {
     if (isAtHand(layout, sourcePath)) continue;
