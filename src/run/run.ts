@@ -170,7 +170,10 @@ async function work(run: Run, madeProgress: () => boolean): Promise<RunEnd> {
 
   const isWhole = isExact || hasWork || !reuse.kept.some(({ entry }) => has(entry, "rig-setup"));
   if (isWhole && !ceilings.stop && end.status !== "failed") markExact(session.layout, session.store.line);
-  if (end.status === "completed") await applyChange(context);
+  if (end.status === "completed") {
+    await workspace.pruneOutputs();
+    await applyChange(context);
+  }
   return end;
 }
 

@@ -107,6 +107,7 @@ function assemble(options: WorkspaceOptions, confinement: Confinement, repo?: Re
     copyOutputs: async (patterns) => outputs.copy(patterns),
     adoptOutputs: async (dir) => outputs.adopt(dir),
     mirrorOutputs: async () => outputs.mirror(),
+    pruneOutputs: async () => outputs.prune(),
     archive: async (request) => archive(layout, hank.compat, request),
     over: (other) => assemble({ ...options, layout: other, output: undefined }, confinement),
   };

@@ -8,6 +8,7 @@ import type { Host } from "../host.js";
 import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
 import { isWithin, makeParentsInside, removeTree, writeInside } from "./confined-files.js";
 import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "./layout.js";
+import { Mirrored } from "./mirrored.js";
 import { isProtected } from "./patterns.js";
 import type { PullRequestSource } from "./pull-request-source.js";
 import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "./repository.js";
@@ -178,7 +179,9 @@ function executionParts({ agentRoot, archiveDir, outputDir, stateDir }: Layout):
 
 /** What a run writes is never its input. */
 function writtenPaths({ layout, output }: InputOptions): string[] {
-  return [layout.root, ...executionParts(layout), ...(output ? [output] : [])].map(realPathOf);
+  const dirs = [layout.root, ...executionParts(layout), ...(output ? [output] : [])].map(realPathOf);
+  // The output directory may be the data itself, or hold it.
+  return output ? [...dirs, ...new Mirrored(layout, output).unchanged()] : dirs;
 }
 
 async function explainingFaults<T>(work: () => Promise<T>): Promise<T> {

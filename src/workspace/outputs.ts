@@ -3,10 +3,11 @@ import { dirname, isAbsolute, join, posix } from "node:path";
 import { codeOf, messageOf, UserError } from "../user-error.js";
 import { isWithin, makeParentsInside, removeTree, replaceFile } from "./confined-files.js";
 import type { Layout } from "./layout.js";
+import { contentIdOf, Mirrored } from "./mirrored.js";
 import { compilePatterns, isProtected, unmatchedPatterns } from "./patterns.js";
 import { realPathOf } from "./repository.js";
 import { walk } from "./select.js";
-import { copyWritable, hashFile } from "./tree-copy.js";
+import { copyWritable } from "./tree-copy.js";
 import type { Selection } from "./workspace.js";
 
 export interface OutputOptions {
@@ -19,22 +20,24 @@ export interface Outputs {
   copy(patterns: string[]): Selection;
   adopt(dir: string): string[];
   mirror(): void;
+  prune(): void;
 }
 
 export function openOutputs({ layout, output, overwriteOutput }: OutputOptions): Outputs {
   const hashes = new Map<string, string>();
+  const isMirrored = output !== undefined && realPathOf(output) !== realPathOf(layout.outputDir);
+  const mirrored = isMirrored ? new Mirrored(layout, output) : undefined;
 
   /** A long loop compares each new file with all of its namesakes, so each of those is read once. */
   function contentOf(path: string, stats: Stats, cached: boolean): string {
-    if (stats.isSymbolicLink()) return `link ${readlinkSync(path)}`;
     const key = `${stats.ino} ${stats.ctimeMs} ${path}`;
-    const hash = (cached && hashes.get(key)) || hashFile(path);
+    const hash = (cached && hashes.get(key)) || contentIdOf(path);
     if (cached) hashes.set(key, hash);
     return hash;
   }
 
-  /** Takes the first name that is free or already has this content, so that repeating a copy changes nothing. */
-  function deliver(fromRoot: string, path: string, toRoot: string, draftDir?: string): string {
+  /** Takes the first name that is free, outdated or already has this content, so that repeating a copy changes nothing. */
+  function deliver(fromRoot: string, path: string, toRoot: string, earlier?: Mirrored): string {
     const from = join(fromRoot, path);
     const source = lstatSync(from);
     const dir = dirname(makeParentsInside(toRoot, path, overwriteOutput ? "replace" : "refuse"));
@@ -43,25 +46,28 @@ export function openOutputs({ layout, output, overwriteOutput }: OutputOptions):
     for (let clashes = 0; ; clashes++) {
       const name = clashes === 0 ? stem + ext : `${stem}_${clashes}${ext}`;
       const target = `${dir}/${name}`;
+      const delivered = posix.join(dirname(path), name);
       const there = lstatSync(target, { throwIfNoEntry: false });
       if (there?.size === source.size && (there.isFile() || there.isSymbolicLink())) {
         content ??= contentOf(from, source, false);
-        if (contentOf(target, there, !overwriteOutput) === content) return posix.join(dirname(path), name);
+        if (contentOf(target, there, !overwriteOutput) === content) return delivered;
       }
-      if (there && !overwriteOutput) continue;
+      if (there && !overwriteOutput && !earlier?.isOutdated(delivered)) continue;
+      const wasTheirs = there && !earlier?.isOurs(delivered);
       if (there?.isDirectory()) removeTree(target);
-      replaceFile(target, draftDir ?? dir, (draft) =>
+      replaceFile(target, earlier ? dir : layout.draftsDir, (draft) =>
         source.isSymbolicLink() ? symlinkSync(readlinkSync(from), draft) : copyWritable(from, draft),
       );
-      return posix.join(dirname(path), name);
+      if (!wasTheirs) earlier?.record(delivered);
+      return delivered;
     }
   }
 
   function mirror(paths: string[]): void {
-    if (!output || realPathOf(output) === realPathOf(layout.outputDir)) return;
+    if (!output || !mirrored) return;
     try {
       mkdirSync(output, { recursive: true });
-      for (const path of paths) deliver(layout.outputDir, path, output);
+      for (const path of paths) mirrored.claim(deliver(layout.outputDir, path, output, mirrored));
     } catch (cause) {
       if (!codeOf(cause)) throw cause;
       const message = `outputs could not be copied to ${output}: ${messageOf(cause)}`;
@@ -70,7 +76,7 @@ export function openOutputs({ layout, output, overwriteOutput }: OutputOptions):
   }
 
   function take(root: string, selected: string[]): string[] {
-    const paths = selected.map((path) => deliver(root, path, layout.outputDir, layout.draftsDir));
+    const paths = selected.map((path) => deliver(root, path, layout.outputDir));
     mirror(paths);
     return paths;
   }
@@ -83,6 +89,7 @@ export function openOutputs({ layout, output, overwriteOutput }: OutputOptions):
       return { paths, unmatchedPatterns: unmatchedPatterns(patterns, selected, "matched") };
     },
     mirror: () => mirror(filesIn(layout.outputDir).sort()),
+    prune: () => mirrored?.removeOutdated(),
   };
 }
 

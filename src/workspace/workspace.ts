@@ -58,6 +58,8 @@ export interface Workspace {
   adoptOutputs(dir: string): Promise<string[]>;
   /** Copies to `--output` whatever it lacks of `layout.outputDir`, as after a restore. */
   mirrorOutputs(): Promise<void>;
+  /** Removes from `--output` the unchanged copies of earlier runs that this run has no more use for. */
+  pruneOutputs(): Promise<void>;
   /** Moves files to the archive and records them in the manifest. Repeating it after a kill finishes the move. */
   archive(request: ArchiveRequest): Promise<ArchiveResult>;
 
