@@ -54,7 +54,7 @@ export function explain(parts: string[], { codon, within }: Place, hank: Hank, f
   return [...new Set(reasons)].join("; ");
 }
 
-function changedKeys({ before, now }: Versions<Record<string, string>>): string[] {
+export function changedKeys({ before, now }: Versions<Record<string, string>>): string[] {
   return [...new Set([...Object.keys(now), ...Object.keys(before)])].filter((key) => before[key] !== now[key]);
 }
 

@@ -9,11 +9,13 @@ import { beginsLoop, continues, type Place, placeAfter, placeAt, withItem } from
 import { QUESTION_FILE } from "../engine/question.js";
 import { awaitingApproval, needsApproval } from "../engine/run-steps.js";
 import type { Codon, Hank } from "../hank/hank.js";
+import type { Environment } from "../host.js";
 import type { Layout } from "../workspace/layout.js";
 import { parentsOf } from "../workspace/select.js";
 import type { Fingerprints } from "./fingerprint.js";
 import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
-import { changedParts, explain } from "./redo-reason.js";
+import { changedKeys, changedParts, explain } from "./redo-reason.js";
+import { patchedPaths, repositoryPart } from "./repository-change.js";
 import { leftOutHere, salvageable } from "./salvage.js";
 import { isExactAt } from "./workspace-mark.js";
 
@@ -21,6 +23,7 @@ export interface ReuseRequest {
   hank: Hank;
   store: Store;
   layout: Layout;
+  env: Environment;
   fingerprints: Fingerprints;
   startNew: boolean;
 }
@@ -84,10 +87,12 @@ interface Retreat {
 
 /** Walks the hank and the line side by side, for as long as they agree. */
 async function matchingPrefix(
-  { hank, store, fingerprints }: ReuseRequest,
+  request: ReuseRequest,
   entries: Entry[],
   state: ExecutionState,
 ): Promise<{ kept: Kept[]; redo?: Redo }> {
+  const { hank, store, fingerprints } = request;
+  const whyOutdated = await watchRepository(request);
   const changes = ({ id }: Codon): string[] =>
     changedParts({ before: state.fingerprints[id] ?? {}, now: fingerprints.codons[id] ?? {} });
   const kept: Kept[] = [];
@@ -108,7 +113,7 @@ async function matchingPrefix(
     }
     if (codonId !== entry.id || !isKnown)
       return { kept, redo: { codonId, reason: `it now stands where "${entry.id}" ran` } };
-    const reason = state.status === "completed" ? whyNotFinal(place, entry) : undefined;
+    const reason = (state.status === "completed" && whyNotFinal(place, entry)) || (await whyOutdated(usable));
     if (reason) return { kept, redo: { codonId, reason } };
 
     kept.push({ place: withItem(place, entry.finished?.record.item), entry: usable });
@@ -117,6 +122,24 @@ async function matchingPrefix(
   }
   return { kept };
 }
+
+/** Whatever `reads` says, a change cannot be laid over a file that is no longer the one it was made to. */
+async function watchRepository({
+  store,
+  env,
+  fingerprints,
+}: ReuseRequest): Promise<(entry: Entry) => Promise<string | undefined>> {
+  const now = repositoryPart(fingerprints.files);
+  const before = isEmpty(now) ? {} : repositoryPart(await store.readInputs(store.line.at(-1)?.sha ?? ""));
+  const changed = new Set(isEmpty(before) ? [] : changedKeys({ before, now }));
+  return async ({ commits }) => {
+    const edited = changed.size > 0 ? await patchedPaths(store, commits.at(-1)?.sha ?? "", env) : [];
+    const path = edited.find((one) => changed.has(one));
+    return path && `${path}, which it edited, changed in the repository`;
+  };
+}
+
+const isEmpty = (files: object): boolean => Object.keys(files).length === 0;
 
 /** A resume keeps these, or it could never get past them. The run after a finished one has another try. */
 function whyNotFinal({ codon }: Place, { finished }: Entry): string | undefined {
@@ -175,13 +198,15 @@ async function lacksOf(
   next: Place | undefined,
   target: Checkpoint,
 ): Promise<Lack[]> {
-  const { hank, store, layout } = request;
+  const { hank, store, layout, fingerprints } = request;
   if (kept.every(({ entry }) => leftOutOf(entry).length === 0)) return [];
   const files = new Set((await store.listFiles(target.sha, "workspace")).map(({ path }) => path));
   const dirs = parentsOf(files);
   const isHeld = (path: string): boolean => files.has(path) || dirs.has(path.replace(/\/$/, ""));
   // Where the workspace is exact, a file that was written here and is gone was removed on purpose.
-  const isStillHere = isExactAt(layout, store.line, target) ? () => true : salvageable(layout, kept);
+  const isStillHere = isExactAt(layout, store.line, target, fingerprints.files)
+    ? () => true
+    : salvageable(layout, kept);
   const isHere = (path: string, writer: Entry): boolean =>
     leftOutHere(layout, writer).includes(path) && isStillHere(path);
   return findLacks(hank, kept, next, (path, writer) => isHeld(path) || isHere(path, writer));
@@ -196,12 +221,12 @@ function neededLack(lacks: Lack[]): Retreat | undefined {
 
 /** Under `--workspace repo` the patch is all that a checkpoint has of the work. */
 async function lostPatch(
-  { store, layout }: ReuseRequest,
+  { store, layout, fingerprints }: ReuseRequest,
   kept: Kept[],
   target: Checkpoint,
 ): Promise<Retreat | undefined> {
   const to = kept.at(-1);
-  if (!to || isExactAt(layout, store.line, target)) return undefined;
+  if (!to || isExactAt(layout, store.line, target, fingerprints.files)) return undefined;
   const withheld = (await store.readWithheld(target.sha)).find(({ path }) => path === BRANCH.patch);
   const cause = withheld?.reason === "size" ? "is over 50 MiB" : "holds a secret";
   return withheld && { to, reason: `its change to the repository ${cause}, so no checkpoint has it` };

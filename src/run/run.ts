@@ -1,4 +1,5 @@
 import { type Entry, entriesOf, has, isDone } from "../checkpoint/entries.js";
+import { BRANCH } from "../checkpoint/format.js";
 import type { Iterations } from "../checkpoint/state.js";
 import type { PushFault } from "../checkpoint/store.js";
 import { Ceilings } from "../engine/ceilings.js";
@@ -14,12 +15,14 @@ import type { Parallel } from "../parallel/parallel.js";
 import { someOf } from "../report/format.js";
 import { sentinelLoader } from "../sentinel/load.js";
 import { createWorkspace } from "../workspace/create.js";
+import { hashInputs } from "../workspace/inputs.js";
 import { conclude, endAfterError, endAfterStop } from "./conclude.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
 import type { Fingerprints } from "./fingerprint.js";
 import { LEFT_OUT_FIX } from "./left-out.js";
 import { planRun } from "./plan-run.js";
 import { type Position, positionOf } from "./re-enter.js";
+import { markApplied } from "./repository-change.js";
 import { restore } from "./restore.js";
 import type { Reuse } from "./reuse.js";
 import { lastingState, note, type Session } from "./session.js";
@@ -84,7 +87,7 @@ async function prepare(session: Session, options: RunOptions, harnesses: Harness
   const workspace = await createWorkspace({ ...options, host, layout, secrets });
   const { fingerprints, reuse } = await planRun(session, options, await workspace.stageInputs());
   checkRole(options, session.state, reuse);
-  const isExact = isExactAt(layout, store.line, reuse.target);
+  const isExact = isExactAt(layout, store.line, reuse.target, fingerprints.files);
   if (reuse.next && !reuse.waiting) await harnesses.prepare(ceilings.signal);
 
   const position = await positionOf(hank, store, layout, reuse, startNew ? undefined : session.state);
@@ -168,13 +171,20 @@ async function work(run: Run, madeProgress: () => boolean): Promise<RunEnd> {
   const ending = ceilings.stop ?? reuse.waiting ?? (await runSteps(context, position.cursor, position.reentry));
   const end = "status" in ending ? ending : endAfterStop(ending, madeProgress());
 
-  const isWhole = isExact || hasWork || !reuse.kept.some(({ entry }) => has(entry, "rig-setup"));
-  if (isWhole && !ceilings.stop && end.status !== "failed") markExact(session.layout, session.store.line);
+  const isWhole = isExact || hasWork || (await checkpointsHoldAll(run));
+  if (isWhole && !ceilings.stop && end.status !== "failed")
+    markExact(session.layout, session.store.line, run.fingerprints.files);
   if (end.status === "completed") {
     await workspace.pruneOutputs();
-    await applyChange(context);
+    await applyChange(run);
   }
   return end;
+}
+
+/** A run with no work replays no rig, and does not redo a codon for the sake of its withheld change. */
+async function checkpointsHoldAll({ session, reuse: { kept, target } }: Run): Promise<boolean> {
+  const withheld = target ? await session.store.readWithheld(target.sha) : [];
+  return !kept.some(({ entry }) => has(entry, "rig-setup")) && !withheld.some(({ path }) => path === BRANCH.patch);
 }
 
 /** Whether the next run would start further on. With a remote, it may well be on a machine without our conversations. */
@@ -203,9 +213,10 @@ function warnOfLacks({ context, reuse }: Run): void {
   }
 }
 
-async function applyChange(context: Context): Promise<void> {
-  const complaint = await context.workspace.repo?.applyToCheckout();
-  if (!complaint) return;
+async function applyChange({ session: { host, layout }, options, context }: Run): Promise<void> {
+  if (!context.workspace.repo) return;
+  const complaint = await context.workspace.repo.applyToCheckout();
+  if (!complaint) return markApplied(layout, await hashInputs({ ...options, host, layout }));
   const where = "changes.patch, in the last checkpoint and in the artifact, has the whole change";
   warn(context, `the change does not apply to the checkout, which is left as it was; ${where}. ${complaint}`, "patch");
 }
