@@ -64,8 +64,11 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
   const progress = createProgress(output, state, { secrets: where.secrets, env: host.env });
   try {
     const data = typeof options.data === "string" ? options.data : undefined;
-    recordInvocation(where.dir, { cwd: host.cwd, args: argumentsToRepeat(flags, options.data), data });
+    const invocation = { cwd: host.cwd, args: argumentsToRepeat(flags, options.data), data };
+    // A refused run must not replace the arguments that "hank retry" has for the work that is here.
+    if (!execution.state) recordInvocation(where.dir, invocation);
     execution.subscribe((event) => {
+      if (event.type === "run.started") recordInvocation(where.dir, invocation);
       applyEvent(state, event);
       progress.show(event);
     });

@@ -5,6 +5,7 @@ import { hashInputs } from "../workspace/inputs.js";
 import type { Layout } from "../workspace/layout.js";
 import type { RunOptions } from "./execution.js";
 import { type Fingerprints, fingerprintsOf } from "./fingerprint.js";
+import { checkOwnership } from "./ownership.js";
 import { isAsApplied } from "./repository-change.js";
 import { planReuse, type Reuse } from "./reuse.js";
 import { isExactAt } from "./workspace-mark.js";
@@ -28,6 +29,7 @@ export async function planRun(
   };
   const inputs = knownInputs ?? (await hashInputs({ ...options, host, layout }));
   const plan = await planWith(inputs);
+  if (!startNew) await checkOwnership(store, options, plan.fingerprints);
   const tip = store.line.at(-1);
   if (!tip || startNew || !plan.reuse.redo || !isAsApplied(layout, inputs)) return plan;
 
