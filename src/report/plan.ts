@@ -8,7 +8,7 @@ import { counted, money, someOf } from "./format.js";
 export interface PlanView {
   version: 1;
   /** `resume` goes on inside a codon. A loop that has iterations to run stands under its own id. */
-  steps: { id: string; action: "reuse" | "resume" | "run"; detail?: string }[];
+  steps: { id: string; action: "reuse" | "resume" | "run" | "skip"; detail?: string }[];
   savedUsd: number | null;
   redo?: { codon: string; reason: string };
   waiting?: { codon: string; reason: "approval" | "question" };
@@ -18,7 +18,7 @@ export interface PlanView {
 
 const LISTED_IN_FULL = 40;
 
-export function viewOfPlan(hank: Hank, { kept, next, redo, waiting, lacks }: Reuse): PlanView {
+export function viewOfPlan(hank: Hank, { kept, next, redo, waiting, lacks, skips }: Reuse): PlanView {
   const steps: PlanView["steps"] = kept.map(({ place, entry }) => {
     if (isDone(entry)) return { id: place.id, action: "reuse" };
     const detail = entry.finished ? "only its outputs and archive remain" : "goes on from its last checkpoint";
@@ -27,7 +27,9 @@ export function viewOfPlan(hank: Hank, { kept, next, redo, waiting, lacks }: Reu
   const isUnderWay = next !== undefined && kept.at(-1)?.place === next;
   const remaining = next ? hank.steps.slice(next.stepIndex + (isUnderWay && !next.loop ? 1 : 0)) : [];
   for (const step of remaining) {
-    steps.push({ id: step.id, action: "run", detail: describe(step, step === next?.within ? next.id : undefined) });
+    if (skips.includes(step.id)) steps.push({ id: step.id, action: "skip" });
+    else
+      steps.push({ id: step.id, action: "run", detail: describe(step, step === next?.within ? next.id : undefined) });
   }
   return {
     version: 1,

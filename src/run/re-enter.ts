@@ -45,14 +45,12 @@ export async function positionOf(
   const there = target && kept.length > 0 ? await store.readState(target.sha) : undefined;
   const isUnderWay = reentry !== undefined && !reentry.undelivered;
   const codons = kept.map(({ place }) => place.codon);
-  // A task number means nothing once its list is gone.
-  const stillHolds = (skip: string): boolean => !reuse.redo || !skip.includes("/");
   const state: LineState = {
     status: "running",
     node: latest?.node,
     attempts: latest?.attempts ?? 0,
     phase: codons.findLast(({ ci }) => ci.phase !== undefined)?.ci.phase,
-    skips: latest?.skips.filter(stillHolds) ?? [],
+    skips: reuse.skips,
     answers: latest?.answers ?? [],
     matrix: latest?.matrix,
     ...(isUnderWay && { pause: there?.pause?.reason === "question" ? there.pause : undefined }),

@@ -17,6 +17,7 @@ import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
 import { changedKeys, changedParts, explain } from "./redo-reason.js";
 import { patchedPaths, repositoryPart } from "./repository-change.js";
 import { leftOutHere, salvageable } from "./salvage.js";
+import { standingSkips } from "./skips.js";
 import { isExactAt } from "./workspace-mark.js";
 
 export interface ReuseRequest {
@@ -51,6 +52,8 @@ export interface Reuse {
   waiting?: RunEnd;
   /** Files that the resume lacks, and that nothing later names. */
   lacks: Lack[];
+  /** The skips that still hold. */
+  skips: string[];
 }
 
 export async function planReuse(request: ReuseRequest): Promise<Reuse> {
@@ -59,7 +62,7 @@ export async function planReuse(request: ReuseRequest): Promise<Reuse> {
   const entries = entriesOf(store.line);
   if (!tip || startNew) {
     const redo = entries[0] && { codonId: entries[0].id, reason: "the run was asked to start new" };
-    return { kept: [], target: store.line[0], next: placeAt(hank, 0), redo, lacks: [] };
+    return { kept: [], target: store.line[0], next: placeAt(hank, 0), redo, lacks: [], skips: [] };
   }
 
   const state = await store.readState(tip.sha);
@@ -69,12 +72,13 @@ export async function planReuse(request: ReuseRequest): Promise<Reuse> {
     kept = withoutPartialParallelLoop(kept);
     const target = kept.at(-1)?.entry.commits.at(-1) ?? entries[0]?.base ?? tip;
     const next = nextAfter(hank, kept);
+    const skips = standingSkips(state, entries, request.fingerprints, redo !== undefined);
     const waiting = await waitingAt(store, kept, target);
-    if (waiting) return { kept, target, next, redo, waiting, lacks: [] };
+    if (waiting) return { kept, target, next, redo, waiting, lacks: [], skips };
 
     const lacks = await lacksOf(request, kept, next, target);
     const retreat = brokenChain(request, kept, next) ?? neededLack(lacks) ?? (await lostPatch(request, kept, target));
-    if (!retreat) return { kept, target, next, redo, lacks: next ? lacks : [] };
+    if (!retreat) return { kept, target, next, redo, lacks: next ? lacks : [], skips };
     kept = kept.slice(0, kept.indexOf(retreat.to));
     redo = { codonId: retreat.to.place.id, reason: cause + retreat.reason };
   }

@@ -9,6 +9,7 @@ import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/quest
 import { UserError } from "../user-error.js";
 import type { Steering } from "./execution.js";
 import { BLANK_STATE, lastingState, note, type Session } from "./session.js";
+import { writtenId } from "./skips.js";
 import { clearMark } from "./workspace-mark.js";
 
 export interface Origin {
@@ -134,10 +135,6 @@ function checkSkippableCodon({ store }: Session, state: ExecutionState, id: stri
   const choices = [...openTasks, ...Object.keys(state.fingerprints).filter((codon) => !finished.has(codon))];
   const remedy = choices.length > 0 ? `name one of ${choices.slice(0, 20).join(", ")}` : "nothing is left to skip";
   throw new UserError(`"${id}" is neither a codon nor an open task`, remedy);
-}
-
-function writtenId(runtimeId: string): string {
-  return runtimeId.replace(/#\d+$/, "");
 }
 
 function standing({ status, pause }: ExecutionState): string {
