@@ -14,13 +14,16 @@ export interface ProcessTree {
 }
 
 const KILL_ROUNDS = 200;
+/** Linux hands out process ids in turn, from at least 32,768. So few forks cannot have taken it all the way round. */
+const FEW_FORKS = 4096;
 
 /** Call it at once after starting `leader` in a process group of its own, with `mark` in its environment. */
 export function trackProcesses(leader: number, mark: string): ProcessTree {
   const assignment = `${MARK_NAME}=${mark}`;
   const born = readStatus(leader)?.started;
+  const forksBefore = countForks();
   const members = (): number[] =>
-    born === undefined ? membersByPs(leader, assignment) : membersByProc(leader, born, assignment);
+    born === undefined ? membersByPs(leader, assignment) : membersByProc(leader, born, forksBefore, assignment);
   return {
     members,
     async kill() {
@@ -53,27 +56,35 @@ export interface ProcessStatus {
 
 /** Absent for a process that is gone, and on systems without `/proc`. */
 export function readStatus(pid: number): ProcessStatus | undefined {
-  const stat = readProc(pid, "stat");
+  const stat = readProc(`${pid}/stat`);
   if (!stat) return undefined;
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   return { running: fields[0] !== "Z" && fields[0] !== "X", group: Number(fields[2]), started: Number(fields[19]) };
 }
 
-function readProc(pid: number, file: string): string | undefined {
+function readProc(path: string): string | undefined {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+    return readFileSync(`/proc/${path}`, "utf8");
   } catch {
     // It has just ended, or is another user's.
     return undefined;
   }
 }
 
-function membersByProc(leader: number, born: number, assignment: string): number[] {
+/** Since boot, or `NaN`. */
+function countForks(): number {
+  return Number(readProc("stat")?.match(/^processes (\d+)/m)?.[1]);
+}
+
+function membersByProc(leader: number, born: number, forksBefore: number, assignment: string): number[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
+  // Asking after every process of the machine costs more than a short command does.
+  const idsOnlyRose = Number(readProc("sys/kernel/ns_last_pid")) >= leader && countForks() - forksBefore < FEW_FORKS;
   return pids.filter((pid) => {
+    if (idsOnlyRose && pid < leader) return false;
     const status = readStatus(pid);
     if (!status?.running || status.started < born) return false;
-    return status.group === leader || readProc(pid, "environ")?.includes(assignment);
+    return status.group === leader || readProc(`${pid}/environ`)?.includes(assignment);
   });
 }
 
