@@ -1,4 +1,5 @@
 import { redactJson, type Secrets } from "../gate/secrets.js";
+import { GrowingBlob } from "../git/growing-blob.js";
 import { EMPTY_TREE, type Entry, subtree, type Tree } from "../git/tree.js";
 import { BRANCH } from "./format.js";
 import type { History } from "./history.js";
@@ -34,7 +35,8 @@ const NOTHING: Contents = { tree: EMPTY_TREE, withheld: [] };
 export class Ledger {
   private readonly pendingEvents: string[] = [];
   private tipContents: Contents | undefined;
-  private tipEvents: string | undefined;
+  private tipEvents: Buffer | undefined;
+  private eventsBlob: GrowingBlob;
   private isFork = false;
 
   /** `unusable` are the tips of histories that could not be read. They join the branch with its next commit. */
@@ -44,7 +46,9 @@ export class Ledger {
     private readonly secrets: Secrets,
     readonly line: Checkpoint[],
     private readonly unusable: string[] = [],
-  ) {}
+  ) {
+    this.eventsBlob = new GrowingBlob(repository.dir);
+  }
 
   /** A line that goes on from this one's tip, and never moves the branch. */
   fork(): Ledger {
@@ -52,6 +56,7 @@ export class Ledger {
     fork.isFork = true;
     fork.tipContents = this.tipContents;
     fork.tipEvents = this.tipEvents;
+    fork.eventsBlob = this.eventsBlob.fork();
     return fork;
   }
 
@@ -127,18 +132,19 @@ export class Ledger {
   }
 
   /** The events always go on from the tip's, even where the files go back. */
-  private async journal(added: string): Promise<{ edits: [string, Entry | undefined][]; newest: string }> {
+  private async journal(added: string): Promise<{ edits: [string, Entry | undefined][]; newest: Buffer }> {
     const { tree } = await this.contents();
-    this.tipEvents ??= (this.tip && (await this.history.text(this.tip, BRANCH.events))) || "";
+    this.tipEvents ??= Buffer.from((this.tip && (await this.history.text(this.tip, BRANCH.events))) || "");
     let [older, file, newest] = [subtree(tree, BRANCH.olderEvents), tree.entries.get(BRANCH.events), this.tipEvents];
     if (added && newest.length >= EVENTS_PART_BYTES) {
       const name = `${String(older.entries.size + 1).padStart(6, "0")}.jsonl`;
       older = await this.repository.editTree(older, [[name, file]]);
-      newest = "";
+      newest = Buffer.alloc(0);
     }
     if (added || !file) {
-      newest += newest === "" || newest.endsWith("\n") ? added : `\n${added}`;
-      file = await this.repository.writeFile(newest);
+      const endsLine = newest.length === 0 || newest.at(-1) === 0x0a;
+      newest = Buffer.concat([newest, Buffer.from(endsLine ? added : `\n${added}`)]);
+      file = { mode: "100644", id: this.eventsBlob.write(newest) };
     }
     const edits: [string, Entry | undefined][] = [
       [BRANCH.olderEvents, older],

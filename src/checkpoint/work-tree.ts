@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync } from "node:fs";
 import { redactJson, type Secrets } from "../gate/secrets.js";
 import { writeAtomically } from "../git/objects.js";
 import { asFile, type Entry, entryAt, type File, newFiles, subtree, type Tree } from "../git/tree.js";
@@ -10,6 +10,7 @@ import { FileReader, type Verdict } from "./file-reader.js";
 import { BRANCH } from "./format.js";
 import type { History } from "./history.js";
 import { LeftOut } from "./left-out.js";
+import { ManifestReader } from "./manifest-reader.js";
 import type { Repository } from "./repository.js";
 import { type ScanRequest, scan } from "./scan.js";
 import { statOf } from "./stamp.js";
@@ -32,9 +33,9 @@ const ENTRIES_PER_SAVE = 48;
 /** The files of an execution on disk: reads them into trees, and writes trees out. */
 export class WorkTree {
   private readonly reader: FileReader;
+  private readonly manifest: ManifestReader;
   private newestLeftOut = 0;
   private entriesUntilFullScan = 0;
-  private manifest: { content: Buffer; stored: Verdict } | undefined;
 
   constructor(
     private readonly layout: Layout,
@@ -43,6 +44,7 @@ export class WorkTree {
     private readonly secrets: Secrets,
   ) {
     this.reader = new FileReader(repository, secrets);
+    this.manifest = new ManifestReader(layout.manifestFile, repository.dir, secrets);
   }
 
   async capture(request: SaveRequest, parent: Tree, parentWithheld: Withheld[]): Promise<Capture> {
@@ -81,7 +83,7 @@ export class WorkTree {
     }
     if (!touched) this.entriesUntilFullScan = entriesSeen - SMALL_ARCHIVE;
 
-    put(BRANCH.manifest, await this.storeManifest());
+    put(BRANCH.manifest, await this.manifest.read());
     if (request.patch) put(BRANCH.patch, await this.storePatch(request.patch, request.patchText));
     else capture.withheld.push(...parentWithheld.filter(({ path }) => path === BRANCH.patch));
     capture.withheld = redactJson(capture.withheld, this.secrets).sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -171,18 +173,6 @@ export class WorkTree {
   private async storePatch(patch: Buffer, patchText: SaveRequest["patchText"]): Promise<Verdict> {
     const text = this.secrets.isEmpty || patch.length === 0 ? undefined : await patchText?.();
     return text && (await this.secrets.foundIn([text])) ? { reason: "secret" } : this.reader.admit(patch);
-  }
-
-  /** The manifest is our own file, so a secret in a path is masked there instead of costing the whole of it. */
-  private async storeManifest(): Promise<Verdict | undefined> {
-    if (!statOf(this.layout.manifestFile)?.isFile()) return undefined;
-    const content = readFileSync(this.layout.manifestFile);
-    if (!this.manifest?.content.equals(content)) {
-      let stored = await this.reader.admit(content);
-      if ("reason" in stored) stored = await this.reader.admit(Buffer.from(this.secrets.redact(content.toString())));
-      this.manifest = { content, stored };
-    }
-    return this.manifest.stored;
   }
 }
 

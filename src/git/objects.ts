@@ -3,13 +3,16 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { constants, deflate, deflateSync } from "node:zlib";
+import { storedBlock, streamOf } from "./zlib-stream.js";
 
 export type ObjectType = "blob" | "tree" | "commit";
 
 /** Above this, compression moves off the main thread, so that signals and timers are still heard. */
 const SYNC_LIMIT = 1 << 20;
+/** A file takes a block of the disk however small it is, so below this there is nothing to gain by compressing. */
+const SMALL_OBJECT = 4000;
 
-const headerOf = (type: ObjectType, body: Uint8Array): Buffer => Buffer.from(`${type} ${body.length}\0`);
+export const headerOf = (type: ObjectType, body: Uint8Array): Buffer => Buffer.from(`${type} ${body.length}\0`);
 
 export function objectId(type: ObjectType, body: Uint8Array): string {
   return createHash("sha1").update(headerOf(type, body)).update(body).digest("hex");
@@ -39,13 +42,20 @@ export async function writeObject(
   body: Uint8Array,
   id = objectId(type, body),
 ): Promise<string> {
-  const file = join(gitDir, "objects", id.slice(0, 2), id.slice(2));
-  if (existsSync(file)) return id;
+  if (existsSync(looseFile(gitDir, id))) return id;
   const raw = Buffer.concat([headerOf(type, body), body]);
   // A tree is mostly hashes, which do not compress.
   const options = { level: type === "tree" ? constants.Z_NO_COMPRESSION : constants.Z_BEST_SPEED };
-  const packed = raw.length > SYNC_LIMIT ? await promisify(deflate)(raw, options) : deflateSync(raw, options);
-  mkdirSync(dirname(file), { recursive: true });
-  writeAtomically(gitDir, file, packed, 0o444);
+  if (raw.length <= SMALL_OBJECT) writeLoose(gitDir, id, streamOf([storedBlock(raw)]));
+  else if (raw.length <= SYNC_LIMIT) writeLoose(gitDir, id, deflateSync(raw, options));
+  else writeLoose(gitDir, id, await promisify(deflate)(raw, options));
   return id;
 }
+
+export function writeLoose(gitDir: string, id: string, stream: Uint8Array): void {
+  const file = looseFile(gitDir, id);
+  mkdirSync(dirname(file), { recursive: true });
+  writeAtomically(gitDir, file, stream, 0o444);
+}
+
+export const looseFile = (gitDir: string, id: string): string => `${gitDir}/objects/${id.slice(0, 2)}/${id.slice(2)}`;

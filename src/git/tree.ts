@@ -35,20 +35,33 @@ export function isSafeName(name: string): boolean {
   return !/^\.{0,2}$|[/\0]/.test(name) && !dotGit.test(name.replace(/\p{Cf}/gu, ""));
 }
 
-export function encodeTree(entries: ReadonlyMap<string, Pick<StoredEntry, "mode" | "id">>): Buffer {
-  // Git sorts by bytes, a directory as if its name ended in a slash. In Latin-1, strings compare the same way.
-  const rows = Array.from(entries, ([name, { mode, id }]) => {
-    const bytes = Buffer.byteLength(name) === name.length ? name : Buffer.from(name).toString("latin1");
-    return { key: mode === TREE_MODE ? `${bytes}/` : bytes, head: `${mode} ${bytes}\0`, id };
-  }).sort((a, b) => (a.key < b.key ? -1 : 1));
+/** An entry as git sorts and stores it. Bytes are held as Latin-1, in which strings compare the same way. */
+interface Row {
+  name: string;
+  key: string;
+  bytes: string;
+}
 
-  const body = Buffer.alloc(rows.reduce((size, row) => size + row.head.length + ID_BYTES, 0));
-  let at = 0;
-  for (const { head, id } of rows) {
-    at += body.write(head, at, "latin1");
-    at += body.write(id, at, "hex");
-  }
-  return body;
+/** A wide directory, such as the archive of a long loop, is encoded again for each entry that it gains. */
+const WIDE = 64;
+const knownRows = new WeakMap<object, Row>();
+
+export function encodeTree(entries: ReadonlyMap<string, Pick<StoredEntry, "mode" | "id">>): Buffer {
+  const rows: Row[] = [];
+  entries.forEach((entry, name) => {
+    const known = knownRows.get(entry);
+    const row = known?.name === name ? known : rowOf(name, entry);
+    if (row !== known && entries.size > WIDE) knownRows.set(entry, row);
+    rows.push(row);
+  });
+  rows.sort((a, b) => (a.key < b.key ? -1 : 1));
+  return Buffer.from(rows.map(({ bytes }) => bytes).join(""), "latin1");
+}
+
+function rowOf(name: string, { mode, id }: Pick<StoredEntry, "mode" | "id">): Row {
+  const text = Buffer.byteLength(name) === name.length ? name : Buffer.from(name).toString("latin1");
+  const bytes = `${mode} ${text}\0${Buffer.from(id, "hex").toString("latin1")}`;
+  return { name, key: mode === TREE_MODE ? `${text}/` : text, bytes };
 }
 
 /** Returns `undefined` for bytes that are not a tree. */

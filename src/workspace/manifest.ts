@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { UserError } from "../user-error.js";
 import { replaceFile } from "./confined-files.js";
@@ -22,33 +22,42 @@ const manifest = z.object({
 
 export type ManifestEntry = Readonly<z.infer<typeof manifest>["entries"][number]>;
 
-/** A long loop reads and writes a growing manifest in every iteration, so no entry is parsed or printed twice. */
-const lastWritten = new WeakMap<Layout, { content: Buffer; entries: readonly ManifestEntry[] }>();
-const printed = new WeakMap<ManifestEntry, string>();
+/** A long loop adds to a growing manifest in every iteration, so no entry is parsed or printed twice. */
+const lastWritten = new WeakMap<Layout, { version?: string; body: Buffer; entries: readonly ManifestEntry[] }>();
+
+const HEAD = '{\n  "version": "1.0.0",\n  "entries": [';
+
+/** Tells a manifest from those before it, since each is written as a new file. Absent if there is none. */
+export function versionOf(manifestFile: string): string | undefined {
+  const stats = lstatSync(manifestFile, { throwIfNoEntry: false });
+  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : undefined;
+}
 
 /** The paths in it may have come from a branch, so use them only through `confined-files.ts`. */
-export function readManifest(layout: Layout): ManifestEntry[] {
+export function readManifest(layout: Layout): readonly ManifestEntry[] {
   const { manifestFile } = layout;
-  if (!existsSync(manifestFile)) return [];
-  const content = readFileSync(manifestFile);
-  const known = lastWritten.get(layout);
-  if (known?.content.equals(content)) return [...known.entries];
+  const [version, known] = [versionOf(manifestFile), lastWritten.get(layout)];
+  if (!version) return [];
+  if (known?.version === version) return known.entries;
+  const text = readFileSync(manifestFile, "utf8");
   try {
-    return manifest.parse(JSON.parse(content.toString())).entries;
+    return manifest.parse(JSON.parse(text)).entries;
   } catch (cause) {
     throw new UserError(`the archive manifest ${manifestFile} is damaged`, "begin again with --start-new", { cause });
   }
 }
 
-export function writeManifest(layout: Layout, entries: ManifestEntry[]): void {
-  const list = entries.length === 0 ? "[]" : `[\n${entries.map(print).join(",\n")}\n  ]`;
-  const content = Buffer.from(`{\n  "version": "1.0.0",\n  "entries": ${list}\n}\n`);
+export function writeManifest(layout: Layout, entries: readonly ManifestEntry[]): void {
+  const last = lastWritten.get(layout);
+  const kept = last?.entries.every((entry, index) => entry === entries[index]) ? last : undefined;
+  const count = kept?.entries.length ?? 0;
+  const added = entries.slice(count).map((entry, index) => `${count + index > 0 ? "," : ""}${print(entry)}`);
+  const end = entries.length > 0 ? "\n  ]\n}\n" : "]\n}\n";
+  const content = Buffer.concat([kept?.body ?? Buffer.from(HEAD), Buffer.from(added.join("") + end)]);
   replaceFile(layout.manifestFile, layout.draftsDir, (draft) => writeFileSync(draft, content));
-  lastWritten.set(layout, { content, entries: [...entries] });
+  lastWritten.set(layout, { version: versionOf(layout.manifestFile), body: content.subarray(0, -end.length), entries });
 }
 
 function print(entry: ManifestEntry): string {
-  const text = printed.get(entry) ?? `    ${JSON.stringify(entry, null, 2).replaceAll("\n", "\n    ")}`;
-  printed.set(entry, text);
-  return text;
+  return `\n${JSON.stringify(entry, null, 2)}`.replaceAll("\n", "\n    ");
 }
