@@ -1,6 +1,7 @@
 import type { Handoff, HankEvent } from "../engine/events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
-import { gitHead, gitText } from "../git/git.js";
+import { diffTrees, type TreePair } from "../git/diffs.js";
+import { gitText } from "../git/git.js";
 import { allFiles, asFile, asTree, EMPTY_TREE, type Entry, newFiles, subtree, type Tree } from "../git/tree.js";
 import type { Layout } from "../workspace/layout.js";
 import { explainFullDisk } from "./disk-faults.js";
@@ -22,6 +23,7 @@ import type {
   RolledBack,
   Saved,
   SaveRequest,
+  Span,
   Store,
   Withheld,
 } from "./store.js";
@@ -115,12 +117,20 @@ export class GitStore implements Store {
     return handoffs(await this.treeAt(from, BRANCH.workspace), await this.treeAt(to, BRANCH.workspace));
   }
 
-  async diff(from: string, to: string, maxBytes: number): Promise<string> {
-    const trees = [await this.treeAt(from, BRANCH.workspace), await this.treeAt(to, BRANCH.workspace)];
-    const args = ["-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv"];
-    const head = await gitHead([...args, ...trees.map(({ id }) => id)], this.parts.repository.git, maxBytes);
-    // As part of a stream, a character that the cut split is dropped.
-    return new TextDecoder().decode(head, { stream: true });
+  async *diffs(spans: readonly Span[], maxBytes: number): AsyncGenerator<string | undefined> {
+    const treeOf = (sha: string): Promise<string> => this.history.treeId(sha, BRANCH.workspace);
+    const pairOf = ({ from, to }: Span): Promise<TreePair> => Promise.all([treeOf(from), treeOf(to)]);
+    const pairs = await Promise.all(spans.map((span) => pairOf(span).catch(() => undefined)));
+    const diffs = diffTrees(
+      pairs.filter((pair) => pair !== undefined),
+      this.parts.repository.git,
+      maxBytes,
+    );
+    for (const pair of pairs) {
+      const diff: Buffer | undefined = pair && (await diffs.next()).value;
+      // As part of a stream, a character that the cut split is dropped.
+      yield diff && new TextDecoder().decode(diff, { stream: true });
+    }
   }
 
   append(event: HankEvent): void {
@@ -134,12 +144,22 @@ export class GitStore implements Store {
       const { kind, codonId, title, state, record } = request;
       const facts = { kind, codonId, record, leftOut: request.leftOut ?? leftOut };
       const made = await this.ledger.commit({ ...facts, title, state, withheld, edits: entries });
-      const known = new Set(parent.withheld.map(({ path, reason }) => reason + path));
       return {
         ...made,
         changed: handoffs(subtree(parent.tree, BRANCH.workspace), asTree(entries.get(BRANCH.workspace)) ?? EMPTY_TREE),
-        withheld: withheld.filter(({ path, reason }) => !known.has(reason + path)),
+        withheld: newlyWithheld(parent.withheld, withheld),
       };
+    });
+  }
+
+  saveStrays(codonId: string, title: string): Promise<Saved | undefined> {
+    return this.change(async () => {
+      const parent = await this.ledger.contents();
+      const found = await this.workTree.captureStrays(parent.tree, parent.withheld);
+      if (!found) return undefined;
+      const { entries: edits, withheld } = found;
+      const made = await this.ledger.commit({ kind: "archive", codonId, title, leftOut: [], withheld, edits });
+      return { ...made, changed: [], withheld: newlyWithheld(parent.withheld, withheld) };
     });
   }
 
@@ -229,6 +249,11 @@ export class GitStore implements Store {
     this.queue = result.catch(() => undefined);
     return result;
   }
+}
+
+function newlyWithheld(before: Withheld[], now: Withheld[]): Withheld[] {
+  const known = new Set(before.map(({ path, reason }) => reason + path));
+  return now.filter(({ path, reason }) => !known.has(reason + path));
 }
 
 function handoffs(from: Tree, to: Tree): Handoff[] {

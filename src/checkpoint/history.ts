@@ -4,6 +4,7 @@ import { GitError, gitRecords } from "../git/git.js";
 import {
   allFiles,
   asFile,
+  EMPTY_TREE,
   type Entry,
   type File,
   isSafeName,
@@ -45,6 +46,7 @@ export type Manifest = z.infer<typeof manifest>;
 /** Reads commits as untrusted input: what it returns has been checked, and the rest is a `DamagedHistory`. */
 export class History {
   private readonly listings = new Map<string, StoredEntry[]>();
+  private readonly rootIds = new Map<string, string>();
   private cachedEntries = 0;
 
   constructor(private readonly repository: Repository) {}
@@ -108,13 +110,15 @@ export class History {
 
   /** One file or directory of a commit, without reading the rest. */
   async find(sha: string, path: string): Promise<Entry | undefined> {
-    let found: StoredEntry | undefined = { mode: TREE_MODE, name: "", id: await this.rootId(sha) };
-    for (const part of path.split("/").filter(Boolean)) {
-      if (found?.mode !== TREE_MODE) return undefined;
-      found = (await this.list(found.id)).find(({ name }) => name === part);
-    }
+    const found = await this.locate(sha, path);
     if (!found) return undefined;
     return found.mode === TREE_MODE ? this.load(found.id, `${path}/`) : checkedFile(found, path);
+  }
+
+  /** The id of a directory, whose contents are neither read nor checked. */
+  async treeId(sha: string, path: string): Promise<string> {
+    const found = await this.locate(sha, path);
+    return (found?.mode === TREE_MODE ? found : EMPTY_TREE).id;
   }
 
   async content(file: File, path: string): Promise<Buffer> {
@@ -179,10 +183,23 @@ export class History {
     return text === undefined ? undefined : parseJson(text, path);
   }
 
+  private async locate(sha: string, path: string): Promise<StoredEntry | undefined> {
+    let found: StoredEntry | undefined = { mode: TREE_MODE, name: "", id: await this.rootId(sha) };
+    for (const part of path.split("/").filter(Boolean)) {
+      if (found?.mode !== TREE_MODE) return undefined;
+      found = (await this.list(found.id)).find(({ name }) => name === part);
+    }
+    return found;
+  }
+
   private async rootId(sha: string): Promise<string> {
+    const known = this.rootIds.get(sha);
+    if (known) return known;
     const commit = await this.repository.objects.read(sha, "tree ".length + 40);
     if (commit?.type !== "commit") throw new DamagedHistory(`commit ${shortSha(sha)} is missing`);
-    return commit.content.toString("latin1", "tree ".length);
+    const id = commit.content.toString("latin1", "tree ".length);
+    this.rootIds.set(sha, id);
+    return id;
   }
 
   private async load(id: string, prefix: string, budget = { entries: MAX_ENTRIES }, depth = 0): Promise<Tree> {

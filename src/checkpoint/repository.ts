@@ -7,8 +7,11 @@ import {
   byFirstPart,
   EMPTY_TREE,
   type Entry,
+  editRows,
   encodeTree,
   type File,
+  type Named,
+  rowsOf,
   subtree,
   TREE_MODE,
   type Tree,
@@ -22,6 +25,8 @@ export const FETCHED_REF = "refs/fetched";
 
 const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n";
 const IDENTITY = "hank <hank@localhost>";
+/** A directory that changes by so little, as the archive of a loop does, keeps its rows for the next time. */
+const FEW_EDITS = 16;
 
 export type Edits = Iterable<readonly [path: string, entry: Entry | undefined]>;
 
@@ -77,19 +82,23 @@ export class Repository {
   /** The tree with each name set, or removed where its entry is `undefined` or an empty directory. */
   async editEntries(tree: Tree, updates: ReadonlyMap<string, Entry | undefined>): Promise<Tree> {
     const entries = new Map(tree.entries);
-    let differs = false;
+    const removed: Named[] = [];
+    const added: Named[] = [];
     for (const [name, update] of updates) {
       const [old, entry] = [entries.get(name), update?.id === EMPTY_TREE.id ? undefined : update];
-      differs ||= entry?.id !== old?.id || entry?.mode !== old?.mode;
       if (entry) entries.set(name, entry);
       else entries.delete(name);
+      if (entry?.id === old?.id && entry?.mode === old?.mode) continue;
+      if (old) removed.push([name, old]);
+      if (entry) added.push([name, entry]);
     }
     if (entries.size === 0) return EMPTY_TREE;
-    return {
-      mode: TREE_MODE,
-      id: differs ? await writeObject(this.dir, "tree", encodeTree(entries)) : tree.id,
-      entries,
-    };
+    const edits = removed.length + added.length;
+    if (edits === 0) return { mode: TREE_MODE, id: tree.id, entries, rows: tree.rows };
+    const isSmallEdit = edits <= FEW_EDITS;
+    const rows = tree.rows && isSmallEdit ? editRows(tree.rows, removed, added) : rowsOf(entries);
+    const id = await writeObject(this.dir, "tree", encodeTree(rows));
+    return { mode: TREE_MODE, id, entries, rows: isSmallEdit ? rows : undefined };
   }
 
   /** The same for paths of any depth. */

@@ -59,13 +59,15 @@ export interface Store {
   readWithheld(sha: string): Promise<Withheld[]>;
   /** What differs in `workspace/` between two commits, without deletions. */
   changedFiles(from: string, to: string): Promise<Handoff[]>;
-  /** A readable diff of the work between two commits, cut at `maxBytes`. */
-  diff(from: string, to: string, maxBytes: number): Promise<string>;
+  /** A readable diff of the work in each span, cut at `maxBytes`, or `undefined` where its commits are not here. */
+  diffs(spans: readonly Span[], maxBytes: number): AsyncGenerator<string | undefined>;
 
   /** Queues an event for the next commit's `events.jsonl`. */
   append(event: HankEvent): void;
   /** Commits the workspace, archive, outputs and manifest as they are on disk. */
   save(request: SaveRequest): Promise<Saved>;
+  /** Commits what the last save missed in the archive and the outputs by trusting `touched`, if anything. */
+  saveStrays(codonId: string, title: string): Promise<Saved | undefined>;
   /** Commits only state and events. With `from`, the line goes on from that commit, and the old tip is the second parent. */
   note(request: NoteRequest): Promise<Checkpoint>;
   /** Goes on from an earlier commit, and brings back what was archived after it. It changes no file on disk. */
@@ -94,6 +96,12 @@ export interface Store {
   /** Writes a git bundle from which `restoreCommand` brings the remote branch up to date. */
   writeBundle(file: string): Promise<void>;
   close(): Promise<void>;
+}
+
+/** From one commit to another. */
+export interface Span {
+  from: string;
+  to: string;
 }
 
 /** By path: git's id and mode for the new content, or `null` for a deletion. */

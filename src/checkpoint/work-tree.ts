@@ -12,7 +12,7 @@ import type { History } from "./history.js";
 import { LeftOut } from "./left-out.js";
 import { ManifestReader } from "./manifest-reader.js";
 import type { Repository } from "./repository.js";
-import { type ScanRequest, scan } from "./scan.js";
+import { type Scanned, type ScanRequest, scan } from "./scan.js";
 import { statOf } from "./stamp.js";
 import type { Changes, SaveRequest, Withheld } from "./store.js";
 
@@ -25,7 +25,7 @@ export interface Capture {
 
 /**
  * A rig or agent may write to the archive without telling anyone. So a small one is searched in full at every save, and
- * a larger one as seldom as keeps the cost of a save constant.
+ * a larger one as seldom as keeps the cost of a save constant, until a search turns up such a stray.
  */
 const SMALL_ARCHIVE = 500;
 const ENTRIES_PER_SAVE = 48;
@@ -36,6 +36,8 @@ export class WorkTree {
   private readonly manifest: ManifestReader;
   private newestLeftOut = 0;
   private entriesUntilFullScan = 0;
+  private hasStrays = false;
+  private mayLackStrays = false;
 
   constructor(
     private readonly layout: Layout,
@@ -50,15 +52,6 @@ export class WorkTree {
   async capture(request: SaveRequest, parent: Tree, parentWithheld: Withheld[]): Promise<Capture> {
     const { layout } = this;
     const capture: Capture = { entries: new Map(), withheld: [], leftOut: [] };
-    const scanInto = async (name: string, options: Omit<ScanRequest, "previous">): Promise<number> => {
-      const { tree, withheld, entriesSeen } = await scan(this.repository, this.reader, {
-        ...options,
-        previous: subtree(parent, name),
-      });
-      capture.entries.set(name, tree);
-      capture.withheld.push(...withheld.map(({ path, reason }) => ({ path: `${name}/${path}`, reason })));
-      return entriesSeen;
-    };
     const put = (path: string, stored: Verdict | undefined): void => {
       capture.entries.set(path, stored && "id" in stored ? stored : undefined);
       if (stored && "reason" in stored) capture.withheld.push({ path, reason: stored.reason });
@@ -68,26 +61,26 @@ export class WorkTree {
     const leftOut =
       writtenSince === undefined ? undefined : new LeftOut(layout.agentRoot, writtenSince, this.newestLeftOut);
     const selection = { patterns: compilePatterns(request.patterns), always };
-    await scanInto(BRANCH.workspace, { root: layout.agentRoot, selection, leftOut });
+    await this.scanInto(capture, parent, BRANCH.workspace, { root: layout.agentRoot, selection, leftOut });
     this.newestLeftOut = Math.max(this.newestLeftOut, leftOut?.newest ?? 0);
     capture.leftOut = redactJson(leftOut?.names() ?? [], this.secrets);
 
-    this.entriesUntilFullScan -= ENTRIES_PER_SAVE;
-    const touched = this.entriesUntilFullScan > 0 ? request.touched : undefined;
-    let entriesSeen = 0;
-    for (const [name, root] of this.deliveries()) {
-      // What is withheld is in no tree, so it must be looked at again to stay on the list.
-      const paths = touched && [...touched, ...parentWithheld.map(({ path }) => path)];
-      const only = paths?.includes(name) ? undefined : paths?.flatMap((path) => below(name, path) ?? []);
-      if (only?.length !== 0) entriesSeen += await scanInto(name, { root, only });
-    }
-    if (!touched) this.entriesUntilFullScan = entriesSeen - SMALL_ARCHIVE;
+    await this.scanDeliveries(capture, parent, parentWithheld, request.touched);
 
     put(BRANCH.manifest, await this.manifest.read());
     if (request.patch) put(BRANCH.patch, await this.storePatch(request.patch, request.patchText));
     else capture.withheld.push(...parentWithheld.filter(({ path }) => path === BRANCH.patch));
-    capture.withheld = redactJson(capture.withheld, this.secrets).sort((a, b) => (a.path < b.path ? -1 : 1));
-    return capture;
+    return this.finish(capture);
+  }
+
+  /** Searches the archive and the outputs in full, if the last capture did not. Absent if that finds nothing new. */
+  async captureStrays(parent: Tree, parentWithheld: Withheld[]): Promise<Capture | undefined> {
+    if (!this.mayLackStrays) return undefined;
+    const withheld = parentWithheld.filter(({ path }) => !this.deliveries().some(([name]) => below(name, path)));
+    const capture: Capture = { entries: new Map(), withheld, leftOut: [] };
+    await this.scanDeliveries(capture, parent, parentWithheld, undefined);
+    const differs = [...capture.entries].some(([name, tree]) => tree?.id !== subtree(parent, name).id);
+    return differs || capture.withheld.length !== parentWithheld.length ? this.finish(capture) : undefined;
   }
 
   /** Writes only what differs. Returns the commit's directories with fresh stamps, where the disk now equals them. */
@@ -126,6 +119,45 @@ export class WorkTree {
       changes.set(path, `${file.id} ${file.mode}`);
     }
     return changes;
+  }
+
+  private async scanDeliveries(
+    capture: Capture,
+    parent: Tree,
+    parentWithheld: Withheld[],
+    touched: string[] | undefined,
+  ): Promise<void> {
+    this.entriesUntilFullScan -= ENTRIES_PER_SAVE;
+    const isFull = !touched || this.hasStrays || this.entriesUntilFullScan <= 0;
+    // What is withheld is in no tree, so it must be looked at again to stay on the list.
+    const told = touched && [...touched, ...parentWithheld.map(({ path }) => path)];
+    let entriesSeen = 0;
+    for (const [name, root] of this.deliveries()) {
+      const named = told?.includes(name) ? undefined : told?.flatMap((path) => below(name, path) ?? []);
+      if (!isFull && named?.length === 0) continue;
+      const found = await this.scanInto(capture, parent, name, { root, only: isFull ? undefined : named });
+      entriesSeen += found.entriesSeen;
+      if (isFull && named) this.hasStrays ||= hasOthers(subtree(parent, name), found.tree, new Set(named));
+    }
+    if (isFull) this.entriesUntilFullScan = entriesSeen - SMALL_ARCHIVE;
+    this.mayLackStrays = !isFull;
+  }
+
+  private async scanInto(
+    capture: Capture,
+    parent: Tree,
+    name: string,
+    area: Omit<ScanRequest, "previous">,
+  ): Promise<Scanned> {
+    const found = await scan(this.repository, this.reader, { ...area, previous: subtree(parent, name) });
+    capture.entries.set(name, found.tree);
+    capture.withheld.push(...found.withheld.map(({ path, reason }) => ({ path: `${name}/${path}`, reason })));
+    return found;
+  }
+
+  private finish(capture: Capture): Capture {
+    const withheld = redactJson(capture.withheld, this.secrets).sort((a, b) => (a.path < b.path ? -1 : 1));
+    return { ...capture, withheld };
   }
 
   private async lay(
@@ -178,6 +210,11 @@ export class WorkTree {
 
 const below = (dir: string, path: string): string | undefined =>
   path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : undefined;
+
+/** Whether a file is new or changed that is not at or below one of the named paths. */
+function hasOthers(before: Tree, after: Tree, named: Set<string>): boolean {
+  return [...newFiles(before, after)].some(([path]) => ![path, ...parentsOf([path])].some((one) => named.has(one)));
+}
 
 /** An agent may have left a directory read-only. */
 function unlockParents(root: string, path: string): void {

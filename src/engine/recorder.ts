@@ -1,3 +1,4 @@
+import { entriesOf, isDone, isWork } from "../checkpoint/entries.js";
 import type { CodonRecord, ExecutionState } from "../checkpoint/state.js";
 import type { Saved, Store, WorkKind } from "../checkpoint/store.js";
 import { keepCopies } from "../workspace/keepsakes.js";
@@ -21,6 +22,8 @@ export interface SaveOptions {
   /** What we put in the archive and the outputs, by its path on the branch. */
   touched?: string[];
 }
+
+const MAY_END_THE_RUN: WorkKind[] = ["interim", "error", "exit"];
 
 const WITHHELD = {
   secret: "holds a secret, so it is left off the branch and out of the artifact",
@@ -56,7 +59,7 @@ export class Recorder {
   }
 
   async save(kind: WorkKind, { id, codon }: CodonRun, options: SaveOptions = {}): Promise<Saved> {
-    const { workspace, emit } = this.parts;
+    const { workspace } = this.parts;
     const { title = codon.name, record, writtenSince, leftOut, finalMessage, touched = [] } = options;
     const saved = await this.store.save({
       kind,
@@ -70,16 +73,22 @@ export class Recorder {
         : { writtenSince, leftOut }),
       state: { ...this.snapshot(), finalMessage },
       record,
-      touched,
+      touched: MAY_END_THE_RUN.includes(kind) ? undefined : touched,
     });
     // A merge names files that an iteration wrote, and that may not be in this workspace yet.
     if (saved.leftOut.length > 0) keepCopies(workspace.layout, saved.sha, leftOut ? [] : saved.leftOut);
-    emit("checkpoint.created", { codonId: id, kind, sha: saved.sha });
-    for (const { path, reason } of saved.withheld) {
-      const message = `${path} ${WITHHELD[reason]}`;
-      emit("error", { message, fatal: false, severity: "warning", codon: id, code: "withheld" });
-    }
+    this.announce(saved, id);
     return saved;
+  }
+
+  /** A large archive is not searched at every save. This makes up for that, where no further save may come. */
+  async saveStrays(): Promise<void> {
+    const last = entriesOf(this.store.line).at(-1);
+    const tip = last?.commits.at(-1);
+    // After a note, a new checkpoint would void the parallel iterations that began from the last one.
+    if (!last || !tip || !isDone(last) || !isWork(tip)) return;
+    const saved = await this.store.saveStrays(last.id, "files written to the archive directly");
+    if (saved) this.announce(saved, last.id);
   }
 
   /** Waits for the push, so that the runner can vanish during the next step without taking paid work along. */
@@ -90,5 +99,14 @@ export class Recorder {
     this.warnedOfPush = true;
     const message = `${fault.message}; ${fault.remedy}`;
     this.parts.emit("error", { message, fatal: false, severity: "warning", code: "push" });
+  }
+
+  private announce({ kind, sha, withheld }: Saved, codonId: string): void {
+    const { emit } = this.parts;
+    emit("checkpoint.created", { codonId, kind, sha });
+    for (const { path, reason } of withheld) {
+      const message = `${path} ${WITHHELD[reason]}`;
+      emit("error", { message, fatal: false, severity: "warning", codon: codonId, code: "withheld" });
+    }
   }
 }

@@ -21,6 +21,7 @@ export async function runSteps(context: Context, cursor: Cursor, firstReentry?: 
     }
 
     if (within?.ci.parallel) {
+      await context.recorder.saveStrays();
       const ending = await context.runParallel(cursor, items);
       if (ending) return ending;
       continue;

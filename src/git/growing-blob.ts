@@ -2,40 +2,44 @@ import { existsSync } from "node:fs";
 import { headerOf, looseFile, objectId, writeLoose } from "./objects.js";
 import { type Block, compressedBlock, storedBlock, streamOf } from "./zlib-stream.js";
 
-const BLOCK_BYTES = 4096;
+const BLOCK_BYTES = 16 * 1024;
 
 /** Writes one version after another of a file that changes mostly at its end, and compresses only what is new. */
 export class GrowingBlob {
-  private content: Buffer = Buffer.alloc(0);
-  private blocks: Block[] = [];
-
-  constructor(private readonly gitDir: string) {}
+  /** `known` are the whole blocks of the last version. */
+  constructor(
+    private readonly gitDir: string,
+    private known: { bytes: Uint8Array; block: Block }[] = [],
+  ) {}
 
   /** One that goes on from the same version. */
   fork(): GrowingBlob {
-    return Object.assign(new GrowingBlob(this.gitDir), { content: this.content, blocks: this.blocks });
+    return new GrowingBlob(this.gitDir, this.known);
   }
 
   /** How many bytes at the start of `content` are known to be those of the last version. */
   sharedBytes(content: Buffer): number {
-    let end = Math.min(this.blocks.length, Math.floor(content.length / BLOCK_BYTES)) * BLOCK_BYTES;
-    // The old end may have changed too. A change further up is rare, and starts all over.
-    if (end > 0 && content.compare(this.content, end - BLOCK_BYTES, end, end - BLOCK_BYTES, end)) end -= BLOCK_BYTES;
-    return content.compare(this.content, 0, end, 0, end) ? 0 : end;
+    const changed = this.known.findIndex(({ bytes }, index) => !blockAt(content, index).equals(bytes));
+    return (changed < 0 ? this.known.length : changed) * BLOCK_BYTES;
   }
 
   write(content: Buffer): string {
-    let at = this.sharedBytes(content);
-    const blocks = this.blocks.slice(0, at / BLOCK_BYTES);
-    for (; at + BLOCK_BYTES <= content.length; at += BLOCK_BYTES) {
-      blocks.push(compressedBlock(content.subarray(at, at + BLOCK_BYTES)));
+    const known = this.known.slice(0, this.sharedBytes(content) / BLOCK_BYTES);
+    while ((known.length + 1) * BLOCK_BYTES <= content.length) {
+      // A copy, which does not keep all of `content` alive.
+      const bytes = new Uint8Array(blockAt(content, known.length));
+      known.push({ bytes, block: compressedBlock(bytes) });
     }
-    [this.content, this.blocks] = [content, blocks];
+    this.known = known;
 
     const id = objectId("blob", content);
     if (existsSync(looseFile(this.gitDir, id))) return id;
-    const stream = streamOf([storedBlock(headerOf("blob", content)), ...blocks, storedBlock(content.subarray(at))]);
-    writeLoose(this.gitDir, id, stream);
+    const [header, rest] = [headerOf("blob", content), blockAt(content, known.length)];
+    writeLoose(this.gitDir, id, streamOf([storedBlock(header), ...known.map(({ block }) => block), storedBlock(rest)]));
     return id;
   }
+}
+
+function blockAt(content: Buffer, index: number): Buffer {
+  return content.subarray(index * BLOCK_BYTES, (index + 1) * BLOCK_BYTES);
 }

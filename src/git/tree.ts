@@ -10,6 +10,8 @@ export interface Tree {
   readonly mode: typeof TREE_MODE;
   readonly id: string;
   readonly entries: ReadonlyMap<string, Entry>;
+  /** The entries as they were encoded, so that an edit of a wide directory need not do that again. */
+  readonly rows?: readonly Row[];
 }
 
 export type Entry = File | Tree;
@@ -36,32 +38,33 @@ export function isSafeName(name: string): boolean {
 }
 
 /** An entry as git sorts and stores it. Bytes are held as Latin-1, in which strings compare the same way. */
-interface Row {
-  name: string;
+export interface Row {
   key: string;
   bytes: string;
 }
 
-/** A wide directory, such as the archive of a long loop, is encoded again for each entry that it gains. */
-const WIDE = 64;
-const knownRows = new WeakMap<object, Row>();
+export type Named = readonly [name: string, entry: Pick<StoredEntry, "mode" | "id">];
 
-export function encodeTree(entries: ReadonlyMap<string, Pick<StoredEntry, "mode" | "id">>): Buffer {
-  const rows: Row[] = [];
-  entries.forEach((entry, name) => {
-    const known = knownRows.get(entry);
-    const row = known?.name === name ? known : rowOf(name, entry);
-    if (row !== known && entries.size > WIDE) knownRows.set(entry, row);
-    rows.push(row);
-  });
-  rows.sort((a, b) => (a.key < b.key ? -1 : 1));
+export function rowsOf(entries: Iterable<Named>): Row[] {
+  return Array.from(entries, rowOf).sort((a, b) => (a.key < b.key ? -1 : 1));
+}
+
+export function editRows(rows: readonly Row[], removed: Named[], added: Named[]): Row[] {
+  const edited = [...rows];
+  const placeOf = ({ key }: Row): number => edited.findLastIndex((row) => row.key < key) + 1;
+  for (const row of removed.map(rowOf)) edited.splice(placeOf(row), 1);
+  for (const row of added.map(rowOf)) edited.splice(placeOf(row), 0, row);
+  return edited;
+}
+
+export function encodeTree(rows: readonly Row[]): Buffer {
   return Buffer.from(rows.map(({ bytes }) => bytes).join(""), "latin1");
 }
 
-function rowOf(name: string, { mode, id }: Pick<StoredEntry, "mode" | "id">): Row {
+function rowOf([name, { mode, id }]: Named): Row {
   const text = Buffer.byteLength(name) === name.length ? name : Buffer.from(name).toString("latin1");
   const bytes = `${mode} ${text}\0${Buffer.from(id, "hex").toString("latin1")}`;
-  return { name, key: mode === TREE_MODE ? `${text}/` : text, bytes };
+  return { key: mode === TREE_MODE ? `${text}/` : text, bytes };
 }
 
 /** Returns `undefined` for bytes that are not a tree. */

@@ -169,6 +169,7 @@ async function work(run: Run, madeProgress: () => boolean): Promise<RunEnd> {
   warnOfLacks(run);
 
   const ending = ceilings.stop ?? reuse.waiting ?? (await runSteps(context, position.cursor, position.reentry));
+  await context.recorder.saveStrays();
   const end = "status" in ending ? ending : endAfterStop(ending, madeProgress());
 
   const isWhole = isExact || hasWork || (await checkpointsHoldAll(run));

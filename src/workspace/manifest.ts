@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, lstatSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { UserError } from "../user-error.js";
 import { replaceFile } from "./confined-files.js";
@@ -23,9 +23,9 @@ const manifest = z.object({
 export type ManifestEntry = Readonly<z.infer<typeof manifest>["entries"][number]>;
 
 /** A long loop adds to a growing manifest in every iteration, so no entry is parsed or printed twice. */
-const lastWritten = new WeakMap<Layout, { version?: string; body: Buffer; entries: readonly ManifestEntry[] }>();
+const lastWritten = new WeakMap<Layout, { version?: string; entries: readonly ManifestEntry[] }>();
 
-const HEAD = '{\n  "version": "1.0.0",\n  "entries": [';
+const END = "\n  ]\n}\n";
 
 /** Tells a manifest from those before it, since each is written as a new file. Absent if there is none. */
 export function versionOf(manifestFile: string): string | undefined {
@@ -48,16 +48,19 @@ export function readManifest(layout: Layout): readonly ManifestEntry[] {
 }
 
 export function writeManifest(layout: Layout, entries: readonly ManifestEntry[]): void {
+  const { manifestFile, draftsDir } = layout;
   const last = lastWritten.get(layout);
-  const kept = last?.entries.every((entry, index) => entry === entries[index]) ? last : undefined;
-  const count = kept?.entries.length ?? 0;
-  const added = entries.slice(count).map((entry, index) => `${count + index > 0 ? "," : ""}${print(entry)}`);
-  const end = entries.length > 0 ? "\n  ]\n}\n" : "]\n}\n";
-  const content = Buffer.concat([kept?.body ?? Buffer.from(HEAD), Buffer.from(added.join("") + end)]);
-  replaceFile(layout.manifestFile, layout.draftsDir, (draft) => writeFileSync(draft, content));
-  lastWritten.set(layout, { version: versionOf(layout.manifestFile), body: content.subarray(0, -end.length), entries });
+  const before = last && last.version === versionOf(manifestFile) ? last.entries : [];
+  const onlyAdds = before.length > 0 && before.every((entry, index) => entry === entries[index]);
+  replaceFile(manifestFile, draftsDir, (draft) => {
+    if (!onlyAdds) return writeFileSync(draft, `${JSON.stringify({ version: "1.0.0", entries }, null, 2)}\n`);
+    copyFileSync(manifestFile, draft);
+    truncateSync(draft, statSync(draft).size - END.length);
+    appendFileSync(draft, entries.slice(before.length).map(print).join("") + END);
+  });
+  lastWritten.set(layout, { version: versionOf(manifestFile), entries });
 }
 
 function print(entry: ManifestEntry): string {
-  return `\n${JSON.stringify(entry, null, 2)}`.replaceAll("\n", "\n    ");
+  return `,\n${JSON.stringify(entry, null, 2)}`.replaceAll("\n", "\n    ");
 }

@@ -79,9 +79,10 @@ function countForks(): number {
 function membersByProc(leader: number, born: number, forksBefore: number, assignment: string): number[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
   // Asking after every process of the machine costs more than a short command does.
-  const idsOnlyRose = Number(readProc("sys/kernel/ns_last_pid")) >= leader && countForks() - forksBefore < FEW_FORKS;
+  const newest = Number(readProc("sys/kernel/ns_last_pid"));
+  const idsOnlyRose = newest >= leader && countForks() - forksBefore < FEW_FORKS;
   return pids.filter((pid) => {
-    if (idsOnlyRose && pid < leader) return false;
+    if (idsOnlyRose && (pid < leader || pid > newest)) return false;
     const status = readStatus(pid);
     if (!status?.running || status.started < born) return false;
     return status.group === leader || readProc(`${pid}/environ`)?.includes(assignment);

@@ -113,7 +113,7 @@ test("attributes change no byte, and a planted filter or diff driver does not ru
   const before = tip();
   const { sha } = await save("a", { ".gitattributes": "* text eol=lf ident filter=x diff=x", "f.txt": "$Id: 1 $\r\n" });
   expect(await read(sha, "workspace/f.txt")).toBe("$Id: 1 $\r\n");
-  expect(await store.diff(before, sha, 10_000)).toContain("+++ b/f.txt");
+  expect((await store.diffs([{ from: before, to: sha }], 10_000).next()).value).toContain("+++ b/f.txt");
   expect(fs.existsSync(ran)).toBe(false);
 });
 
@@ -219,6 +219,89 @@ test("a large archive is searched where the caller says, and in full now and the
   expect(await files(sha, "rigArchive")).toContain("untold/f");
 });
 
+test("once a search has found a file that nobody told of, every save searches", async () => {
+  const { root, save, files } = await startTestStore();
+  writeTree(root, numbered("rigArchive", 400));
+  await save("a", {}, { touched: [] });
+  writeTree(root, { "rigArchive/untold": "" });
+  expect(await files((await save("b", {}, { touched: [] })).sha, "rigArchive")).toContain("untold");
+});
+
+test("what a save missed in a large archive can be added to it, without the workspace's later changes", async () => {
+  const { root, store, save, files, tip } = await startTestStore({ secrets: createSecrets([SECRET]) });
+  writeTree(root, numbered("rigArchive", 400));
+  await save("a", { f: "", ".env": SECRET });
+  await save("b", {}, { touched: [] });
+  expect(await store.saveStrays("b", "")).toBeUndefined();
+
+  await save("c", {}, { touched: [] });
+  writeTree(root, { "rigArchive/untold": "", "output/key": SECRET, "agentRoot/later": "" });
+  const withheld = [{ path: "output/key", reason: "secret" }];
+  expect(await store.saveStrays("c", "")).toMatchObject({ kind: "archive", codonId: "c", withheld });
+  expect(await files(tip(), "rigArchive")).toContain("untold");
+  expect(await files(tip())).toEqual(["f"]);
+  expect((await store.readWithheld(tip())).map(({ path }) => path)).toEqual(["output/key", "workspace/.env"]);
+});
+
+test("a manifest that grows, shrinks and gains a secret is stored as it is, but for the secret", async () => {
+  const { layout, save, read, git } = await startTestStore({ secrets: createSecrets([SECRET]) });
+  const line = (index: number) => `"päth ${index}",\n`;
+  const lines = (count: number) => Array.from({ length: count }, (_, index) => line(index)).join("");
+  const straddling = `${lines(2000).slice(0, 10_000)}"`.padEnd(15_000, "x");
+  const padded = straddling + "x".repeat(16 * 1024 - 10 - Buffer.byteLength(straddling));
+  const versions = [
+    lines(10),
+    lines(3000),
+    lines(6000),
+    `x${lines(6000)}`,
+    lines(2000),
+    "",
+    `${padded}${SECRET.slice(0, 10)}"`,
+  ];
+  for (const text of [...versions, `${padded}${SECRET}"`, `${padded}${SECRET}"\n${lines(3000)}`]) {
+    fs.writeFileSync(layout.manifestFile, text);
+    expect(await read((await save("a")).sha, "archive-manifest.json")).toBe(text.replace(SECRET, "***"));
+  }
+  expect(git("fsck", "--strict")).toBe("");
+});
+
+test("diffs come in order and cut, also around a huge one, an unknown commit and a lost file", async () => {
+  const { layout, store, save, tip, git } = await startTestStore();
+  const spans = [];
+  const lookalike = `${"0".repeat(40)} ${"0".repeat(40)}\n`;
+  for (const files of [
+    { a: lookalike },
+    {},
+    { b: "x\n".repeat(50_000) },
+    { a: "2\n" },
+    { c: "lost\n" },
+    { a: "3\n" },
+  ]) {
+    spans.push({ from: tip(), to: (await save("a", files)).sha });
+  }
+  const diffsOf = async (wanted, maxBytes) => {
+    const diffs = [];
+    for await (const diff of store.diffs(wanted, maxBytes)) diffs.push(diff);
+    return diffs;
+  };
+  const whole = (await Promise.all(spans.map((span) => diffsOf([span], 1e6)))).flat();
+  expect(whole.map((diff) => diff?.split("\n").at(-2))).toEqual([
+    `+${lookalike.trim()}`,
+    undefined,
+    "+x",
+    "+2",
+    "+lost",
+    "+3",
+  ]);
+  for (const limit of [100, 190, 300, 1000])
+    expect(await diffsOf(spans, limit)).toEqual(whole.map((diff) => diff?.slice(0, limit)));
+
+  const lost = git("rev-parse", `${tip()}:workspace/c`);
+  fs.rmSync(join(layout.gitDir, "objects", lost.slice(0, 2), lost.slice(2)));
+  const unknown = { from: "1".repeat(40), to: tip() };
+  expect(await diffsOf([unknown, ...spans], 1e6)).toEqual([undefined, ...whole.with(4, undefined)]);
+});
+
 test("a long journal is set aside in parts, and reads back whole across a restart", async () => {
   const { store, state, save, files, tip } = await startTestStore();
   const events = Array.from({ length: 7 }, (_, index) => info(`${index}`.repeat(50_000)));
@@ -243,7 +326,9 @@ test("reads are cut where they are asked to be", async () => {
   expect(await store.listFiles(first.sha, "workspace")).toMatchObject([{ path: "big", size: 400_000 }, { size: 0 }]);
   expect((await store.changedFiles(first.sha, second.sha)).map(({ path }) => path)).toEqual(["big", "new/f"]);
   for (const limit of [300, 301])
-    expect(await store.diff(first.sha, second.sha, limit)).toMatch(/^diff --git a\/big.{100,280}é$/s);
+    expect((await store.diffs([{ from: first.sha, to: second.sha }], limit).next()).value).toMatch(
+      /^diff --git a\/big.{100,280}é$/s,
+    );
 });
 
 test("a read-only store sees a live execution and writes nothing", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { encodeTree } from "../../src/git/tree.js";
+import { encodeTree, rowsOf } from "../../src/git/tree.js";
 import { git, scratch } from "../support/files.js";
 import { openTestStore, REF, remoteOf, startTestStore, stateOf } from "../support/store.js";
 
@@ -29,7 +29,7 @@ function forge() {
     if (typeof node === "string") return { mode: "100644", id: write("blob", node) };
     if (typeof node.mode === "string") return { mode: node.mode, id: String(node.id) };
     const entries = new Map(Object.entries(node).map(([name, child]) => [name, entry(child)]));
-    return { mode: "40000", id: write("tree", encodeTree(entries)) };
+    return { mode: "40000", id: write("tree", encodeTree(rowsOf(entries))) };
   };
   const commit = (files: Node, message: string, ...parents: string[]) => {
     const sha = git(dir, "commit-tree", "-m", message, ...parents.flatMap((parent) => ["-p", parent]), entry(files).id);

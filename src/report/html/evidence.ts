@@ -1,4 +1,4 @@
-import type { Checkpoint, Store } from "../../checkpoint/store.js";
+import type { Checkpoint, Span, Store } from "../../checkpoint/store.js";
 import type { Secrets } from "../../gate/secrets.js";
 import type { CodonState } from "../codon-state.js";
 import { type FileContent, gatherHandoffs, type HandoffFiles, readContent } from "../handoffs.js";
@@ -7,7 +7,7 @@ import { codonsOf } from "../steps.js";
 import { type Codon, type Entry, REPORT_LIMITS } from "./model.js";
 import { readTranscripts } from "./transcripts.js";
 
-export type ReportStore = Pick<Store, "line" | "readFile" | "listFiles" | "diff">;
+export type ReportStore = Pick<Store, "line" | "readFile" | "listFiles" | "diffs">;
 
 type Changes = Pick<Codon, "diff" | "patch">;
 
@@ -53,28 +53,34 @@ async function readArchive(store: ReportStore, files: Map<string, FileContent>):
 
 async function readChanges(store: ReportStore, codons: CodonState[]): Promise<Map<string, Changes>> {
   const bases = basesOf(store.line);
+  const spans = codons
+    .flatMap(({ id, checkpoint: to, rigCheckpoint }) => {
+      const from = bases.get(to ?? "") ?? rigCheckpoint;
+      return from && to ? { id, from, to } : [];
+    })
+    .reverse()
+    .slice(0, REPORT_LIMITS.diffs);
+  const { diffBytes, diffBytesInAll } = REPORT_LIMITS;
+  const diffs = store.diffs(spans, diffBytes);
   const changes = new Map<string, Changes>();
-  let room = REPORT_LIMITS.diffBytesInAll;
-  for (const { id, checkpoint, rigCheckpoint } of codons.toReversed()) {
-    if (room <= 0 || changes.size === REPORT_LIMITS.diffs) break;
-    const base = bases.get(checkpoint ?? "") ?? rigCheckpoint;
-    if (!checkpoint || !base) continue;
-    const { diff, patch } = await changesBetween(store, base, checkpoint);
-    changes.set(id, { diff, patch });
-    room -= (diff?.text?.length ?? 0) + (patch?.text?.length ?? 0);
+  let room = diffBytesInAll;
+  for (const span of spans) {
+    if (room <= 0) break;
+    // The commits come from events, and may not be here. The page then says that it has no diff.
+    const text: string | undefined = (await diffs.next()).value;
+    const diff = text === undefined ? undefined : { text, cut: Buffer.byteLength(text) >= diffBytes };
+    const patch = await newPatch(store, span);
+    changes.set(span.id, { diff, patch });
+    room -= (text?.length ?? 0) + (patch?.text?.length ?? 0);
   }
   return changes;
 }
 
-async function changesBetween(store: ReportStore, base: string, checkpoint: string): Promise<Changes> {
-  const { diffBytes } = REPORT_LIMITS;
-  // The commits come from events, and may not be here. The page then says that it has no diff.
-  const text = await store.diff(base, checkpoint, diffBytes).catch(() => undefined);
-  const diff = text === undefined ? undefined : { text, cut: Buffer.byteLength(text) >= diffBytes };
-  const after = await readContent(store, checkpoint, "changes.patch", diffBytes);
-  const before = after && (await readContent(store, base, "changes.patch", diffBytes));
+async function newPatch(store: ReportStore, { from, to }: Span): Promise<Changes["patch"]> {
+  const after = await readContent(store, to, "changes.patch", REPORT_LIMITS.diffBytes);
+  const before = after && (await readContent(store, from, "changes.patch", REPORT_LIMITS.diffBytes));
   const isNew = after?.text && (after.size !== before?.size || after.text !== before.text);
-  return { diff, patch: isNew ? { text: after.text, cut: after.cut } : undefined };
+  return isNew ? { text: after.text, cut: after.cut } : undefined;
 }
 
 /** For each commit of an agent's work, the commit that the agent began from: after the rig, before any task. */
