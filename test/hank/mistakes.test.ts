@@ -60,6 +60,8 @@ describe("one mistake gives one diagnostic", () => {
     ["a string for a list", one({ checkpointedFiles: "notes.md" }), "square brackets"],
     ["a number in env", one({ env: { "A/~": 1 } }), 'write "1"'],
     ["a short form of continue", one({ continuationMode: "continue" }), '"continue-previous"'],
+    ["an iteration's id", hankOf(loop("l", 2, [retrying("a")]), codon("a#1")), "rename"],
+    ["an id that no object can hold", hankOf(codon("__proto__")), "rename"],
     ["a loop with no type", hankOf(loop("l", 2, [retrying("a")], { type: undefined })), '"loop"'],
     ["a loop whose body is misnamed", hankOf(loop("l", 2, undefined, { steps: [retrying("a")] })), '"codons"'],
     ["a codon field at the top", withTop({ rigSetup: [] }, codon("a")), "into a codon"],

@@ -15,8 +15,22 @@ export function* checkStructure({ steps, codons }: Draft): Generator<Finding> {
     const related = { at: first, message: "first used here" };
     yield { rule: "duplicate-name", at, message: `two codons are named ${quote(at.value)}`, hint, related };
   }
+  yield* checkReservedIds(steps, all);
   for (const { field } of all) yield* checkArchiveSafety(fieldOf(field).get("archiveOnSuccess"));
   for (const codon of codons) yield* checkFailureHandling(codon);
+}
+
+/** A run finds its finished work by id, so no id may be mistaken for an iteration's, or be lost as a key. */
+function* checkReservedIds(steps: DraftStep[], all: DraftStep[]): Generator<Finding> {
+  const looped = steps.flatMap((step) => (step.kind === "loop" ? step.codons : []));
+  const loopedIds = new Set(looped.map(({ field }) => field.get("id").value));
+  for (const at of all.map(({ field }) => fieldOf(field).get("id"))) {
+    const hint = "rename it";
+    if (at.value === "__proto__") yield { rule: "invalid-field", at, message: 'the id "__proto__" is reserved', hint };
+    const [id, stem] = /^(.*)#\d+$/s.exec(at.value ?? "") ?? [];
+    if (id === undefined || stem === undefined || !loopedIds.has(stem)) continue;
+    yield { rule: "duplicate-id", at, message: `the id ${quote(id)} is that of an iteration of ${quote(stem)}`, hint };
+  }
 }
 
 /** What codons and loops have in common. */
