@@ -2,6 +2,7 @@ import { openStore } from "../checkpoint/open.js";
 import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
 import { type PlanView, renderPlan, viewOfPlan } from "../report/plan.js";
+import { forecastIterations } from "../run/forecast.js";
 import { planRun } from "../run/plan-run.js";
 import { UserError } from "../user-error.js";
 import { layoutAt } from "../workspace/layout.js";
@@ -27,7 +28,10 @@ export async function plan(args: string[], host: Host): Promise<number> {
   const store = await openStore({ ...valid.execution, layout, readOnly: true });
   let view: PlanView;
   try {
-    view = viewOfPlan(valid.options.hank, (await planRun({ host, layout, store }, valid.options)).reuse);
+    const { hank, workspace, startNew } = valid.options;
+    const planned = await planRun({ host, layout, store }, valid.options);
+    const site = { hank, layout, store, isRepo: workspace === "repo" };
+    view = viewOfPlan(hank, planned.reuse, startNew ? new Map() : await forecastIterations(site, planned));
   } finally {
     await store.close();
   }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Stop } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
 import type { Cursor } from "../engine/cursor.js";
@@ -5,6 +6,7 @@ import type { RunEnd } from "../engine/events.js";
 import { limitOf } from "../engine/plan.js";
 import { UserError } from "../user-error.js";
 import { removeTree } from "../workspace/confined-files.js";
+import { hashFile } from "../workspace/tree-copy.js";
 import { type Halt, Lanes } from "./lanes.js";
 import { iterationsOfRole, shardDone, split, unfinishedShards } from "./matrix.js";
 import { Merger } from "./merge.js";
@@ -12,7 +14,7 @@ import type { LoopRun, Parallel } from "./parallel.js";
 import { resultsDir } from "./result.js";
 import { findFinished, keysOf } from "./reuse.js";
 
-const MAX_ITERATIONS = 10_000;
+export const MAX_ITERATIONS = 10_000;
 
 /** Reuses what it can, runs the other iterations side by side, then merges them all in order. */
 export async function runParallelLoop(
@@ -30,9 +32,11 @@ export async function runParallelLoop(
       "split it",
     );
   }
-  const keys = keysOf(context, loop, count, items);
+  const { recorder, workspace } = context;
+  const hashed = items?.map((item): [string, string] => [item, hashFile(join(workspace.layout.agentRoot, item))]);
+  const keys = keysOf(loop, recorder.state.fingerprints, recorder.store.line, hashed);
   const run: LoopRun = { context, parallel, cursor, loop, stepIndex, items, keys, done: new Map() };
-  context.recorder.state.node = loop.id;
+  recorder.state.node = loop.id;
 
   const wanted = iterationsOfRole(run);
   await findFinished(run, wanted);

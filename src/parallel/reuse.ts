@@ -1,33 +1,47 @@
-import { join } from "node:path";
 import { entriesOf, isDone, isWork, leftOutOf } from "../checkpoint/entries.js";
 import { DamagedHistory, shortSha } from "../checkpoint/format.js";
+import type { Fingerprint, Iterations } from "../checkpoint/state.js";
+import type { Checkpoint, Store } from "../checkpoint/store.js";
 import { digest } from "../digest.js";
-import type { Context } from "../engine/context.js";
 import { ownAmong } from "../engine/handoffs.js";
 import { codonsFrom, needsOf } from "../engine/needs.js";
-import type { Loop } from "../hank/hank.js";
-import { hashFile } from "../workspace/tree-copy.js";
+import { limitOf } from "../engine/plan.js";
+import type { Hank, Loop } from "../hank/hank.js";
+import type { Layout } from "../workspace/layout.js";
 import { type Iteration, type LoopRun, placesOf } from "./parallel.js";
 import { hasResult } from "./result.js";
 
 /** An item's path counts as well as its content, since an agent sees it and may name files after it. */
-export function keysOf({ recorder, workspace }: Context, loop: Loop, count: number, items?: string[]): string[] {
+export function keysOf(
+  loop: Loop,
+  fingerprints: Record<string, Fingerprint>,
+  lineBefore: readonly Checkpoint[],
+  items?: [path: string, hash: string][],
+): string[] {
   const codons = loop.codons.map(({ id, ci }) => {
-    const { inputs, items: _, itemList: __, ...parts } = recorder.state.fingerprints[id] ?? {};
+    const { inputs, items: _, itemList: __, ...parts } = fingerprints[id] ?? {};
     return items && ci.reads === undefined ? parts : { ...parts, inputs };
   });
   const body = digest(codons);
-  const start = recorder.store.line.findLast((commit) => isWork(commit) || commit.kind === "rollback")?.sha;
-  return Array.from({ length: count }, (_, index) => {
-    const item = items?.[index];
-    const own = item === undefined ? [index, start] : [item, hashFile(join(workspace.layout.agentRoot, item))];
-    return `${loop.id}:${digest([body, own])}`;
-  });
+  const start = lineBefore.findLast((commit) => isWork(commit) || commit.kind === "rollback")?.sha;
+  const identities = items ?? Array.from({ length: limitOf(loop) }, (_, index) => [index, start]);
+  return identities.map((own) => `${loop.id}:${digest([body, own])}`);
+}
+
+/** The finished iterations that the next run may reuse. */
+export async function reusableIterations(store: Store): Promise<Iterations> {
+  const tip = store.line.at(-1);
+  if (!tip) return {};
+  const { status } = await store.readState(tip.sha);
+  const known = Object.entries(await store.readIterations(tip.sha));
+  return Object.fromEntries(known.filter(([, { provisional }]) => !provisional || status !== "completed"));
 }
 
 /** Fills `done` with the iterations, among these, that an earlier run or a shard has finished. */
 export async function findFinished(run: LoopRun, wanted: number[]): Promise<void> {
   const { context, parallel, loop, keys, done } = run;
+  const { hank, workspace, recorder } = context;
+  const site = { hank, layout: workspace.layout, store: recorder.store, isRepo: workspace.repo !== undefined };
   const current = new Set(keys);
   for (const key of Object.keys(parallel.finished)) {
     if (key.slice(0, key.lastIndexOf(":")) === loop.id && !current.has(key)) delete parallel.finished[key];
@@ -39,7 +53,7 @@ export async function findFinished(run: LoopRun, wanted: number[]): Promise<void
     if (!lane || context.ceilings.stop) continue;
     const iteration = { lane, line: await context.recorder.store.readLane(lane), isReused: !parallel.joined.has(key) };
     checkShape(loop, iteration);
-    const gap = await gapIn(run, iteration);
+    const gap = await gapIn(site, run.stepIndex, iteration);
     const mustDo = parallel.role?.kind === "join";
     if (gap) {
       const message = `iteration ${index} of "${loop.id}" ${mustDo ? "is merged without" : "runs again, for want of"} ${gap}`;
@@ -63,12 +77,21 @@ function checkShape({ codons }: Loop, { lane, line }: Iteration): void {
   }
 }
 
+export interface Site {
+  hank: Hank;
+  layout: Layout;
+  store: Store;
+  isRepo: boolean;
+}
+
 /** What the iteration made that its commits lack, and that the rest of the run cannot do without. */
-async function gapIn({ context, stepIndex }: LoopRun, { lane, line }: Iteration): Promise<string | undefined> {
-  const { hank, workspace, recorder } = context;
-  const { store } = recorder;
-  if (hasResult(workspace.layout, lane)) return undefined;
-  if (workspace.repo) return "its changes to the repository, which an iteration's own checkpoints do not hold";
+export async function gapIn(
+  { hank, layout, store, isRepo }: Site,
+  stepIndex: number,
+  { lane, line }: Iteration,
+): Promise<string | undefined> {
+  if (hasResult(layout, lane)) return undefined;
+  if (isRepo) return "its changes to the repository, which an iteration's own checkpoints do not hold";
 
   const before = new Set((await store.readWithheld(lane.base)).map(({ path }) => path));
   const withheld = (await store.readWithheld(lane.tip)).find(({ path }) => !before.has(path));

@@ -1,5 +1,6 @@
 import { isDone } from "../checkpoint/entries.js";
 import type { Hank, Step } from "../hank/hank.js";
+import type { Forecast } from "../run/forecast.js";
 import type { Reuse } from "../run/reuse.js";
 import { sumCosts } from "./codon-state.js";
 import { counted, money, someOf } from "./format.js";
@@ -8,7 +9,7 @@ import { counted, money, someOf } from "./format.js";
 export interface PlanView {
   version: 1;
   /** `resume` goes on inside a codon. A loop that has iterations to run stands under its own id. */
-  steps: { id: string; action: "reuse" | "resume" | "run" | "skip"; detail?: string }[];
+  steps: { id: string; action: "reuse" | "resume" | "run" | "skip"; detail?: string; reusedIterations?: number }[];
   savedUsd: number | null;
   redo?: { codon: string; reason: string };
   waiting?: { codon: string; reason: "approval" | "question" };
@@ -18,7 +19,11 @@ export interface PlanView {
 
 const LISTED_IN_FULL = 40;
 
-export function viewOfPlan(hank: Hank, { kept, next, redo, waiting, lacks, skips }: Reuse): PlanView {
+export function viewOfPlan(
+  hank: Hank,
+  { kept, next, redo, waiting, lacks, skips }: Reuse,
+  forecast: Forecast,
+): PlanView {
   const steps: PlanView["steps"] = kept.map(({ place, entry }) => {
     if (isDone(entry)) return { id: place.id, action: "reuse" };
     const detail = entry.finished ? "only its outputs and archive remain" : "goes on from its last checkpoint";
@@ -27,14 +32,19 @@ export function viewOfPlan(hank: Hank, { kept, next, redo, waiting, lacks, skips
   const isUnderWay = next !== undefined && kept.at(-1)?.place === next;
   const remaining = next ? hank.steps.slice(next.stepIndex + (isUnderWay && !next.loop ? 1 : 0)) : [];
   for (const step of remaining) {
+    const from = step === next?.within && !step.ci.parallel ? next.id : undefined;
+    const reusedIterations = forecast.get(step.id)?.length || undefined;
     if (skips.includes(step.id)) steps.push({ id: step.id, action: "skip" });
-    else
-      steps.push({ id: step.id, action: "run", detail: describe(step, step === next?.within ? next.id : undefined) });
+    else steps.push({ id: step.id, action: "run", detail: describe(step, from), reusedIterations });
   }
+  const records = [
+    ...kept.map(({ entry }) => entry.finished?.record),
+    ...[...forecast.values()].flat().flatMap(({ line }) => line.map(({ record }) => record)),
+  ];
   return {
     version: 1,
     steps,
-    savedUsd: sumCosts(kept.flatMap(({ entry }) => (entry.finished ? [entry.finished.record.costUsd] : []))),
+    savedUsd: sumCosts(records.flatMap((record) => (record ? [record.costUsd] : []))),
     redo: redo && { codon: redo.codonId, reason: redo.reason },
     waiting: waiting && "checkpoint" in waiting ? { codon: waiting.codonId, reason: waiting.reason } : undefined,
     lacking: lacks.map(({ path }) => path),
@@ -61,8 +71,12 @@ export function renderPlan({ steps, savedUsd, redo, waiting, lacking }: PlanView
   const shown = reused.length > LISTED_IN_FULL ? [folded, ...steps.slice(reused.length)] : steps;
   const width = Math.max(...shown.map(({ id }) => id.length));
   const saving = savedUsd ? `, which saves ${money(savedUsd)}` : "";
+  const parts = [
+    ...(reused.length > 0 ? [counted(reused.length, "codon")] : []),
+    ...steps.flatMap(({ id, reusedIterations: count }) => (count ? `${counted(count, "iteration")} of "${id}"` : [])),
+  ];
   const notes = [
-    reused.length > 0 ? `A run would reuse ${counted(reused.length, "codon")}${saving}.` : "A run would reuse nothing.",
+    `A run would reuse ${parts.join(" and ") || "nothing"}${saving}.`,
     redo && `"${redo.codon}" would run again: ${redo.reason}.`,
     waiting &&
       `It would stop at once: "${waiting.codon}" waits for ${waiting.reason === "approval" ? "approval" : "an answer"}.`,

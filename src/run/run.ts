@@ -1,6 +1,5 @@
 import { type Entry, entriesOf, has, isDone } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
-import type { Iterations } from "../checkpoint/state.js";
 import type { PushFault } from "../checkpoint/store.js";
 import { Ceilings } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
@@ -12,6 +11,7 @@ import { type Harnesses, openHarnesses } from "../harness/harnesses.js";
 import { runParallelLoop } from "../parallel/loop.js";
 import { checkRole, gatherShards, shareOfCeilings } from "../parallel/matrix.js";
 import type { Parallel } from "../parallel/parallel.js";
+import { reusableIterations } from "../parallel/reuse.js";
 import { someOf } from "../report/format.js";
 import { sentinelLoader } from "../sentinel/load.js";
 import { createWorkspace } from "../workspace/create.js";
@@ -103,7 +103,7 @@ async function prepare(session: Session, options: RunOptions, harnesses: Harness
   };
   const { emit } = journal;
   const { jobs, matrix: role } = options;
-  const parallel = { jobs, role, finished: await reusableIterations(session, startNew), joined: new Set<string>() };
+  const parallel = { jobs, role, finished: startNew ? {} : await reusableIterations(store), joined: new Set<string>() };
   const context: Context = {
     hank,
     rehearsal,
@@ -118,12 +118,6 @@ async function prepare(session: Session, options: RunOptions, harnesses: Harness
     emit,
   };
   return { session, options, context, parallel, fingerprints, reuse, position, isExact };
-}
-
-async function reusableIterations({ store, state }: Session, startNew: boolean): Promise<Iterations> {
-  const tip = store.line.at(-1);
-  const known = Object.entries(tip && !startNew ? await store.readIterations(tip.sha) : {});
-  return Object.fromEntries(known.filter(([, { provisional }]) => !provisional || state?.status !== "completed"));
 }
 
 async function begin({ session, options, context, parallel, fingerprints, reuse }: Run): Promise<void> {

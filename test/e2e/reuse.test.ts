@@ -38,9 +38,20 @@ describe("an each loop over the data", () => {
     await project.run("x");
     project.calls();
     project.edit({ ...work(3), "data/items/c": "c" });
+    expect((await project.plan("x")).json.steps).toMatchObject([{ id: "map", reusedIterations: 2 }]);
     await project.run("x");
     expect(project.calls()).toEqual(["w#2"]);
   });
+});
+
+test.each([{ each: "*.item" }, {}])("a plan counts the finished iterations of a parallel loop (%j)", async (each) => {
+  const project = rehearsals({
+    ...hankOf(codon("a", { checkpointedFiles: ["*.item"] }), loop("map", 3, [codon("w")])),
+    ...sidecar({ map: { ...each, parallel: true } }),
+    ...scripts({ a: "touch 0.item 1.item 2.item", w: '[ "$HANK_ITERATION" != 2 ]' }),
+  });
+  await project.run("first", ...REMOTE);
+  expect((await project.plan("second", ...REMOTE)).json.steps[1]).toMatchObject({ id: "map", reusedIterations: 2 });
 });
 
 describe("a file that no checkpoint holds", () => {
