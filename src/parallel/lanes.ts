@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { CodonRecord } from "../checkpoint/state.js";
 import type { Spend } from "../engine/budgets.js";
@@ -116,8 +116,7 @@ export class Lanes {
       }
       standing.previous = { place, record: ended.record };
       provisional ||= isProvisional(place, ended.record);
-      renameSync(copy.layout.outputDir, outputsIn(draft, place.bodyIndex));
-      mkdirSync(copy.layout.outputDir);
+      takeOutputs(copy.layout.outputDir, outputsIn(draft, place.bodyIndex));
       if (ended.record.endsIteration) break;
     }
 
@@ -133,6 +132,12 @@ export class Lanes {
     }
     await keepCommits(main, parallel, lane.tip, `${loop.id} ${index}${ending ? ", unfinished" : ""}`);
   }
+}
+
+function takeOutputs(outputDir: string, target: string): void {
+  if (readdirSync(outputDir).length === 0) return;
+  renameSync(outputDir, target);
+  mkdirSync(outputDir);
 }
 
 function isProvisional({ codon }: Place, { status }: CodonRecord): boolean {

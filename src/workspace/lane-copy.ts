@@ -3,9 +3,8 @@ import { linkSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync, 
 import { basename, dirname, join } from "node:path";
 import { makeParentsInside, removeTree } from "./confined-files.js";
 import type { Layout } from "./layout.js";
-import { writeManifest } from "./manifest.js";
 import { isProtected } from "./patterns.js";
-import { type WalkEntry, walk } from "./select.js";
+import { readEntries, type WalkEntry, walk } from "./select.js";
 import { copyEntries, hashFile } from "./tree-copy.js";
 
 /** By path from the execution's root: an id for what is there now, or `null` where something was deleted. */
@@ -76,9 +75,10 @@ export class LaneCopy {
       }
       this.stamps.set(path, stampOf(join(this.root, path)));
     }
-    removeTree(this.layout.outputDir);
-    mkdirSync(this.layout.outputDir);
-    writeManifest(this.layout, []);
+    const { outputDir, manifestFile } = this.layout;
+    mkdirSync(outputDir, { recursive: true });
+    for (const { name } of readEntries(outputDir)) removeTree(join(outputDir, name));
+    removeTree(manifestFile);
   }
 
   private list(root: string): WalkEntry[] {

@@ -1,4 +1,13 @@
-import { appendFileSync, copyFileSync, lstatSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  copyFileSync,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { z } from "zod";
 import { UserError } from "../user-error.js";
 import { replaceFile } from "./confined-files.js";
@@ -55,10 +64,19 @@ export function writeManifest(layout: Layout, entries: readonly ManifestEntry[])
   replaceFile(manifestFile, draftsDir, (draft) => {
     if (!onlyAdds) return writeFileSync(draft, `${JSON.stringify({ version: "1.0.0", entries }, null, 2)}\n`);
     copyFileSync(manifestFile, draft);
-    truncateSync(draft, statSync(draft).size - END.length);
-    appendFileSync(draft, entries.slice(before.length).map(print).join("") + END);
+    replaceEnd(draft, Buffer.from(entries.slice(before.length).map(print).join("") + END));
   });
   lastWritten.set(layout, { version: versionOf(manifestFile), entries });
+}
+
+function replaceEnd(file: string, end: Buffer): void {
+  const fd = openSync(file, "r+");
+  try {
+    const start = fstatSync(fd).size - END.length;
+    for (let done = 0; done < end.length; ) done += writeSync(fd, end, done, end.length - done, start + done);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 function print(entry: ManifestEntry): string {
