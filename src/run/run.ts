@@ -17,6 +17,7 @@ import { sentinelLoader } from "../sentinel/load.js";
 import { createWorkspace } from "../workspace/create.js";
 import { hashInputs } from "../workspace/inputs.js";
 import { conclude, endAfterError, endAfterStop } from "./conclude.js";
+import { saveEdits } from "./edits.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
 import type { Fingerprints } from "./fingerprint.js";
 import { LEFT_OUT_FIX } from "./left-out.js";
@@ -157,6 +158,7 @@ async function work(run: Run, madeProgress: () => boolean): Promise<RunEnd> {
   const { session, context, reuse, position, isExact } = run;
   const { workspace, ceilings } = context;
   const hasWork = !reuse.waiting && (reuse.next !== undefined || position.reentry !== undefined);
+  if (isExact && hasWork) await saveEdits(context, reuse.kept.at(-1));
   clearMark(session.layout);
   await (isExact ? workspace.refreshInputs() : restore(context, reuse, hasWork));
   if (!ceilings.stop) await workspace.mirrorOutputs();

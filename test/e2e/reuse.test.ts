@@ -81,6 +81,21 @@ describe("a file that no checkpoint holds", () => {
   });
 });
 
+test("a file edited before an approval outlasts the next codon's failure, on any machine", async () => {
+  const project = rehearsals({
+    ...hankOf(codon("a", { checkpointedFiles: ["*.md"] }), codon("b")),
+    ...sidecar({ a: { approval: true } }),
+    ...scripts({ a: "echo draft > design.md", b: "exit 1" }),
+  });
+  await project.run("first", ...REMOTE);
+  project.edit({ "first/agentRoot/design.md": "corrected" });
+  await project.hank("approve", "-e", "first");
+  await project.run("first", ...REMOTE);
+  project.edit(scripts({ b: "cp design.md built.md" }));
+  expect(statuses(await project.run("second", ...REMOTE))).toEqual({ a: "reused", b: "completed" });
+  expect(project.files("second").workspace["built.md"]).toBe("corrected");
+});
+
 describe("--output", () => {
   const writes = (body: string) => scripts({ a: body });
   const hank = hankOf(codon("a", { outputFiles: [{ copy: ["*.md"] }] }));
