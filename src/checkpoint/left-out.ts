@@ -32,7 +32,7 @@ export class LeftOut {
       for (const entry of readEntries(`${this.root}/${dir}`)) {
         const inner = `${dir}/${entry.name}`;
         if (entry.isDirectory() && entry.name !== ".git") queue.push(inner);
-        else if (entry.isFile() && this.isFresh(inner)) fresh.push(inner);
+        else if ((entry.isFile() || entry.isSymbolicLink()) && this.isFresh(inner)) fresh.push(inner);
         if (++probed < MAX_PROBED) continue;
         if (fresh.length > 0 || this.isFresh(path)) this.paths.push(`${path}/`);
         return;

@@ -30,6 +30,8 @@ export interface Scanned {
 
 interface Listing {
   items: { name: string; isDirectory: boolean; file: string }[];
+  /** They are never saved. */
+  links?: string[];
   stamp?: Stamp;
 }
 
@@ -77,6 +79,7 @@ class Walk {
     const hasRules = selection && listing.items.some(({ name, isDirectory }) => name === ".gitignore" && !isDirectory);
     const place = hasRules ? { ...outer, rules: [readIgnoreFile(root, prefix), ...outer.rules] } : outer;
     this.entriesSeen += listing.items.length;
+    for (const name of listing.links ?? []) this.request.leftOut?.noticeFile(prefix + name);
 
     const updates = new Map<string, Entry | undefined>();
     let stillThere = 0;
@@ -140,8 +143,10 @@ class Walk {
 function list(dir: string, { listing }: ListedTree): Listing {
   if (listing?.stamp && hasStamp(dir, listing.stamp)) return listing;
   const [listedAt, stats] = [Date.now(), statOf(dir)];
+  const entries = readEntries(dir);
   return {
-    items: readEntries(dir).flatMap((entry) => itemOf(dir, entry.name, entry)),
+    items: entries.flatMap((entry) => itemOf(dir, entry.name, entry)),
+    links: entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => name),
     stamp: stats && stampOf(stats, listedAt),
   };
 }

@@ -70,6 +70,14 @@ describe("a file that no checkpoint holds", () => {
     expect(project.files("x").workspace["notes.txt"]).toBe("one+b");
   });
 
+  test("may be a link, which outlasts a rebuild too", async () => {
+    const links = { a: "echo 1 > v1; mkdir bin; ln -s v1 latest; ln -s ../v1 bin/tool", b: "cat latest bin/tool" };
+    const project = rehearsals({ ...hank("one", "Extend"), ...scripts(links) });
+    await project.run("x");
+    project.edit(hank("one", "Lengthen"));
+    expect(statuses(await project.run("x"))).toEqual({ a: "reused", b: "completed" });
+  });
+
   test("is not taken from an older run on this machine", async () => {
     const project = rehearsals(files);
     await project.run("first", ...REMOTE);
