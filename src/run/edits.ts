@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { BRANCH } from "../checkpoint/format.js";
+import { unlessUnreadable } from "../checkpoint/stamp.js";
 import type { Context } from "../engine/context.js";
 import { coveredPatterns } from "../engine/coverage.js";
 import { statInside } from "../workspace/confined-files.js";
@@ -24,9 +25,11 @@ async function wasEdited({ workspace, recorder }: Context): Promise<boolean> {
   const { agentRoot } = workspace.layout;
   const saved = new Map((await store.listFiles(tip, BRANCH.workspace)).map(({ path, blob }) => [path, blob]));
   const onDisk = selectFiles(agentRoot, compilePatterns(coveredPatterns(state)), { tracked: new Set(saved.keys()) });
-  return (
-    onDisk.some(
-      (path) => !withheld.has(`${BRANCH.workspace}/${path}`) && saved.get(path) !== hashFile(join(agentRoot, path)),
-    ) || [...saved.keys()].some((path) => !statInside(agentRoot, path))
-  );
+  const differs = (path: string): boolean => {
+    const hash = withheld.has(`${BRANCH.workspace}/${path}`)
+      ? undefined
+      : unlessUnreadable(() => hashFile(join(agentRoot, path)));
+    return hash !== undefined && hash !== saved.get(path);
+  };
+  return onDisk.some(differs) || [...saved.keys()].some((path) => !statInside(agentRoot, path));
 }

@@ -4,7 +4,7 @@
  */
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../user-error.js";
+import { unlessUnreadable } from "../checkpoint/stamp.js";
 import { makeParentsInside, removeTree, statInside } from "./confined-files.js";
 import type { Layout } from "./layout.js";
 import { readEntries } from "./select.js";
@@ -21,15 +21,12 @@ export function keepCopies(layout: Layout, sha: string, paths: string[]): void {
   for (const dir of [draft, homeOf(layout)]) mkdirSync(dir, { recursive: true });
   let room = MAX_BYTES_PER_CHECKPOINT;
   for (const path of paths) {
-    try {
+    unlessUnreadable(() => {
       const stats = statInside(layout.agentRoot, path);
-      if (!stats?.isFile() || stats.size > room) continue;
+      if (!stats?.isFile() || stats.size > room) return;
       copyWritable(join(layout.agentRoot, path), makeParentsInside(draft, path));
       room -= stats.size;
-    } catch (error) {
-      // A file that cannot be read is carried over as it is.
-      if (codeOf(error) !== "EACCES") throw error;
-    }
+    });
   }
   removeTree(join(homeOf(layout), sha));
   renameSync(draft, join(homeOf(layout), sha));

@@ -4,6 +4,8 @@ import { describe, expect, test } from "vitest";
 import { LOG_CALL, REMOTE, rehearsals, statuses } from "../support/execution.js";
 import { git, readTree, type Tree } from "../support/files.js";
 import { codon, loop } from "../support/hanks.js";
+import { lacks } from "../support/tools.js";
+import { live } from "../support/workbench.js";
 
 const hankOf = (...hank: object[]) => ({ "h/hank.json": { hank } });
 const sidecar = (steps: object) => ({ "h/hank.ci.json": { version: 1, steps } });
@@ -181,6 +183,16 @@ test("another hank's branch is refused, while the same hank may come from anothe
   expect(git(project.cwd, "--git-dir=origin.git", "rev-parse", "hank/test")).toBe(tip);
   expect((await project.hank("run", "other", ...flags, "--start-new")).code).toBe(0);
 });
+
+test.skipIf(lacks("claude"))(
+  "a rehearsal is refused on a live run's checkpoints, which a retry still reuses",
+  async () => {
+    const bench = await live([codon("a")], () => ({ text: "Done." }));
+    await bench.run();
+    expect(await bench.run("--rehearse")).toMatchObject({ code: 1, stderr: expect.stringContaining("--start-new") });
+    expect(statuses(await bench.hank("retry", "--json"))).toEqual({ a: "reused" });
+  },
+);
 
 test("a skip shows in the plan, outlasts new data, and ends when its codon is edited", async () => {
   const project = rehearsals({ ...hankOf(codon("a"), codon("b")), ...scripts({ b: "exit 1" }) });
