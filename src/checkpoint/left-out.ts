@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { byFirstPart } from "../git/tree.js";
 import { readEntries } from "../workspace/select.js";
-import { CLOCK_TICK_MS, statOf } from "./stamp.js";
+import { statOf } from "./stamp.js";
 
 const MAX_NAMES = 40;
 /** How much of a directory that is not saved, such as `node_modules`, is searched for changes, from the top down. */
@@ -10,14 +10,10 @@ const MAX_PROBED = 2000;
 /** Collects the files that a step wrote and its checkpoint lacks. */
 export class LeftOut {
   private readonly paths: string[] = [];
-  /** The latest change that was seen. */
-  newest = 0;
 
-  /** A change up to `seenBefore` was already there at the last checkpoint. */
   constructor(
     private readonly root: string,
     private readonly since: number,
-    private readonly seenBefore: number,
   ) {}
 
   noticeFile(path: string): void {
@@ -48,9 +44,7 @@ export class LeftOut {
   private isFresh(path: string): boolean {
     // What cannot even be looked at is certainly missing from the checkpoint.
     const changed = statOf(`${this.root}/${path}`)?.ctimeMs;
-    if (changed === undefined) return true;
-    this.newest = Math.max(this.newest, changed);
-    return changed >= this.since || (changed >= this.since - CLOCK_TICK_MS && changed > this.seenBefore);
+    return changed === undefined || changed >= this.since;
   }
 }
 

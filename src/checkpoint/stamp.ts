@@ -5,7 +5,7 @@ import { codeOf } from "../user-error.js";
 export type Stamp = Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs">;
 
 /** File times come from a clock that moves in steps, and is behind the real one by up to this much. */
-export const CLOCK_TICK_MS = 20;
+const CLOCK_TICK_MS = 20;
 const UNREADABLE = ["ENOENT", "ELOOP", "EACCES", "EPERM", "ENOTDIR", "ENAMETOOLONG"];
 
 /** A file that is read within the tick of its last change could change again unnoticed, so it gets no stamp yet. */

@@ -116,7 +116,7 @@ export interface SaveRequest {
   patterns: string[][];
   /** Paths to save whatever the patterns and ignore files say. */
   always: string[];
-  /** Name as left out the unsaved files written at or after this time, in epoch milliseconds. */
+  /** Name as left out the unsaved files written at or after this reading of `fileClock`. */
   writtenSince?: number;
   /** Names them outright, for work that was done elsewhere. */
   leftOut?: string[];

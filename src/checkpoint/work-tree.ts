@@ -34,7 +34,6 @@ const ENTRIES_PER_SAVE = 48;
 export class WorkTree {
   private readonly reader: FileReader;
   private readonly manifest: ManifestReader;
-  private newestLeftOut = 0;
   private entriesUntilFullScan = 0;
   private hasStrays = false;
   private mayLackStrays = false;
@@ -58,11 +57,9 @@ export class WorkTree {
     };
 
     const { writtenSince, always } = request;
-    const leftOut =
-      writtenSince === undefined ? undefined : new LeftOut(layout.agentRoot, writtenSince, this.newestLeftOut);
+    const leftOut = writtenSince === undefined ? undefined : new LeftOut(layout.agentRoot, writtenSince);
     const selection = { patterns: compilePatterns(request.patterns), always };
     await this.scanInto(capture, parent, BRANCH.workspace, { root: layout.agentRoot, selection, leftOut });
-    this.newestLeftOut = Math.max(this.newestLeftOut, leftOut?.newest ?? 0);
     capture.leftOut = redactJson(leftOut?.names() ?? [], this.secrets);
 
     await this.scanDeliveries(capture, parent, parentWithheld, request.touched);

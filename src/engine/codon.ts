@@ -29,6 +29,7 @@ export async function runCodon(job: Job): Promise<CodonEnd> {
   const { id, codon } = job.place;
   begin(job);
   try {
+    await job.watchWrites();
     if (job.reentry?.undelivered) return await redeliver(job, job.reentry.undelivered);
     if (job.reentry) await removeAnsweredQuestion(job);
 

@@ -2,6 +2,7 @@ import type { CodonRecord } from "../checkpoint/state.js";
 import type { Checkpoint, Saved, WorkKind } from "../checkpoint/store.js";
 import { sumCosts } from "../report/codon-state.js";
 import type { Sentinels } from "../sentinel/sentinels.js";
+import { fileClock } from "../workspace/file-clock.js";
 import type { Exit } from "../workspace/launch.js";
 import type { CommandOptions } from "../workspace/workspace.js";
 import type { Spend } from "./budgets.js";
@@ -41,7 +42,7 @@ export class Job {
   /** What `QUESTION.md` held before the first attempt's agent. */
   questionBefore?: string;
   private readonly carried: Spend;
-  private unsavedSince: number;
+  private unsavedSince = 0;
 
   constructor(
     readonly context: Context,
@@ -49,7 +50,7 @@ export class Job {
     readonly place: Place,
     readonly reentry?: Reentry,
   ) {
-    this.startedAt = this.unsavedSince = context.clock.now();
+    this.startedAt = context.clock.now();
     this.base = reentry?.base ?? context.recorder.tip;
     this.rigDone = reentry !== undefined || place.codon.rigSetup.length === 0;
     this.carried = (reentry && context.recorder.state.spent) || { costUsd: 0, durationMs: 0 };
@@ -89,15 +90,20 @@ export class Job {
     this.emit("error", { message, fatal: false, severity: "warning", codon: this.place.id, code });
   }
 
+  /** What is written from now on is this codon's, and is named by its next checkpoint if that lacks it. */
+  async watchWrites(): Promise<void> {
+    this.unsavedSince = await fileClock(this.context.workspace.layout);
+  }
+
   async save(kind: WorkKind, options: SaveOptions = {}): Promise<Saved> {
-    const { recorder, clock } = this.context;
+    const { recorder } = this.context;
     const isOver = options.record !== undefined || kind === "archive";
     recorder.state.spent = isOver ? undefined : this.spend;
     // What a rig wrote is not missed on a resume, which runs the rig again.
     const replayable = kind === "rig-setup" && this.place.codon.ci.replayRig !== false;
     const writtenSince = replayable ? undefined : this.unsavedSince;
     const saved = await recorder.save(kind, this.place, { ...options, writtenSince });
-    this.unsavedSince = clock.now();
+    if (!isOver || options.record?.undelivered) await this.watchWrites();
     return saved;
   }
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createSecrets } from "../../src/gate/secrets.js";
+import { fileClock } from "../../src/workspace/file-clock.js";
 import { git, readTree, scratch, writeTree } from "../support/files.js";
 import { info, openTestStore, startTestStore } from "../support/store.js";
 
@@ -165,11 +166,11 @@ test("a file over 50 MiB is withheld and named", async () => {
 });
 
 test("what a step wrote and the commit lacks is named, by directory when there is much", async () => {
-  const { root, save } = await startTestStore();
+  const { root, layout, save } = await startTestStore();
   const patterns = [["*.md", "docs/*.md"]];
   await save("rig", { "from-rig.txt": "", ".gitignore": "secret.md" }, { patterns });
-  await sleep(50);
-  const writtenSince = Date.now();
+  fs.mkdirSync(layout.draftsDir, { recursive: true });
+  const writtenSince = await fileClock(layout);
   const tree = {
     "a.md": "",
     "secret.md": "",

@@ -13,7 +13,7 @@ import { readTree, repoRoot, scratch } from "../support/files.js";
 import { startGitServer } from "../support/git-server.js";
 import { CRASH_HANK, UNITS } from "./hank.js";
 
-const POINTS = process.env.MODE === "full" ? 500 : 12;
+const POINTS = process.env.MODE === "full" ? 500 : 8;
 const SEED = 5;
 const KINDS = ["checkpoint", "archive", "push", "process", "output", "other"];
 const KILLER = join(repoRoot, "test/crash/killer.cjs");

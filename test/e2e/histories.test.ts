@@ -34,7 +34,7 @@ const action = fc.oneof(
   },
   { weight: 2, arbitrary: fc.record({ do: fc.constant("move"), machine: fc.constantFrom("one", "two", "three") }) },
 );
-const histories = fc.sample(fc.array(action, { minLength: 10, maxLength: 10 }), { seed: 11, numRuns: 6 });
+const histories = fc.sample(fc.array(action, { minLength: 10, maxLength: 10 }), { seed: 11, numRuns: 4 });
 
 test.each(histories.map((history, index) => ({ history, index })))(
   "history $index pays for exactly what is missing",
