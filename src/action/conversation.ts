@@ -1,3 +1,4 @@
+import { shortSha } from "../format.js";
 import { canWrite, type GitHub, getPullRequest } from "../github/client.js";
 import type { AddressedCommand } from "../github/command-syntax.js";
 import { type Request, writersRequests } from "../github/commands.js";
@@ -63,7 +64,7 @@ export function reasonToSkip({ event }: Step, conversation: Conversation | undef
 export function superseded(commit: string, head: string): Skip {
   return {
     reason: "superseded",
-    message: `this run is for ${commit.slice(0, 7)}, but the pull request has moved on to ${head.slice(0, 7)}`,
+    message: `this run is for ${shortSha(commit)}, but the pull request has moved on to ${shortSha(head)}`,
     remedy: `if no run has started for that commit, comment "/hank run ${head}"`,
   };
 }

@@ -1,3 +1,4 @@
+import { shortSha } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import type { Command } from "../github/command-syntax.js";
 import { pendingFor } from "../github/commands.js";
@@ -85,7 +86,7 @@ function pauseSeenBy(comment: Comment, { slug, execution, conversation }: Target
     : Date.parse(comment.createdAt) >= Date.parse(savedAt);
   if (wasSeen) return checkpoint;
   throw new UserError(
-    `the hank now waits at ${checkpoint.slice(0, 7)}, which had not been shown when this was written`,
+    `the hank now waits at ${shortSha(checkpoint)}, which had not been shown when this was written`,
     "read the newest result, then comment again",
   );
 }

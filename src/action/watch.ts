@@ -1,7 +1,8 @@
 import type { RunEnd } from "../engine/events.js";
 import type { Links, View } from "../report/comment/view.js";
+import { foldEvents } from "../report/fold.js";
 import { gatherHandoffs, type HandoffFiles } from "../report/handoffs.js";
-import { foldEvents, type RunState } from "../report/run-state.js";
+import type { RunState } from "../report/run-state.js";
 import type { Execution } from "../run/execution.js";
 import { readHistory } from "../run/history.js";
 import { artifactListUrl } from "./link-artifact.js";

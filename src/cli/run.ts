@@ -6,9 +6,9 @@ import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/quest
 import type { LoadedHank } from "../hank/load.js";
 import type { Host } from "../host.js";
 import { renderDiagnostics } from "../report/diagnostics/text.js";
+import { applyEvent, foldEvents } from "../report/fold.js";
 import { createProgress } from "../report/progress.js";
 import { toResult } from "../report/result.js";
-import { applyEvent, foldEvents } from "../report/run-state.js";
 import type { Execution, RunOptions } from "../run/execution.js";
 import { readHistory } from "../run/history.js";
 import { openExecution } from "../run/open-execution.js";

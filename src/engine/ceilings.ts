@@ -1,4 +1,4 @@
-import { money } from "../report/format.js";
+import { money } from "../format.js";
 import type { Clock } from "./clock.js";
 
 /** Why a run ends early through no fault of the hank's. It bypasses `onFailure`. */

@@ -1,7 +1,7 @@
 /** Which files a codon depends on, as far as its own text and patterns tell. */
 import type { Codon, Hank } from "../hank/hank.js";
-import { pathsNamedIn } from "../report/mentions.js";
 import { compilePatterns } from "../workspace/patterns.js";
+import { pathsNamedIn } from "./mentions.js";
 import { rigCommandsOf } from "./plan.js";
 
 /** A path that ends in `/` is a directory. */

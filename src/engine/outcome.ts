@@ -1,4 +1,4 @@
-import { money } from "../report/format.js";
+import { money } from "../format.js";
 import type { CommandFailure } from "../workspace/workspace.js";
 import type { Stop } from "./ceilings.js";
 import type { BudgetBreach, Failure } from "./events.js";

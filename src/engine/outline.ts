@@ -1,6 +1,6 @@
 import type { Codon, Hank } from "../hank/hank.js";
-import { pathsNamedIn } from "../report/mentions.js";
 import type { OutlineCodon, OutlineStep } from "./events.js";
+import { pathsNamedIn } from "./mentions.js";
 import { rigCommandsOf } from "./plan.js";
 
 /** As much of the hank as the views need, so that they can render from the events alone. */

@@ -1,5 +1,5 @@
+import { counted } from "../format.js";
 import type { CodonOptions } from "../hank/hank.js";
-import { counted } from "../report/format.js";
 import type { Agent } from "./agent.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";

@@ -1,9 +1,10 @@
+import { grouped } from "../format.js";
 import * as lazy from "../generated/lazy.cjs";
 import { messageOf } from "../user-error.js";
 import type { Finding } from "./diagnostic.js";
 import { LIMITS } from "./limits.js";
 import type { Place, Source } from "./source.js";
-import { grouped, quote } from "./wording.js";
+import { quote } from "./wording.js";
 
 export type Fault = Omit<Finding, "rule">;
 

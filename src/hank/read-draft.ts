@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { dirname, posix } from "node:path";
+import { grouped } from "../format.js";
 import * as validators from "../generated/validators.cjs";
 import type { Finding } from "./diagnostic.js";
 import { type Field, type JsonDocument, readJson, type Text } from "./document.js";
@@ -22,7 +23,7 @@ import type { SentinelFile } from "./schema/sentinel.js";
 import type { SidecarFile } from "./schema/sidecar.js";
 import { readSettingsFile, readSettingsVariables } from "./settings.js";
 import { checkShape } from "./shape.js";
-import { grouped, quote } from "./wording.js";
+import { quote } from "./wording.js";
 
 export const sidecarOf = (file: string): string => `${file.replace(/\.json$/i, "")}.ci.json`;
 

@@ -1,10 +1,11 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
+import { grouped } from "../format.js";
 import type { Finding } from "./diagnostic.js";
 import type { Field, JsonDocument } from "./document.js";
 import { correctField } from "./field-names.js";
 import { LIMITS } from "./limits.js";
 import type { RuleId } from "./rules/table.js";
-import { didYouMean, either, grouped, quote } from "./wording.js";
+import { didYouMean, either, quote } from "./wording.js";
 
 type AnyField = Field<Record<string, unknown>>;
 

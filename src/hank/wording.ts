@@ -15,15 +15,6 @@ export function either(words: readonly string[]): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`;
 }
 
-export function grouped(count: number): string {
-  // Intl would do, but takes longer to start than a whole validation.
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
-export function counted(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** The candidate that `word` is most likely a slip for, if any is close enough. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[-_\s]/g, "");

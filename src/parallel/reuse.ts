@@ -1,11 +1,12 @@
 import { entriesOf, isDone, isWork, leftOutOf } from "../checkpoint/entries.js";
-import { DamagedHistory, shortSha } from "../checkpoint/format.js";
+import { DamagedHistory } from "../checkpoint/format.js";
 import type { Fingerprint, Iterations } from "../checkpoint/state.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
 import { digest } from "../digest.js";
 import { ownAmong } from "../engine/handoffs.js";
 import { codonsFrom, needsOf } from "../engine/needs.js";
 import { limitOf } from "../engine/plan.js";
+import { shortSha } from "../format.js";
 import type { Hank, Loop } from "../hank/hank.js";
 import type { Layout } from "../workspace/layout.js";
 import { type Iteration, type LoopRun, placesOf } from "./parallel.js";

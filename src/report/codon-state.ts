@@ -1,3 +1,4 @@
+import { sumCosts } from "../engine/costs.js";
 import type { BudgetBreach, Handoff, LoopContext } from "../engine/events.js";
 
 export type CodonStatus = "pending" | "running" | "completed" | "truncated" | "failed" | "cancelled" | "skipped";
@@ -122,11 +123,6 @@ export function shownStatus({ status, reused }: CodonState): CodonStatus | "reus
 /** The id as the hank writes it: `edit` for `edit#0`. */
 export function writtenId({ id, loop }: Pick<CodonState, "id" | "loop">): string {
   return loop ? id.replace(/#\d+$/, "") : id;
-}
-
-/** One unknown part makes the sum unknown. */
-export function sumCosts(costs: (number | null)[]): number | null {
-  return costs.reduce((sum, cost) => (sum === null || cost === null ? null : sum + cost), 0);
 }
 
 /** What the work cost when it was done, its sentinels included. */

@@ -1,9 +1,9 @@
 import { isDone } from "../checkpoint/entries.js";
+import { sumCosts } from "../engine/costs.js";
+import { counted, money, someOf } from "../format.js";
 import type { Hank, Step } from "../hank/hank.js";
 import type { Forecast } from "../run/forecast.js";
 import type { Reuse } from "../run/reuse.js";
-import { sumCosts } from "./codon-state.js";
-import { counted, money, someOf } from "./format.js";
 
 /** The document of `plan --json`. */
 export interface PlanView {

@@ -1,6 +1,6 @@
 import type { HankEvent } from "../engine/events.js";
+import { counted, date, duration, shortSha, someOf } from "../format.js";
 import { type CodonState, shownStatus } from "./codon-state.js";
-import { counted, date, duration, shortSha, someOf } from "./format.js";
 import type { RunState } from "./run-state.js";
 import { noticesOf, stepsOf } from "./steps.js";
 import * as say from "./wording.js";

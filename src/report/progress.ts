@@ -1,8 +1,8 @@
 import type { HankEvent } from "../engine/events.js";
+import { clip, duration, money, percent } from "../format.js";
 import { disarm, oneLine } from "../gate/log.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Environment, Output } from "../host.js";
-import { clip, duration, money, percent } from "./format.js";
 import { activityOf, type Line, linesFor } from "./progress-lines.js";
 import type { RunState } from "./run-state.js";
 

@@ -1,8 +1,8 @@
 import type { CodonRecord } from "../checkpoint/state.js";
 import type { Checkpoint } from "../checkpoint/store.js";
+import { counted, date, duration, money, shortSha, someOf } from "../format.js";
 import { disarm, oneLine } from "../gate/log.js";
 import type { CodonState } from "./codon-state.js";
-import { counted, date, duration, money, shortSha, someOf } from "./format.js";
 import { closing, codonLines, heading } from "./progress-lines.js";
 import type { RunState } from "./run-state.js";
 import { isLong, notableIn, noticesOf, type Step, stepsOf } from "./steps.js";

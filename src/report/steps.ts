@@ -1,5 +1,6 @@
+import { sumCosts } from "../engine/costs.js";
 import type { OutlineCodon, OutlineLoop } from "../engine/events.js";
-import { type CodonState, fullCost, type Notice, newCodon, sumCosts, writtenId } from "./codon-state.js";
+import { type CodonState, fullCost, type Notice, newCodon, writtenId } from "./codon-state.js";
 import type { RunState } from "./run-state.js";
 
 /** A top-level codon, or a loop with the codons of all its iterations. */

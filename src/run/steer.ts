@@ -1,11 +1,12 @@
 import { entriesOf, isDone } from "../checkpoint/entries.js";
-import { BRANCH, shortSha } from "../checkpoint/format.js";
+import { BRANCH } from "../checkpoint/format.js";
 import { resolveTarget } from "../checkpoint/rollback.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Checkpoint, NoteKind } from "../checkpoint/store.js";
 import { coveredPatterns } from "../engine/coverage.js";
 import { skipKey } from "../engine/plan.js";
 import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
+import { shortSha } from "../format.js";
 import { UserError } from "../user-error.js";
 import type { Steering } from "./execution.js";
 import { BLANK_STATE, lastingState, note, type Session } from "./session.js";

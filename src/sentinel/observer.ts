@@ -1,7 +1,7 @@
+import { sumCosts } from "../engine/costs.js";
 import type { HankEvent } from "../engine/events.js";
 import { wholeWords } from "../gate/log.js";
 import type { Sentinel } from "../hank/hank.js";
-import { sumCosts } from "../report/codon-state.js";
 import { messageOf } from "../user-error.js";
 import { type Batcher, createBatcher, MAX_WAITING_EVENTS } from "./batches.js";
 import { type Evaluator, RunawayCodeError } from "./evaluator.js";

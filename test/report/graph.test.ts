@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { pathsNamedIn } from "../../src/engine/mentions.js";
 import { graphOf } from "../../src/report/html/graph.js";
-import { pathsNamedIn } from "../../src/report/mentions.js";
 import { codonsOf } from "../../src/report/steps.js";
 import { codon, Journal } from "./journal.js";
 

@@ -8,7 +8,7 @@ import type {
   OutlineStep,
   RunEnd,
 } from "../../src/engine/events.js";
-import { foldEvents } from "../../src/report/run-state.js";
+import { foldEvents } from "../../src/report/fold.js";
 
 export const sha = (text: string | Uint8Array) => createHash("sha1").update(text).digest("hex");
 

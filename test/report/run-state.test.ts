@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import type { HankEvent } from "../../src/engine/events.js";
 import { createSecrets } from "../../src/gate/secrets.js";
 import { renderComment, renderWaiting } from "../../src/report/comment/render.js";
+import { foldEvents } from "../../src/report/fold.js";
 import { gatherHandoffs, handoffChanges } from "../../src/report/handoffs.js";
 import { buildReport } from "../../src/report/html/build.js";
 import { toResult } from "../../src/report/result.js";
-import { foldEvents } from "../../src/report/run-state.js";
 import { renderStatus } from "../../src/report/status.js";
 import { codon, Journal, loop, sha } from "./journal.js";
 

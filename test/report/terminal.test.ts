@@ -2,8 +2,8 @@ import { PassThrough } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import { createSecrets } from "../../src/gate/secrets.js";
+import { applyEvent, foldEvents } from "../../src/report/fold.js";
 import { createProgress } from "../../src/report/progress.js";
-import { applyEvent, foldEvents } from "../../src/report/run-state.js";
 import { renderCheckpoints, renderStatus } from "../../src/report/status.js";
 import { codon, Journal, loop, sha } from "./journal.js";
 

@@ -1,9 +1,10 @@
+import { grouped } from "../../format.js";
 import { lookUpModel } from "../catalogue.js";
 import type { Finding } from "../diagnostic.js";
 import type { Field } from "../document.js";
 import type { Draft, DraftCodon, DraftLoop, DraftStep } from "../draft.js";
 import type { BudgetFile } from "../schema/hank.js";
-import { didYouMean, grouped, quote } from "../wording.js";
+import { didYouMean, quote } from "../wording.js";
 
 /** Fewer codon runs than this are no surprise on a bill. */
 const LONG_LOOP = 25;

@@ -1,10 +1,11 @@
+import { grouped } from "../../format.js";
 import type { Finding } from "../diagnostic.js";
 import type { Field } from "../document.js";
 import type { Draft, DraftCodon } from "../draft.js";
 import type { TextTarget } from "../files.js";
 import { frontMatterOf, VARIABLES } from "../prompts.js";
 import type { Place, Source } from "../source.js";
-import { didYouMean, grouped, nearest, quote } from "../wording.js";
+import { didYouMean, nearest, quote } from "../wording.js";
 
 const LARGE_BYTES = 1_048_576;
 const METADATA_KEYS = ["name", "description", "version", "author", "tags"];

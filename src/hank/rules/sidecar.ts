@@ -1,10 +1,11 @@
+import { grouped } from "../../format.js";
 import type { Finding } from "../diagnostic.js";
 import type { Field } from "../document.js";
 import { continues, type Draft, type DraftCodon, type DraftLoop, type DraftStep, lastCodonOf } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
 import { LIMITS } from "../limits.js";
 import type { StepOptions } from "../schema/sidecar.js";
-import { didYouMean, grouped, quote } from "../wording.js";
+import { didYouMean, quote } from "../wording.js";
 import { ignoreProblem } from "./ignorable.js";
 
 const CODON_ONLY = ["approval", "handoff", "tools", "replayRig", "reuse", "tasks", "findings"] as const;

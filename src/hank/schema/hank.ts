@@ -161,5 +161,4 @@ export const hank = closed("a hank", {
 export type HankFile = Static<typeof hank>;
 export type CodonFile = Static<typeof codon>;
 export type LoopFile = Static<typeof loop>;
-export type RigFile = Static<typeof rigOperation>;
 export type BudgetFile = Static<typeof containerBudget>;

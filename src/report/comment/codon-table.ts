@@ -1,5 +1,6 @@
-import { type CodonState, fullCost, shownStatus, sumCosts } from "../codon-state.js";
-import { counted, date, duration, money, percent, shortSha } from "../format.js";
+import { sumCosts } from "../../engine/costs.js";
+import { counted, date, duration, money, percent, shortSha } from "../../format.js";
+import { type CodonState, fullCost, shownStatus } from "../codon-state.js";
 import { isLong, notableIn, type Step } from "../steps.js";
 import { describeEffort, describeStatuses } from "../wording.js";
 import { codeInCell, linesWithin, link, sizeOf, tableRow, text } from "./markup.js";

@@ -1,5 +1,5 @@
+import { bytes, counted } from "../../format.js";
 import type { CodonState } from "../codon-state.js";
-import { bytes, counted } from "../format.js";
 import { type HandoffAt, handoffsOf, type Lead } from "../handoffs.js";
 import { isLong, type Step } from "../steps.js";
 import { describeEffort, describeReset } from "../wording.js";

@@ -1,6 +1,6 @@
 import { extname } from "node:path/posix";
+import { bytes, counted } from "../../format.js";
 import type { Excerpt } from "../../gate/markdown.js";
-import { bytes, counted } from "../format.js";
 import type { HandoffAt } from "../handoffs.js";
 import { isMarkdown, type Table, tablesIn } from "../table.js";
 import { blocks, code, document, linesWithin, link, sizeOf, tableRow, text, verbatim } from "./markup.js";

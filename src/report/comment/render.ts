@@ -1,6 +1,6 @@
+import { shortSha } from "../../format.js";
 import { newCodon } from "../codon-state.js";
 import { type Concern, concernsOf } from "../concerns.js";
-import { shortSha } from "../format.js";
 import { awaitedHandoff, type Lead, leadOf } from "../handoffs.js";
 import { stepsOf } from "../steps.js";
 import { REHEARSAL, waitOf } from "../wording.js";

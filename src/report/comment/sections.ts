@@ -1,5 +1,5 @@
+import { counted, duration, shortSha, someOf } from "../../format.js";
 import type { Concern } from "../concerns.js";
-import { counted, duration, shortSha, someOf } from "../format.js";
 import { type HandoffChange, handoffChanges } from "../handoffs.js";
 import type { Step } from "../steps.js";
 import * as say from "../wording.js";

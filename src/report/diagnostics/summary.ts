@@ -1,7 +1,7 @@
+import { counted } from "../../format.js";
 import { cellCode, codeBlock, inlineCode, inlineText } from "../../gate/markdown.js";
 import type { Diagnostic } from "../../hank/diagnostic.js";
 import type { LoadedHank } from "../../hank/load.js";
-import { counted } from "../../hank/wording.js";
 import { renderFlowGraph } from "./flow-graph.js";
 import { countsLine, errorsFirst, tally } from "./totals.js";
 

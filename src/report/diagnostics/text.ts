@@ -1,7 +1,7 @@
+import { counted } from "../../format.js";
 import { disarm, oneLine } from "../../gate/log.js";
 import type { Diagnostic, HankResult, Location } from "../../hank/diagnostic.js";
 import type { LoadedHank } from "../../hank/load.js";
-import { counted } from "../../hank/wording.js";
 import { type Paint, painter, type TextOptions } from "./style.js";
 import { countsLine, tally } from "./totals.js";
 import { renderTree } from "./tree.js";

@@ -1,5 +1,5 @@
+import { counted } from "../../format.js";
 import type { Counts, Diagnostic } from "../../hank/diagnostic.js";
-import { counted } from "../../hank/wording.js";
 
 /** Always plural, as Hankweave prints it and as scripts match it. */
 export function countsLine({ codons, prompts, systemPrompts, rigs, checkpoints }: Counts): string {

@@ -1,7 +1,7 @@
+import { counted, grouped } from "../../format.js";
 import { oneLine } from "../../gate/log.js";
 import type { Handoff } from "../../hank/diagnostic.js";
 import type { Codon, CodonBudget, ContainerBudget, Hank, Loop, Step } from "../../hank/hank.js";
-import { counted, grouped } from "../../hank/wording.js";
 import type { Paint } from "./style.js";
 
 const LONGEST_LINE = 200;

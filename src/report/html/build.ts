@@ -1,6 +1,6 @@
+import { bytes, counted, date, duration, money, percent, shortSha, someOf } from "../../format.js";
 import { type CodonState, fullCost, shownStatus, writtenId } from "../codon-state.js";
 import { concernsOf } from "../concerns.js";
-import { bytes, counted, date, duration, money, percent, shortSha, someOf } from "../format.js";
 import { awaitedHandoff, HANDOFF_LIMITS, type HandoffChange, handoffChanges, leadOf } from "../handoffs.js";
 import type { RunState } from "../run-state.js";
 import { type Step, savingOf, stepsOf } from "../steps.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { pathsNamedIn } from "../../engine/mentions.js";
 import { DATA_DIR_NAME } from "../../workspace/layout.js";
 import { type CodonState, writtenId } from "../codon-state.js";
-import { pathsNamedIn } from "../mentions.js";
 import { definitionOf, type RunState } from "../run-state.js";
 import type { Entry, GraphNode } from "./model.js";
 

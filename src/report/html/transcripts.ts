@@ -1,9 +1,9 @@
 import { open } from "node:fs/promises";
 import { z } from "zod";
+import { clip, counted } from "../../format.js";
 import type { Secrets } from "../../gate/secrets.js";
 import { codeOf } from "../../user-error.js";
 import type { CodonState } from "../codon-state.js";
-import { clip, counted } from "../format.js";
 import { subjectOfCall } from "../wording.js";
 import { type Entry, REPORT_LIMITS } from "./model.js";
 

@@ -1,4 +1,4 @@
-import { counted } from "../../format.js";
+import { counted } from "../../../format.js";
 import type { FileRef } from "../model.js";
 import { contentOf, report } from "./data.js";
 import { textDiff } from "./diff.js";

@@ -1,4 +1,4 @@
-import { counted } from "../../format.js";
+import { counted } from "../../../format.js";
 import type { Codon } from "../model.js";
 import { codonsById } from "./data.js";
 import { gitDiff } from "./diff.js";

@@ -1,4 +1,4 @@
-import { bytes, counted } from "../../format.js";
+import { bytes, counted } from "../../../format.js";
 import { isMarkdown, type Table, tablesIn } from "../../table.js";
 import type { FileRef } from "../model.js";
 import { contentOf } from "./data.js";

@@ -1,4 +1,4 @@
-import { someOf } from "../../format.js";
+import { someOf } from "../../../format.js";
 import type { GraphNode } from "../model.js";
 import { codonsByNode, report } from "./data.js";
 import { type Child, h, styled, svg } from "./dom.js";

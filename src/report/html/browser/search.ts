@@ -1,4 +1,4 @@
-import { counted } from "../../format.js";
+import { counted } from "../../../format.js";
 import type { Entry } from "../model.js";
 import { contentOf, report } from "./data.js";
 import { type Child, empty, h, paged, wrapMatches } from "./dom.js";

@@ -1,4 +1,4 @@
-import { duration } from "../../format.js";
+import { duration } from "../../../format.js";
 import type { Codon } from "../model.js";
 import { codonsByNode, report } from "./data.js";
 import { type Child, card, h, paged, styled } from "./dom.js";

@@ -1,4 +1,4 @@
-// Numbers as every view writes them. The report's browser code uses this file too.
+// Numbers and lists as every message and view writes them. The report's browser code uses this file too.
 
 export function money(usd: number | null): string {
   if (usd === null) return "unknown";
@@ -31,8 +31,13 @@ export function bytes(size: number): string {
   return `${Number(amount.toFixed(1))} ${unit}`;
 }
 
+export function grouped(count: number): string {
+  // Intl would do, but takes longer to start than a whole validation.
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function date(epochMs: number): string {
