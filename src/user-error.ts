@@ -1,4 +1,7 @@
-/** A mistake that the user can mend. It is printed without a stack; any other error means that we broke. */
+/**
+ * A mistake that the user can mend. It is printed without a stack; any other error means that we broke.
+ * The remedy is a lower-case clause with no full stop, so that each view can set it in a sentence of its own.
+ */
 export class UserError extends Error {
   constructor(
     message: string,

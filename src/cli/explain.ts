@@ -8,7 +8,7 @@ const USAGE =
   "Usage: hank explain [RULE]\n\nDescribes a rule, with a hank that raises it and the fix. With no RULE, lists them all.\n";
 
 export async function explain([id, ...rest]: string[], host: Host): Promise<number> {
-  if (rest.length > 0) throw new UsageError("explain takes one rule", "Run `hank explain` for the list.");
+  if (rest.length > 0) throw new UsageError("explain takes one rule", "run `hank explain` for the list");
   host.stdout.write(id === undefined ? list() : id === "--help" || id === "-h" ? USAGE : page(id));
   return 0;
 }
@@ -23,6 +23,6 @@ function list(): string {
 function page(id: string): string {
   const text = isRuleId(id) ? RULE_PAGES[id] : undefined;
   if (text) return text;
-  const remedy = didYouMean(id, Object.keys(RULES)) ?? "Run `hank explain` for the list.";
+  const remedy = didYouMean(id, Object.keys(RULES)) ?? "run `hank explain` for the list";
   throw new UsageError(`there is no rule ${quote(id)}`, remedy);
 }

@@ -21,7 +21,7 @@ export async function init(args: string[], { cwd, stdout }: Host): Promise<numbe
   }
   const [named = DEFAULT_DIR, ...rest] = args;
   if (rest.length > 0 || named.startsWith("-")) {
-    throw new UsageError("init takes one directory and no options", "See `hank init --help`.");
+    throw new UsageError("init takes one directory and no options", "see `hank init --help`");
   }
   const dir = resolve(cwd, named);
   const shown = (path: string, from = cwd): string => relative(from, path).replaceAll(sep, "/") || ".";
@@ -42,14 +42,14 @@ export async function init(args: string[], { cwd, stdout }: Host): Promise<numbe
     const taken = [...files.keys()].filter((path) => lstatSync(path, { throwIfNoEntry: false }));
     if (taken.length > 0) {
       const names = taken.map((path) => quote(shown(path))).join(", ");
-      throw new UserError(`nothing was written, because init would overwrite ${names}`, "Name another directory.");
+      throw new UserError(`nothing was written, because init would overwrite ${names}`, "name another directory");
     }
     for (const path of files.keys()) mkdirSync(dirname(path), { recursive: true });
     for (const [path, text] of files) writeFileSync(path, text, { flag: "wx" });
   } catch (error) {
     if (!codeOf(error)) throw error;
     const path = quote(shown((error as NodeJS.ErrnoException).path ?? dir));
-    throw new UserError(`cannot write ${path} (${codeOf(error)})`, "Name a directory that you can write to.");
+    throw new UserError(`cannot write ${path} (${codeOf(error)})`, "name a directory that you can write to");
   }
 
   const argument = /^[\w./-]+$/.test(shown(dir)) ? shown(dir) : `'${shown(dir).replaceAll("'", "'\\''")}'`;

@@ -6,7 +6,7 @@ export const USAGE = `Usage: hank COMMAND [options]
   status               Show where an execution stands
   checkpoints          List its checkpoints
   report               Write its report.html
-  approve              Let it go on after a pause for approval
+  approve [COMMIT]     Let it go on after a pause for approval
   answer TEXT          Answer its agent's question
   skip ID              Pass over a codon or a task
   rollback TARGET      Go back to a checkpoint: ID, ID:KIND or a commit prefix
@@ -52,12 +52,12 @@ Exit codes: 0 completed, 1 invalid or failed, 2 bad usage, 3 paused, 128+n after
 `;
 
 export const EXECUTION_USAGE = `Usage: hank status | checkpoints | report [options]
-       hank approve | answer TEXT | skip ID | rollback TARGET | restart | retry [options]
+       hank approve [COMMIT] | answer TEXT | skip ID | rollback TARGET | restart | retry [options]
 
   -e, --execution DIR   The execution (default: the one in .hank/)
   --remote URL          Work on a checkpoint branch of this repository
   --branch NAME         ... namely this one
-  --json                status, checkpoints: print JSON
+  --json                status, checkpoints, retry: print JSON
   -o, --output FILE     report: where to write it (default: report.html in the execution)
 
 TARGET is ID (that codon's completion), ID:KIND or a commit prefix, as "hank checkpoints" lists them.

@@ -124,7 +124,7 @@ export function credentialProblem(model: Model, env: Environment, holder?: Holde
   if (keys.length === 0) {
     return {
       message: `${subject} needs a stored ${model.provider} login, which is not supported`,
-      remedy: "Use a provider that takes an API key.",
+      remedy: "use a provider that takes an API key",
     };
   }
 
@@ -135,7 +135,7 @@ export function credentialProblem(model: Model, env: Environment, holder?: Holde
     const instead = other ? `${other} is set, but that kind of credential is not supported` : "it is not set";
     return {
       message: `${subject} needs ${wanted}; ${instead}`,
-      remedy: `Set ${wanted} (in a workflow, under the step's env), or rehearse the hank, which needs no key.`,
+      remedy: `set ${wanted} (in a workflow, under the step's env), or rehearse the hank, which needs no key`,
     };
   }
 
@@ -143,13 +143,13 @@ export function credentialProblem(model: Model, env: Environment, holder?: Holde
   if (garbled) {
     return {
       message: `${garbled} holds a space, a line break or a character that no key has`,
-      remedy: `Set ${garbled} to the key alone.`,
+      remedy: `set ${garbled} to the key alone`,
     };
   }
   if (model.provider === "anthropic" && value("ANTHROPIC_API_KEY")?.startsWith("sk-ant-oat")) {
     return {
       message: "ANTHROPIC_API_KEY holds a subscription (OAuth) token; that kind of credential is not supported",
-      remedy: "Set ANTHROPIC_API_KEY to an API key from the Anthropic Console.",
+      remedy: "set ANTHROPIC_API_KEY to an API key from the Anthropic Console",
     };
   }
 
@@ -158,13 +158,13 @@ export function credentialProblem(model: Model, env: Environment, holder?: Holde
   if (url === undefined) {
     return {
       message: `${subject} names the unknown provider "${model.provider}", and ${endpoint.variable} is not set`,
-      remedy: `Correct the provider's name, or set ${endpoint.variable} to an OpenAI-compatible server.`,
+      remedy: `correct the provider's name, or set ${endpoint.variable} to an OpenAI-compatible server`,
     };
   }
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     return {
       message: `${endpoint.variable} is not an http or https URL`,
-      remedy: `Set ${endpoint.variable} to a URL such as ${endpoint.url ?? "http://localhost:11434/v1"}.`,
+      remedy: `set ${endpoint.variable} to a URL such as ${endpoint.url ?? "http://localhost:11434/v1"}`,
     };
   }
   return undefined;

@@ -5,14 +5,14 @@ import { LIMITS } from "./limits.js";
 import { readText } from "./read-text.js";
 import { either, quote } from "./wording.js";
 
-const HOW_TO_START = "Name a hank file or its directory, or create one with `hank init`.";
+const HOW_TO_START = "name a hank file or its directory, or create one with `hank init`";
 
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return undefined;
-    throw new UsageError(`cannot look at ${quote(path)} (${codeOf(error)})`, "Check the path and its permissions.");
+    throw new UsageError(`cannot look at ${quote(path)} (${codeOf(error)})`, "check the path and its permissions");
   }
 }
 
@@ -45,7 +45,7 @@ export function hankFileAt(path: string, cwd: string): string {
   const [only, ...others] = readdirSync(absolute).filter((name) => looksLikeHank(join(absolute, name)));
   if (only === undefined) throw new UsageError(`no hank found in ${quote(path)}`, HOW_TO_START);
   if (others.length === 0) return join(absolute, only);
-  throw new UsageError(`${quote(path)} holds several hanks`, `Name one: ${either([only, ...others].map(quote))}.`);
+  throw new UsageError(`${quote(path)} holds several hanks`, `name one: ${either([only, ...others].map(quote))}`);
 }
 
 /**
@@ -71,6 +71,6 @@ export async function findHanks(paths: readonly string[], cwd: string): Promise<
     for (const hank of hanks) found.push(hank);
   }
   if (exclusions.length > 0) found = (await searcher()).without(found, exclusions, cwd);
-  if (found.length === 0) throw new UsageError("no hank found: every one is excluded", "Narrow the `!` patterns.");
+  if (found.length === 0) throw new UsageError("no hank found: every one is excluded", "narrow the `!` patterns");
   return [...new Set(found)];
 }

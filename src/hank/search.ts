@@ -80,7 +80,7 @@ export function searchDirectory(path: string, cwd: string): string[] {
   } catch (error) {
     if (codeOf(error) !== "EACCES") throw error;
     const locked = relative(cwd, (error as NodeJS.ErrnoException).path ?? dir);
-    throw new UsageError(`cannot search ${quote(locked)} (EACCES)`, "Make it readable, or list it in .gitignore.");
+    throw new UsageError(`cannot search ${quote(locked)} (EACCES)`, "make it readable, or list it in .gitignore");
   }
 }
 

@@ -9,7 +9,7 @@ export function loadConversation({ conversation, layout, run }: Turn, harness: s
   if (!conversation.startsWith(`${harness}-`)) {
     throw new UserError(
       `"${run.id}" runs on ${harness}, but the conversation that it continues was held on another harness`,
-      `Write the model the same way in both codons, or make "${run.codon.id}" fresh.`,
+      `write the model the same way in both codons, or make "${run.codon.id}" fresh`,
     );
   }
   try {
@@ -18,7 +18,7 @@ export function loadConversation({ conversation, layout, run }: Turn, harness: s
     if (codeOf(error) !== "ENOENT") throw error;
     throw new UserError(
       `The conversation that "${run.id}" continues is not on this machine`,
-      "Roll back to before the first codon of its chain.",
+      "roll back to before the first codon of its chain",
     );
   }
 }

@@ -64,19 +64,19 @@ export function failureOf(error: ProviderError, model: Model): Failure {
   if (status && status >= 500) return passing(status === 504 ? "timeout" : "api-error");
   const limited = status === 429 || (!status && RATE_LIMIT.test(text));
   if (status === 402 || SPENT.test(text) || (!limited && OVER_ALLOWANCE.test(text))) {
-    const remedy = `Add credit to the account behind ${key}, or raise its limit, then run again.`;
+    const remedy = `add credit to the account behind ${key}, or raise its limit, then run again`;
     return final(`The ${model.provider} account has no credit left (${said})`, { fatal: true, remedy });
   }
   if (limited) return passing("rate-limit");
   if (status === 401 || BAD_KEY.test(text) || BAD_AWS_KEY.test(text)) {
-    const remedy = `Set ${key} to a valid key, then run again.`;
+    const remedy = `set ${key} to a valid key, then run again`;
     return final(`${model.provider} rejected the key in ${key} (${said})`, { fatal: true, remedy });
   }
   if (status === 408 || (!status && TIMEOUT.test(text))) return passing("timeout");
   if (status === 409 || (!status && !REFUSED.test(text))) return passing("api-error");
 
-  const misdirected = `Check the model's name${endpoint ? `, and ${endpoint.variable} if it is set` : ""}.`;
-  const remedy = status === 403 ? `Check that ${key} may use this model.` : status === 404 ? misdirected : undefined;
+  const misdirected = `check the model's name${endpoint ? `, and ${endpoint.variable} if it is set` : ""}`;
+  const remedy = status === 403 ? `check that ${key} may use this model` : status === 404 ? misdirected : undefined;
   return final(`${model.provider} refused the call to ${model.written} (${said})`, { remedy });
 }
 

@@ -67,5 +67,5 @@ function modelKeys(hank: Hank, env: Environment): string[] {
 function retriesIn({ HANK_MODEL_RETRIES: written }: Environment): number | undefined {
   if (!written) return undefined;
   if (/^\d{1,2}$/.test(written)) return Number(written);
-  throw new UserError(`HANK_MODEL_RETRIES is "${written}"`, "Set it to a whole number from 0 to 99.");
+  throw new UserError(`HANK_MODEL_RETRIES is "${written}"`, "set it to a whole number from 0 to 99");
 }

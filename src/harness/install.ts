@@ -43,7 +43,7 @@ export function supplied(variable: string, { cwd, env }: InstallOptions["host"])
   if (existsSync(path) && statSync(path).isFile()) return realpathSync(path);
   throw new UserError(
     `${variable} is "${written}", which is not a file`,
-    `Set it to the program's path, or unset it to have the pinned version installed.`,
+    `set it to the program's path, or unset it to have the pinned version installed`,
   );
 }
 
@@ -77,7 +77,7 @@ export async function installed(wanted: Package, options: InstallOptions, signal
     const cause = noNpm ? "npm is not on PATH" : messageOf(error).trim().split("\n").slice(0, 6).join("\n");
     throw new UserError(
       `Could not install ${title} ${version}: ${cause}`,
-      `Check that npm reaches its registry and that ${cache} (HANK_CACHE_DIR) is writable, or install ${name}@${version} yourself and set ${variable}.`,
+      `check that npm reaches its registry and that ${cache} (HANK_CACHE_DIR) is writable, or install ${name}@${version} yourself and set ${variable}`,
     );
   } finally {
     if (draft) rmSync(draft, { recursive: true, force: true });

@@ -115,7 +115,7 @@ export class Watch {
     this.stopIdleClock();
     const seconds = this.program.idleSeconds(this.turn.run.codon, this.toolIsRunning);
     const message = `${this.program.title} was silent for ${seconds} seconds`;
-    const remedy = "If its commands or its model really take that long, raise the codon's shimIdleTimeout.";
+    const remedy = "if its commands or its model really take that long, raise the codon's shimIdleTimeout";
     this.idleTimer = setTimeout(() => this.fail({ type: "timeout", retriable: true, message, remedy }), seconds * 1000);
   }
 

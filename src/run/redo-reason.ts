@@ -1,6 +1,7 @@
 import type { Fingerprint } from "../checkpoint/state.js";
 import type { InputHashes } from "../checkpoint/store.js";
 import type { Place } from "../engine/plan.js";
+import { someOf } from "../format.js";
 import type { Hank } from "../hank/hank.js";
 import { DATA_DIR_NAME } from "../workspace/layout.js";
 import { HANK_FILE_PREFIX, inputsRead, ownKey, rigSourcesOf } from "./fingerprint.js";
@@ -62,6 +63,5 @@ function listFiles(keys: string[]): string | undefined {
   if (keys.length === 0) return undefined;
   const prefixes = [HANK_FILE_PREFIX, `${DATA_DIR_NAME}/`];
   const names = keys.map((key) => key.slice(prefixes.find((prefix) => key.startsWith(prefix))?.length));
-  const more = names.length > NAMED_FILES ? ` and ${names.length - NAMED_FILES} more` : "";
-  return `${names.slice(0, NAMED_FILES).join(", ")}${more} changed`;
+  return `${someOf(names, NAMED_FILES)} changed`;
 }

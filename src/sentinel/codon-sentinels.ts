@@ -104,8 +104,8 @@ async function loadAll(
   const observers = new Map<Sentinel, Observer>();
   for (const sentinel of request.run.codon.sentinels) {
     const { id, model } = sentinel;
-    const skip = (message: string, remedy = ""): void =>
-      warn(request, `Sentinel "${id}" is skipped: ${message}. ${remedy}`);
+    const skip = (message: string, remedy?: string): void =>
+      warn(request, `Sentinel "${id}" is skipped: ${message}${remedy ? `; ${remedy}` : ""}.`);
     const noKey = model && credentialProblem(model, options.host.env, { kind: "sentinel" });
     if (noKey) {
       skip(noKey.message);

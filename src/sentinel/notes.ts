@@ -25,7 +25,7 @@ export function openNotes(sentinel: Sentinel, codonId: string, layout: Layout): 
   if (structuredOutput && !(/\.(ndjson|jsonl)$/.test(log) && (lastValue?.endsWith(".json") ?? true))) {
     throw new UserError(
       "its structured output has a file with the wrong extension",
-      "End the log file in .ndjson or .jsonl, and the last-value file in .json.",
+      "end the log file in .ndjson or .jsonl, and the last-value file in .json",
     );
   }
 

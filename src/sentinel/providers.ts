@@ -48,7 +48,7 @@ async function connectDirectly(model: Model, id: string, credentials: Record<str
   if (model.provider !== "amazon-bedrock") {
     throw new UserError(
       `sentinels cannot call ${model.provider}`,
-      "Use anthropic, openai, google, amazon-bedrock or a provider with an OpenAI-compatible API.",
+      "use anthropic, openai, google, amazon-bedrock or a provider with an OpenAI-compatible API",
     );
   }
   const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");

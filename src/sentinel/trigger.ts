@@ -101,6 +101,6 @@ function matches(source: string, text: string): boolean {
   if (matched !== undefined) return matched;
   throw new UserError(
     `the pattern /${source}/ took over ${REGEX_TIME_MS / 1000} s on one event`,
-    "Avoid one repetition inside another, as in (a+)+.",
+    "avoid one repetition inside another, as in (a+)+",
   );
 }

@@ -31,7 +31,7 @@ export interface Outline {
 /** Finds the tasks and judges nothing, so that it also serves for a file that an agent has left untidy. */
 export function readOutline(bytes: Uint8Array, fileName: string): Outline {
   if (bytes.length > MAX_BYTES) {
-    throw new UserError(`${fileName} is over the limit of 256 KiB for a task list`, "Split it between several codons.");
+    throw new UserError(`${fileName} is over the limit of 256 KiB for a task list`, "split it between several codons");
   }
   // Text pasted from a web page has no-break spaces, which Markdown does not take for spaces.
   const lines = new TextDecoder()
@@ -40,7 +40,7 @@ export function readOutline(bytes: Uint8Array, fileName: string): Outline {
     .split(/\r\n?|\n/);
   const tree = parseMarkdown(lines.join("\n"), { timeLimitMs: PARSING_TIME_MS });
   if (!tree) {
-    throw new UserError(`${fileName} is too intricate to read`, "Nest it less deeply, and put data in code fences.");
+    throw new UserError(`${fileName} is too intricate to read`, "nest it less deeply, and put data in code fences");
   }
   const outline: Outline = { lines, boxes: [], checkboxLines: new Set(), quotedLines: new Set() };
   collect(tree, outline);

@@ -32,7 +32,7 @@ export function parseChecklist(bytes: Uint8Array, fileName: string): Task[] {
     throw new UserError(`${fileName} has no tasks`, 'Write each task as "- [ ] 1. What to do", in a UTF-8 file.');
   }
   const extra = boxes[MAX_TASKS];
-  if (extra) refuse(extra.line, `a list can have at most ${MAX_TASKS} tasks`, "Split it between several codons.");
+  if (extra) refuse(extra.line, `a list can have at most ${MAX_TASKS} tasks`, "split it between several codons");
 
   const graph = dependencyGraph(outline, refuse);
   refuseCycles(graph, refuse);
@@ -68,7 +68,7 @@ function setBox(bytes: Uint8Array, task: Pick<Task, "id" | "title">, ticked: boo
   if (!box) {
     throw new UserError(
       `Task ${task.id} ("${wholeWords(task.title, 80)}") is no longer in ${fileName}`,
-      "Put it back, and say in the prompt that the agent must leave the list alone.",
+      "put it back, and say in the prompt that the agent must leave the list alone",
     );
   }
   if (box.ticked === ticked) return bytes;
@@ -121,7 +121,7 @@ function dependencyGraph({ boxes, lines, quotedLines }: Outline, refuse: Refuse)
       refuse(line, `cannot read "${wholeWords(text, 60)}"`, 'Name tasks by number, on one line: "_Depends on:_ 1, 2".');
     }
     for (const reference of references) {
-      if (!owner) refuse(line, `"${wholeWords(text, 60)}" belongs to no task`, "Indent it under its task.");
+      if (!owner) refuse(line, `"${wholeWords(text, 60)}" belongs to no task`, "indent it under its task");
       for (const needed of resolve(reference, line)) graph.get(owner)?.add(needed);
     }
   }
@@ -142,15 +142,11 @@ function resolver(boxes: Box[], refuse: Refuse): (reference: Reference, line: nu
   for (const [place, box] of boxes.entries()) {
     const twin = boxes[places.get(keyOf(box.id)) ?? -1];
     if (twin) {
-      refuse(
-        box.line,
-        `the task on line ${twin.line} is also number ${box.id}`,
-        "Give every task a number of its own.",
-      );
+      refuse(box.line, `the task on line ${twin.line} is also number ${box.id}`, "give every task a number of its own");
     }
     places.set(keyOf(box.id), place);
   }
-  const known = `The tasks are ${wholeWords(boxes.map(({ id }) => id).join(", "), 200)}.`;
+  const known = `the tasks are ${wholeWords(boxes.map(({ id }) => id).join(", "), 200)}`;
   return ([first, last = first], line) => {
     const placeOf = (id: string): number =>
       places.get(keyOf(id)) ?? refuse(line, `there is no task ${id} to depend on`, known);
@@ -166,7 +162,7 @@ function refuseCycles(graph: Map<Box, Set<Box>>, refuse: Refuse): void {
     if (cleared.has(box)) return;
     if (path.includes(box)) {
       const cycle = [...path.slice(path.indexOf(box)), box].map(({ id }) => id).join(" -> ");
-      refuse(box.line, `task ${box.id} depends on itself: ${cycle}`, "Remove one of these dependencies.");
+      refuse(box.line, `task ${box.id} depends on itself: ${cycle}`, "remove one of these dependencies");
     }
     path.push(box);
     for (const needed of graph.get(box) ?? []) visit(needed);

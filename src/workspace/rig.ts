@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
+import { someOf } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Hank, RigOperation } from "../hank/hank.js";
@@ -113,10 +114,7 @@ async function runCopy(
     });
     await copyEntries(step.from, entries, target);
     if (omitted.length > 0) {
-      const more = omitted.length > NAMED_OMISSIONS ? ` and ${omitted.length - NAMED_OMISSIONS} more` : "";
-      emit("info", {
-        message: `The copy of ${from} leaves out ${omitted.slice(0, NAMED_OMISSIONS).join(", ")}${more}`,
-      });
+      emit("info", { message: `The copy of ${from} leaves out ${someOf(omitted, NAMED_OMISSIONS)}` });
     }
     return undefined;
   } catch (error) {

@@ -90,7 +90,7 @@ async function listModels(
   if (models) return models.filter(({ provider }) => provider === model.provider);
   throw new UserError(
     `Pi ${describeExit(exit)} without listing its models: ${(await stderr).trim()}`,
-    "If HANK_PI_PATH is set, unset it to use the pinned version.",
+    "if HANK_PI_PATH is set, unset it to use the pinned version",
   );
 }
 
