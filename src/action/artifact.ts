@@ -23,7 +23,7 @@ export function artifactName(slug: string): string {
   return `hank-${slug}-${randomBytes(4).toString("hex")}`;
 }
 
-export interface Staged {
+interface Staged {
   /** The paths of the files left out for holding a secret. */
   withheld: string[];
   /** One line for each file that could not be copied. */

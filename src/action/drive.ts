@@ -24,7 +24,7 @@ import { type Watch, watchExecution } from "./watch.js";
 /** The warnings that become annotations. The rest stay in the log and the comment, and leave room for findings. */
 const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push", "patch"]);
 
-export interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
+interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
   subject: Subject;
   execution: Execution;
   /** Where checkpoints are pushed, if they are. */

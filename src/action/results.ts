@@ -22,7 +22,7 @@ import type { Watch } from "./watch.js";
 const ANNOTATIONS_A_LEVEL = 10;
 const NAMES_SHOWN = 20;
 
-export interface FinishedRun {
+interface FinishedRun {
   hank: Hank;
   execution: Execution;
   watch: Watch;

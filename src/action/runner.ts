@@ -11,7 +11,7 @@ export interface Problem {
   remedy?: string;
 }
 
-export interface Annotation extends Problem {
+interface Annotation extends Problem {
   path?: string;
   line?: number;
 }

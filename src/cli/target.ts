@@ -16,7 +16,7 @@ export const TARGET_OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-export interface TargetFlags {
+interface TargetFlags {
   execution?: string;
   remote?: string;
   branch?: string;

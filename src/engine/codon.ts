@@ -14,7 +14,7 @@ import { QUESTION_FILE, removeAnsweredQuestion } from "./question.js";
 import { recordOf } from "./record.js";
 
 /** The codon is behind us, or the run ends here. */
-export type CodonEnd = { record: CodonRecord; checkpoint: string } | { end: RunEnd } | { stop: Stop };
+type CodonEnd = { record: CodonRecord; checkpoint: string } | { end: RunEnd } | { stop: Stop };
 
 export const FINISHING_KIND: Record<CodonRecord["status"], WorkKind> = {
   completed: "completed",

@@ -6,7 +6,7 @@ import type { CodonRun, Workspace } from "../workspace/workspace.js";
 import type { Ceilings } from "./ceilings.js";
 import type { Emit } from "./events.js";
 
-export interface RecorderParts {
+interface RecorderParts {
   store: Store;
   workspace: Workspace;
   ceilings: Ceilings;

@@ -3,7 +3,7 @@ import { type Marker, withMarker } from "./marker.js";
 import type { Comment, Thread } from "./thread.js";
 
 /** The one comment that shows where a hank stands on a pull request. */
-export interface StatusComment {
+interface StatusComment {
   /** Does nothing where a newer run has written. */
   write(body: string): Promise<void>;
   /** Known after the first write. */

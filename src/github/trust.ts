@@ -6,7 +6,7 @@ const SOURCES = { fork: "a fork", dependabot: "Dependabot", stranger: "someone w
 
 export type Outsider = keyof typeof SOURCES;
 
-export interface TrustQuestion {
+interface TrustQuestion {
   event: Pick<WorkflowEvent, "name" | "sender" | "followsFork">;
   pullRequest?: Pick<PullRequest, "author" | "fromFork" | "headSha">;
   /** Anyone who can read a repository can open a pull request between two of its branches. */

@@ -3,7 +3,7 @@ import { CATALOGUE } from "../generated/catalogue.js";
 import type { ModelDefinition } from "./hank.js";
 
 /** Dollars per million tokens. */
-export interface Rates {
+interface Rates {
   input: number;
   output: number;
   cacheRead: number;

@@ -1,7 +1,7 @@
 import type { Environment } from "../host.js";
 import type { Model } from "./hank.js";
 
-export interface Provider {
+interface Provider {
   /** Each entry is a set of variables that is enough by itself. */
   keys: string[][];
   /** Other variables that the provider's clients read. */
@@ -111,7 +111,7 @@ export function credentialValue(name: string, env: Environment, holder?: Holder)
   return value === "unset" ? undefined : value;
 }
 
-export interface CredentialProblem {
+interface CredentialProblem {
   message: string;
   remedy: string;
 }

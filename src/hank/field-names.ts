@@ -41,7 +41,7 @@ const CODON_FIELDS = `id continuationMode promptFile promptText rigSetup checkpo
 
 const SIDECAR_FIELDS = "phase approval handoff reads tools replayRig reuse tasks findings parallel each".split(" ");
 
-export interface Correction {
+interface Correction {
   hint: string;
   /** The fields that the unknown one stands in for, whose absence needs no second error. */
   meant: string[];

@@ -86,7 +86,7 @@ export interface CodonOptions {
   findings?: string;
 }
 
-export interface LoopOptions {
+interface LoopOptions {
   phase?: string;
   reads?: string[];
   parallel?: boolean;
@@ -127,7 +127,7 @@ export type RigOperation =
   | { type: "copy"; from: string; to: string; allowFailure: boolean }
   | { type: "command"; run: string; workingDirectory: "project" | "lastCopied"; allowFailure: boolean };
 
-export interface OutputGroup {
+interface OutputGroup {
   /** Shell commands. */
   beforeCopy: string[];
   copy: string[];

@@ -37,7 +37,7 @@ const PROVIDER_ALIASES = new Map([
   ["moonshot-ai", "moonshotai"],
 ]);
 
-export type Resolution = { model: Model } | { model?: undefined; problem: string; hint: string };
+type Resolution = { model: Model } | { model?: undefined; problem: string; hint: string };
 
 /** `declared` holds the providers that the hank's own `models` name. */
 export function resolveModel(written: string, compat: Compat, declared: readonly string[] = []): Resolution {

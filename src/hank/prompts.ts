@@ -32,7 +32,7 @@ export function assemble(parts: string[]): string {
   return kept + text.slice(from);
 }
 
-export interface FrontMatter {
+interface FrontMatter {
   entries: { key: string; value: string | string[]; offset: number }[];
   /** Where the prompt starts. */
   end: number;

@@ -3,7 +3,7 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 import { codeOf, messageOf } from "../user-error.js";
 
 /** `problem` completes a sentence that starts with the file's name. */
-export type TextFile = { text: string; bytes: number; isText: boolean } | { problem: string };
+type TextFile = { text: string; bytes: number; isText: boolean } | { problem: string };
 
 export function readText(path: string, maxBytes: number): TextFile {
   try {

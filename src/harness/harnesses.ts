@@ -11,7 +11,7 @@ import { pi } from "./pi/pi.js";
 import { createGateway } from "./proxy/proxy.js";
 import { rehearsalHarness } from "./rehearsal.js";
 
-export interface HarnessOptions {
+interface HarnessOptions {
   hank: Hank;
   host: Pick<Host, "cwd" | "env">;
   rehearse: boolean;

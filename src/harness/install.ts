@@ -22,7 +22,7 @@ export interface InstallOptions {
   notify(message: string): void;
 }
 
-export interface Package {
+interface Package {
   title: string;
   name: string;
   version: string;

@@ -15,7 +15,7 @@ import type { AgentProgram, Job, Report, Session } from "./program.js";
 import { openTranscript } from "./transcript.js";
 import { Watch } from "./watch.js";
 
-export interface LiveOptions {
+interface LiveOptions {
   program: AgentProgram;
   gateway: Gateway;
   secrets: Secrets;

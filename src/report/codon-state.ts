@@ -71,7 +71,7 @@ export interface Reset {
   tokensAfter?: number;
 }
 
-export interface SentinelNote {
+interface SentinelNote {
   sentinelId: string;
   text: string;
 }

@@ -3,7 +3,7 @@ import type { RunState } from "./run-state.js";
 import { noticesOf, savingOf, stepsOf } from "./steps.js";
 
 /** The document of `run --json`, and the artifact's `result.json`. */
-export interface RunResult {
+interface RunResult {
   version: 1;
   status: "completed" | "failed" | "paused" | "cancelled";
   reason?: "cost" | "time" | "approval" | "question" | "matrix";
@@ -24,7 +24,7 @@ export interface RunResult {
   warnings: string[];
 }
 
-export interface CodonResult {
+interface CodonResult {
   id: string;
   status: CodonStatus | "reused";
   /** Spent by this run, so 0 for a reused codon. */

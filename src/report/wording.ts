@@ -14,7 +14,7 @@ export interface Outcome {
   remedy?: string;
 }
 
-export type Wait = Extract<RunEnd, { reason: "approval" | "question" }>;
+type Wait = Extract<RunEnd, { reason: "approval" | "question" }>;
 
 /** The approval or question that nobody has dealt with yet. */
 export function waitOf({ end, steeredSince, interrupted }: RunState): Wait | undefined {

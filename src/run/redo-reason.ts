@@ -26,7 +26,7 @@ const PARTS: Record<string, string> = {
   inputs: "the files that it reads changed",
 };
 
-export interface Versions<T> {
+interface Versions<T> {
   before: T;
   now: T;
 }

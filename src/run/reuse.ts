@@ -20,7 +20,7 @@ import { leftOutHere, salvageable } from "./salvage.js";
 import { standingSkips } from "./skips.js";
 import { isExactAt } from "./workspace-mark.js";
 
-export interface ReuseRequest {
+interface ReuseRequest {
   hank: Hank;
   store: Store;
   layout: Layout;

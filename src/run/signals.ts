@@ -2,7 +2,7 @@ import { constants } from "node:os";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export interface Interruption {
+interface Interruption {
   signal: AbortSignal;
   /** 128 plus the number of the first signal, once one has come. */
   readonly exitCode: number | undefined;

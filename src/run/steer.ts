@@ -13,7 +13,7 @@ import { BLANK_STATE, lastingState, note, type Session } from "./session.js";
 import { writtenId } from "./skips.js";
 import { clearMark } from "./workspace-mark.js";
 
-export interface Origin {
+interface Origin {
   by?: string;
   commentId?: number;
 }

@@ -15,7 +15,7 @@ export interface Evaluator {
 /** The code did not merely throw: it hung, or took its process down. */
 export class RunawayCodeError extends UserError {}
 
-export interface EvaluatorOptions {
+interface EvaluatorOptions {
   launch: Launch;
   bundleDir: string;
   signal: AbortSignal;

@@ -12,7 +12,7 @@ type Content = Pick<FileUpdate, "content" | "sha256" | "bytes">;
 type ToolInput = Record<string, unknown>;
 
 /** Follows a codon's `checkpointedFiles` through the agent's file tools. What a shell command writes goes unseen. */
-export interface FileWatch {
+interface FileWatch {
   /** The files that are there before the agent starts. */
   existing(): AsyncIterable<FileUpdate>;
   /** The change that this event's tool call attempts, if any. */

@@ -24,7 +24,7 @@ export interface Reply {
   tokens: { input: number; output: number };
 }
 
-export interface ModelOptions extends Pick<SentinelRequest, "refusal" | "onUsage"> {
+interface ModelOptions extends Pick<SentinelRequest, "refusal" | "onUsage"> {
   gateway: Gateway;
   model: Model;
   definitions: ModelDefinition[];

@@ -15,7 +15,7 @@ import { createMatcher, type Matcher } from "./trigger.js";
 const MAX_WAITING_CALLS = 100;
 const MAX_TEMPLATE_EVENTS = 1000;
 
-export interface ObserverParts {
+interface ObserverParts {
   sentinel: Sentinel;
   request: SentinelRequest;
   evaluator: Evaluator;

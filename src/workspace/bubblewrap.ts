@@ -4,7 +4,7 @@ import type { Environment } from "../host.js";
 import { findProgram } from "./launcher.js";
 import { CONFINEMENT } from "./sandbox.js";
 
-export type Probe = { program: string } | Unavailable;
+type Probe = { program: string } | Unavailable;
 
 export interface Unavailable {
   reason: string;

@@ -22,7 +22,7 @@ import { createSandbox } from "./sandbox.js";
 import { selectFiles } from "./select.js";
 import type { Workspace } from "./workspace.js";
 
-export interface WorkspaceOptions extends InputOptions {
+interface WorkspaceOptions extends InputOptions {
   host: Host;
   hank: Hank;
   secrets: Secrets;

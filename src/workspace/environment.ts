@@ -8,7 +8,7 @@ import type { CodonRun } from "./workspace.js";
 
 export type Variables = Record<string, string>;
 
-export interface EnvironmentOptions {
+interface EnvironmentOptions {
   host: { env: Environment };
   hank: Hank;
   passEnv: string[];

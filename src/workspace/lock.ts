@@ -5,7 +5,7 @@ import { codeOf, messageOf, UserError } from "../user-error.js";
 import type { Layout } from "./layout.js";
 import { readStatus } from "./process-tree.js";
 
-export interface Lock {
+interface Lock {
   release(): void;
 }
 

@@ -10,7 +10,7 @@ import { walk } from "./select.js";
 import { copyWritable } from "./tree-copy.js";
 import type { Selection } from "./workspace.js";
 
-export interface OutputOptions {
+interface OutputOptions {
   layout: Layout;
   output?: string;
   overwriteOutput?: boolean;

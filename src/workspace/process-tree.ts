@@ -47,7 +47,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-export interface ProcessStatus {
+interface ProcessStatus {
   running: boolean;
   group: number;
   /** In clock ticks since boot. With the id, it tells a process from a later one that got the same id. */

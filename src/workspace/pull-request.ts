@@ -10,7 +10,7 @@ import { realPathOf } from "./repository.js";
 import { committedAt, headGit, listSource, pathInCheckout } from "./source-tree.js";
 import { copySource } from "./tree-copy.js";
 
-export interface FetchOptions {
+interface FetchOptions {
   host: Pick<Host, "env">;
   checkout: string;
   remote: Remote;

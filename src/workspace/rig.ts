@@ -15,7 +15,7 @@ import { walk } from "./select.js";
 import { copyEntries, copyWritable } from "./tree-copy.js";
 import type { CodonRun, CommandFailure, CommandOptions } from "./workspace.js";
 
-export interface RigContext {
+interface RigContext {
   layout: Layout;
   hank: Hank;
   secrets: Secrets;

@@ -8,7 +8,7 @@ import type { Sandbox } from "./launcher.js";
 import type { Layout } from "./layout.js";
 import { EXECUTIONS_DIR_NAME, findRepository, gitDirsOf, realPathOf } from "./repository.js";
 
-export interface SandboxOptions {
+interface SandboxOptions {
   host: Host;
   layout: Layout;
   /** The hank's directory, the data and the like. They stay readable, and their repositories' git directories do not. */

@@ -3,7 +3,7 @@ import ignore, { type Ignore } from "ignore";
 import { codeOf } from "../user-error.js";
 import { isProtected, type Patterns } from "./patterns.js";
 
-export interface SelectOptions {
+interface SelectOptions {
   /** Files that count although a `.gitignore` now covers them, such as those of the last checkpoint. */
   tracked?: ReadonlySet<string>;
 }

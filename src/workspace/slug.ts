@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { EXECUTIONS_DIR_NAME } from "./repository.js";
 
-export interface SlugParts {
+interface SlugParts {
   name: string;
   /** The hank file and the data, each from `portablePath`. Literal text has no path. */
   hankPath: string;

@@ -17,14 +17,14 @@ export interface SourceTree {
   git?: GitOptions;
 }
 
-export interface CommittedFile {
+interface CommittedFile {
   path: string;
   mode: string;
   blob: string;
   size: number;
 }
 
-export interface SourceOptions {
+interface SourceOptions {
   env: Environment;
   pullRequest?: PullRequestSource;
   /** Real paths to leave out with their contents. */

@@ -5,7 +5,7 @@ import { didYouMean, quote } from "../wording.js";
 const FILLED_IN = /[$*?<{[%…]|\.\.\.|(?<=-)(?:[a-z]|[A-Z_]+)$/;
 
 /** What a path below `rigArchive/` turns out to be. Neither field is set when that cannot be told. */
-export interface ArchiveOrigin {
+interface ArchiveOrigin {
   step?: DraftStep;
   problem?: { message: string; hint: string };
 }

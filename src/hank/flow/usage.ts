@@ -12,7 +12,7 @@ const LONGEST_TEXT = 200_000;
 const LONGEST_TOTAL = 10_000_000;
 
 /** What follows `../rigArchive/`, split at its slashes. */
-export interface ArchiveReference {
+interface ArchiveReference {
   parts: string[];
   at: Place;
 }

@@ -10,7 +10,7 @@ import { gatherEvidence, type ReportStore } from "./evidence.js";
 import type { Report } from "./model.js";
 import { renderProse } from "./prose.js";
 
-export interface ReportRequest {
+interface ReportRequest {
   store: ReportStore;
   layout: Pick<Layout, "journalFile">;
   state: RunState;
