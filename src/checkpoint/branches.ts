@@ -11,8 +11,6 @@ import { Repository } from "./repository.js";
 
 export { branchName };
 
-export const DEFAULT_PREFIX = "hank/";
-
 /** What a branch belongs to. `ref` is a full or short name, as in `GITHUB_REF`. */
 export type BranchOwner = { pullRequest: number } | { ref: string };
 

@@ -30,7 +30,5 @@ export class DamagedHistory extends UserError {
   }
 }
 
-export const shortSha = (sha: string): string => sha.slice(0, 7);
-
 /** Each shard of a matrix pushes a branch of its own, beside the execution's. */
 export const shardRef = (ref: string, shard: number): string => `${ref}.shard-${shard}`;

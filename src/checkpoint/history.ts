@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { HankEvent } from "../engine/events.js";
+import { shortSha } from "../format.js";
 import { GitError, gitRecords } from "../git/git.js";
 import {
   allFiles,
@@ -15,7 +16,7 @@ import {
   type Tree,
 } from "../git/tree.js";
 import { isProtected } from "../workspace/patterns.js";
-import { BRANCH, DamagedHistory, MAX_DEPTH, MAX_FILE_BYTES, shortSha } from "./format.js";
+import { BRANCH, DamagedHistory, MAX_DEPTH, MAX_FILE_BYTES } from "./format.js";
 import { parseMessage } from "./message.js";
 import type { Repository } from "./repository.js";
 import { type ExecutionState, executionState, type Iterations, iterations, relativePath } from "./state.js";

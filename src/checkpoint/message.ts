@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { shortSha } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import { withoutReferences } from "../gate/references.js";
-import { DamagedHistory, shortSha } from "./format.js";
+import { DamagedHistory } from "./format.js";
 import { codonRecord } from "./state.js";
 import { type Checkpoint, NOTE_KINDS, WORK_KINDS } from "./store.js";
 

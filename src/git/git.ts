@@ -22,12 +22,15 @@ export interface Remote {
 }
 
 export class GitError extends Error {
+  readonly command: string | undefined;
+
   constructor(
     args: string[],
     readonly exitCode: number | null,
     readonly stderr: string,
   ) {
     super(`git ${args[0]} failed: ${stderr.trim()}`);
+    this.command = args[0];
   }
 
   /** False where git was killed, and so gave no answer at all. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import type { Secrets } from "../gate/secrets.js";
 import type { Exit } from "../workspace/launch.js";
 import { loadConversation, saveConversation } from "./conversations.js";
@@ -62,7 +62,7 @@ async function play(
   if (!script) return { exit: { code: 0, signal: null }, stdout: "", stderr: "" };
 
   // `sh` takes a byte order mark and carriage returns for parts of words.
-  const saved = await readFile(script);
+  const saved = readFileSync(script);
   const clean = new TextDecoder().decode(saved).replaceAll("\r\n", "\n");
   const args = clean === saved.toString() ? [script] : ["-c", clean, script];
   const child = launch({ command: "sh", args, env, stdin: true, readable: [script], signal });

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { CodonRecord } from "../checkpoint/state.js";
 import type { Spend } from "../engine/budgets.js";
 import type { Stop } from "../engine/ceilings.js";
@@ -49,12 +50,19 @@ export class Lanes {
   async runAll(pending: number[]): Promise<Halt | undefined> {
     const last = Math.min(...[...this.run.done].flatMap(([index, iteration]) => (brokeBudget(iteration) ? index : [])));
     const queue = pending.filter((index) => index < last).values();
+    // One copy at a time: the first iteration starts sooner, and short ones do not all end at once and queue up.
+    let turn: Promise<unknown> = Promise.resolve();
+    const openInTurn = (number: number): Promise<Seat> => {
+      const seat = turn.then(() => this.openSeat(number));
+      turn = seat.catch(() => undefined).then(() => sleep(1));
+      return seat;
+    };
     const seats = Array.from({ length: Math.min(this.run.parallel.jobs, pending.length) }, async (_, number) => {
       let seat: Seat | undefined;
       try {
         for (const index of queue) {
           if (this.isHalted(index)) break;
-          seat ??= await this.openSeat(number);
+          seat ??= await openInTurn(number);
           await this.runIteration(seat, index);
         }
       } catch (error) {

@@ -80,7 +80,8 @@ async function hashAll(options: InputOptions, data: Data, files: [string, Buffer
   const hashes = files.map(([path, content]): [string, string] => [path, hashContent(content)]);
   const addTree = async (tree: SourceTree, prefix: string): Promise<void> => {
     const isOwn = coveredBy(tree.root, own);
-    for (const [path, hash] of await hashSource(tree)) if (!isOwn(path)) hashes.push([prefix + path, hash]);
+    for (const [path, hash] of await hashSource(tree, options.host.env))
+      if (!isOwn(path)) hashes.push([prefix + path, hash]);
   };
   if ("tree" in data) await addTree(data.tree, `${DATA_DIR_NAME}/`);
   else hashes.push([`${DATA_DIR_NAME}/${data.name}`, "file" in data ? hashFile(data.file) : hashContent(data.content)]);
@@ -188,17 +189,18 @@ async function explainingFaults<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {
-    if (cause instanceof GitError) {
+    if (cause instanceof GitError && cause.command !== "hash-object") {
       throw new UserError(
         `the inputs could not be listed: ${cause.message}`,
         "check that git status works in the repository",
         { cause },
       );
     }
+    const code = cause instanceof GitError ? (cause.stderr.includes("denied") ? "EACCES" : "ENOENT") : codeOf(cause);
     const remedy = {
       EACCES: "make it readable, or leave it out with .gitignore or a narrower --data",
       ENOENT: "if its name is not valid UTF-8, rename it; if something is changing the data, let that finish",
-    }[codeOf(cause) ?? ""];
+    }[code ?? ""];
     throw remedy ? new UserError(`an input could not be read: ${messageOf(cause)}`, remedy, { cause }) : cause;
   }
 }

@@ -16,16 +16,15 @@ import {
   rmSync,
   symlinkSync,
 } from "node:fs";
+import { devNull } from "node:os";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
-import { git } from "../git/git.js";
+import { git, gitText, sealedGitEnv } from "../git/git.js";
+import type { Environment } from "../host.js";
 import { isWithin, statInside } from "./confined-files.js";
 import type { WalkEntry } from "./select.js";
 import type { SourceTree } from "./source-tree.js";
 
-/** Hashing is synchronous, which is several times faster on small files. Between batches, the event loop turns. */
-const BATCH = 500;
-const COPIES_QUEUED = 4 * BATCH;
+const COPIES_QUEUED = 256;
 const AS_NEW_FILE = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:(\w+)\nsize (\d+)\n$/;
 const LFS_POINTER_BYTES = { min: 126, max: 140 };
@@ -62,14 +61,16 @@ async function resolveLfsPointer(root: string, path: string, target: string): Pr
 
 /** Links stay links, and come last, so that nothing is written through one. */
 export async function copyEntries(root: string, entries: WalkEntry[], target: string): Promise<void> {
-  const pathsOf = (wanted: WalkEntry["kind"]): string[] =>
-    entries.filter(({ kind }) => kind === wanted).map(({ path }) => path);
-  for (const path of ["", ...pathsOf("directory")]) mkdirSync(`${target}/${path}`, { recursive: true });
-  await copyFiles(root, pathsOf("file"), target);
-  for (const path of pathsOf("link")) symlinkSync(linkTarget(root, path), `${target}/${path}`);
+  for (const path of ["", ...pathsOf(entries, "directory")]) mkdirSync(`${target}/${path}`, { recursive: true });
+  await copyFiles(root, pathsOf(entries, "file"), target);
+  for (const path of pathsOf(entries, "link")) symlinkSync(linkTarget(root, path), `${target}/${path}`);
 }
 
-/** Keeps the thread pool supplied, so that the copying goes on while this thread hashes. It settles only when idle. */
+function pathsOf(entries: WalkEntry[], wanted: WalkEntry["kind"]): string[] {
+  return entries.filter(({ kind }) => kind === wanted).map(({ path }) => path);
+}
+
+/** Keeps the thread pool supplied. It settles only when idle. */
 function copyFiles(root: string, paths: string[], target: string): Promise<void> {
   return new Promise((resolve, reject) => {
     let next = 0;
@@ -115,13 +116,20 @@ function linkTarget(root: string, path: string): string {
 }
 
 /** Git's id for each file's content, so that a file hashes alike on the disk and in a commit. */
-export async function hashSource({ root, onDisk, committed }: SourceTree): Promise<Map<string, string>> {
+export async function hashSource(
+  { root, onDisk, committed }: SourceTree,
+  host: Environment,
+): Promise<Map<string, string>> {
   const hashes = new Map(committed.map(({ path, blob }) => [path, blob]));
-  for (const [index, { path, kind }] of onDisk.entries()) {
-    if (kind === "file") hashes.set(path, hashFile(`${root}/${path}`));
-    if (kind === "link") hashes.set(path, hashContent(Buffer.from(linkTarget(root, path))));
-    if (index % BATCH === BATCH - 1) await breathe();
-  }
+  for (const path of pathsOf(onDisk, "link")) hashes.set(path, hashContent(Buffer.from(linkTarget(root, path))));
+  const files = pathsOf(onDisk, "file");
+  if (files.length === 0) return hashes;
+
+  // Git does this in half the time, and on another core. It is kept from finding a repository, whose hash may differ.
+  const input = files.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("");
+  const options = { cwd: root, env: { ...sealedGitEnv(host), GIT_DIR: devNull }, input };
+  const ids = (await gitText(["hash-object", "--no-filters", "--stdin-paths"], options)).split("\n");
+  for (const [index, path] of files.entries()) hashes.set(path, ids[index] ?? "");
   return hashes;
 }
 

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hashInputs } from "../../src/workspace/inputs.js";
 import { layoutAt } from "../../src/workspace/layout.js";
+import { walk } from "../../src/workspace/select.js";
+import { hashFile, hashSource } from "../../src/workspace/tree-copy.js";
 import { git, readTree, scratch, writeTree } from "../support/files.js";
 import { openIn, optionsIn, repositoryWith } from "./fixture.js";
 
@@ -148,6 +150,15 @@ describe("the inputs' hashes", () => {
     writeTree(cwd, { "a.csv": "changed since" });
     await workspace.reset();
     expect(readTree(dataDir)["a.csv"]).toBe("1");
+  });
+
+  test("cover files of any name", async () => {
+    const names = ["--all", "line\nbreak", "ends\r", '"quoted"', "back\\n", "é ☃"];
+    const dir = scratch(Object.fromEntries(names.map((name) => [name, name])));
+    const hashes = await hashSource({ root: dir, onDisk: walk(dir), committed: [] }, process.env);
+    expect(Object.fromEntries(hashes)).toEqual(
+      Object.fromEntries(names.map((name) => [name, hashFile(join(dir, name))])),
+    );
   });
 
   test("depend on content, and not on place or time", async () => {
