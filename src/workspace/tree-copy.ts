@@ -127,7 +127,7 @@ export async function hashSource(
 
   // Git does this in half the time, and on another core. It is kept from finding a repository, whose hash may differ.
   const input = files.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("");
-  const options = { cwd: root, env: { ...sealedGitEnv(host), GIT_DIR: devNull }, input };
+  const options = { cwd: root, env: { ...sealedGitEnv(host), GIT_DIR: devNull, GIT_FLUSH: "0" }, input };
   const ids = (await gitText(["hash-object", "--no-filters", "--stdin-paths"], options)).split("\n");
   for (const [index, path] of files.entries()) hashes.set(path, ids[index] ?? "");
   return hashes;
