@@ -141,9 +141,9 @@ export class GitStore implements Store {
     return this.change(async () => {
       const parent = await this.ledger.contents();
       const { entries, withheld, leftOut } = await this.workTree.capture(request, parent.tree, parent.withheld);
-      const { kind, codonId, title, state, record } = request;
+      const { kind, codonId, title, state, record, beforeMove } = request;
       const facts = { kind, codonId, record, leftOut: request.leftOut ?? leftOut };
-      const made = await this.ledger.commit({ ...facts, title, state, withheld, edits: entries });
+      const made = await this.ledger.commit({ ...facts, title, state, withheld, edits: entries, beforeMove });
       return {
         ...made,
         changed: handoffs(subtree(parent.tree, BRANCH.workspace), asTree(entries.get(BRANCH.workspace)) ?? EMPTY_TREE),

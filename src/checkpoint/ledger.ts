@@ -21,6 +21,7 @@ export interface Draft extends Facts {
   edits?: Edits;
   /** Another line's tip, to keep as a second parent. */
   merges?: string;
+  beforeMove?(checkpoint: Checkpoint): void;
 }
 
 /** What a commit holds, as far as the next one builds on it. */
@@ -113,6 +114,7 @@ export class Ledger {
       added.push(await this.write(tree, [checkpoint.sha, ...this.unusable], facts, "Keep the earlier history"));
     }
 
+    draft.beforeMove?.(checkpoint);
     if (!this.isFork) this.repository.moveTip((added.at(-1) ?? checkpoint).sha);
     this.line.splice(kept, this.line.length, ...added);
     this.unusable.length = 0;

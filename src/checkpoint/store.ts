@@ -120,6 +120,8 @@ export interface SaveRequest {
   writtenSince?: number;
   /** Names them outright, for work that was done elsewhere. */
   leftOut?: string[];
+  /** Called once the commit has its id and before the branch moves, for what must exist as soon as it counts. */
+  beforeMove?(checkpoint: Checkpoint): void;
   /**
    * What changed in the archive and the outputs since the last save, as files or directories on the branch, such as
    * `rigArchive/revise-3`. With it, the cost of a save does not grow with them. Default: anything may have.

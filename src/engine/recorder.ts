@@ -74,9 +74,12 @@ export class Recorder {
       state: { ...this.snapshot(), finalMessage },
       record,
       touched: MAY_END_THE_RUN.includes(kind) ? undefined : touched,
+      beforeMove(checkpoint) {
+        // A merge names files that an iteration wrote, and that may not be in this workspace yet.
+        if (checkpoint.leftOut.length > 0)
+          keepCopies(workspace.layout, checkpoint.sha, leftOut ? [] : checkpoint.leftOut);
+      },
     });
-    // A merge names files that an iteration wrote, and that may not be in this workspace yet.
-    if (saved.leftOut.length > 0) keepCopies(workspace.layout, saved.sha, leftOut ? [] : saved.leftOut);
     this.announce(saved, id);
     return saved;
   }

@@ -165,6 +165,16 @@ test("a file over 50 MiB is withheld and named", async () => {
   expect(await files(saved.sha)).toEqual(["small"]);
 });
 
+test("a checkpoint does not count until what goes with it is in place", async () => {
+  const { root, store, save } = await startTestStore();
+  const before = store.line.at(-1)?.sha;
+  const beforeMove = () => {
+    throw new Error("cut short");
+  };
+  await expect(save("a", { "a.md": "" }, { beforeMove })).rejects.toThrow("cut short");
+  expect((await openTestStore({ root })).store.line.at(-1)?.sha).toBe(before);
+});
+
 test("what a step wrote and the commit lacks is named, by directory when there is much", async () => {
   const { root, layout, save } = await startTestStore();
   const patterns = [["*.md", "docs/*.md"]];

@@ -110,7 +110,7 @@ test(`${POINTS} kills lose nothing and repeat nothing`, { timeout: 60_000 + POIN
   }
 
   const queue = points.values();
-  const workers = Array.from({ length: availableParallelism() }, async () => {
+  const workers = Array.from({ length: availableParallelism() + 1 }, async () => {
     for (const point of queue) await crashAndResume(point);
   });
   await Promise.all(workers);
