@@ -32,7 +32,7 @@ export interface Fingerprints {
 export function fingerprintsOf(sources: FingerprintSources): Fingerprints {
   const { hank, rehearse, workspace, inputs, environment } = sources;
   const own = new OwnFiles(hank);
-  const inputsFor = memoized((reads: string[] | undefined) => digest(reads ? inputsRead(inputs, reads) : inputs));
+  const inputsFor = memoized((reads: string[] | undefined) => digest(inputsRead(inputs, reads)));
   const shared = {
     compat: hank.compat,
     mode: rehearse ? "rehearsal" : "live",

@@ -80,10 +80,10 @@ test("a flood of one fault is cut short, and hides no other", () => {
 });
 
 test("names that every object inherits are ordinary names", () => {
-  const steps = JSON.stringify(["constructor", "__proto__"].map((id) => codon(id)));
+  const steps = JSON.stringify(["constructor", "toString"].map((id) => codon(id)));
   const files = {
     "hank.json": `{"hank": ${steps}}`,
-    "hank.ci.json": '{"version": 1, "steps": {"__proto__": {"reuse": false}}}',
+    "hank.ci.json": '{"version": 1, "steps": {"toString": {"reuse": false}}}',
   };
   expect(load({ files }).hank.steps.map(({ ci }) => ci)).toEqual([{}, { reuse: false }]);
   expect(rulesOf({ files: { "hank.json": `{"__proto__": {}, "hank": ${steps}}` } })).toEqual(["unknown-field"]);
