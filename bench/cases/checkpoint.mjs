@@ -11,7 +11,7 @@ import { against, median, race, timed } from "../timing.mjs";
 
 const ENTRY = `export { openStore } from "./checkpoint/open.js";
 export { createSecrets } from "./gate/secrets.js";
-export { layoutAt } from "./workspace/layout.js";`;
+export { layoutAt } from "./layout.js";`;
 
 const state = {
   version: 1,

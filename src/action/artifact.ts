@@ -4,9 +4,9 @@ import { chmod, mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { create as createTar } from "tar";
+import { openInside, removeInside } from "../files/confined-files.js";
 import type { Secrets } from "../gate/secrets.js";
 import { codeOf, messageOf } from "../user-error.js";
-import { openInside, removeInside } from "../workspace/confined-files.js";
 
 /** An upload fails altogether if one path holds any of these. */
 const REFUSED_IN_PATHS = /["<>:|*?\\\r\n]/;

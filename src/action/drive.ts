@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { NoticeCode, RunEnd } from "../engine/events.js";
+import type { NoticeCode, RunEnd } from "../events.js";
 import { commandPrefix } from "../github/commands.js";
 import { orderShown } from "../github/comments.js";
 import { isNewer, type Order } from "../github/event.js";
@@ -12,8 +12,8 @@ import { toResult } from "../report/result.js";
 import { endAfterError } from "../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
 import { catchSignals } from "../run/signals.js";
-import { installBubblewrap } from "../workspace/bubblewrap.js";
-import { passedVariables } from "../workspace/environment.js";
+import { installBubblewrap } from "../sandbox/bubblewrap.js";
+import { passedVariables } from "../sandbox/environment.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
 import { findingsOf, saveResults } from "./results.js";

@@ -1,5 +1,5 @@
 import type { ExecutionState } from "../checkpoint/state.js";
-import type { RunEnd } from "../engine/events.js";
+import type { RunEnd } from "../events.js";
 import type { MatrixRole } from "../parallel/matrix.js";
 import { UserError } from "../user-error.js";
 import type { Inputs } from "./inputs.js";

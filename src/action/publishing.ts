@@ -1,4 +1,4 @@
-import type { EventType } from "../engine/events.js";
+import type { EventType } from "../events.js";
 import { oneLine } from "../gate/log.js";
 import { type GitHub, getPullRequest } from "../github/client.js";
 import { commandPrefix } from "../github/commands.js";

@@ -1,5 +1,6 @@
 import { branchName, checkPrefix, checkpointRef } from "../checkpoint/branches.js";
 import { shardRef } from "../checkpoint/format.js";
+import { hideExecutions } from "../files/repository.js";
 import { connect, type GitHub } from "../github/client.js";
 import { namedCommits } from "../github/commands.js";
 import { orderShown } from "../github/comments.js";
@@ -7,7 +8,6 @@ import { decideTrust, type Trust } from "../github/trust.js";
 import type { Execution } from "../run/execution.js";
 import { openExecution } from "../run/open-execution.js";
 import { UserError } from "../user-error.js";
-import { hideExecutions } from "../workspace/repository.js";
 import { defaultExecutionDir } from "../workspace/slug.js";
 import { type Conversation, NO_COMMAND, readConversation, reasonToSkip, reply, superseded } from "./conversation.js";
 import { drive } from "./drive.js";

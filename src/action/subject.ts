@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { portablePath } from "../files/repository.js";
 import type { PullRequest } from "../github/event.js";
 import type { Trust } from "../github/trust.js";
 import { hankFileAt } from "../hank/find.js";
@@ -7,7 +8,6 @@ import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import { exportHank, fetchPullRequest } from "../workspace/pull-request.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
-import { portablePath } from "../workspace/repository.js";
 import { slugOf } from "../workspace/slug.js";
 import { originOf } from "./origin.js";
 import type { Problem } from "./runner.js";

@@ -1,5 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { isWithin } from "../files/confined-files.js";
+import { realPathOf } from "../files/repository.js";
 import { redactJson } from "../gate/secrets.js";
 import { findHanks, hankFileAt } from "../hank/find.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../hank/load.js";
@@ -11,8 +13,6 @@ import { renderSarif } from "../report/diagnostics/sarif.js";
 import { renderValidationSummary } from "../report/diagnostics/summary.js";
 import { renderDiagnostics, renderText } from "../report/diagnostics/text.js";
 import { messageOf, UserError } from "../user-error.js";
-import { isWithin } from "../workspace/confined-files.js";
-import { realPathOf } from "../workspace/repository.js";
 import type { Conclusion, Step } from "./step.js";
 
 export async function validateMode(step: Step): Promise<Conclusion> {

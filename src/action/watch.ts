@@ -1,4 +1,4 @@
-import type { RunEnd } from "../engine/events.js";
+import type { RunEnd } from "../events.js";
 import type { Links, View } from "../report/comment/view.js";
 import { foldEvents } from "../report/fold.js";
 import { gatherHandoffs, type HandoffFiles } from "../report/handoffs.js";

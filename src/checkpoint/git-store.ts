@@ -1,9 +1,9 @@
-import type { Handoff, HankEvent } from "../engine/events.js";
+import type { Handoff, HankEvent } from "../events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
 import { diffTrees, type TreePair } from "../git/diffs.js";
 import { gitText } from "../git/git.js";
 import { allFiles, asFile, asTree, EMPTY_TREE, type Entry, newFiles, subtree, type Tree } from "../git/tree.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Layout } from "../layout.js";
 import { explainFullDisk } from "./disk-faults.js";
 import { BRANCH, MAX_FILE_BYTES, shardRef } from "./format.js";
 import type { History, Manifest } from "./history.js";

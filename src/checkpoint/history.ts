@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
+import { isProtected } from "../files/patterns.js";
 import { shortSha } from "../format.js";
 import { GitError, gitRecords } from "../git/git.js";
 import {
@@ -15,7 +16,6 @@ import {
   TREE_MODE,
   type Tree,
 } from "../git/tree.js";
-import { isProtected } from "../workspace/patterns.js";
 import { BRANCH, DamagedHistory, MAX_DEPTH, MAX_FILE_BYTES } from "./format.js";
 import { parseMessage } from "./message.js";
 import type { Repository } from "./repository.js";

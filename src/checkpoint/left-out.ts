@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { readEntries } from "../files/select.js";
 import { byFirstPart } from "../git/tree.js";
-import { readEntries } from "../workspace/select.js";
 import { statOf } from "./stamp.js";
 
 const MAX_NAMES = 40;

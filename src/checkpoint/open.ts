@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Secrets } from "../gate/secrets.js";
 import type { Remote } from "../git/git.js";
 import type { Host } from "../host.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Layout } from "../layout.js";
 import { explainFullDisk } from "./disk-faults.js";
 import { DamagedHistory, shardRef } from "./format.js";
 import { GitStore } from "./git-store.js";

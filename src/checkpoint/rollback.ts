@@ -1,7 +1,7 @@
+import { parentsOf } from "../files/select.js";
 import { shortSha } from "../format.js";
 import { asFile, type Entry, entryAt, isSafeName, TREE_MODE, type Tree } from "../git/tree.js";
 import { UserError } from "../user-error.js";
-import { parentsOf } from "../workspace/select.js";
 import { BRANCH } from "./format.js";
 import type { History, Manifest } from "./history.js";
 import type { Ledger } from "./ledger.js";

@@ -1,7 +1,7 @@
 import { type Dirent, realpathSync } from "node:fs";
+import { isProtected, type Patterns } from "../files/patterns.js";
+import { type IgnoreFile, isIgnored, parentsOf, readEntries, readIgnoreFile } from "../files/select.js";
 import { asFile, byFirstPart, EMPTY_TREE, type Entry, isSafeName, subtree, type Tree } from "../git/tree.js";
-import { isProtected, type Patterns } from "../workspace/patterns.js";
-import { type IgnoreFile, isIgnored, parentsOf, readEntries, readIgnoreFile } from "../workspace/select.js";
 import type { FileReader, Verdict } from "./file-reader.js";
 import { MAX_DEPTH } from "./format.js";
 import type { LeftOut } from "./left-out.js";

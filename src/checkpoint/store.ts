@@ -1,5 +1,5 @@
-import type { Handoff, HankEvent } from "../engine/events.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Handoff, HankEvent } from "../events.js";
+import type { Layout } from "../layout.js";
 import type { Manifest } from "./history.js";
 import type { CodonRecord, ExecutionState, Iterations, Lane } from "./state.js";
 

@@ -1,11 +1,11 @@
 import { chmodSync, mkdirSync, rmSync } from "node:fs";
+import { makeParentsInside, removeInside, removeTree, statInside } from "../files/confined-files.js";
+import { compilePatterns, isProtected } from "../files/patterns.js";
+import { parentsOf } from "../files/select.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
 import { writeAtomically } from "../git/objects.js";
 import { asFile, type Entry, entryAt, type File, newFiles, subtree, type Tree } from "../git/tree.js";
-import { makeParentsInside, removeInside, removeTree, statInside } from "../workspace/confined-files.js";
-import type { Layout } from "../workspace/layout.js";
-import { compilePatterns, isProtected } from "../workspace/patterns.js";
-import { parentsOf } from "../workspace/select.js";
+import type { Layout } from "../layout.js";
 import { FileReader, type Verdict } from "./file-reader.js";
 import { BRANCH } from "./format.js";
 import type { History } from "./history.js";

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { replaceFile } from "../files/confined-files.js";
+import { layoutAt } from "../layout.js";
 import { UserError } from "../user-error.js";
-import { replaceFile } from "../workspace/confined-files.js";
-import { layoutAt } from "../workspace/layout.js";
 
 /** How the CLI last ran an execution. It names this machine's paths, so it stays off the branch. */
 const invocation = z.object({ cwd: z.string(), args: z.array(z.string()), data: z.string().optional() });

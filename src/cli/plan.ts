@@ -1,12 +1,12 @@
 import { openStore } from "../checkpoint/open.js";
+import { realPathOf } from "../files/repository.js";
 import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
+import { layoutAt } from "../layout.js";
 import { type PlanView, renderPlan, viewOfPlan } from "../report/plan.js";
 import { forecastIterations } from "../run/forecast.js";
 import { planRun } from "../run/plan-run.js";
 import { UserError } from "../user-error.js";
-import { layoutAt } from "../workspace/layout.js";
-import { realPathOf } from "../workspace/repository.js";
 import { printJson, printLines } from "./print.js";
 import { printDiagnostics } from "./run.js";
 import { parseRunFlags } from "./run-flags.js";

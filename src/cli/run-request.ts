@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { portablePath } from "../files/repository.js";
 import { createSecrets, secretValues } from "../gate/secrets.js";
 import type { Compat } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
@@ -7,7 +8,6 @@ import type { Host } from "../host.js";
 import type { MatrixRole } from "../parallel/matrix.js";
 import type { ExecutionOptions, RunOptions } from "../run/execution.js";
 import { UsageError } from "../user-error.js";
-import { portablePath } from "../workspace/repository.js";
 import { defaultExecutionDir, slugOf } from "../workspace/slug.js";
 import { listed, noMoreThan, oneOf, positive } from "./arguments.js";
 import { recordedData } from "./invocation.js";

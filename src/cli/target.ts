@@ -1,12 +1,12 @@
 import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
+import { EXECUTIONS_DIR_NAME } from "../files/repository.js";
 import { createSecrets } from "../gate/secrets.js";
 import type { Host } from "../host.js";
+import { layoutAt } from "../layout.js";
 import type { ExecutionOptions } from "../run/execution.js";
 import { UsageError } from "../user-error.js";
-import { layoutAt } from "../workspace/layout.js";
-import { EXECUTIONS_DIR_NAME } from "../workspace/repository.js";
 import { printLines } from "./print.js";
 import { REMOTE_OPTIONS, remoteOf } from "./remote.js";
 

@@ -1,10 +1,10 @@
+import type { BudgetBreach } from "../events.js";
 import { startOf } from "../gate/log.js";
 import { fillVariables } from "../hank/prompts.js";
 import { sessionOf } from "../harness/conversations.js";
 import type { AgentEvent, Compaction, Turn, TurnResult, Usage } from "../harness/harness.js";
 import type { Limits } from "./budgets.js";
 import { hasReached } from "./ceilings.js";
-import type { BudgetBreach } from "./events.js";
 import type { Job } from "./job.js";
 import { Meter } from "./meter.js";
 import { describeBreach, failed, type Outcome } from "./outcome.js";

@@ -1,11 +1,11 @@
 import type { CodonRecord } from "../checkpoint/state.js";
 import type { WorkKind } from "../checkpoint/store.js";
+import type { RunEnd } from "../events.js";
 import { attemptWithRetries } from "./attempts.js";
 import type { Stop } from "./ceilings.js";
 import { completionOf } from "./completion.js";
 import { cover } from "./coverage.js";
 import { deliver } from "./deliver.js";
-import type { RunEnd } from "./events.js";
 import { handoffsAt, warnOfEmptyPatterns } from "./handoffs.js";
 import type { Job, Reentry } from "./job.js";
 import type { Outcome } from "./outcome.js";

@@ -1,4 +1,4 @@
-import type { EventData } from "./events.js";
+import type { EventData } from "../events.js";
 import type { Job } from "./job.js";
 import type { Outcome } from "./outcome.js";
 

@@ -1,3 +1,4 @@
+import type { EventData, EventType, HankEvent, RunEnd } from "../events.js";
 import type { Hank, Model } from "../hank/hank.js";
 import type { Harness } from "../harness/harness.js";
 import type { LoadSentinels } from "../sentinel/sentinels.js";
@@ -5,7 +6,6 @@ import type { Workspace } from "../workspace/workspace.js";
 import type { Ceilings, Stop } from "./ceilings.js";
 import type { Clock } from "./clock.js";
 import type { Cursor } from "./cursor.js";
-import type { EventData, EventType, HankEvent, RunEnd } from "./events.js";
 import type { Recorder } from "./recorder.js";
 
 /** Everything that the engine is handed. */

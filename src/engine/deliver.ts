@@ -1,7 +1,7 @@
 import { BRANCH } from "../checkpoint/format.js";
 import type { CodonRecord } from "../checkpoint/state.js";
+import { sumCosts } from "../costs.js";
 import { folderOf } from "../workspace/archive.js";
-import { sumCosts } from "./costs.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
 import { type Archiving, archivingAfter, closesIteration, succeeded } from "./plan.js";

@@ -1,7 +1,7 @@
 import type { Saved } from "../checkpoint/store.js";
+import type { Handoff } from "../events.js";
+import { compilePatterns, unmatchedPatterns } from "../files/patterns.js";
 import type { Codon } from "../hank/hank.js";
-import { compilePatterns, unmatchedPatterns } from "../workspace/patterns.js";
-import type { Handoff } from "./events.js";
 import type { Job } from "./job.js";
 
 /** The codon's own files that differ between its start and this checkpoint. */

@@ -1,7 +1,7 @@
+import { compilePatterns } from "../files/patterns.js";
+import { walk } from "../files/select.js";
 import type { Loop } from "../hank/hank.js";
 import { UserError } from "../user-error.js";
-import { compilePatterns } from "../workspace/patterns.js";
-import { walk } from "../workspace/select.js";
 import type { Context } from "./context.js";
 import { limitOf } from "./plan.js";
 

@@ -1,14 +1,14 @@
 import type { CodonRecord } from "../checkpoint/state.js";
 import type { Checkpoint, Saved, WorkKind } from "../checkpoint/store.js";
+import { sumCosts } from "../costs.js";
+import type { Emit, NoticeCode } from "../events.js";
+import type { Exit } from "../sandbox/launch.js";
 import type { Sentinels } from "../sentinel/sentinels.js";
 import { fileClock } from "../workspace/file-clock.js";
-import type { Exit } from "../workspace/launch.js";
 import type { CommandOptions } from "../workspace/workspace.js";
 import type { Spend } from "./budgets.js";
 import type { Context } from "./context.js";
-import { sumCosts } from "./costs.js";
 import type { Cursor } from "./cursor.js";
-import type { Emit, NoticeCode } from "./events.js";
 import { Meter } from "./meter.js";
 import type { Place } from "./plan.js";
 import type { SaveOptions } from "./recorder.js";

@@ -1,5 +1,5 @@
+import type { Tokens } from "../events.js";
 import type { Usage } from "../harness/harness.js";
-import type { Tokens } from "./events.js";
 
 /** Adds up model calls. */
 export class Meter {

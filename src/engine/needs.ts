@@ -1,6 +1,7 @@
 /** Which files a codon depends on, as far as its own text and patterns tell. */
+
+import { compilePatterns } from "../files/patterns.js";
 import type { Codon, Hank } from "../hank/hank.js";
-import { compilePatterns } from "../workspace/patterns.js";
 import { pathsNamedIn } from "./mentions.js";
 import { rigCommandsOf } from "./plan.js";
 

@@ -1,7 +1,7 @@
+import type { BudgetBreach, Failure } from "../events.js";
 import { money } from "../format.js";
 import type { CommandFailure } from "../workspace/workspace.js";
 import type { Stop } from "./ceilings.js";
-import type { BudgetBreach, Failure } from "./events.js";
 
 /** How an attempt at a codon ended. */
 export type Outcome =

@@ -1,5 +1,5 @@
+import type { OutlineCodon, OutlineStep } from "../events.js";
 import type { Codon, Hank } from "../hank/hank.js";
-import type { OutlineCodon, OutlineStep } from "./events.js";
 import { pathsNamedIn } from "./mentions.js";
 import { rigCommandsOf } from "./plan.js";
 

@@ -1,6 +1,7 @@
 import type { CodonRecord } from "../checkpoint/state.js";
+import type { CodonRun } from "../hank/codon-run.js";
 import type { Codon, Hank, Loop } from "../hank/hank.js";
-import type { ArchiveRequest, CodonRun } from "../workspace/workspace.js";
+import type { ArchiveRequest } from "../workspace/workspace.js";
 
 /** A codon run and where it stands in the hank. Places are made one at a time, so a long loop costs nothing up front. */
 export interface Place extends CodonRun {

@@ -1,10 +1,11 @@
 import { entriesOf, isDone, isWork } from "../checkpoint/entries.js";
 import type { CodonRecord, ExecutionState } from "../checkpoint/state.js";
 import type { Saved, Store, WorkKind } from "../checkpoint/store.js";
+import type { Emit } from "../events.js";
+import type { CodonRun } from "../hank/codon-run.js";
 import { keepCopies } from "../workspace/keepsakes.js";
-import type { CodonRun, Workspace } from "../workspace/workspace.js";
+import type { Workspace } from "../workspace/workspace.js";
 import type { Ceilings } from "./ceilings.js";
-import type { Emit } from "./events.js";
 
 interface RecorderParts {
   store: Store;

@@ -1,9 +1,9 @@
 import type { CodonRecord } from "../checkpoint/state.js";
+import type { RunEnd } from "../events.js";
 import type { Stop } from "./ceilings.js";
 import { runCodon } from "./codon.js";
 import type { Context } from "./context.js";
 import type { Cursor } from "./cursor.js";
-import type { RunEnd } from "./events.js";
 import { itemsOf } from "./items.js";
 import { Job, type Reentry } from "./job.js";
 import { continues, type Place, withItem } from "./plan.js";

@@ -1,6 +1,6 @@
 import type { Environment } from "../host.js";
+import { findProgram } from "../sandbox/launcher.js";
 import { UserError } from "../user-error.js";
-import { findProgram } from "../workspace/launcher.js";
 
 /** A first run may get far without starting git, and must not miss it only after it has paid for work. */
 export function requireGit(env: Environment): void {

@@ -1,4 +1,4 @@
-import type { Tokens } from "../engine/events.js";
+import type { Tokens } from "../events.js";
 import { CATALOGUE } from "../generated/catalogue.js";
 import type { ModelDefinition } from "./hank.js";
 

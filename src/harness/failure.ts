@@ -1,4 +1,4 @@
-import type { Failure } from "../engine/events.js";
+import type { Failure } from "../events.js";
 import { wholeWords } from "../gate/log.js";
 import { providerNamed } from "../hank/credentials.js";
 import type { Model } from "../hank/hank.js";

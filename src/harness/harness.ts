@@ -1,7 +1,7 @@
-import type { EventData, Failure, Tokens } from "../engine/events.js";
-import type { Exit, Launch } from "../workspace/launch.js";
-import type { Layout } from "../workspace/layout.js";
-import type { CodonRun } from "../workspace/workspace.js";
+import type { EventData, Failure, Tokens } from "../events.js";
+import type { CodonRun } from "../hank/codon-run.js";
+import type { Layout } from "../layout.js";
+import type { Exit, Launch } from "../sandbox/launch.js";
 
 /** An agent program. Neither method rejects for anything that the agent or its provider does. */
 export interface Harness {

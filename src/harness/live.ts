@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { openInside, removeTree } from "../files/confined-files.js";
+import { walk } from "../files/select.js";
 import type { Secrets } from "../gate/secrets.js";
 import { splitEffort } from "../hank/catalogue.js";
 import type { ModelDefinition } from "../hank/hank.js";
-import { openInside, removeTree } from "../workspace/confined-files.js";
-import { walk } from "../workspace/select.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
 import type { Gateway, Lease, ModelCall } from "./gateway.js";

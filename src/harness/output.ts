@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Secrets } from "../gate/secrets.js";
-import type { Exit } from "../workspace/launch.js";
+import type { Exit } from "../sandbox/launch.js";
 
 const MARGIN = 32 * 1024;
 

@@ -1,4 +1,4 @@
-import type { Tokens } from "../engine/events.js";
+import type { Tokens } from "../events.js";
 import type { ModelFacts } from "../hank/catalogue.js";
 import type { Codon, ModelDefinition } from "../hank/hank.js";
 import type { ProviderError } from "./failure.js";

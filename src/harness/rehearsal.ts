@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Secrets } from "../gate/secrets.js";
-import type { Exit } from "../workspace/launch.js";
+import type { Exit } from "../sandbox/launch.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
 import type { Harness, Turn, TurnResult } from "./harness.js";

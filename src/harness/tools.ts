@@ -1,5 +1,5 @@
 import type { Codon } from "../hank/hank.js";
-import { findProgram } from "../workspace/launcher.js";
+import { findProgram } from "../sandbox/launcher.js";
 
 /** Pi's tools, and the names that sidecars and events use for them, which are Claude Code's. */
 const PI_TOOLS = new Map([

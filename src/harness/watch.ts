@@ -1,5 +1,5 @@
-import type { Failure } from "../engine/events.js";
-import type { Exit } from "../workspace/launch.js";
+import type { Failure } from "../events.js";
+import type { Exit } from "../sandbox/launch.js";
 import { failureOf, isOverflow, type ProviderError } from "./failure.js";
 import type { Compaction, Turn, TurnResult, Usage } from "./harness.js";
 import { describeExit, quoteOutput } from "./output.js";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
+import { statInside } from "../files/confined-files.js";
 import type { Loop } from "../hank/hank.js";
 import { UserError } from "../user-error.js";
-import { statInside } from "../workspace/confined-files.js";
 import type { LaneChanges } from "../workspace/lane-copy.js";
 import type { Workspace } from "../workspace/workspace.js";
 

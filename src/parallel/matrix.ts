@@ -2,8 +2,8 @@
 import { type ExecutionState, MAX_SHARDS } from "../checkpoint/state.js";
 import type { CeilingOptions } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
-import type { HankEvent, RunEnd } from "../engine/events.js";
 import type { Place } from "../engine/plan.js";
+import type { HankEvent, RunEnd } from "../events.js";
 import { counted, someOf } from "../format.js";
 import { UserError } from "../user-error.js";
 import { brokeBudget, keepCommits, type LoopRun, type Parallel } from "./parallel.js";

@@ -5,9 +5,9 @@ import { entriesOf } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { Lane } from "../checkpoint/state.js";
 import type { Store } from "../checkpoint/store.js";
-import { removeTree } from "../workspace/confined-files.js";
+import { removeTree } from "../files/confined-files.js";
+import type { Layout } from "../layout.js";
 import type { LaneChanges } from "../workspace/lane-copy.js";
-import type { Layout } from "../workspace/layout.js";
 import type { Iteration } from "./parallel.js";
 
 export interface Result {

@@ -8,7 +8,7 @@ import { codonsFrom, needsOf } from "../engine/needs.js";
 import { limitOf } from "../engine/plan.js";
 import { shortSha } from "../format.js";
 import type { Hank, Loop } from "../hank/hank.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Layout } from "../layout.js";
 import { type Iteration, type LoopRun, placesOf } from "./parallel.js";
 import { hasResult } from "./result.js";
 

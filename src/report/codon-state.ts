@@ -1,5 +1,5 @@
-import { sumCosts } from "../engine/costs.js";
-import type { BudgetBreach, Handoff, LoopContext } from "../engine/events.js";
+import { sumCosts } from "../costs.js";
+import type { BudgetBreach, Handoff, LoopContext } from "../events.js";
 
 export type CodonStatus = "pending" | "running" | "completed" | "truncated" | "failed" | "cancelled" | "skipped";
 

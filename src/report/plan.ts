@@ -1,5 +1,5 @@
 import { isDone } from "../checkpoint/entries.js";
-import { sumCosts } from "../engine/costs.js";
+import { sumCosts } from "../costs.js";
 import { counted, money, someOf } from "../format.js";
 import type { Hank, Step } from "../hank/hank.js";
 import type { Forecast } from "../run/forecast.js";

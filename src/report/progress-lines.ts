@@ -1,4 +1,4 @@
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
 import { counted, date, duration, shortSha, someOf } from "../format.js";
 import { type CodonState, shownStatus } from "./codon-state.js";
 import type { RunState } from "./run-state.js";

@@ -1,4 +1,4 @@
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
 import { clip, duration, money, percent } from "../format.js";
 import { disarm, oneLine } from "../gate/log.js";
 import type { Secrets } from "../gate/secrets.js";

@@ -1,5 +1,5 @@
 // The sentences that views share. They are plain text that may quote a user or an agent, so each view gates them.
-import type { BudgetBreach, RunEnd } from "../engine/events.js";
+import type { BudgetBreach, RunEnd } from "../events.js";
 import { counted, date, duration, money, percent, someOf, tokens } from "../format.js";
 import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
 import type { RunState, Steer } from "./run-state.js";

@@ -3,7 +3,7 @@ import type { ExecutionState } from "../checkpoint/state.js";
 import type { PushFault } from "../checkpoint/store.js";
 import type { Stop } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
-import type { RunEnd } from "../engine/events.js";
+import type { RunEnd } from "../events.js";
 import { codeOf, messageOf, UserError } from "../user-error.js";
 import type { RunOutcome } from "./execution.js";
 import { note, type Session } from "./session.js";

@@ -3,9 +3,9 @@ import { BRANCH } from "../checkpoint/format.js";
 import { unlessUnreadable } from "../checkpoint/stamp.js";
 import type { Context } from "../engine/context.js";
 import { coveredPatterns } from "../engine/coverage.js";
-import { statInside } from "../workspace/confined-files.js";
-import { compilePatterns } from "../workspace/patterns.js";
-import { selectFiles } from "../workspace/select.js";
+import { statInside } from "../files/confined-files.js";
+import { compilePatterns } from "../files/patterns.js";
+import { selectFiles } from "../files/select.js";
 import { hashFile } from "../workspace/tree-copy.js";
 import type { Kept } from "./reuse.js";
 

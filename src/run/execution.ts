@@ -1,12 +1,12 @@
 import type { CheckpointRemote } from "../checkpoint/open.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { PushFault, Store } from "../checkpoint/store.js";
-import type { HankEvent, RunEnd } from "../engine/events.js";
+import type { HankEvent, RunEnd } from "../events.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
+import type { Layout } from "../layout.js";
 import type { MatrixRole } from "../parallel/matrix.js";
-import type { Layout } from "../workspace/layout.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
 
 export interface ExecutionOptions {

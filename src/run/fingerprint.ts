@@ -4,11 +4,11 @@ import { dirname, join, relative } from "node:path";
 import type { Fingerprint } from "../checkpoint/state.js";
 import type { InputHashes } from "../checkpoint/store.js";
 import { digest } from "../digest.js";
+import { compilePatterns } from "../files/patterns.js";
+import { walk } from "../files/select.js";
 import { type Codon, codonsOf, type Hank, type Loop } from "../hank/hank.js";
+import { DATA_DIR_NAME } from "../layout.js";
 import { copyFilter } from "../workspace/copy-filter.js";
-import { DATA_DIR_NAME } from "../workspace/layout.js";
-import { compilePatterns } from "../workspace/patterns.js";
-import { walk } from "../workspace/select.js";
 
 /** Keeps the hank's own files apart from the data in `InputHashes`. No path in `agentRoot` starts so. */
 export const HANK_FILE_PREFIX = "../hank/";

@@ -1,11 +1,11 @@
 /** The iterations of parallel loops that a run would reuse, as far as that can be told before it starts. */
 import { BRANCH } from "../checkpoint/format.js";
 import { limitOf } from "../engine/plan.js";
+import { compilePatterns } from "../files/patterns.js";
 import type { Loop } from "../hank/hank.js";
 import { MAX_ITERATIONS } from "../parallel/loop.js";
 import type { Iteration } from "../parallel/parallel.js";
 import { gapIn, keysOf, reusableIterations, type Site } from "../parallel/reuse.js";
-import { compilePatterns } from "../workspace/patterns.js";
 import type { RunPlan } from "./plan-run.js";
 
 /** By loop id. */

@@ -1,6 +1,6 @@
 import { entriesOf, isWork } from "../checkpoint/entries.js";
 import type { Store } from "../checkpoint/store.js";
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
 
 /**
  * An event that names a commit can only be stored in the next one. Where a run was killed in between, this makes

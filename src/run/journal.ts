@@ -3,7 +3,7 @@ import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, statSy
 import { dirname } from "node:path";
 import type { Store } from "../checkpoint/store.js";
 import type { Clock } from "../engine/clock.js";
-import type { EventData, EventType, HankEvent } from "../engine/events.js";
+import type { EventData, EventType, HankEvent } from "../events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
 import { codeOf } from "../user-error.js";
 

@@ -1,8 +1,8 @@
 import type { InputHashes, Store } from "../checkpoint/store.js";
 import type { Host } from "../host.js";
-import { fingerprintedVariables } from "../workspace/environment.js";
+import type { Layout } from "../layout.js";
+import { fingerprintedVariables } from "../sandbox/environment.js";
 import { hashInputs } from "../workspace/inputs.js";
-import type { Layout } from "../workspace/layout.js";
 import type { RunOptions } from "./execution.js";
 import { type Fingerprints, fingerprintsOf } from "./fingerprint.js";
 import { checkOwnership } from "./ownership.js";

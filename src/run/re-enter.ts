@@ -5,7 +5,7 @@ import { coverageOf } from "../engine/coverage.js";
 import { Cursor } from "../engine/cursor.js";
 import type { Reentry } from "../engine/job.js";
 import type { Hank } from "../hank/hank.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Layout } from "../layout.js";
 import { hasConversation, type Reuse } from "./reuse.js";
 
 type LineState = Omit<ExecutionState, "version" | "slug" | "rehearsal" | "run" | "totalCostUsd" | "fingerprints">;

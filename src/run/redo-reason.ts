@@ -3,7 +3,7 @@ import type { InputHashes } from "../checkpoint/store.js";
 import type { Place } from "../engine/plan.js";
 import { someOf } from "../format.js";
 import type { Hank } from "../hank/hank.js";
-import { DATA_DIR_NAME } from "../workspace/layout.js";
+import { DATA_DIR_NAME } from "../layout.js";
 import { HANK_FILE_PREFIX, inputsRead, ownKey, rigSourcesOf } from "./fingerprint.js";
 
 const NAMED_FILES = 3;

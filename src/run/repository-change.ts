@@ -6,7 +6,7 @@ import type { InputHashes, Store } from "../checkpoint/store.js";
 import { digest } from "../digest.js";
 import { GitError, gitRecords, sealedGitEnv } from "../git/git.js";
 import type { Environment } from "../host.js";
-import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "../workspace/layout.js";
+import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "../layout.js";
 import { HANK_FILE_PREFIX } from "./fingerprint.js";
 
 /** The inputs that only a rebuild brings up to date. */

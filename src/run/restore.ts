@@ -4,7 +4,7 @@ import type { Checkpoint, Store } from "../checkpoint/store.js";
 import type { Context } from "../engine/context.js";
 import { type Coverage, cover, coveredPatterns } from "../engine/coverage.js";
 import { replayRig } from "../engine/replay-rig.js";
-import { removeTree } from "../workspace/confined-files.js";
+import { removeTree } from "../files/confined-files.js";
 import { dropCopiesExcept, revertToCopies } from "../workspace/keepsakes.js";
 import type { Reuse } from "./reuse.js";
 import { leftOutHere, returnDeliveries, salvage, shelterDeliveries } from "./salvage.js";

@@ -4,14 +4,14 @@ import { type Entry, entriesOf, has, isDone, leftOutOf, usablePart } from "../ch
 import { BRANCH } from "../checkpoint/format.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Checkpoint, Store } from "../checkpoint/store.js";
-import type { RunEnd } from "../engine/events.js";
 import { beginsLoop, continues, type Place, placeAfter, placeAt, withItem } from "../engine/plan.js";
 import { QUESTION_FILE } from "../engine/question.js";
 import { awaitingApproval, needsApproval } from "../engine/run-steps.js";
+import type { RunEnd } from "../events.js";
+import { parentsOf } from "../files/select.js";
 import type { Codon, Hank } from "../hank/hank.js";
 import type { Environment } from "../host.js";
-import type { Layout } from "../workspace/layout.js";
-import { parentsOf } from "../workspace/select.js";
+import type { Layout } from "../layout.js";
 import type { Fingerprints } from "./fingerprint.js";
 import { findLacks, type Lack, LEFT_OUT_FIX } from "./left-out.js";
 import { changedKeys, changedParts, explain } from "./redo-reason.js";

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { type Entry, isDone } from "../checkpoint/entries.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { Withheld } from "../checkpoint/store.js";
+import { makeParentsInside, removeTree, statInside } from "../files/confined-files.js";
+import { isProtected } from "../files/patterns.js";
+import { parentsOf } from "../files/select.js";
+import type { Layout } from "../layout.js";
 import { UserError } from "../user-error.js";
 import { isAtHand } from "../workspace/aside.js";
-import { makeParentsInside, removeTree, statInside } from "../workspace/confined-files.js";
 import { wasMadeHere } from "../workspace/keepsakes.js";
-import type { Layout } from "../workspace/layout.js";
 import { type ManifestEntry, readManifest } from "../workspace/manifest.js";
-import { isProtected } from "../workspace/patterns.js";
-import { parentsOf } from "../workspace/select.js";
 import type { Workspace } from "../workspace/workspace.js";
 import type { Kept } from "./reuse.js";
 

@@ -3,7 +3,7 @@ import type { Checkpoint, NoteRequest, Store } from "../checkpoint/store.js";
 import type { Clock } from "../engine/clock.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Host } from "../host.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Layout } from "../layout.js";
 import type { Journal } from "./journal.js";
 
 /** An open execution, as running and steering it both need it. */

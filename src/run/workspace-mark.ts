@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isWork } from "../checkpoint/entries.js";
 import type { Checkpoint, InputHashes } from "../checkpoint/store.js";
 import { digest } from "../digest.js";
-import type { Layout } from "../workspace/layout.js";
+import type { Layout } from "../layout.js";
 import { repositoryPart } from "./repository-change.js";
 
 // The mark says that the workspace, rig files and all, is just as a checkpoint left it, so that the next run need not

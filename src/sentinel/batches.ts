@@ -1,4 +1,4 @@
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
 import type { Sentinel } from "../hank/hank.js";
 
 export const MAX_WAITING_EVENTS = 10_000;

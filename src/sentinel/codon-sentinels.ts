@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { EventType, Failure, HankEvent } from "../engine/events.js";
+import type { EventType, Failure, HankEvent } from "../events.js";
 import { wholeWords } from "../gate/log.js";
 import { redactJson } from "../gate/secrets.js";
 import { credentialProblem } from "../hank/credentials.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import type { Launch } from "../sandbox/launch.js";
 import { UserError } from "../user-error.js";
-import type { Launch } from "../workspace/launch.js";
 import type { Answer, Jobs } from "./jobs.js";
 
 const START_TIME_MS = 60_000;

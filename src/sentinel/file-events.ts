@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { posix, relative, resolve } from "node:path";
-import type { EventData, FileNode, HankEvent } from "../engine/events.js";
-import { isWithin, openInside } from "../workspace/confined-files.js";
-import { compilePatterns, isProtected } from "../workspace/patterns.js";
+import type { EventData, FileNode, HankEvent } from "../events.js";
+import { isWithin, openInside } from "../files/confined-files.js";
+import { compilePatterns, isProtected } from "../files/patterns.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 const MAX_CONTENT_BYTES = 1024 * 1024;

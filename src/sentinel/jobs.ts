@@ -1,5 +1,5 @@
 // What passes between our process and the worker that runs a hank's templates and schemas: one JSON value a line.
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
 
 /** What a template sees as `it`, before the worker turns the times into dates. */
 export interface TemplateData {

@@ -1,11 +1,11 @@
 import { constants, mkdirSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
+import { isWithin, openInside, statInside, writeInside } from "../files/confined-files.js";
+import { isProtected } from "../files/patterns.js";
 import type { Sentinel } from "../hank/hank.js";
+import type { Layout } from "../layout.js";
 import { UserError } from "../user-error.js";
-import { isWithin, openInside, statInside, writeInside } from "../workspace/confined-files.js";
-import type { Layout } from "../workspace/layout.js";
-import { isProtected } from "../workspace/patterns.js";
 import type { Message } from "./history.js";
 
 /** The files that one sentinel writes during one codon. */

@@ -1,5 +1,5 @@
-import { sumCosts } from "../engine/costs.js";
-import type { HankEvent } from "../engine/events.js";
+import { sumCosts } from "../costs.js";
+import type { HankEvent } from "../events.js";
 import { wholeWords } from "../gate/log.js";
 import type { Sentinel } from "../hank/hank.js";
 import { messageOf } from "../user-error.js";

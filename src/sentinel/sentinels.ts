@@ -1,6 +1,7 @@
-import type { Emit, Failure, HankEvent } from "../engine/events.js";
+import type { Emit, Failure, HankEvent } from "../events.js";
+import type { CodonRun } from "../hank/codon-run.js";
 import type { Usage } from "../harness/harness.js";
-import type { CodonRun, Workspace } from "../workspace/workspace.js";
+import type { Workspace } from "../workspace/workspace.js";
 
 /** Loads one codon's sentinels. One with no key is skipped with a warning. */
 export type LoadSentinels = (request: SentinelRequest) => Promise<Sentinels>;

@@ -1,4 +1,4 @@
-import type { HankEvent } from "../engine/events.js";
+import type { HankEvent } from "../events.js";
 import type { Condition, SentinelTrigger } from "../hank/hank.js";
 import { withinTime } from "../time-limit.js";
 import { UserError } from "../user-error.js";

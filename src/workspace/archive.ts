@@ -1,12 +1,12 @@
 import { lstatSync, renameSync } from "node:fs";
 import { basename, join, posix } from "node:path";
+import { makeParentsInside, removeEmptyParents, removeTree, statInside } from "../files/confined-files.js";
+import { compilePatterns, isProtected, type Patterns, unmatchedPatterns } from "../files/patterns.js";
+import { selectFiles, walk } from "../files/select.js";
 import type { Compat } from "../hank/hank.js";
+import type { Layout } from "../layout.js";
 import { codeOf, messageOf } from "../user-error.js";
-import { makeParentsInside, removeEmptyParents, removeTree, statInside } from "./confined-files.js";
-import type { Layout } from "./layout.js";
 import { type ManifestEntry, readManifest, writeManifest } from "./manifest.js";
-import { compilePatterns, isProtected, type Patterns, unmatchedPatterns } from "./patterns.js";
-import { selectFiles, walk } from "./select.js";
 import type { ArchiveRequest, ArchiveResult } from "./workspace.js";
 
 /**

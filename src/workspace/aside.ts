@@ -1,10 +1,10 @@
 /** Keeps files that no checkpoint holds while the workspace is rebuilt around them. */
 import { lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { makeParentsInside, removeTree, statInside } from "./confined-files.js";
-import type { Layout } from "./layout.js";
-import { isProtected } from "./patterns.js";
-import { walk } from "./select.js";
+import { makeParentsInside, removeTree, statInside } from "../files/confined-files.js";
+import { isProtected } from "../files/patterns.js";
+import { walk } from "../files/select.js";
+import type { Layout } from "../layout.js";
 import { copyWritable } from "./tree-copy.js";
 import type { Workspace } from "./workspace.js";
 

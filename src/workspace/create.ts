@@ -1,25 +1,25 @@
 import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { isWithin, openInside, removeInside, removeTree, writeInside } from "../files/confined-files.js";
+import { compilePatterns, isProtected } from "../files/patterns.js";
+import { realPathOf } from "../files/repository.js";
+import { selectFiles } from "../files/select.js";
 import { type Secrets, secretValues } from "../gate/secrets.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
+import type { Layout } from "../layout.js";
+import { probeBubblewrap, type Unavailable } from "../sandbox/bubblewrap.js";
+import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "../sandbox/environment.js";
+import { createLaunch, type Sandbox } from "../sandbox/launcher.js";
+import { createSandbox } from "../sandbox/sandbox.js";
 import { messageOf, UsageError, UserError } from "../user-error.js";
 import { archive } from "./archive.js";
 import { openAside } from "./aside.js";
-import { probeBubblewrap, type Unavailable } from "./bubblewrap.js";
-import { isWithin, openInside, removeInside, removeTree, writeInside } from "./confined-files.js";
-import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "./environment.js";
 import { checkDataPlace, type InputOptions, type StagedInputs, stageInputs } from "./inputs.js";
-import { createLaunch, type Sandbox } from "./launcher.js";
-import type { Layout } from "./layout.js";
 import { writeManifest } from "./manifest.js";
 import { openOutputs } from "./outputs.js";
-import { compilePatterns, isProtected } from "./patterns.js";
 import { openRepoCopy, type RepoCopy } from "./repo-copy.js";
-import { realPathOf } from "./repository.js";
 import { runCommand, runRig } from "./rig.js";
-import { createSandbox } from "./sandbox.js";
-import { selectFiles } from "./select.js";
 import type { Workspace } from "./workspace.js";
 
 interface WorkspaceOptions extends InputOptions {

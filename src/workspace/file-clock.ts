@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Layout } from "./layout.js";
+import type { Layout } from "../layout.js";
 
 /** Enough for a kernel's tick. On a file system that counts whole seconds, the last second's changes count as new. */
 const MAX_WAIT_MS = 20;

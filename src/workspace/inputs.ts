@@ -2,16 +2,16 @@
 import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { InputHashes } from "../checkpoint/store.js";
+import { isWithin, makeParentsInside, removeTree, writeInside } from "../files/confined-files.js";
+import { isProtected } from "../files/patterns.js";
+import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "../files/repository.js";
 import { GitError, git } from "../git/git.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
+import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "../layout.js";
 import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
-import { isWithin, makeParentsInside, removeTree, writeInside } from "./confined-files.js";
-import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "./layout.js";
 import { Mirrored } from "./mirrored.js";
-import { isProtected } from "./patterns.js";
 import type { PullRequestSource } from "./pull-request-source.js";
-import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "./repository.js";
 import { committedAt, coveredBy, headGit, listSource, pathInCheckout, type SourceTree } from "./source-tree.js";
 import { copySource, copyWritable, hashContent, hashFile, hashSource } from "./tree-copy.js";
 

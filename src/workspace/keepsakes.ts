@@ -5,9 +5,9 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { unlessUnreadable } from "../checkpoint/stamp.js";
-import { makeParentsInside, removeTree, statInside } from "./confined-files.js";
-import type { Layout } from "./layout.js";
-import { readEntries } from "./select.js";
+import { makeParentsInside, removeTree, statInside } from "../files/confined-files.js";
+import { readEntries } from "../files/select.js";
+import type { Layout } from "../layout.js";
 import { copyWritable } from "./tree-copy.js";
 
 const MAX_BYTES_PER_CHECKPOINT = 2 ** 20;

@@ -1,10 +1,10 @@
 /** A copy of the workspace and the archive that one iteration after another works in. */
 import { linkSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { makeParentsInside, removeTree } from "./confined-files.js";
-import type { Layout } from "./layout.js";
-import { isProtected } from "./patterns.js";
-import { readEntries, type WalkEntry, walk } from "./select.js";
+import { makeParentsInside, removeTree } from "../files/confined-files.js";
+import { isProtected } from "../files/patterns.js";
+import { readEntries, type WalkEntry, walk } from "../files/select.js";
+import type { Layout } from "../layout.js";
 import { copyEntries, hashFile } from "./tree-copy.js";
 
 /** By path from the execution's root: an id for what is there now, or `null` where something was deleted. */

@@ -9,9 +9,9 @@ import {
   writeSync,
 } from "node:fs";
 import { z } from "zod";
+import { replaceFile } from "../files/confined-files.js";
+import type { Layout } from "../layout.js";
 import { UserError } from "../user-error.js";
-import { replaceFile } from "./confined-files.js";
-import type { Layout } from "./layout.js";
 
 const manifest = z.object({
   version: z.literal("1.0.0"),

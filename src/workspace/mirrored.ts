@@ -1,9 +1,9 @@
 /** The files that this execution put in `--output`. While one is unchanged it is ours to replace, and is not data. */
 import { appendFileSync, existsSync, lstatSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin, removeInside, replaceFile, statInside } from "./confined-files.js";
-import type { Layout } from "./layout.js";
-import { realPathOf } from "./repository.js";
+import { isWithin, removeInside, replaceFile, statInside } from "../files/confined-files.js";
+import { realPathOf } from "../files/repository.js";
+import type { Layout } from "../layout.js";
 import { hashContent, hashFile } from "./tree-copy.js";
 
 /** A content id and an absolute path. NUL ends a record, since a path can hold anything else. */

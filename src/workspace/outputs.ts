@@ -1,12 +1,12 @@
 import { lstatSync, mkdirSync, readlinkSync, type Stats, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, posix } from "node:path";
+import { isWithin, makeParentsInside, removeTree, replaceFile } from "../files/confined-files.js";
+import { compilePatterns, isProtected, unmatchedPatterns } from "../files/patterns.js";
+import { realPathOf } from "../files/repository.js";
+import { walk } from "../files/select.js";
+import type { Layout } from "../layout.js";
 import { codeOf, messageOf, UserError } from "../user-error.js";
-import { isWithin, makeParentsInside, removeTree, replaceFile } from "./confined-files.js";
-import type { Layout } from "./layout.js";
 import { contentIdOf, Mirrored } from "./mirrored.js";
-import { compilePatterns, isProtected, unmatchedPatterns } from "./patterns.js";
-import { realPathOf } from "./repository.js";
-import { walk } from "./select.js";
 import { copyWritable } from "./tree-copy.js";
 import type { Selection } from "./workspace.js";
 

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { removeTree } from "../files/confined-files.js";
+import { realPathOf } from "../files/repository.js";
 import { GitError, type GitOptions, git, gitText, type Remote, remoteGitEnv } from "../git/git.js";
 import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
-import { removeTree } from "./confined-files.js";
 import type { PullRequestMeta, PullRequestSource } from "./pull-request-source.js";
 import { EXACT_BYTES } from "./repo-copy.js";
-import { realPathOf } from "./repository.js";
 import { committedAt, headGit, listSource, pathInCheckout } from "./source-tree.js";
 import { copySource } from "./tree-copy.js";
 

@@ -4,14 +4,14 @@
  */
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { removeTree, statInside } from "../files/confined-files.js";
+import { isProtected } from "../files/patterns.js";
+import { EXECUTIONS_DIR_NAME } from "../files/repository.js";
+import { exactRule, walk } from "../files/select.js";
 import { GitError, type GitOptions, git, gitRecords, gitText, sealedGitEnv } from "../git/git.js";
+import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../layout.js";
 import { UserError } from "../user-error.js";
-import { removeTree, statInside } from "./confined-files.js";
 import { checkoutOf, type InputOptions, listRepository } from "./inputs.js";
-import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "./layout.js";
-import { isProtected } from "./patterns.js";
-import { EXECUTIONS_DIR_NAME } from "./repository.js";
-import { exactRule, walk } from "./select.js";
 import { copyEntries, copySource } from "./tree-copy.js";
 import type { Workspace } from "./workspace.js";
 

@@ -1,12 +1,12 @@
 /** Which of the user's files are an input, and where each comes from: the disk, or a pull request's head commit. */
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import { isWithin } from "../files/confined-files.js";
+import { EXECUTIONS_DIR_NAME, findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { parentsOf, type WalkEntry, walk } from "../files/select.js";
 import { GitError, type GitOptions, git, gitRecords, sealedGitEnv } from "../git/git.js";
 import type { Environment } from "../host.js";
-import { isWithin } from "./confined-files.js";
 import type { PullRequestSource } from "./pull-request-source.js";
-import { EXECUTIONS_DIR_NAME, findRepository, realPathOf, repositoryGit } from "./repository.js";
-import { parentsOf, type WalkEntry, walk } from "./select.js";
 
 export interface SourceTree {
   root: string;

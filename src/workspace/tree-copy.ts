@@ -18,10 +18,10 @@ import {
 } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, isAbsolute, join, relative } from "node:path";
+import { isWithin, statInside } from "../files/confined-files.js";
+import type { WalkEntry } from "../files/select.js";
 import { git, gitText, sealedGitEnv } from "../git/git.js";
 import type { Environment } from "../host.js";
-import { isWithin, statInside } from "./confined-files.js";
-import type { WalkEntry } from "./select.js";
 import type { SourceTree } from "./source-tree.js";
 
 const COPIES_QUEUED = 256;

@@ -1,18 +1,8 @@
 import type { InputHashes } from "../checkpoint/store.js";
-import type { Emit, LoopContext } from "../engine/events.js";
-import type { Codon } from "../hank/hank.js";
-import type { Exit, Launch } from "./launch.js";
-import type { Layout } from "./layout.js";
-
-/** One codon in one iteration. */
-export interface CodonRun {
-  /** The runtime id: `edit`, or `edit#0` in a loop. */
-  id: string;
-  codon: Codon;
-  loop?: LoopContext;
-  /** The id of the checklist's task that the codon is at. */
-  task?: string;
-}
+import type { Emit, LoopContext } from "../events.js";
+import type { CodonRun } from "../hank/codon-run.js";
+import type { Layout } from "../layout.js";
+import type { Exit, Launch } from "../sandbox/launch.js";
 
 /** The files and processes of an execution. Nothing here follows a link that a rig or agent made. */
 export interface Workspace {

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { openStore } from "../../src/checkpoint/open.js";
 import { createSecrets } from "../../src/gate/secrets.js";
-import { layoutAt } from "../../src/workspace/layout.js";
+import { layoutAt } from "../../src/layout.js";
 
 const { root, remote, state, eventBytes = 10 } = JSON.parse(process.argv[2] ?? "");
 const layout = layoutAt(root);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { RUN_OPTIONS } from "../../src/cli/run-flags.js";
 import { RUN_USAGE } from "../../src/cli/usage.js";
-import { layoutAt } from "../../src/workspace/layout.js";
+import { layoutAt } from "../../src/layout.js";
 import { hank } from "../support/cli.js";
 import { readTree, scratch, type Tree } from "../support/files.js";
 import { codon, command } from "../support/hanks.js";

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { createLaunch } from "../../src/workspace/launcher.js";
-import { createSandbox } from "../../src/workspace/sandbox.js";
+import { createLaunch } from "../../src/sandbox/launcher.js";
+import { createSandbox } from "../../src/sandbox/sandbox.js";
 import { readTree, writeTree } from "../support/files.js";
 import { type Script, steps } from "../support/model-server.js";
 import { lacks, tools } from "../support/tools.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { HankEvent } from "../../src/engine/events.js";
+import type { HankEvent } from "../../src/events.js";
 import { createSecrets } from "../../src/gate/secrets.js";
 import { renderComment, renderWaiting } from "../../src/report/comment/render.js";
 import { foldEvents } from "../../src/report/fold.js";

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import type { EventData, EventType, HankEvent } from "../../src/engine/events.js";
+import type { EventData, EventType, HankEvent } from "../../src/events.js";
 import { createSecrets } from "../../src/gate/secrets.js";
 import type { Codon, Hank, Model, Sentinel } from "../../src/hank/hank.js";
 import type { Usage } from "../../src/harness/harness.js";
 import { createGateway } from "../../src/harness/proxy/proxy.js";
 import type { Host } from "../../src/host.js";
+import { layoutAt } from "../../src/layout.js";
 import { sentinelLoader } from "../../src/sentinel/load.js";
 import { createWorkspace } from "../../src/workspace/create.js";
-import { layoutAt } from "../../src/workspace/layout.js";
 import { repoRoot, scratch, type Tree, writeTree } from "../support/files.js";
 import { type Script, startModelServer } from "../support/model-server.js";
 

@@ -3,9 +3,9 @@ import { onTestFinished } from "vitest";
 import { openStore, type StoreOptions } from "../../src/checkpoint/open.js";
 import type { ExecutionState } from "../../src/checkpoint/state.js";
 import type { SaveRequest } from "../../src/checkpoint/store.js";
-import type { HankEvent } from "../../src/engine/events.js";
+import type { HankEvent } from "../../src/events.js";
 import { createSecrets } from "../../src/gate/secrets.js";
-import { layoutAt } from "../../src/workspace/layout.js";
+import { layoutAt } from "../../src/layout.js";
 import { git, scratch, type Tree, writeTree } from "./files.js";
 
 export const REF = "refs/heads/hank/pr-7/demo-1a2b3c4d";

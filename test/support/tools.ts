@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { CONFINEMENT } from "../../src/workspace/sandbox.js";
+import { CONFINEMENT } from "../../src/sandbox/sandbox.js";
 import { repoRoot } from "./files.js";
 
 const installed = (path: string) => join(repoRoot, ".tools", path);

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { createSecrets } from "../../src/gate/secrets.js";
+import { layoutAt } from "../../src/layout.js";
 import { createWorkspace } from "../../src/workspace/create.js";
-import { layoutAt } from "../../src/workspace/layout.js";
 import { git, repoRoot, scratch, type Tree } from "../support/files.js";
 
 export const codonRun = (fields = {}, run = {}) => ({

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { layoutAt } from "../../src/workspace/layout.js";
+import { layoutAt } from "../../src/layout.js";
 import { isLocked, lockExecution } from "../../src/workspace/lock.js";
 import { scratch } from "../support/files.js";
 import { script } from "./fixture.js";

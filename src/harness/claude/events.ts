@@ -1,4 +1,4 @@
-import type { Tokens } from "../../engine/events.js";
+import type { Tokens } from "../../events.js";
 import { type Content, textOf } from "../content.js";
 import type { JsonObject } from "../output.js";
 import type { Report } from "../program.js";

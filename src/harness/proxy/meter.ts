@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import type { Tokens } from "../../engine/events.js";
+import type { Tokens } from "../../events.js";
 import { type JsonObject, parseObject } from "../output.js";
 import type { Api } from "./endpoints.js";
 

@@ -1,4 +1,4 @@
-import { sumCosts } from "../../engine/costs.js";
+import { sumCosts } from "../../costs.js";
 import { counted, date, duration, money, percent, shortSha } from "../../format.js";
 import { type CodonState, fullCost, shownStatus } from "../codon-state.js";
 import { isLong, notableIn, type Step } from "../steps.js";

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { redactJson, type Secrets } from "../../gate/secrets.js";
 import { script, style } from "../../generated/report-page.js";
-import type { Layout } from "../../workspace/layout.js";
+import type { Layout } from "../../layout.js";
 import type { RunState } from "../run-state.js";
 import { buildReport } from "./build.js";
 import { gatherEvidence, type ReportStore } from "./evidence.js";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fingerprintedVariables } from "../../src/workspace/environment.js";
+import { fingerprintedVariables } from "../../src/sandbox/environment.js";
 import { scratch } from "../support/files.js";
-import { codonRun, openIn, optionsIn } from "./fixture.js";
+import { codonRun, openIn, optionsIn } from "../workspace/fixture.js";
 
 const RUNNER = {
   GITHUB_TOKEN: "t",

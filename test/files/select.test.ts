@@ -3,8 +3,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compilePatterns, unmatchedPatterns } from "../../src/workspace/patterns.js";
-import { parentsOf, selectFiles } from "../../src/workspace/select.js";
+import { compilePatterns, unmatchedPatterns } from "../../src/files/patterns.js";
+import { parentsOf, selectFiles } from "../../src/files/select.js";
 import { git, scratch } from "../support/files.js";
 
 const filesAt = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));

@@ -1,4 +1,4 @@
-import type { PromptMetadata } from "../hank/hank.js";
+import type { PromptMetadata } from "./hank/hank.js";
 
 /**
  * Everything that happens in an execution. Events that Hankweave has keep its names and fields, because sentinels and

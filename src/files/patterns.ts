@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "./layout.js";
+import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../layout.js";
 
 const PROTECTED = new RegExp(`^(?:${DATA_DIR_NAME}|rigArchive)(?:/|$)|(?:^|/)\\.(?:git|hankweave)(?:/|$)`, "i");
 

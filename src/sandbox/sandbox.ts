@@ -1,12 +1,12 @@
 /** What a process sees under bubblewrap: the machine read-only, less what is hidden, plus what it may write. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../files/confined-files.js";
+import { EXECUTIONS_DIR_NAME, findRepository, gitDirsOf, realPathOf } from "../files/repository.js";
 import type { Host } from "../host.js";
-import { isWithin } from "./confined-files.js";
+import type { Layout } from "../layout.js";
 import { toolchainVariables } from "./environment.js";
 import type { Sandbox } from "./launcher.js";
-import type { Layout } from "./layout.js";
-import { EXECUTIONS_DIR_NAME, findRepository, gitDirsOf, realPathOf } from "./repository.js";
 
 interface SandboxOptions {
   host: Host;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isAtHand } from "../../src/workspace/aside.js";
 import { readTree, scratch, writeTree } from "../support/files.js";
-import { openIn } from "./fixture.js";
+import { openIn } from "../workspace/fixture.js";
 
 test("no read, write or removal goes through a link or out of the workspace", async () => {
   const { workspace, agentRoot } = await openIn(scratch());

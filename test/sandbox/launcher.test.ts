@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createLaunch } from "../../src/workspace/launcher.js";
+import { createLaunch } from "../../src/sandbox/launcher.js";
 import { scratch } from "../support/files.js";
-import { isRunning, script } from "./fixture.js";
+import { isRunning, script } from "../workspace/fixture.js";
 
 const env = { PATH: process.env.PATH };
 const sh = (code, request = {}) => createLaunch(scratch())({ command: "sh", args: ["-c", code], env, ...request });
@@ -73,7 +73,7 @@ describe("a launched process", () => {
   test("dies when we are killed", async () => {
     const inner = process.platform === "linux" ? `echo $$ $(${detach('stdio: "ignore"')})` : "echo $$";
     const parent = spawn(process.execPath, [
-      script(`import { createLaunch } from "./launcher.js";
+      script(`import { createLaunch } from "../sandbox/launcher.js";
         createLaunch("/")({ command: "sh", args: ["-c", ${JSON.stringify(`${inner}; sleep 600`)}], env: process.env })
           .stdout.pipe(process.stdout);`),
     ]);
