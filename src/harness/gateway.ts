@@ -4,6 +4,7 @@ import type { Holder } from "../hank/credentials.js";
 import type { Model } from "../hank/hank.js";
 import type { ProviderError } from "./failure.js";
 import type { Usage } from "./harness.js";
+import type { Api } from "./proxy/endpoints.js";
 
 /** Holds the model keys. Callers get a throwaway token for a loopback proxy that counts and caps what they spend. */
 export interface Gateway {
@@ -17,8 +18,10 @@ export interface LeaseRequest {
   holder: Holder;
   /** For when neither the hank nor the catalogue prices the model. */
   fallbackPrice?: Price;
-  /** Asked before each call. A reason refuses it. */
-  refusal(call: ModelCall): string | undefined;
+  /** Without this, every call goes to the provider and none is recorded. */
+  answers?: AnswerSource;
+  /** Asked before each call, with whether a recorded answer would serve it. A reason refuses it. */
+  refusal(call: ModelCall, replayed: boolean): string | undefined;
   /** Called once for each call that the provider answered: before its reply ends, or else within `release`. */
   onUsage(usage: Usage, call?: ModelCall): void;
   /** Called as a reply streams in. Pings do not count, since a stalled provider may send them too. */
@@ -29,6 +32,24 @@ export interface LeaseRequest {
 export interface ModelCall {
   headers: IncomingHttpHeaders;
   body: Record<string, unknown>;
+}
+
+export interface AnswerSource {
+  /** No call will reach the provider, so the lease needs no credential. */
+  replayOnly: boolean;
+  /** Changes nothing until a method of the result is called, since the call may still be refused. */
+  consult(call: ModelCall, api: Api, modelId: string): Consultation;
+}
+
+export type Consultation =
+  | { kind: "recorded"; take(): { reply: WholeReply; usage: Usage } }
+  /** `keep` gets what the provider sent, whole or cut short, before the caller has its end. */
+  | { kind: "new"; keep(reply: WholeReply, usage: Usage): void }
+  | { kind: "refused"; refuse(): string };
+
+export interface WholeReply {
+  contentType: string;
+  body: Buffer;
 }
 
 export type Lease = { release(): void } & (

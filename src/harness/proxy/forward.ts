@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:
 import type { Dispatcher } from "undici";
 import { costOf, type Price } from "../../hank/catalogue.js";
 import { messageOf } from "../../user-error.js";
-import type { LeaseRequest, ModelCall } from "../gateway.js";
+import type { Consultation, LeaseRequest, ModelCall } from "../gateway.js";
 import { parseObject } from "../output.js";
 import { type Endpoint, endpointAt, upstreamUrl } from "./endpoints.js";
 import { createMeter } from "./meter.js";
@@ -44,12 +44,20 @@ export async function forward(incoming: IncomingMessage, response: ServerRespons
   if (!body || typeof modelId !== "string") return refuse(response, 400, "The body must be JSON that names a model");
 
   const call = { headers: incoming.headers, body };
-  const refusal = endpoint.free ? undefined : (request.refusal(call) ?? uncountable(call, modelId, account));
+  const answer = endpoint.free ? undefined : request.answers?.consult(call, endpoint.api, modelId);
+  const replayed = answer?.kind === "recorded";
+  const refusal = endpoint.free ? undefined : (request.refusal(call, replayed) ?? uncountable(call, modelId, account));
   if (refusal) return refuse(response, 400, refusal);
+  if (answer?.kind === "refused") return refuse(response, 400, answer.refuse());
+  if (answer?.kind === "recorded") {
+    const { reply, usage } = answer.take();
+    request.onUsage(usage, call);
+    return void response.writeHead(200, { "content-type": reply.contentType }).end(reply.body);
+  }
 
   const target = upstreamUrl(url, base.url, base.defaultUrl);
   const payload = askingForUsage(call, endpoint, request.model.provider) ?? raw;
-  await relay({ call, endpoint, modelId, target, payload }, response, account);
+  await relay({ call, endpoint, modelId, target, payload, keep: answer?.keep }, response, account);
 }
 
 async function readBody(incoming: IncomingMessage): Promise<Buffer | undefined> {
@@ -95,6 +103,7 @@ interface Admitted {
   modelId: string;
   target: URL;
   payload: Buffer;
+  keep?: Extract<Consultation, { kind: "new" }>["keep"];
 }
 
 async function relay(admitted: Admitted, response: ServerResponse, account: Account): Promise<void> {
@@ -126,28 +135,29 @@ async function relay(admitted: Admitted, response: ServerResponse, account: Acco
 
 /** Reads to the end even if the caller hangs up, since the count comes last and the call is paid for either way. */
 async function stream(
-  { call, endpoint, modelId, payload }: Admitted,
+  { call, endpoint, modelId, payload, keep }: Admitted,
   reply: Dispatcher.ResponseData,
   response: ServerResponse,
   { request, priceOf, released }: Account,
 ): Promise<void> {
-  const meter = createMeter(
-    endpoint.api,
-    String(reply.headers["content-type"]).includes("event-stream"),
-    payload.length,
-  );
+  const contentType = String(reply.headers["content-type"]);
+  const meter = createMeter(endpoint.api, contentType.includes("event-stream"), payload.length);
+  const chunks: Buffer[] = [];
   let reported = endpoint.free;
   const report = (): void => {
     if (reported) return;
     reported = true;
     const tokens = meter.tokens();
-    request.onUsage({ ...tokens, modelId, costUsd: costOf(tokens, priceOf(modelId)) }, call);
+    const usage = { ...tokens, modelId, costUsd: costOf(tokens, priceOf(modelId)) };
+    keep?.({ contentType, body: Buffer.concat(chunks) }, usage);
+    request.onUsage(usage, call);
   };
 
   released.addEventListener("abort", report);
   response.writeHead(reply.statusCode, passedOn(reply.headers)).flushHeaders();
   try {
     for await (const chunk of reply.body) {
+      if (keep) chunks.push(chunk);
       if (meter.feed(chunk)) request.onProgress?.();
       if (meter.closed) report();
       response.write(chunk);
