@@ -75,6 +75,8 @@ export interface DraftCodon extends StepBase {
   /** By index in `rigSetup`. */
   copySources: Map<string | number, Target>;
   sentinels: DraftSentinel[];
+  /** The files that `expects.schemas` names. */
+  schemas: TextTarget[];
 }
 
 export interface DraftLoop extends StepBase {

@@ -78,13 +78,27 @@ export interface CodonOptions {
   phase?: string;
   approval?: boolean;
   handoff?: string;
+  expects?: Expects;
   reads?: string[];
+  trackReads?: boolean;
   tools?: string[];
   replayRig?: boolean;
   reuse?: boolean;
   tasks?: { file: string; verify?: string; keep?: string; maxAttempts: number };
   findings?: string;
 }
+
+/** What a codon must leave in the workspace. Files are named by paths or globs. */
+export interface Expects {
+  /** Those that have a schema are among them. */
+  files: string[];
+  /** The JSON Schemas themselves, by the file that must match. */
+  schemas: Record<string, JsonSchema>;
+  verify?: string;
+  maxAttempts: number;
+}
+
+export type JsonSchema = object | boolean;
 
 interface LoopOptions {
   phase?: string;

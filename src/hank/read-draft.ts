@@ -149,10 +149,13 @@ class StepReader {
       const target = from && files.locate(from);
       if (target) copySources.set(operation.key, target);
     }
+    const identity = this.#identity(field, "codon");
+    const schemas = identity.ci?.get("expects").get("schemas").entries() ?? [];
     const codon: DraftCodon = {
       kind: "codon",
       field,
-      ...this.#identity(field, "codon"),
+      ...identity,
+      schemas: files.read(schemas.flatMap((schema) => schema.strings())),
       model: this.#model(globalModels[0]?.name ?? field.value?.model),
       prompts: files.read(field.get("promptFile").strings()),
       systemPrompts: files.read(field.get("appendSystemPromptFile").strings()),

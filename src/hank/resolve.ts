@@ -1,9 +1,10 @@
 import { basename, join, resolve } from "node:path";
 import type { Draft, DraftCodon, DraftLoop } from "./draft.js";
 import type { TextTarget } from "./files.js";
-import type { Codon, CodonOptions, ContainerBudget, Hank, Loop, RigOperation, Settings } from "./hank.js";
+import type { Codon, CodonOptions, ContainerBudget, Expects, Hank, Loop, RigOperation, Settings } from "./hank.js";
 import { assemble, metadataOf, withoutFrontMatter } from "./prompts.js";
 import { resolveSentinel } from "./resolve-sentinel.js";
+import type { StepOptions } from "./schema/sidecar.js";
 
 const REHEARSAL = "rehearsal";
 
@@ -109,15 +110,22 @@ function rigOf({ field, copySources }: DraftCodon): RigOperation[] {
   });
 }
 
-function optionsOf({ ci, loop }: DraftCodon): CodonOptions {
-  const { tasks, ...own } = ci?.valid ?? {};
+function optionsOf({ ci, loop, schemas }: DraftCodon): CodonOptions {
+  const { tasks, expects, ...own } = ci?.valid ?? {};
   const { phase, reads } = loop?.ci?.valid ?? {};
   return {
     ...(phase && { phase }),
     ...(reads && { reads }),
     ...own,
     ...(tasks && { tasks: { maxAttempts: 2, ...tasks } }),
+    ...(expects && { expects: expectsOf(expects, schemas) }),
   };
+}
+
+function expectsOf(written: NonNullable<StepOptions["expects"]>, schemaFiles: TextTarget[]): Expects {
+  const schemas = Object.fromEntries(schemaFiles.map(({ ref, source }) => [ref.key, JSON.parse(source?.text ?? "{}")]));
+  const files = [...new Set([...(written.files ?? []), ...Object.keys(schemas)])];
+  return { maxAttempts: 2, ...written, files, schemas };
 }
 
 function idleTimeoutOf({ options, settingsVariables, root, settingsFile }: Draft): number | undefined {

@@ -8,7 +8,17 @@ import type { StepOptions } from "../schema/sidecar.js";
 import { didYouMean, quote } from "../wording.js";
 import { ignoreProblem } from "./ignorable.js";
 
-const CODON_ONLY = ["approval", "handoff", "tools", "replayRig", "reuse", "tasks", "findings"] as const;
+const CODON_ONLY = [
+  "approval",
+  "handoff",
+  "expects",
+  "trackReads",
+  "tools",
+  "replayRig",
+  "reuse",
+  "tasks",
+  "findings",
+] as const;
 const LOOP_ONLY = ["parallel", "each"] as const;
 
 const TOOLS = "Agent Bash Edit Glob Grep LS NotebookEdit Read WebFetch WebSearch Write".split(" ");

@@ -4,8 +4,21 @@ import { closed, flag, integer, list, literal, mapOf, optional, string, text } f
 const step = closed("a step's options", {
   phase: optional(text("The phase that the step belongs to. No conversation continues across phases.")),
   reads: optional(list(text(), "Globs of the data that the step depends on. A change elsewhere does not redo it.")),
+  trackReads: optional(flag("Codons: also redo the codon when a file that its agent opened changes.")),
   approval: optional(flag("Codons: pause after this codon until a person approves.")),
   handoff: optional(text("Codons: the file that the comment, and an approval, shows first.")),
+  expects: optional(
+    closed(
+      "expects",
+      {
+        files: optional(list(text(), "Paths or globs in the workspace. Each must give a file that is not empty.")),
+        schemas: optional(mapOf(text(), "For a path or glob, the JSON Schema file that it must match.")),
+        verify: optional(text("A shell command that must pass.")),
+        maxAttempts: optional(integer(1, undefined, "Attempts at meeting all this. The default is 2.")),
+      },
+      { description: "Codons: what the agent must leave behind. What is wrong goes back to it." },
+    ),
+  ),
   tools: optional(list(text(), "Codons: the only tools that the agent gets.")),
   replayRig: optional(flag("Codons: false keeps the rig from running again on a new machine.")),
   reuse: optional(flag("Codons: false makes every new run redo the codon.")),
