@@ -10,6 +10,7 @@ on:
 permissions:
   contents: write # the checkpoint branch, and the last step's commit
   pull-requests: write # comments and the phase label
+  issues: write # creating a phase label, the first time it is used
   statuses: write
 
 jobs:

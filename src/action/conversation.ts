@@ -44,8 +44,8 @@ export async function readConversation(step: Step, github: GitHub): Promise<Conv
   const isWriter = (login: string): Promise<boolean> => canWrite(github, login);
   const requests = await attempt(FEATURES.commands, writersRequests(comments, isWriter), []);
   // An app is no collaborator, but it can open a pull request only where someone installed it.
-  const { author, fromFork, byInsider } = pullRequest;
-  const isAsked = !fromFork && !author.endsWith("[bot]");
+  const { author, fromFork, byApp, byInsider } = pullRequest;
+  const isAsked = !fromFork && !byApp;
   const openedByStranger = isAsked && !(await attempt(FEATURES.author, isWriter(author), byInsider));
   return { pullRequest, openedByStranger, thread, comments, requests };
 }

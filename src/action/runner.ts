@@ -1,17 +1,18 @@
-import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
+import { type AnnotationProperties, error, notice, setOutput, warning } from "@actions/core";
 import { disarm, startOf } from "../gate/log.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Host } from "../host.js";
 
 const LONGEST_ANNOTATION = 4000;
+const ANNOTATE = { error, warning, notice };
 
 export interface Problem {
   message: string;
   remedy?: string;
 }
 
-interface Annotation extends Problem {
+interface Annotation extends Problem, Pick<AnnotationProperties, "title" | "endLine" | "startColumn" | "endColumn"> {
   path?: string;
   line?: number;
 }
@@ -21,40 +22,36 @@ export interface Runner {
   /** Text, which the runner will not take for a command. */
   log(text: string): void;
   annotate(level: "error" | "warning" | "notice", annotation: Annotation): void;
-  /** Lines that are already workflow commands. */
-  command(lines: string): void;
   setOutputs(outputs: Record<string, string | number | null | undefined>): void;
   summarise(markdown: string): void;
 }
 
-export function createRunner(host: Pick<Host, "env" | "stdout">, secrets: Secrets): Runner {
-  const print = (text: string): void => void host.stdout.write(text.endsWith("\n") || !text ? text : `${text}\n`);
-  const appendTo = (file: string | undefined, text: string): void => {
-    if (file) appendFileSync(file, text);
-  };
+export function createRunner({ env, stdout }: Pick<Host, "env" | "stdout">, secrets: Secrets): Runner {
+  const clean = (text: string): string => disarm(secrets.redact(text));
 
   return {
-    log: (text) => print(disarm(secrets.redact(text))),
-    command: (lines) => print(secrets.redact(lines)),
+    log(text) {
+      if (text) stdout.write(clean(text).replace(/\n?$/, "\n"));
+    },
     annotate(level, annotation) {
-      const { path, line } = annotation;
-      const text = startOf(disarm(secrets.redact(withRemedy(annotation))), LONGEST_ANNOTATION);
-      const file = path && escapeData(disarm(secrets.redact(path))).replace(/[:,]/g, encodeURIComponent);
-      print(`::${level}${file ? ` file=${file},line=${line ?? 1}` : ""}::${escapeData(text)}`);
+      const { path, line = 1, endLine, startColumn, endColumn, title } = annotation;
+      const place = path ? { file: clean(path), startLine: line, endLine, startColumn, endColumn } : {};
+      const text = startOf(clean(withRemedy(annotation)), LONGEST_ANNOTATION);
+      ANNOTATE[level](text, title ? { ...place, title: clean(title) } : place);
     },
     setOutputs(outputs) {
-      const end = randomUUID();
-      const entries = Object.entries(outputs).map(([name, value]) => `${name}<<${end}\n${value ?? ""}\n${end}\n`);
-      appendTo(host.env.GITHUB_OUTPUT, secrets.redact(entries.join("")));
+      if (!env.GITHUB_OUTPUT) return;
+      // The toolkit will not create the file.
+      appendFileSync(env.GITHUB_OUTPUT, "");
+      for (const [name, value] of Object.entries(outputs)) setOutput(name, secrets.redact(String(value ?? "")));
     },
-    summarise: (markdown) => appendTo(host.env.GITHUB_STEP_SUMMARY, `${secrets.redact(markdown)}\n`),
+    summarise(markdown) {
+      // The toolkit's summary is written later, and a cancelled job may not live that long.
+      if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, `${secrets.redact(markdown)}\n`);
+    },
   };
 }
 
 export function withRemedy({ message, remedy }: Problem): string {
   return remedy ? `${message}\nhint: ${remedy}` : message;
-}
-
-function escapeData(text: string): string {
-  return text.replace(/[%\r\n]/g, encodeURIComponent);
 }

@@ -2,12 +2,13 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../files/confined-files.js";
 import { realPathOf } from "../files/repository.js";
+import { oneLine } from "../gate/log.js";
 import { redactJson } from "../gate/secrets.js";
 import { findHanks, hankFileAt } from "../hank/find.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../hank/load.js";
 import { sidecarOf } from "../hank/read-draft.js";
 import { ignoreProblem } from "../hank/rules/ignorable.js";
-import { renderAnnotations } from "../report/diagnostics/github.js";
+import { columnsOf } from "../report/diagnostics/github.js";
 import { renderJson } from "../report/diagnostics/json.js";
 import { renderSarif } from "../report/diagnostics/sarif.js";
 import { renderValidationSummary } from "../report/diagnostics/summary.js";
@@ -62,7 +63,11 @@ function loadOptions({ host, inputs }: Step): LoadOptions {
 
 function annotate({ host, inputs, runner, secrets }: Step, loaded: LoadedHank[]): void {
   const results = loaded.map(({ result }) => redactJson(result, secrets));
-  runner.command(renderAnnotations(results.flatMap(({ diagnostics }) => diagnostics)));
+  for (const diagnostic of results.flatMap(({ diagnostics }) => diagnostics)) {
+    const { severity, rule, message, hint, file, line, endLine } = diagnostic;
+    const place = { path: file, line, endLine, ...columnsOf(diagnostic) };
+    runner.annotate(severity, { ...place, title: rule, message: oneLine(message), remedy: oneLine(hint) });
+  }
   if (inputs["sarif-file"] === undefined) return;
   const file = resolve(host.cwd, inputs["sarif-file"]);
   try {

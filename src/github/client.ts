@@ -8,6 +8,8 @@ import { isRequestError, statusOf } from "./faults.js";
 const RETRIES = 2;
 const LONGEST_WAIT_SECONDS = 90;
 const REQUEST_TIMEOUT_MS = 30_000;
+/** Gitea and Forgejo call the highest permission "owner". */
+const WRITERS = ["write", "maintain", "admin", "owner"];
 
 type Octokit = ReturnType<typeof getOctokit>;
 type Core = Parameters<typeof retry>[0];
@@ -43,7 +45,7 @@ export async function getPullRequest({ api, repo }: GitHub, number: number): Pro
 export async function canWrite({ api, repo }: GitHub, username: string): Promise<boolean> {
   try {
     const { data } = await api.rest.repos.getCollaboratorPermissionLevel({ ...repo, username });
-    return data.permission === "admin" || data.permission === "write";
+    return WRITERS.includes(data.permission);
   } catch (error) {
     if (statusOf(error) === 404) return false;
     throw error;

@@ -33,37 +33,40 @@ export interface PullRequest extends PullRequestMeta {
   fromFork: boolean;
   /** GitHub calls the author an owner, member or collaborator. That is only a hint of write permission. */
   byInsider: boolean;
+  /** The author is an app. Not every app's name ends in `[bot]`: Copilot's does not. */
+  byApp: boolean;
   closed: boolean;
 }
 
 const repository = z.object({ id: z.number().optional() }).nullish();
-const account = z.object({ login: z.string() }).nullish();
+const account = z.object({ login: z.string(), type: z.string().nullish() }).nullish();
 const side = z.object({ ref: z.string(), sha: z.string().regex(/^[0-9a-f]{40,64}$/), repo: repository });
 
 const pullRequestPayload = z.object({
   number: z.int(),
   title: z.string().nullish(),
   body: z.string().nullish(),
-  state: z.string().optional(),
+  state: z.string().nullish(),
   user: account,
-  author_association: z.string().optional(),
+  author_association: z.string().nullish(),
   head: side,
   base: side,
 });
 
+// Any part may be null, as well as absent.
 const eventPayload = z.object({
-  action: z.string().optional(),
+  action: z.string().nullish(),
   repository,
   sender: account,
-  pull_request: pullRequestPayload.optional(),
-  issue: z.object({ number: z.int(), pull_request: z.object({}).nullish() }).optional(),
-  comment: z.object({ id: z.number() }).optional(),
+  pull_request: pullRequestPayload.nullish(),
+  issue: z.object({ number: z.int(), pull_request: z.object({}).nullish() }).nullish(),
+  comment: z.object({ id: z.number() }).nullish(),
   workflow_run: z
     .object({
       head_repository: repository,
-      pull_requests: z.array(z.object({ number: z.int(), base: z.object({ repo: repository }).optional() })).nullish(),
+      pull_requests: z.array(z.object({ number: z.int(), base: z.object({ repo: repository }).nullish() })).nullish(),
     })
-    .optional(),
+    .nullish(),
 });
 
 export async function readEvent(env: Environment): Promise<WorkflowEvent> {
@@ -79,11 +82,15 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
   const repoUrl = `${withoutFinalSlash(env.GITHUB_SERVER_URL || "https://github.com")}/${owner}/${repo}`;
   const order: Order = [Number(env.GITHUB_RUN_ID) || 0, Number(env.GITHUB_RUN_ATTEMPT) || 1];
 
-  const pullRequest = payload.pull_request && toPullRequest(payload.pull_request, repositoryId);
+  const pullRequest = payload.pull_request ? toPullRequest(payload.pull_request, repositoryId) : undefined;
   if (pullRequest && payload.action === "closed") pullRequest.closed = true;
   const commented = payload.issue?.pull_request ? payload.issue.number : undefined;
   // The list also holds pull requests that forks have opened in their own repositories.
   const followed = payload.workflow_run?.pull_requests?.find(({ base }) => !base || base.repo?.id === repositoryId);
+
+  // A deployment names the run that made it, at times without that run's repository. Null is a deleted fork.
+  const ranFor = payload.workflow_run?.head_repository;
+  const followsFork = ranFor === undefined ? name === "workflow_run" : ranFor === null || ranFor.id !== repositoryId;
 
   return {
     name,
@@ -98,7 +105,7 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
     pullNumber: pullRequest?.number ?? commented ?? followed?.number,
     pullRequest,
     commentId: name === "issue_comment" ? payload.comment?.id : undefined,
-    followsFork: payload.workflow_run !== undefined && payload.workflow_run.head_repository?.id !== repositoryId,
+    followsFork,
   };
 }
 
@@ -134,6 +141,7 @@ function toPullRequest(payload: z.infer<typeof pullRequestPayload>, repositoryId
     // By id, because a name can be given up and taken by someone else. A deleted fork has no repository at all.
     fromFork: head.repo === null || head.repo?.id !== (base.repo?.id ?? repositoryId),
     byInsider: ["OWNER", "MEMBER", "COLLABORATOR"].includes(payload.author_association ?? ""),
+    byApp: user?.type === "Bot" || user?.login.endsWith("[bot]") === true,
     closed: state === "closed",
   };
 }

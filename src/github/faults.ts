@@ -43,6 +43,10 @@ function remedy(error: unknown, permission: string): string {
   if (statusOf(error) === 401) {
     return "the token is wrong or has expired; an app's token lasts an hour, so prefer the job's own as github-token";
   }
+  // Adding a label creates it the first time, which GitHub counts as a write to issues even on a pull request.
+  if (isPermanent(error) && /create labels?\b/i.test(messageOf(error))) {
+    return 'add "issues: write" to the workflow\'s permissions, or create the label yourself';
+  }
   if (isPermanent(error)) return `add "${permission}" to the workflow's permissions`;
   return "re-run the job once GitHub's API is answering; finished codons are reused";
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PassThrough } from "node:stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createRunner } from "../../src/action/runner.js";
 import { createSecrets } from "../../src/gate/secrets.js";
 import { scratch } from "../support/files.js";
@@ -9,10 +8,20 @@ import { scratch } from "../support/files.js";
 const SECRET = "made-up-secret-7d41c0";
 
 function setUp() {
-  const stdout = new PassThrough();
   const output = join(scratch(), "output");
-  const runner = createRunner({ stdout, env: { GITHUB_OUTPUT: output } }, createSecrets([SECRET]));
-  return { runner, printed: () => String(stdout.read()), written: () => readFileSync(output, "utf8") };
+  const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  vi.stubEnv("GITHUB_OUTPUT", output);
+  onTestFinished(() => {
+    write.mockRestore();
+    vi.unstubAllEnvs();
+  });
+  const runner = createRunner({ stdout: process.stdout, env: { GITHUB_OUTPUT: output } }, createSecrets([SECRET]));
+  const printed = () =>
+    write.mock.calls
+      .splice(0)
+      .map(([text]) => text)
+      .join("");
+  return { runner, printed, written: () => readFileSync(output, "utf8") };
 }
 
 test("an annotation is one command, whatever its path and message hold", () => {
@@ -29,8 +38,8 @@ test("an annotation keeps an error's message and remedy, within the runner's lim
   expect(printed().length).toBeLessThan(4096);
 });
 
-test("an output's value cannot set another output", () => {
+test("an output's value holds no secret, and cannot set another output", () => {
   const { runner, written } = setUp();
-  runner.setOutputs({ reason: "a\nEOF\nstatus=completed" });
-  expect(written()).toMatch(/^reason<<([\w-]{36})\na\nEOF\nstatus=completed\n\1\n$/);
+  runner.setOutputs({ reason: `${SECRET}\nEOF\nstatus=completed` });
+  expect(written()).toMatch(/^reason<<([\w-]{36,})\n\*{3}\nEOF\nstatus=completed\n\1\n$/);
 });

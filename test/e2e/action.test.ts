@@ -175,6 +175,14 @@ describe("a change from outside", () => {
     });
   });
 
+  test("is not what an installed app opens, even under a name without [bot]", async () => {
+    const project = await setUp({ author: "Copilot" });
+    project.github.permissions.delete("Copilot");
+    Object.assign(project.pullRequest, { user: { login: "Copilot", type: "Bot" }, author_association: "NONE" });
+    const step = await rehearseStep(project);
+    expect([step.outputs.status, project.github.comments.length]).toEqual(["completed", 1]);
+  });
+
   test("is rehearsed under pull_request without one write, and can fail", async () => {
     const project = await setUp({ fork: true, change: { "h/rehearsal/two.sh": "exit 1" } });
     const step = await rehearseStep(project);

@@ -114,11 +114,24 @@ test("the phase label replaces the last one, fits the limit, and leaves other la
   expect([...server.labels]).toEqual(["bug", "hank:run", "hank:design"]);
 });
 
-test("only admins and writers can write", async () => {
+test("only owners, admins and writers can write", async () => {
   const { server, github } = await setUp();
-  for (const level of ["admin", "write", "read", "none"]) server.permissions.set(level, level);
-  const answers = await Promise.all(["admin", "write", "read", "none", "unknown"].map((who) => canWrite(github, who)));
-  expect(answers).toEqual([true, true, false, false, false]);
+  for (const level of ["owner", "admin", "write", "read", "none"]) server.permissions.set(level, level);
+  const answers = await Promise.all(
+    ["owner", "admin", "write", "read", "none", "unknown"].map((who) => canWrite(github, who)),
+  );
+  expect(answers).toEqual([true, true, true, false, false, false]);
+});
+
+test.each([
+  ["You do not have permission to create labels on this repository.", "issues: write"],
+  ["Resource not accessible by integration", "pull-requests: write"],
+])("a label that is refused with %j asks for %s", async (message, permission) => {
+  const { server, github, warnings } = await setUp();
+  server.faults.push({ on: /POST .*labels/, status: 403, message });
+  const send = () => setPhaseLabel(github, 7, "design", ["design"]);
+  await startDelivery(FEATURES.label, send, (fault) => warnings.push(fault)).flush();
+  expect(warnings).toMatchObject([{ remedy: expect.stringContaining(`add "${permission}"`) }]);
 });
 
 describe("a delivery", () => {
