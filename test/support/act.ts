@@ -5,7 +5,9 @@ import { type AddressInfo, createServer } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { parse } from "yaml";
 import { readTree, repoRoot, scratch } from "./files.js";
+import type { Grants } from "./github/routes.js";
 import { REPOSITORY } from "./github-server.js";
 import type { Project, Trigger } from "./project.js";
 import { tools } from "./tools.js";
@@ -27,6 +29,7 @@ export interface ActOptions {
 /** Starts real `act` on a new machine: a new checkout, HOME and artifact store. */
 export async function startAct(project: Project, options: ActOptions = {}) {
   const { on = project.onPullRequest(), workflow = workflowFor(on.name, options) } = options;
+  project.github.grant(permissionsOf(workflow));
   const machine = scratch({ "event.json": on.payload, "workflow.yml": workflow, "home/.keep": "" });
   const environment = {
     GITHUB_API_URL: project.github.url,
@@ -62,6 +65,12 @@ export async function startAct(project: Project, options: ActOptions = {}) {
 
 export const runAct = async (project: Project, options?: ActOptions) => (await startAct(project, options)).done;
 
+/** One token serves every job, so the first job that lists permissions speaks for all. */
+function permissionsOf(workflow: string): Grants | undefined {
+  const { permissions, jobs } = parse(workflow);
+  return Object.values<{ permissions?: Grants }>(jobs).find((job) => job.permissions)?.permissions ?? permissions;
+}
+
 function workflowFor(event: string, options: ActOptions): string {
   const secrets = Object.keys(options.secrets ?? {}).map((name) => [name, `\${{ secrets.${name} }}`]);
   const steps = [
@@ -75,7 +84,8 @@ function workflowFor(event: string, options: ActOptions): string {
 /** Only what a release holds, so that a path into the sources fails. */
 function builtAction(): string {
   const dir = scratch();
-  for (const path of ["action.yml", "dist"]) cpSync(join(repoRoot, path), join(dir, path), { recursive: true });
+  for (const path of ["action.yml", "dist", "hanks"])
+    cpSync(join(repoRoot, path), join(dir, path), { recursive: true });
   return dir;
 }
 

@@ -21,6 +21,8 @@ export interface GitServerOptions {
   token?: string;
   /** The URL's path, without `.git`. */
   name?: string;
+  /** Whether the token has `contents: write` just now. */
+  mayPush?: () => boolean;
 }
 
 interface Refusal {
@@ -38,7 +40,7 @@ exit 1
 `;
 
 /** Real git over loopback HTTP, for as long as the current test runs. `dir` is the bare repository. */
-export async function startGitServer({ token, name = "octo/demo" }: GitServerOptions = {}) {
+export async function startGitServer({ token, name = "octo/demo", mayPush = () => true }: GitServerOptions = {}) {
   const root = scratch();
   const dir = join(root, `${name}.git`);
   git(root, "init", "--bare", dir);
@@ -62,6 +64,7 @@ export async function startGitServer({ token, name = "octo/demo" }: GitServerOpt
       return refusal.status;
     }
     if (authorization.length > 1) return 400;
+    if (service === "push" && !mayPush()) return 403;
     return token === undefined || authorization[0]?.replace(/^Basic/, "basic") === expected ? 200 : 401;
   }
 

@@ -34,10 +34,9 @@ export type Project = Awaited<ReturnType<typeof startProject>>;
 /** A repository on a stand-in GitHub, with one open pull request. `maintainer` can write; `stranger` can read. */
 export async function startProject(options: ProjectOptions) {
   const { base, change = { "change.txt": "changed\n" }, fork = false, author = "ada", headRef = "topic" } = options;
-  const [github, origin] = await Promise.all([
-    startGitHub(),
-    startGitServer({ token: JOB_TOKEN, name: REPOSITORY.full_name }),
-  ]);
+  const github = await startGitHub();
+  const mayPush = () => github.allows("contents: write");
+  const origin = await startGitServer({ token: JOB_TOKEN, name: REPOSITORY.full_name, mayPush });
   github.permissions.set("maintainer", "write").set("stranger", "read");
   if (!fork && !github.permissions.has(author)) github.permissions.set(author, "write");
 
