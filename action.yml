@@ -6,8 +6,10 @@ branding:
 
 inputs:
   hank:
-    description: A hank file or its directory. With mode validate, any number of paths or globs, one a line.
+    description: A hank file, its directory, or builtin:pr-review, builtin:work-item or builtin:task. With mode validate, any number of paths or globs, one a line.
     default: .
+  instructions:
+    description: Added to every codon's system prompt. For builtin:task, it is the task.
   mode:
     description: run, rehearse (no model and no key), validate, split and join (around a matrix), or cleanup (deletes a closed pull request's checkpoints).
     default: run
@@ -132,6 +134,7 @@ runs:
         exec node "$GITHUB_ACTION_PATH/dist/cli.js" action
       env:
         HANK_INPUT_HANK: ${{ inputs.hank }}
+        HANK_INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
         HANK_INPUT_MODE: ${{ inputs.mode }}
         HANK_INPUT_REHEARSE: ${{ inputs.rehearse }}
         HANK_INPUT_SHARD: ${{ inputs.shard }}

@@ -27,6 +27,7 @@ const variable = z.string().regex(/^[A-Za-z_]\w*$/, { error: "list only names, a
 /** By their names in action.yml. An empty value, which is what an unset variable or secret gives, means the default. */
 const inputsSchema = z.object({
   hank: listOf(LINES).prefault("."),
+  instructions: z.string().optional(),
   mode: oneOf("run", "rehearse", "validate", "split", "join", "cleanup").prefault("run"),
   rehearse: flag.prefault("false"),
   shard: count.optional(),

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { portablePath } from "../files/repository.js";
 import type { PullRequest } from "../github/event.js";
 import type { Trust } from "../github/trust.js";
+import { isBuiltin } from "../hank/builtin.js";
 import { hankFileAt } from "../hank/find.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
@@ -39,7 +40,9 @@ export async function loadSubject(
 
   const fetched = pullRequest && willRun ? await fetchHead(step, pullRequest) : undefined;
   const { path, source } =
-    fetched && trust.level === "own" ? await exportHeadHank(fetched, named, host) : { path: named, source: fetched };
+    fetched && trust.level === "own" && !isBuiltin(named)
+      ? await exportHeadHank(fetched, named, host)
+      : { path: named, source: fetched };
   const root = source?.exportRoot ?? host.cwd;
   const { hank, result } = validateForRun(step, path, {
     cwd: root,
@@ -51,7 +54,7 @@ export async function loadSubject(
     return { problem: { message: ["the hank cannot run:", ...lines].join("\n") } };
   }
 
-  const hankPath = portablePath(host.cwd, resolve(host.cwd, result.file));
+  const hankPath = isBuiltin(named) ? result.file : portablePath(host.cwd, resolve(host.cwd, result.file));
   const data = resolve(host.cwd, inputs.data);
   const slug = slugOf({ name: hank.name, hankPath, dataPath: portablePath(host.cwd, data), key: inputs.key, rehearse });
   return { hank, hankPath, slug, data, source };

@@ -55,10 +55,10 @@ function refuseStrayLinks({ host: { cwd }, inputs }: Step, hankFiles: string[]):
 }
 
 function loadOptions({ host, inputs }: Step): LoadOptions {
-  const { compat, model, strict, ignore } = inputs;
+  const { compat, model, strict, ignore, instructions } = inputs;
   const problem = ignore.map(ignoreProblem).find(Boolean);
   if (problem) throw new UserError(`input "ignore": ${problem.message}`, problem.hint);
-  return { cwd: host.cwd, env: host.env, compat, model, strict, ignore };
+  return { cwd: host.cwd, env: host.env, bundleDir: host.bundleDir, compat, model, strict, ignore, instructions };
 }
 
 function annotate({ host, inputs, runner, secrets }: Step, loaded: LoadedHank[]): void {

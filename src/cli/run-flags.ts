@@ -33,6 +33,7 @@ export const RUN_OPTIONS = {
   data: text,
   input: { ...text, short: "i" },
   model: { ...text, short: "m" },
+  instructions: text,
   "max-cost": text,
   "max-time": text,
   "start-new": { ...flag, short: "n" },

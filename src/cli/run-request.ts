@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { portablePath } from "../files/repository.js";
 import { createSecrets, secretValues } from "../gate/secrets.js";
+import { isBuiltin } from "../hank/builtin.js";
 import type { Compat } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import type { Host } from "../host.js";
@@ -26,7 +27,7 @@ export interface RunRequest {
 /** Checks the flags, then the hank. `checkEnv` adds what only a live run needs: keys, variables and programs. */
 export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean): Promise<RunRequest> {
   const { values, positionals } = flags;
-  const { cwd, env } = host;
+  const { cwd, env, bundleDir } = host;
   const named = values.config ? [values.config, ...positionals] : positionals;
   noMoreThan(2, named, "run");
   const branch = remoteOf(values);
@@ -48,6 +49,8 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const loaded = loadHank(named[0] ?? ".", {
     cwd,
     env,
+    bundleDir,
+    instructions: values.instructions,
     checkEnv: checkEnv && !settings.rehearse,
     compat: values.compat === undefined ? undefined : oneOf<Compat>("--compat", values.compat, ["0.11", "0.13"]),
     model: values.model,
@@ -62,7 +65,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const chosenDir = values.execution && resolve(cwd, values.execution);
   const written = values.data ?? named[1] ?? (chosenDir && !settings.startNew ? recordedData(chosenDir) : undefined);
   const data = await dataOf(values.input, written ?? ".", host);
-  const hankPath = portablePath(cwd, hank.file);
+  const hankPath = isBuiltin(loaded.result.file) ? loaded.result.file : portablePath(cwd, hank.file);
   const dataPath = typeof data === "string" ? portablePath(cwd, data) : undefined;
   const slug = slugOf({ name: hank.name, hankPath, dataPath, key: values.key, rehearse: settings.rehearse });
   const output = values.output ?? hank.settings.outputDirectory;

@@ -12,7 +12,7 @@ export const USAGE = `Usage: hank COMMAND [options]
   rollback TARGET      Go back to a checkpoint: ID, ID:KIND or a commit prefix
   restart              Go back to the start
   retry                Run it again with the same arguments
-  init [DIR]           Scaffold a hank and its workflow
+  init [DIR]           Scaffold a hank, or copy a built-in one, and write its workflow
   explain RULE         Describe a validation rule
 
 "hank COMMAND --help" lists a command's options.
@@ -21,12 +21,14 @@ export const USAGE = `Usage: hank COMMAND [options]
 export const RUN_USAGE = `Usage: hank run PATH [options]
        hank plan PATH [options]
 
-PATH is a hank file or its directory. "run" reuses finished work and runs the rest; "plan" only says which is which.
+PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or builtin:task.
+"run" reuses finished work and runs the rest; "plan" only says which is which.
 
   --rehearse            Run rehearsal/<codon id>.sh in each agent's place: no model, no key
   --data PATH           The input, a file or a directory; - reads stdin (default: .)
   -i, --input TEXT      The input, as text
   -m, --model M         Run every codon on M
+  --instructions TEXT   Add this to every codon's system prompt
   --max-cost USD        Pause once this run has spent this much
   --max-time SECONDS    Pause after this long
   -n, --start-new       Reuse nothing; the old checkpoints stay in the history

@@ -55,10 +55,11 @@ export async function validate(args: string[], host: Host): Promise<number> {
     if (problem) throw new UsageError(`--ignore: ${problem.message}`, problem.hint);
   }
 
-  const { cwd, env } = host;
+  const { cwd, env, bundleDir } = host;
   const options = {
     cwd,
     env,
+    bundleDir,
     compat,
     ignore,
     strict: values.strict,

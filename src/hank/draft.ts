@@ -15,6 +15,10 @@ export interface LoadOptions {
   env: Environment;
   /** Where `hankweave.json` is, if not in `cwd`. */
   settingsDir?: string;
+  /** The running bundle's directory, which the built-in hanks lie beside. */
+  bundleDir?: string;
+  /** Added to every codon's system prompt. */
+  instructions?: string;
   /** The default follows the hank's `$schema`. */
   compat?: Compat;
   /** Also check variables, programs and credentials, as a live run must. */

@@ -1,6 +1,7 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { codeOf, UsageError } from "../user-error.js";
+import { isBuiltin } from "./builtin.js";
 import { LIMITS } from "./limits.js";
 import { readText } from "./read-text.js";
 import { either, quote } from "./wording.js";
@@ -36,6 +37,7 @@ export function looksLikeHank(path: string): boolean {
 
 /** The hank file that a path means: itself or, for a directory, its `hank.json` or its only other hank. */
 export function hankFileAt(path: string, cwd: string): string {
+  if (isBuiltin(path)) return path;
   const absolute = resolve(cwd, path);
   const stats = statOf(absolute);
   if (!stats) throw new UsageError(`no hank found: ${quote(path)} does not exist`, HOW_TO_START);
@@ -49,8 +51,8 @@ export function hankFileAt(path: string, cwd: string): string {
 }
 
 /**
- * The hank files among `paths`, absolute. A file is taken as it is, a directory is searched, anything else is a glob,
- * and `!glob` excludes. Throws a `UsageError` for a path that gives none.
+ * The hank files among `paths`, absolute. A file or a `builtin:NAME` is taken as it is, a directory is searched,
+ * anything else is a glob, and `!glob` excludes. Throws a `UsageError` for a path that gives none.
  */
 export async function findHanks(paths: readonly string[], cwd: string): Promise<string[]> {
   const exclusions = paths.filter((path) => path.startsWith("!")).map((path) => path.slice(1));
@@ -58,6 +60,10 @@ export async function findHanks(paths: readonly string[], cwd: string): Promise<
   const searcher = (): Promise<typeof import("./search.js")> => import("./search.js");
   let found: string[] = [];
   for (const path of named.length > 0 ? named : ["."]) {
+    if (isBuiltin(path)) {
+      found.push(path);
+      continue;
+    }
     const absolute = resolve(cwd, path);
     const stats = statOf(absolute);
     const isFile = stats && (!stats.isDirectory() || basename(absolute) === "hank.json");

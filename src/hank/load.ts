@@ -1,8 +1,11 @@
-import { relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
+import { UsageError } from "../user-error.js";
+import { builtinDir, isBuiltin } from "./builtin.js";
 import type { Counts, Diagnostic, Finding, HankResult, Location } from "./diagnostic.js";
 import type { Draft, LoadOptions } from "./draft.js";
 import { hankFileAt } from "./find.js";
 import type { Hank } from "./hank.js";
+import { withSystemSection } from "./instructions.js";
 import { LIMITS } from "./limits.js";
 import { readDraft } from "./read-draft.js";
 import { resolveHank } from "./resolve.js";
@@ -18,27 +21,38 @@ export interface LoadedHank {
   result: HankResult;
 }
 
-/** Validates the hank at `path`, a file or its directory. Throws a `UsageError` when there is none. */
+/** Validates the hank at `path`, a file, its directory or `builtin:NAME`. Throws a `UsageError` when there is none. */
 export function loadHank(path: string, options: LoadOptions): LoadedHank {
-  const file = hankFileAt(path, options.cwd);
+  const { cwd, bundleDir = "", instructions = "" } = options;
+  if (path === "builtin:task" && options.checkEnv && instructions.trim() === "") {
+    throw new UsageError(`${path} has no task`, 'say what to do in the input "instructions", or with --instructions');
+  }
+  const file = isBuiltin(path) ? join(builtinDir(path, bundleDir), "hank.json") : hankFileAt(path, cwd);
+  // A built-in hank has the same name wherever it is installed.
+  const shown = (target: string): string => {
+    const inside = relative(dirname(file), target);
+    return (isBuiltin(path) && !inside.startsWith("..") ? join(path, inside) : relative(cwd, target)).replaceAll(
+      sep,
+      "/",
+    );
+  };
   const read = readDraft(file, options);
   const draft = "rule" in read ? undefined : read;
   const { findings, handoffs } = "rule" in read ? { findings: [read], handoffs: [] } : checkDraft(read);
 
   const ignored = new Set([...(options.ignore ?? []), ...(draft?.sidecar?.value?.ignore ?? [])]);
   const heeded = findings.filter(({ rule }) => RULES[rule].severity === "error" || !ignored.has(rule));
-  const diagnostics = toDiagnostics(heeded, file, options.cwd);
+  const diagnostics = toDiagnostics(heeded, file, shown);
   const valid = !diagnostics.some(({ severity }) => severity === "error" || options.strict);
-  const result = { file: shown(file, options.cwd), valid, counts: countsOf(draft), diagnostics, handoffs };
-  return valid && draft ? { hank: resolveHank(draft), result } : { result };
+  const result = { file: shown(file), valid, counts: countsOf(draft), diagnostics, handoffs };
+  if (!valid || !draft) return { result };
+  return { hank: withSystemSection(resolveHank(draft), "Instructions for this run", instructions), result };
 }
 
-const shown = (path: string, cwd: string): string => relative(cwd, path).replaceAll(sep, "/");
-
 /** Each finding once, in reading order, with the hank's own file first. */
-function toDiagnostics(findings: Finding[], hankFile: string, cwd: string): Diagnostic[] {
+function toDiagnostics(findings: Finding[], hankFile: string, shown: (path: string) => string): Diagnostic[] {
   const locate = ({ source, start, end }: Span): Location => ({
-    file: shown(source.path, cwd),
+    file: shown(source.path),
     ...source.range(start, end),
   });
   const perRule = new Map<string, number>();
@@ -62,7 +76,7 @@ function toDiagnostics(findings: Finding[], hankFile: string, cwd: string): Diag
       excerpt: span.source.excerpt(span.start, span.end),
     });
   }
-  const own = shown(hankFile, cwd);
+  const own = shown(hankFile);
   const rank = ({ file }: Diagnostic): string => (file === own ? "" : file);
   return [...unique.values()].sort(
     (a, b) => Number(rank(a) > rank(b)) - Number(rank(a) < rank(b)) || a.line - b.line || a.column - b.column,

@@ -41,6 +41,8 @@ function expectInstallToWork(source: string): void {
   expect(hank("init")).toContain("created hanks/starter/hank.json");
   expect(JSON.parse(hank("validate", "--strict", "--format", "json"))).toMatchObject({ valid: true, hanks: [{}] });
   expect(JSON.parse(hank("run", "hanks/starter", "--rehearse", "--json"))).toMatchObject({ status: "completed" });
+  expect(JSON.parse(hank("run", "builtin:task", "--rehearse", "--json"))).toMatchObject({ status: "completed" });
+  expect(hank("validate", "--strict", "builtin:pr-review", "builtin:work-item")).toContain("builtin:work-item");
 }
 
 test("npm pack gives a small package whose hank works outside the checkout", () => {
@@ -49,7 +51,9 @@ test("npm pack gives a small package whose hank works outside the checkout", () 
   const [{ filename, size, files }] = JSON.parse(run(repoRoot, "npm", "pack", "--json", "--pack-destination", out));
 
   const paths: string[] = files.map(({ path }: { path: string }) => path);
-  expect(paths.filter((path) => !/^(dist\/|schemas\/|(LICENSE|README\.md|package\.json)$)/.test(path))).toEqual([]);
+  const wanted =
+    /^(dist\/|schemas\/|hanks\/(pr-review|work-item|task)\/(?!data\/)|(LICENSE|README\.md|package\.json)$)/;
+  expect(paths.filter((path) => !wanted.test(path))).toEqual([]);
   expect(paths).toEqual(
     expect.arrayContaining(["LICENSE", "dist/sentinel-worker/index.js", "schemas/hank.schema.json"]),
   );
