@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../layout.js";
+import { globMatcher } from "./glob.js";
 
 const PROTECTED = new RegExp(`^(?:${DATA_DIR_NAME}|rigArchive)(?:/|$)|(?:^|/)\\.(?:git|hankweave)(?:/|$)`, "i");
 
@@ -54,9 +54,7 @@ function compilePattern(written: string, directories: Directories): Patterns {
   }
 
   const contents = directories === "matched" || (directories === "named" && written.endsWith("/"));
-  // The "s" flag lets `**` cross a line break in a name.
-  const options = { dot: true, flags: "s", nonegate: true, windows: false, strictSlashes: true };
-  const globs = (contents ? [pattern, `${pattern}/**`] : [pattern]).map((glob) => picomatch.makeRe(glob, options));
+  const globs = (contents ? [pattern, `${pattern}/**`] : [pattern]).map(globMatcher);
   // A name such as `app/[id]` or `notes (old)` also stands for itself.
   const below = `${pattern}/`;
   const isNamed = (path: string): boolean => path === pattern || (directories !== "none" && path.startsWith(below));
@@ -67,7 +65,7 @@ function compilePattern(written: string, directories: Directories): Patterns {
   const prefix = base.join("");
   const depth = contents || pattern.includes("**") ? Number.POSITIVE_INFINITY : parts.length;
   return {
-    matches: (path) => isNamed(path) || globs.some((glob) => glob.test(path)),
+    matches: (path) => isNamed(path) || globs.some((matches) => matches(path)),
     reaches: (dir) =>
       isNamed(dir) || prefix.startsWith(`${dir}/`) || (`${dir}/`.startsWith(prefix) && dir.split("/").length < depth),
   };

@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
 import { codeOf } from "../user-error.js";
+import { matchInTime } from "./glob.js";
 import { isProtected, type Patterns } from "./patterns.js";
 
 interface SelectOptions {
@@ -117,8 +118,11 @@ export function exactRule(path: string): string {
 
 /** As in git, the nearest file with an opinion decides. */
 export function isIgnored(nearestFirst: IgnoreFile[], path: string): boolean {
+  // Only `**` makes these rules backtrack, and only over many directories.
+  const isDeep = path.split("/").length > 20;
   for (const [index, { prefix, rules }] of nearestFirst.entries()) {
-    const { ignored, unignored } = rules.test(path.slice(prefix.length));
+    const test = (): ReturnType<Ignore["test"]> => rules.test(path.slice(prefix.length));
+    const { ignored, unignored } = isDeep ? matchInTime(`${prefix}.gitignore`, path, test) : test();
     if (unignored && path.endsWith("/")) {
       // An overruled file would go on ignoring the directory's contents on account of their parent.
       for (const outer of nearestFirst.slice(index + 1))

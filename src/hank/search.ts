@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import glob from "fast-glob";
 import ignore, { type Ignore } from "ignore";
-import picomatch from "picomatch";
+import { globMatcher, isIntricate, matchInTime } from "../files/glob.js";
 import { codeOf, UsageError } from "../user-error.js";
 import { looksLikeHank, statOf } from "./find.js";
 import { parentsOf } from "./flow/mention.js";
@@ -86,15 +86,17 @@ export function searchDirectory(path: string, cwd: string): string[] {
 
 export function searchGlob(pattern: string, cwd: string): string[] {
   if (!glob.isDynamicPattern(slashed(pattern))) return [];
-  const matches = glob.sync(slashed(pattern), {
-    cwd,
-    dot: true,
-    onlyFiles: false,
-    markDirectories: true,
-    followSymbolicLinks: false,
-    suppressErrors: true,
-    ignore: NEVER_SEARCHED.map((name) => `**/${name}/**`),
-  });
+  const list = (): string[] =>
+    glob.sync(slashed(pattern), {
+      cwd,
+      dot: true,
+      onlyFiles: false,
+      markDirectories: true,
+      followSymbolicLinks: false,
+      suppressErrors: true,
+      ignore: NEVER_SEARCHED.map((name) => `**/${name}/**`),
+    });
+  const matches = isIntricate(pattern) ? matchInTime(`the pattern "${pattern}"`, cwd, list) : list();
   return matches.sort().flatMap((match) => {
     if (match.endsWith("/")) return searchDirectory(match, cwd);
     return looksLikeHank(resolve(cwd, match)) ? [resolve(cwd, match)] : [];
@@ -104,6 +106,6 @@ export function searchGlob(pattern: string, cwd: string): string[] {
 /** A pattern that matches a directory excludes all below it. */
 export function without(files: string[], patterns: string[], cwd: string): string[] {
   const globs = patterns.map((pattern) => slashed(relative(cwd, resolve(cwd, pattern)))).filter(Boolean);
-  const isExcluded = picomatch([...globs, ...globs.map((pattern) => `${pattern}/**`)], { dot: true });
-  return files.filter((file) => !isExcluded(slashed(relative(cwd, file))));
+  const matchers = globs.flatMap((pattern) => [pattern, `${pattern}/**`]).map(globMatcher);
+  return files.filter((file) => !matchers.some((matches) => matches(slashed(relative(cwd, file)))));
 }
