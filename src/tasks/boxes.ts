@@ -6,6 +6,8 @@ import { splitLabel } from "./numbers.js";
 const MAX_BYTES = 256 * 1024;
 /** Generous, because giving up fails the codon, and a busy machine must not cause that. */
 const PARSING_TIME_MS = 60_000;
+/** `- [ ]* Test it` is how Kiro marks an optional task. Markdown reads a box only where a space follows it. */
+const OPTIONAL_BOX = /^(\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\])\\?\*(?=\s)/;
 
 /** A task's checkbox, where it stands in the file. Lines count from 1. */
 export interface Box {
@@ -14,6 +16,7 @@ export interface Box {
   numbered: boolean;
   title: string;
   ticked: boolean;
+  optional: boolean;
   line: number;
   endLine: number;
   parent?: Box;
@@ -26,6 +29,8 @@ export interface Outline {
   checkboxLines: Set<number>;
   /** Lines in code fences, comments and quotations, which only talk about tasks. */
   quotedLines: Set<number>;
+  /** Items without a box, in a list of tasks, that start with a number or a mark as a task would. */
+  strayLines: Set<number>;
 }
 
 /** Finds the tasks and judges nothing, so that it also serves for a file that an agent has left untidy. */
@@ -38,11 +43,19 @@ export function readOutline(bytes: Uint8Array, fileName: string): Outline {
     .decode(bytes)
     .replaceAll("\u00a0", " ")
     .split(/\r\n?|\n/);
-  const tree = parseMarkdown(lines.join("\n"), { timeLimitMs: PARSING_TIME_MS });
+  const tree = parseMarkdown(lines.map((line) => line.replace(OPTIONAL_BOX, "$1")).join("\n"), {
+    timeLimitMs: PARSING_TIME_MS,
+  });
   if (!tree) {
     throw new UserError(`${fileName} is too intricate to read`, "nest it less deeply, and put data in code fences");
   }
-  const outline: Outline = { lines, boxes: [], checkboxLines: new Set(), quotedLines: new Set() };
+  const outline: Outline = {
+    lines,
+    boxes: [],
+    checkboxLines: new Set(),
+    quotedLines: new Set(),
+    strayLines: new Set(),
+  };
   collect(tree, outline);
   return outline;
 }
@@ -52,9 +65,13 @@ function collect(node: Nodes, outline: Outline, parent?: Box): void {
     for (let line = firstLine(node); line <= lastLine(node); line++) outline.quotedLines.add(line);
   } else if (node.type === "list") {
     const markers = markerNumbers(node, outline.lines);
-    for (const [index, item] of node.children.entries()) {
-      collect(item, outline, addBox(item, markers[index], outline, parent) ?? parent);
-    }
+    const boxes = node.children.map((item, index) => {
+      const box = addBox(item, markers[index], outline, parent);
+      collect(item, outline, box ?? parent);
+      return box;
+    });
+    const strays = boxes.some(Boolean) ? node.children.filter((item) => isStray(item, node, parent)) : [];
+    for (const item of strays) outline.strayLines.add(firstLine(item));
   } else if (node.type === "root" || node.type === "listItem") {
     for (const child of node.children) collect(child, outline, parent);
   }
@@ -75,12 +92,26 @@ function addBox(item: ListItem, marker: string | undefined, outline: Outline, pa
     numbered: number !== undefined,
     title,
     ticked: item.checked,
+    optional: parent?.optional === true || OPTIONAL_BOX.test(outline.lines[line - 1] ?? ""),
     line,
     endLine: lastLine(item),
     parent,
   };
   outline.boxes.push(box);
   return box;
+}
+
+/** An item that heads a group of tasks, is struck out or is marked as done hides no work. */
+function isStray(item: ListItem, list: List, parent?: Box): boolean {
+  const [paragraph] = item.children;
+  const hasBox = (node: Nodes): boolean => node.type === "listItem" && typeof node.checked === "boolean";
+  if (paragraph?.type !== "paragraph" || hasBox(item) || [...descendants(item)].some(hasBox)) return false;
+  const text = headline(paragraph);
+  if (paragraph.children[0]?.type === "delete" || /^(\[(x|done)\]|[✅✓✔])/iu.test(text)) return false;
+  // Under a task, an item in brackets may be a remark, such as `[NOTE]`, unless a number follows.
+  const unmarked = text.replace(/^\[[^\]]{0,20}\]\s*/, "");
+  const isMarked = unmarked !== text && !parent;
+  return list.ordered === true || isMarked || splitLabel(unmarked).label !== undefined;
 }
 
 /** The numbers as written, except in a list that has `1.` on every item and leaves the counting to Markdown. */

@@ -1,10 +1,10 @@
-import { printable, wholeWords } from "../gate/log.js";
+import { wholeWords } from "../gate/log.js";
 import { UserError } from "../user-error.js";
 import { type Box, type Outline, readOutline } from "./boxes.js";
+import { nearMissIn } from "./near-misses.js";
 import { dependenciesIn, keyOf, type Reference } from "./numbers.js";
 
 const MAX_TASKS = 1000;
-const LOOKS_LIKE_A_BOX = /^\s*(?:(?:[-*+•–]|\d+[.)])\s*)?(?:\[\s*(?:[xX~/*✓✔-]\s*)?\](?![([])|[☐☑☒])/;
 
 export interface Task {
   /** The task's own number, such as `1`, `2.1` or `T3`, or else its position. */
@@ -16,6 +16,8 @@ export interface Task {
   /** Ids. A task with numbered subtasks depends on them, and they depend on whatever it names. */
   dependsOn: string[];
   ticked: boolean;
+  /** Marked `- [ ]*`, or part of such a task. It is passed over. */
+  optional?: true;
 }
 
 type Refuse = (line: number, problem: string, remedy: string) => never;
@@ -42,6 +44,7 @@ export function parseChecklist(bytes: Uint8Array, fileName: string): Task[] {
     text: dedent(lines.slice(box.line - 1, box.endLine)),
     dependsOn: [...(graph.get(box) ?? [])].map(({ id }) => id),
     ticked: box.ticked,
+    ...(box.optional && { optional: true }),
   }));
 }
 
@@ -94,16 +97,14 @@ function findAgain(boxes: Box[], { id, title }: Pick<Task, "id" | "title">): Box
   );
 }
 
-/** A mistyped box would otherwise be a task that is silently never done. */
-function refuseNearMisses({ lines, checkboxLines, quotedLines }: Outline, refuse: Refuse): void {
-  for (const [index, text] of lines.entries()) {
-    if (checkboxLines.has(index + 1) || quotedLines.has(index + 1) || !LOOKS_LIKE_A_BOX.test(printable(text))) continue;
-    refuse(
-      index + 1,
-      `"${wholeWords(text, 60)}" looks like a task, but Markdown does not read it as one`,
-      'Write "- [ ] What to do", with no hidden characters, in line with its list, and outside any HTML or open fence. Fence any examples.',
-    );
-  }
+function refuseNearMisses(outline: Outline, refuse: Refuse): void {
+  const line = nearMissIn(outline);
+  if (line === undefined) return;
+  refuse(
+    line,
+    `"${wholeWords(outline.lines[line - 1] ?? "", 60)}" looks like a task, but Markdown does not read it as one`,
+    'Write "- [ ] What to do", or "- [x]" if it is done, with no hidden characters, in line with its list, and outside any HTML or open fence. Fence any examples.',
+  );
 }
 
 function dependencyGraph({ boxes, lines, quotedLines }: Outline, refuse: Refuse): Map<Box, Set<Box>> {

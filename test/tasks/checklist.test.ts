@@ -117,6 +117,53 @@ describe("reading", () => {
     expect(ids("## One\n- Back end\n  - [ ] A\n  - [ ] B\n## Two\n- [ ] C")).toEqual(["1", "2", "3"]);
   });
 
+  test("a star after the box makes a task optional, with its subtasks", () => {
+    const text =
+      "- [ ] 1. A\n  - [ ] 1.1 B\n  - [ ]* 1.2 Test it\n- [ ]\\* 2. C\n  - [ ] 2.1 D\n- [x]* 3. E\n- [ ] *4.* F";
+    expect(parse(text).map(({ id, title, optional, ticked }) => [id, title, optional, ticked])).toEqual([
+      ["1", "A", undefined, false],
+      ["1.1", "B", undefined, false],
+      ["1.2", "Test it", true, false],
+      ["2", "C", true, false],
+      ["2.1", "D", true, false],
+      ["3", "E", true, true],
+      ["4", "F", undefined, false],
+    ]);
+    expect(ticked(text, "1.1", "B")).toBe(text.replace("[ ] 1.1", "[x] 1.1"));
+  });
+
+  test.each([
+    ...["[!]", "[?]", "[>]", "[o]", "[WIP]", "[in progress]", "[🚧]", "**[ ]**", "_[ ]_", "\\[ \\]", "［ ］"].map(
+      (mark) => `- ${mark} B`,
+    ),
+    ...["- ( ) B", "- ⬜ B", "- TODO: B", "- B [ ]", "- T2 [ ] B", "- \u200b[ ] B", "a. [ ] B", "**[ ]** B", "— [ ] B"],
+    ...["### [ ] B", "| T2 | B | [ ] |", '<input type="checkbox"> B'],
+  ])("%j is refused by its line, in the list or apart from it", (line) => {
+    for (const gap of ["\n\n\n\n", "\n\n## More\n\n"]) {
+      expect(() => parse(`- [ ] A${gap}${line}`)).toThrow(/^tasks.md:5: .* looks like a task/);
+    }
+  });
+
+  test.each([
+    "- [ ] A\n- [later] B",
+    "- [ ] A\n- `[ ]` B",
+    "- [ ] T1 A\n- T2 B",
+    "1. [ ] A\n2. B",
+    "- [ ] 1. A\n  - [!] 1.1 B\n  - [ ] 1.2 C",
+  ])("an item without a box among tasks is refused: %j", (text) => {
+    expect(() => parse(text)).toThrow(/^tasks.md:2: .* looks like a task/);
+  });
+
+  test.each([
+    "- **[P]**: can run in parallel\n- **[Story]**: its user story\n\n# Tasks\n- [ ] T1 [P] A",
+    "- `[ ]` is open\n- [!] = blocked\n\nTick each [ ] as you go.\n\n- [ ] A",
+    "- [ ] A\n  - [?] maybe cache it\n  - TODO: ask\n  - [NOTE] small",
+    "- [ ] A\n- [The design](design.md)\n- a remark\n- ~~[ ] 2. dropped~~\n- [done] 3. B",
+    "- [ ] A\n\n## Sources\n- [1] A paper\n\n> [!NOTE]\n> Keep it small",
+  ])("legends, links and remarks are no tasks: %j", (text) => {
+    expect(parse(text)).toHaveLength(1);
+  });
+
   test("a list of a thousand tasks, each waiting for the next, is read", () => {
     const items = Array.from({ length: 999 }, (_, n) => `- [ ] ${n + 1}. Edit \`a_b\`\n  _Depends on:_ ${n + 2}\n`);
     expect(parse(`${items.join("")}- [ ] 1000. Last`)).toHaveLength(1000);
