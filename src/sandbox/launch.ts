@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 
 /** The one way to start a process that we do not trust: a rig, an agent, a check or a sentinel's template. */
@@ -15,9 +16,16 @@ export interface LaunchRequest {
   /** Paths that this process needs and isolation would otherwise hide or freeze. */
   readable?: string[];
   writable?: string[];
+  /** Ports of our own loopback that it must reach even on a closed network, such as the key proxy's. */
+  ports?: number[];
+  /** Gives it a network of its own, which holds nothing but these. That takes a sandbox. */
+  listeners?: Listeners;
   /** Aborting sends SIGTERM, and SIGKILL after a short grace. */
   signal?: AbortSignal;
 }
+
+/** By loopback port, what serves a connection to it. */
+export type Listeners = Map<number, (client: Socket) => void>;
 
 export interface Child {
   stdin: Writable;

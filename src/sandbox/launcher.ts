@@ -7,6 +7,7 @@ import { delimiter, resolve } from "node:path";
 import { type Duplex, PassThrough, type Readable } from "node:stream";
 import { UserError } from "../user-error.js";
 import type { Child, Exit, Launch, LaunchRequest } from "./launch.js";
+import { openingPorts, serveListeners } from "./listeners.js";
 import { MARK_NAME, type ProcessTree, sendSignal, trackProcesses } from "./process-tree.js";
 
 /** Bubblewrap, ready to confine a request whose command and directory are absolute. */
@@ -65,23 +66,34 @@ function isExecutable(file: string): boolean {
 }
 
 function start(request: LaunchRequest & { cwd: string }, sandbox: Sandbox | undefined): Child {
-  const { command, args, cwd, env, signal } = request;
+  const { command, args, cwd, env, signal, listeners } = request;
+  if (listeners && !sandbox) throw new Error("a closed network needs a sandbox");
   if (signal?.aborted) return failedChild(Promise.resolve({ code: null, signal: "SIGTERM" }));
   // Bubblewrap gets the environment over a pipe: as its own, LD_PRELOAD would act outside the sandbox.
   const options = sandbox?.options(request);
   if (options?.some((option) => option.includes("\0"))) throw new UserError("an environment value holds a NUL byte");
-  const confinement = sandbox ? [sandbox.program, "--args", "4", "--"] : [];
+  const confinement = sandbox
+    ? [sandbox.program, "--args", "4", "--", ...(listeners ? openingPorts(listeners) : [])]
+    : [];
   const mark = randomUUID();
   const child = spawn("/bin/sh", ["-c", WATCHED, mark, ...confinement, command, ...args], {
     cwd,
     env: sandbox ? {} : env,
     detached: true,
-    stdio: [request.stdin ? "pipe" : "ignore", "pipe", "pipe", "pipe", sandbox ? "pipe" : "ignore"],
+    stdio: [
+      request.stdin ? "pipe" : "ignore",
+      "pipe",
+      "pipe",
+      "pipe",
+      sandbox ? "pipe" : "ignore",
+      listeners ? "ipc" : "ignore",
+    ],
   });
   const leader = child.pid;
   if (leader === undefined) return failedChild(once(child, "error").then(([error]) => Promise.reject(error)));
 
   const tree = trackProcesses(leader, mark);
+  if (listeners) serveListeners(child, listeners);
   const [stdin, stdout, stderr, lifeline, optionsPipe] = child.stdio as unknown as Pipes;
   // A process that ends early closes its pipes; how it ended tells why.
   for (const pipe of [stdin, lifeline, optionsPipe]) pipe?.on("error", () => undefined);

@@ -7,6 +7,7 @@ import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
 import { toolchainVariables } from "./environment.js";
 import type { Sandbox } from "./launcher.js";
+import { runnerFiles } from "./runner-files.js";
 
 interface SandboxOptions {
   host: Host;
@@ -57,8 +58,6 @@ const HIDDEN_IN_HOME = [
   ],
   ...[".claude", ".claude.json", ".codex", ".pi"],
 ];
-/** A runner keeps its own registration two levels above `RUNNER_TEMP`. */
-const HIDDEN_IN_RUNNER = [".credentials", ".credentials_rsaparams", "_diag"];
 
 export function createSandbox(program: string, options: SandboxOptions): Sandbox {
   const { host, layout } = options;
@@ -79,13 +78,14 @@ export function createSandbox(program: string, options: SandboxOptions): Sandbox
 
   return {
     program,
-    options({ command, cwd, env, readable = [], writable = [] }) {
+    options({ command, cwd, env, readable = [], writable = [], listeners }) {
       const mounts = new Map(shared);
       if (existsSync(dataDir)) mounts.set(dataDir, "readable");
       grant(mounts, writable, "writable");
       grant(mounts, [...readable, command], "readable");
       const variables = Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]);
-      return [...CONFINEMENT, ...mountOptions(mounts), "--chdir", realPathOf(cwd), ...variables];
+      const network = listeners ? ["--unshare-net"] : [];
+      return [...CONFINEMENT, ...network, ...mountOptions(mounts), "--chdir", realPathOf(cwd), ...variables];
     },
   };
 }
@@ -101,7 +101,7 @@ function hiddenPaths({ host: { cwd, env }, layout, sources }: SandboxOptions): s
     ...SOCKET_PLACES,
     ...HIDDEN_BY_VARIABLE.flatMap((name) => env[name]?.replace(/^unix:\/\//, "") ?? []).filter(isAbsolute),
     ...below(env.HOME, HIDDEN_IN_HOME),
-    ...below(env.RUNNER_TEMP && join(env.RUNNER_TEMP, "../.."), HIDDEN_IN_RUNNER),
+    ...runnerFiles(env),
     ...[...roots].flatMap((root) => Object.values(gitDirsOf(root) ?? {})),
     join(cwd, EXECUTIONS_DIR_NAME),
     ...(isWithin(layout.root, cwd) ? [layout.stateDir] : [layout.root]),
