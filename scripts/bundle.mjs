@@ -1,36 +1,63 @@
 // Builds dist/. ncc cannot read TypeScript 7 sources, so tsc compiles into build/ first.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import ncc from "@vercel/ncc";
 import { transformSync } from "esbuild";
 
-const tool = (name, ...args) => execFileSync(`node_modules/.bin/${name}`, args, { stdio: "inherit" });
-const ncc = (entry, out) =>
-  tool("ncc", "build", entry, "-o", out, "--quiet", "--no-cache", "--license", "licenses.txt");
+// ncc would minify only the entry file. Names stay, so that a stack trace can be read.
+const MINIFY = { minifyWhitespace: true, minifySyntax: true, lineLimit: 500, legalComments: "none", target: "node20" };
+/** How webpack's loader gets from a chunk's number to its file. */
+const FILE_OF_CHUNK = '"" + chunkId + ".index.js"';
 
-// Chunk numbers change with the input, so old chunks must go.
+/** `./build/cli/run.js + 2 modules` is `cli-run`, and a file of a package is that package. */
+function label(module) {
+  const name = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(module)?.[1] ?? module.replace(/^.*build\/|\.c?js\b.*/g, "");
+  return name.match(/[\w-]+/g).join("-");
+}
+
+/**
+ * File names by chunk number. ncc names a chunk by its number, which changes when a module joins it. Here a chunk is
+ * named for the `import()` that loads it or, if it is split off to be shared, for its largest module.
+ */
+function chunkNames(stats) {
+  const details = { chunks: true, chunkOrigins: true, chunkModules: true, cachedModules: true, dependentModules: true };
+  const { chunks } = stats.toJson({ all: false, ids: true, ...details, chunkModulesSpace: Number.POSITIVE_INFINITY });
+  const names = {};
+  for (const { id, reason, origins, modules } of chunks.filter(({ entry }) => !entry)) {
+    const largest = modules.reduce((a, b) => (b.size > a.size ? b : a));
+    const [{ moduleName, request }] = origins;
+    const name = reason ? `shared.${label(largest.name)}` : `${label(moduleName)}.${label(request)}`;
+    names[id] = Object.values(names).includes(`${name}.js`) ? `${name}.${id}.js` : `${name}.js`;
+  }
+  return names;
+}
+
+async function bundle(entry, out) {
+  const { code, assets, stats } = await ncc(resolve(entry), { quiet: true, cache: false, license: "licenses.txt" });
+  const names = chunkNames(stats);
+  if (Object.keys(names).length > 0 && !code.includes(FILE_OF_CHUNK)) throw new Error("ncc's chunk loader has changed");
+
+  const write = (path, source) => {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, path.endsWith(".js") ? transformSync(source, MINIFY).code : source);
+  };
+  write(out, code.replace(FILE_OF_CHUNK, `(${JSON.stringify(names)})[chunkId]`));
+  for (const [name, { source }] of Object.entries(assets)) {
+    write(`${dirname(out)}/${names[name.replace(".index.js", "")] ?? name}`, source);
+  }
+}
+
 for (const dir of ["build", "dist"]) rmSync(dir, { recursive: true, force: true });
 
 await import("./generate.mjs");
-tool("tsc");
+execFileSync("node_modules/.bin/tsc", { stdio: "inherit" });
 cpSync("src/generated", "build/generated", { recursive: true, filter: (path) => !path.endsWith(".ts") });
 
-ncc("build/sentinel/worker.js", "dist/sentinel-worker");
+await bundle("build/sentinel/worker.js", "dist/sentinel-worker/index.js");
 
 // ncc follows the nearest package.json. Node starts CommonJS sooner than a module, which `validate` feels.
 writeFileSync("build/package.json", "{}\n");
-ncc("build/cli.js", "dist");
-renameSync("dist/index.js", "dist/cli.js");
+await bundle("build/cli.js", "dist/cli.js");
 chmodSync("dist/cli.js", 0o755);
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
-
-// ncc would minify only the entry file. Names stay, so that a stack trace can be read.
-for (const name of readdirSync("dist", { recursive: true }).filter((name) => name.endsWith(".js"))) {
-  const options = {
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 500,
-    legalComments: "none",
-    target: "node20",
-  };
-  writeFileSync(`dist/${name}`, transformSync(readFileSync(`dist/${name}`), options).code);
-}
