@@ -7,6 +7,7 @@ import { git, repoRoot, scratch } from "../support/files.js";
 import { filesLike, read } from "./repository.js";
 
 const { version } = JSON.parse(read("package.json"));
+const README_FLAGS = /^npm install (.*) github:/m.exec(read("README.md"))?.[1].split(" ") ?? [];
 
 /** With an empty cache and no network, npm fails if it wants any other package. */
 function run(cwd: string, program: string, ...args: string[]): string {
@@ -14,6 +15,8 @@ function run(cwd: string, program: string, ...args: string[]): string {
     PATH: process.env.PATH,
     HOME: scratch(),
     npm_config_offline: "true",
+    // The default from npm 12 on.
+    npm_config_allow_git: "none",
     npm_config_update_notifier: "false",
   };
   return execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
@@ -32,7 +35,7 @@ function freshClone(): string {
 
 function expectInstallToWork(source: string): void {
   const prefix = scratch();
-  run(prefix, "npm", "install", "--global", "--prefix", prefix, source);
+  run(prefix, "npm", "install", ...README_FLAGS, "--prefix", prefix, source);
   const project = scratch();
   const hank = (...args: string[]) => run(project, join(prefix, "bin/hank"), ...args);
 
@@ -57,6 +60,8 @@ test("npm pack gives a small package whose hank works outside the checkout", () 
   expect(paths).toEqual(
     expect.arrayContaining(["LICENSE", "dist/sentinel-worker/index.js", "schemas/hank.schema.json"]),
   );
+  // A numbered chunk is renamed by a small change to the sources.
+  expect(paths.filter((path) => /^dist\/\d/.test(path))).toEqual([]);
   expect(size).toBeLessThan(3_000_000);
   expectInstallToWork(join(out, filename));
 });

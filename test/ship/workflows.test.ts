@@ -64,6 +64,11 @@ describe.skipIf(lacks("actionlint"))("actionlint", () => {
   });
 });
 
+test("CI runs on the oldest Node that we support, and on the image that the recipes use", () => {
+  const { include } = parse(read(".github/workflows/ci.yml")).jobs.ci.strategy.matrix;
+  expect(include).toMatchObject([{ node: 20 }, { os: "ubuntu-latest" }]);
+});
+
 test("each workflow that ships with a hank is a recipe, to the letter", () => {
   const shipped = files.filter(([path]) => path.startsWith("hanks/"));
 
