@@ -59,11 +59,12 @@ describe.skipIf(lacks("bubblewrap", "node22"))("on a closed network", () => {
     const env = { CURL_CA_BUNDLE: certificate.file, NODE_EXTRA_CA_CERTS: certificate.file };
     const { sh, refusals } = closed(listing(port), { env, readable: [certificate.file, tools.node22] });
     const url = `https://listed.test:${port}/`;
+    const npmOptions = `--globalconfig /dev/null --cafile ${certificate.file} --fetch-retries 0`;
 
     expect(await sh(`curl -sS ${url}`)).toBe("reached");
     expect(await sh(fetching(url))).toBe("reached");
     expect(await sh(fetching(url, tools.node22))).toBe("reached");
-    expect(await sh(`npm view x version --registry ${url} --no-update-notifier`)).toBe("1.2.3");
+    expect(await sh(`npm view x version --registry ${url} --no-update-notifier ${npmOptions}`)).toBe("1.2.3");
     expect(refusals).toEqual([]);
   });
 

@@ -64,7 +64,12 @@ describe.skipIf(lacks("bubblewrap"))("under bubblewrap", () => {
     const machine = visibleScratch({
       "home/.ssh/id": "hidden",
       "home/.npmrc": "hidden",
+      "home/actions-runner/cached/.credentials": "hidden",
+      "home/actions-runner/cached/2.338.2/.credentials_migrated": "hidden",
+      "home/actions-runner/cached/2.338.2/_diag/Worker.log": "hidden",
+      "home/actions-runner/cached/2.338.2/externals/node": "visible",
       "runner/.credentials": "hidden",
+      "runner/.credentials_migrated": "hidden",
       "runner/work/temp/git-credentials.config": "hidden",
       "commands/env": "hidden",
       "job/repo/.hank/other/agentRoot/notes": "hidden",
@@ -86,7 +91,9 @@ describe.skipIf(lacks("bubblewrap"))("under bubblewrap", () => {
     const { sh, stateDir } = await isolated(cwd, { env, data: { text: "" } });
     writeTree(stateDir, { "checkpoints.git/config": "hidden" });
     const { stdout } = await sh(`grep -rlsE 'hidden|visible' ${machine} | sort`);
-    expect(stdout).toBe(`${cwd}/README\n${machine}/job/second/README\n`);
+    expect(stdout).toBe(
+      `${machine}/home/actions-runner/cached/2.338.2/externals/node\n${cwd}/README\n${machine}/job/second/README\n`,
+    );
   });
 
   test("a daemon's socket is hidden, and the loopback network is not", async () => {
