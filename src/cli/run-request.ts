@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { portablePath } from "../files/repository.js";
 import { createSecrets, secretValues } from "../gate/secrets.js";
 import { isBuiltin } from "../hank/builtin.js";
-import type { Compat } from "../hank/hank.js";
+import { FORMAT_VERSIONS } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import type { Host } from "../host.js";
 import type { MatrixRole } from "../parallel/matrix.js";
@@ -52,7 +52,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     bundleDir,
     instructions: values.instructions,
     checkEnv: checkEnv && !settings.rehearse,
-    compat: values.compat === undefined ? undefined : oneOf<Compat>("--compat", values.compat, ["0.11", "0.13"]),
+    compat: values.compat === undefined ? undefined : oneOf("--compat", values.compat, FORMAT_VERSIONS),
     model: values.model,
     hasCostCeiling: settings.maxCostUsd !== undefined && !settings.rehearse,
     shimIdleTimeout: idleTimeout(values["shim-idle-timeout"]),

@@ -47,7 +47,7 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --shard N             Run only that shard of the loop, and push it to a branch of its own
   --join                Merge the shards, and finish
   --ignore-rig-failures Go on after any rig step fails
-  --compat VERSION      0.11 or 0.13 (default: 0.11, unless the hank's $schema says 0.13)
+  --compat VERSION      0.9, 0.11 or 0.13 (default: what the hank's $schema says, or 0.11)
   --json                Print the result as JSON, and progress to stderr
 
 Exit codes: 0 completed, 1 invalid or failed, 2 bad usage, 3 paused, 128+n after signal n.

@@ -1,5 +1,5 @@
 import { findHanks } from "../hank/find.js";
-import type { Compat } from "../hank/hank.js";
+import { FORMAT_VERSIONS } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import { ignoreProblem } from "../hank/rules/ignorable.js";
 import type { Host } from "../host.js";
@@ -20,7 +20,7 @@ Checks hank files. A directory is searched (default: .), and '!glob' excludes.
   --ignore RULE     Leave out a warning; repeat it, or separate ids with commas
   --check-env       Also check required variables, programs and model credentials
   -m, --model M     Check the hank as if every codon ran on M
-  --compat VERSION  0.11 or 0.13 (default: 0.11, unless the hank's $schema says 0.13)
+  --compat VERSION  0.9, 0.11 or 0.13 (default: what the hank's $schema says, or 0.11)
 `;
 
 const OPTIONS = {
@@ -48,7 +48,7 @@ export async function validate(args: string[], host: Host): Promise<number> {
     return 0;
   }
   const format = oneOf("--format", values.format, Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
-  const compat = values.compat === undefined ? undefined : oneOf<Compat>("--compat", values.compat, ["0.11", "0.13"]);
+  const compat = values.compat === undefined ? undefined : oneOf("--compat", values.compat, FORMAT_VERSIONS);
   const ignore = listed(values.ignore);
   for (const id of ignore) {
     const problem = ignoreProblem(id);

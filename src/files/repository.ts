@@ -1,34 +1,14 @@
 /** The user's own git repository, which we read, and change only to hide `.hank/`. */
-import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import { type GitOptions, sealedGitEnv } from "../git/git.js";
 import type { Environment } from "../host.js";
 import { codeOf } from "../user-error.js";
+import { findRepository, gitDirsOf, realPathOf } from "./locations.js";
+
+export { findRepository, gitDirsOf, realPathOf };
 
 export const EXECUTIONS_DIR_NAME = ".hank";
-
-/** The root of the work tree that holds this directory. */
-export function findRepository(dir: string): string | undefined {
-  const dirs = gitDirsOf(dir);
-  if (dirs && existsSync(join(dirs.own, "HEAD"))) return dir;
-  return dirname(dir) === dir ? undefined : findRepository(dirname(dir));
-}
-
-/** In a linked work tree or a submodule, `.git` is a file that points elsewhere. */
-export function gitDirsOf(root: string): { own: string; common: string } | undefined {
-  const dotGit = join(root, ".git");
-  if (!existsSync(dotGit)) return undefined;
-  const pointer = (file: string): string =>
-    resolve(
-      dirname(file),
-      readFileSync(file, "utf8")
-        .replace(/^gitdir:/, "")
-        .trim(),
-    );
-  const own = statSync(dotGit).isFile() ? pointer(dotGit) : dotGit;
-  const commonFile = join(own, "commondir");
-  return { own, common: existsSync(commonFile) ? pointer(commonFile) : own };
-}
 
 /**
  * For asking what the repository tracks and ignores, so the user's global ignore file counts. Naming `GIT_DIR` lets
@@ -63,10 +43,4 @@ export function hideExecutions(dir: string): void {
 export function portablePath(cwd: string, path: string): string {
   const here = realPathOf(cwd);
   return relative(findRepository(here) ?? here, realPathOf(resolve(cwd, path))) || ".";
-}
-
-/** Resolves the links in as much of the path as exists. */
-export function realPathOf(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }

@@ -2,7 +2,7 @@ import type { Environment } from "../host.js";
 import type { Finding } from "./diagnostic.js";
 import type { Field, Pruned } from "./document.js";
 import type { HankFiles, Target, TextTarget } from "./files.js";
-import type { Compat, Model, ModelDefinition } from "./hank.js";
+import type { Compat, FormatVersion, Model, ModelDefinition } from "./hank.js";
 import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
 import type { SentinelEntry, SentinelFile } from "./schema/sentinel.js";
 import type { SettingsFile } from "./schema/settings.js";
@@ -20,7 +20,7 @@ export interface LoadOptions {
   /** Added to every codon's system prompt. */
   instructions?: string;
   /** The default follows the hank's `$schema`. */
-  compat?: Compat;
+  compat?: FormatVersion;
   /** Also check variables, programs and credentials, as a live run must. */
   checkEnv?: boolean;
   /** A warning makes the hank invalid. */

@@ -18,6 +18,9 @@ export interface Hank {
 }
 
 export type Compat = "0.11" | "0.13";
+/** What a user can ask for. 0.9 runs as 0.11, and differs only in where the hank's files may lie. */
+export const FORMAT_VERSIONS = ["0.9", "0.11", "0.13"] as const;
+export type FormatVersion = (typeof FORMAT_VERSIONS)[number];
 export type Step = Codon | Loop;
 
 export interface Settings {

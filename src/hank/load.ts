@@ -1,4 +1,5 @@
 import { dirname, join, relative, sep } from "node:path";
+import { counted } from "../format.js";
 import { UsageError } from "../user-error.js";
 import { builtinDir, isBuiltin } from "./builtin.js";
 import type { Counts, Diagnostic, Finding, HankResult, Location } from "./diagnostic.js";
@@ -42,11 +43,28 @@ export function loadHank(path: string, options: LoadOptions): LoadedHank {
 
   const ignored = new Set([...(options.ignore ?? []), ...(draft?.sidecar?.value?.ignore ?? [])]);
   const heeded = findings.filter(({ rule }) => RULES[rule].severity === "error" || !ignored.has(rule));
-  const diagnostics = toDiagnostics(heeded, file, shown);
+  const diagnostics = toDiagnostics(withoutRepeats(heeded), file, shown);
   const valid = !diagnostics.some(({ severity }) => severity === "error" || options.strict);
   const result = { file: shown(file), valid, counts: countsOf(draft), diagnostics, handoffs };
   if (!valid || !draft) return { result };
   return { hank: withSystemSection(resolveHank(draft), "Instructions for this run", instructions), result };
+}
+
+/** A warning that would read the same in many places is given at the first. Errors all stay, since each must be mended. */
+function withoutRepeats(findings: Finding[]): Finding[] {
+  const groups = new Map<unknown, [Finding, ...Finding[]]>();
+  for (const finding of findings) {
+    const { rule, message, hint } = finding;
+    const key = RULES[rule].severity === "warning" ? [rule, message, hint].join("\0") : finding;
+    if (groups.has(key)) groups.get(key)?.push(finding);
+    else groups.set(key, [finding]);
+  }
+  const placeOf = ({ source, start }: Span): string => `${start} ${source.path}`;
+  return [...groups.values()].map((group) => {
+    const others = group.length > 1 ? new Set(group.map(({ at }) => placeOf(at.span()))).size - 1 : 0;
+    const [first] = group;
+    return others > 0 ? { ...first, message: `${first.message} (and in ${counted(others, "other place")})` } : first;
+  });
 }
 
 /** Each finding once, in reading order, with the hank's own file first. */

@@ -2,9 +2,10 @@ import { join } from "node:path";
 import type { PromptMetadata } from "./hank.js";
 
 export const VARIABLES = ["AGENT_ROOT", "PROJECT_DIR", "EXECUTION_DIR", "DATA_DIR"];
+export const VARIABLE = new RegExp(`<%(${VARIABLES.join("|")})%>`, "g");
 
 export function fillVariables(text: string, agentRoot: string): string {
-  return text.replace(/<%(AGENT_ROOT|PROJECT_DIR|EXECUTION_DIR|DATA_DIR)%>/g, (_, name) =>
+  return text.replace(VARIABLE, (_, name) =>
     name === "DATA_DIR" ? join(agentRoot, "read_only_data_source") : agentRoot,
   );
 }

@@ -15,7 +15,7 @@ import {
   type SentinelConfig,
 } from "./draft.js";
 import { HankFiles, type Target } from "./files.js";
-import type { Compat, Model, ModelDefinition } from "./hank.js";
+import type { FormatVersion, Model, ModelDefinition } from "./hank.js";
 import { LIMITS } from "./limits.js";
 import { resolveModel } from "./models.js";
 import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
@@ -41,7 +41,8 @@ export function readDraft(file: string, options: LoadOptions): Draft | Finding {
 
   const findings = json.duplicates.concat(checkShape(document, validators.hank));
   const root = document.root<HankFile>();
-  const files = new HankFiles(dirname(file));
+  const version = options.compat ?? versionOf(root.get("$schema").value);
+  const files = new HankFiles(dirname(file), options.cwd, version);
   const settingsFile = readSettingsFile(options.settingsDir ?? options.cwd, findings);
   const settingsVariables = readSettingsVariables(options.env, start, findings);
   const [overridden, configured] = [root.get("overrides").get("model"), settingsFile?.get("model")];
@@ -58,7 +59,7 @@ export function readDraft(file: string, options: LoadOptions): Draft | Finding {
     root,
     start,
     options,
-    compat: options.compat ?? compatOf(root.get("$schema").value),
+    compat: version === "0.9" ? "0.11" : version,
     files,
     steps: [],
     codons: [],
@@ -83,9 +84,10 @@ function codonsWritten(value: unknown): number {
   return (listOf(value, "hank") ?? []).reduce<number>((sum, step) => sum + (listOf(step, "codons")?.length || 1), 0);
 }
 
-function compatOf(schemaUrl = ""): Compat {
-  const [, major = 0, minor = 0] = /hankweave@[\^~v]?(\d+)(?:\.(\d+))?/.exec(schemaUrl) ?? [];
-  return Number(major) > 0 || Number(minor) >= 13 ? "0.13" : "0.11";
+function versionOf(schemaUrl = ""): FormatVersion {
+  const [, major = 0, minor = 11] = /hankweave@[\^~v]?(\d+)(?:\.(\d+))?/.exec(schemaUrl) ?? [];
+  if (Number(major) > 0 || Number(minor) >= 13) return "0.13";
+  return Number(minor) < 10 ? "0.9" : "0.11";
 }
 
 function readSidecar(path: string, findings: Finding[]): Field<SidecarFile> | undefined {

@@ -6,7 +6,7 @@ import { withUnixLines } from "./prompts.js";
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\" };
 
-function template(files: TextTarget[], inline?: string): string {
+export function template(files: TextTarget[], inline?: string): string {
   return withUnixLines([...files.map(({ source }) => source?.text), inline].filter(Boolean).join("\n\n"));
 }
 

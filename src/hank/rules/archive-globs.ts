@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { Finding } from "../diagnostic.js";
-import type { Draft } from "../draft.js";
+import type { Text } from "../document.js";
+import type { Draft, DraftCodon, DraftStep } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
 import { parentsOf } from "../flow/mention.js";
 import { baseOf, isGlob, normalised } from "../flow/pattern-index.js";
@@ -9,8 +10,44 @@ import { mentionsOf, type Usage } from "../flow/usage.js";
 import { nearest, quote } from "../wording.js";
 import { archiveGlobsOf } from "./structure.js";
 
-/** An archive glob that matches nothing fails silently, so look for the two usual causes. */
-export function* checkArchiveGlobs(draft: Draft, { usages }: Flow): Generator<Finding> {
+/** An archive glob that would match nothing: a slip for `meant` or, without that, a directory's bare name. */
+interface IdleGlob {
+  step: DraftStep;
+  at: Text;
+  meant?: string;
+}
+
+/** An archive glob that matches nothing fails silently. */
+export function* checkArchiveGlobs(draft: Draft, flow: Flow): Generator<Finding> {
+  for (const { step, at, meant } of idleGlobs(draft, flow)) {
+    const base = baseOf(at.value);
+    if (meant) {
+      const message = `nothing else in the hank names ${quote(base)}, so this would archive nothing`;
+      const hint = `did you mean ${quote(at.value.replace(base, () => meant))}?`;
+      yield { rule: "archive-glob-typo", at, message, hint };
+      continue;
+    }
+    const [user, whole] = [laterUser(step, base, flow)?.label, quote(`${base}/**`)];
+    yield {
+      rule: "archive-bare-directory",
+      at,
+      message: `${quote(at.value)} names a directory, and under 0.11 that archives nothing`,
+      hint: user ? `remove the entry: ${whole} would archive it, but ${user} still uses it` : `write ${whole}`,
+    };
+  }
+}
+
+/** A codon that may run after the step has archived, and that names the directory or something in it. */
+function laterUser(step: DraftStep, directory: string, { usages }: Flow): DraftCodon | undefined {
+  const first = step.kind === "loop" ? step.codons[0] : (step.loop?.codons[0] ?? step);
+  const index = usages.findIndex(({ codon }) => codon === first);
+  const isInside = (path: string): boolean => `${normalised(path)}/`.startsWith(`${directory}/`);
+  return usages
+    .slice(first?.loop ? index : index + 1)
+    .find((usage) => mentionsOf(usage).some(({ verb, path }) => verb !== "writes" && isInside(path)))?.codon;
+}
+
+export function* idleGlobs(draft: Draft, { usages }: Flow): Generator<IdleGlob> {
   const steps = [...draft.loops, ...draft.codons].filter((step) => archiveGlobsOf(step).length > 0);
   if (steps.length === 0) return;
   const named = usages.flatMap(pathsOf);
@@ -32,21 +69,13 @@ export function* checkArchiveGlobs(draft: Draft, { usages }: Flow): Generator<Fi
       const base = baseOf(at.value);
       const meant = known.has(base) ? undefined : nearest(base, known);
       if (meant && isSlip(base, meant) && !archived.has(meant) && !texts.some((text) => hasWord(text, base))) {
-        const message = `nothing else in the hank names ${quote(base)}, so this would archive nothing`;
-        yield {
-          rule: "archive-glob-typo",
-          at,
-          message,
-          hint: `did you mean ${quote(at.value.replace(base, () => meant))}?`,
-        };
+        yield { step, at, meant };
         continue;
       }
       if (draft.compat !== "0.11" || isGlob(at.value) || files.has(base)) continue;
       const looksLikeOne =
         /^[a-z][\w-]*$/.test(posix.basename(base)) && !texts.some((text) => text.includes(`> ${base}`));
-      if (!at.value.endsWith("/") && !folders.has(base) && !looksLikeOne) continue;
-      const message = `${quote(at.value)} names a directory, and under 0.11 that archives nothing`;
-      yield { rule: "archive-bare-directory", at, message, hint: `write ${quote(`${base}/**`)}` };
+      if (at.value.endsWith("/") || folders.has(base) || looksLikeOne) yield { step, at };
     }
   }
 }

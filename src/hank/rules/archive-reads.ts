@@ -7,6 +7,7 @@ import { baseOf, PatternIndex } from "../flow/pattern-index.js";
 import type { Script } from "../flow/shell.js";
 import { mentionsOf, type Usage } from "../flow/usage.js";
 import { quote } from "../wording.js";
+import { idleGlobs } from "./archive-globs.js";
 import { archiveGlobsOf } from "./structure.js";
 
 /** Plays the run through, and reports reads of what is in the archive by then, or of what never will be. */
@@ -15,12 +16,15 @@ export function* checkArchiveReads(draft: Draft, flow: Flow): Generator<Finding>
   if (![...draft.loops, ...draft.codons].some((step) => archiveGlobsOf(step).length > 0)) return;
 
   const usages = new Map(flow.usages.map((usage) => [usage.codon, usage]));
-  const workspace = new Workspace(draft.compat === "0.11");
+  // What archives nothing has its own warning, and moves no file.
+  const idle = new Set([...idleGlobs(draft, flow)].map(({ at }) => at.pointer));
+  const globsOf = (step: DraftStep): Text[] => archiveGlobsOf(step).filter(({ pointer }) => !idle.has(pointer));
+  const workspace = new Workspace(draft.compat === "0.11", globsOf);
   for (const step of draft.steps) {
     const body = (step.kind === "loop" ? step.codons : [step]).flatMap((codon) => usages.get(codon) ?? []);
     // Iterations that run side by side do not see each other's archiving.
     const repeats = step.kind === "loop" && step.limit !== 1 && !step.ci?.value?.parallel;
-    const isEarly = step.kind === "loop" && draft.compat === "0.11" && body.length > 1;
+    const isEarly = step.kind === "loop" && draft.compat === "0.11" && body.length > 1 && globsOf(step).length > 0;
     const before = workspace.misses.length;
     for (const usage of repeats ? [...body, ...body] : body) {
       workspace.run(usage);
@@ -47,10 +51,13 @@ class Workspace {
   #states = new PatternIndex<Pick<Miss, "by" | "glob"> | "present">();
   readonly #known = new Set<string>();
 
-  constructor(private readonly isBareNameExact: boolean) {}
+  constructor(
+    private readonly isBareNameExact: boolean,
+    private readonly globsOf: (step: DraftStep) => Text[],
+  ) {}
 
   archive(by: DraftStep): void {
-    const globs = archiveGlobsOf(by);
+    const globs = this.globsOf(by);
     const exceptions = globs.filter(({ value }) => value.startsWith("!")).map(({ value }) => value.slice(1));
     for (const glob of globs.filter(({ value }) => !value.startsWith("!"))) {
       this.#states.add(glob.value, { by, glob }, { exact: this.isBareNameExact, exceptions });
@@ -109,7 +116,6 @@ function toFinding({ reader: { codon }, read, by, glob }: Miss): Finding {
 }
 
 function* archivesEarly(loop: DraftLoop): Generator<Finding> {
-  if (archiveGlobsOf(loop).length === 0) return;
   yield {
     rule: "loop-archive-early",
     at: loop.field.get("archiveOnSuccess").name,

@@ -1,10 +1,11 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Ignore } from "ignore";
+import { realPathOf } from "../../files/locations.js";
 import { copyIgnores } from "../copy-ignores.js";
 import type { Finding } from "../diagnostic.js";
 import type { Draft } from "../draft.js";
-import type { Target } from "../files.js";
+import { holdsHank, type Target } from "../files.js";
 import { kindOf, problemOf } from "../read-text.js";
 import { quote } from "../wording.js";
 
@@ -20,7 +21,7 @@ export function* checkCopyTrees({ codons, compat, files }: Draft): Generator<Fin
   let rules: Ignore | string | undefined;
   for (const source of codons.flatMap(({ copySources }) => [...copySources.values()])) {
     const { stats, relative, ref: at } = source;
-    if (!stats || stats.isFile() || relative === "." || seen.has(relative)) continue;
+    if (!stats || stats.isFile() || holdsHank(source) || seen.has(relative)) continue;
     seen.add(relative);
     if (compat === "0.13" && stats.isDirectory()) rules ??= copyIgnores(files.dir);
     const subject = `the copy source ${quote(at.value)}`;
@@ -38,7 +39,7 @@ export function* checkCopyTrees({ codons, compat, files }: Draft): Generator<Fin
       const hint = "rename the directory, or give the hank a .gitignore that does not exclude it";
       yield { rule: "copy-source-ignored", at, message: `${subject} is excluded by the ignore rules`, hint };
     } else {
-      yield* report(source, survey(files.dir, relative, rules));
+      yield* report(source, survey(realPathOf(files.dir), relative, rules));
     }
   }
 }

@@ -14,10 +14,12 @@ import { checkRigs } from "./rigs.js";
 import { checkSentinels } from "./sentinels.js";
 import { checkSidecar } from "./sidecar.js";
 import { checkStructure } from "./structure.js";
+import { checkUnfilledVariables } from "./variables.js";
 
 const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkStructure,
   checkPrompts,
+  checkUnfilledVariables,
   checkModels,
   checkRigs,
   checkCopyTrees,

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Finding } from "../diagnostic.js";
 import type { Text } from "../document.js";
 import type { Draft } from "../draft.js";
-import type { Target } from "../files.js";
+import { holdsHank, type Target } from "../files.js";
 import type { Flow } from "../flow/flow.js";
 import { quote } from "../wording.js";
 
@@ -26,9 +26,14 @@ export function* checkRigs(draft: Draft, { carried }: Flow): Generator<Finding> 
 
 function* checkSource(source: Target, { files }: Draft, maker: string | undefined): Generator<Finding> {
   const { ref: at } = source;
-  if (source.relative === ".") {
+  if (holdsHank(source)) {
     const hint = "put what the agent needs in a subdirectory, and copy that";
-    yield { rule: "copy-source-is-hank-dir", at, message: `${quote(at.value)} is the hank's own directory`, hint };
+    yield {
+      rule: "copy-source-is-hank-dir",
+      at,
+      message: `${quote(at.value)} ${source.relative === "." ? "is" : "holds"} the hank's own directory`,
+      hint,
+    };
   } else if (!source.stats) {
     const bridge =
       `a copy rig reads from the hank's directory, so it cannot carry the output of ${maker}. Remove the rig: ` +

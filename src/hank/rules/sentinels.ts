@@ -7,6 +7,7 @@ import type { Condition } from "../hank.js";
 import { resolveModel } from "../models.js";
 import type { SentinelFile } from "../schema/sentinel.js";
 import { didYouMean, either, quote } from "../wording.js";
+import { checkCode } from "./sentinel-code.js";
 
 export function* checkSentinels(draft: Draft): Generator<Finding> {
   const configs = new Set<SentinelConfig>();
@@ -29,6 +30,7 @@ export function* checkSentinels(draft: Draft): Generator<Finding> {
   }
   for (const config of configs) {
     yield* checkPrompts(config, draft);
+    yield* checkCode(config);
     yield* checkStructuredOutput(config.field);
     yield* checkTrigger(config.field.get("trigger"));
     yield* checkModel(config.field.get("model"), draft);

@@ -1,9 +1,10 @@
+import { counted } from "../../format.js";
 import type { Finding } from "../diagnostic.js";
 import type { Field, Text } from "../document.js";
-import type { Draft, DraftCodon, DraftStep } from "../draft.js";
+import type { Draft, DraftCodon, DraftLoop, DraftStep } from "../draft.js";
 import { quote } from "../wording.js";
 
-export function* checkStructure({ steps, codons }: Draft): Generator<Finding> {
+export function* checkStructure({ steps, codons, loops }: Draft): Generator<Finding> {
   const all = steps.flatMap((step): DraftStep[] => (step.kind === "loop" ? [step, ...step.codons] : [step]));
   for (const [at, first] of repeats(all.map(({ field }) => fieldOf(field).get("id")))) {
     const hint = "rename one: codons and loops share one set of ids, across the whole hank";
@@ -17,7 +18,8 @@ export function* checkStructure({ steps, codons }: Draft): Generator<Finding> {
   }
   yield* checkReservedIds(steps, all);
   for (const { field } of all) yield* checkArchiveSafety(fieldOf(field).get("archiveOnSuccess"));
-  for (const codon of codons) yield* checkFailureHandling(codon);
+  for (const codon of codons) yield* checkRetry(codon);
+  for (const loop of loops) if (loop.limit !== 1) yield* checkLoopFailures(loop);
 }
 
 /** A run finds its finished work by id, so no id may be mistaken for an iteration's, or be lost as a key. */
@@ -72,7 +74,7 @@ function* checkArchiveSafety(globs: Field<string[]>): Generator<Finding> {
   }
 }
 
-function* checkFailureHandling({ field, label, loop }: DraftCodon): Generator<Finding> {
+function* checkRetry({ field, label }: DraftCodon): Generator<Finding> {
   const [onFailure, retryConfig] = [field.get("onFailure"), field.get("retryConfig")];
   if (retryConfig.value && !onFailure.isDamaged && onFailure.value !== "retry") {
     yield {
@@ -82,26 +84,32 @@ function* checkFailureHandling({ field, label, loop }: DraftCodon): Generator<Fi
       hint: 'set "onFailure": "retry", or remove "retryConfig"',
     };
   }
-  if (!loop) return;
-  if (onFailure.isAbsent || onFailure.value === "abort") {
+}
+
+/** Once for a loop, and only where the author has not chosen: "abort" or `false`, written out, is a decision. */
+function* checkLoopFailures({ codons, label }: DraftLoop): Generator<Finding> {
+  const [aborting, ...alike] = codons.filter(({ field }) => field.get("onFailure").isAbsent);
+  if (aborting) {
+    const others = alike.length > 0 ? `, or of ${counted(alike.length, "other codon")},` : "";
     yield {
       rule: "loop-codon-aborts",
-      at: onFailure.isAbsent ? field.get("id") : onFailure,
-      message: `one failure of ${label} aborts the run, with the remaining iterations of ${loop.label}`,
-      hint: 'set "onFailure" to "retry" or "ignore"',
+      at: aborting.field.get("id"),
+      message: `one failure of ${aborting.label}${others} aborts the run, with the remaining iterations of ${label}`,
+      hint: 'set "onFailure" to "retry" or "ignore", or to "abort" if that is what you want',
     };
   }
-  const flags = field
-    .get("rigSetup")
-    .items()
-    .map((operation) => operation.get("allowFailure"));
-  const strict = flags.find((flag) => flag.isAbsent || flag.value === false);
-  if (strict) {
+  // Validation has already found the source of a copy, so only a command is likely to fail.
+  const [command, ...more] = codons
+    .filter(({ field }) => !["abort", "ignore"].includes(field.value?.onFailure ?? ""))
+    .flatMap(({ field }) => field.get("rigSetup").items())
+    .filter((operation) => operation.value?.type === "command" && operation.get("allowFailure").isAbsent);
+  if (command) {
+    const others = more.length > 0 ? `, or of ${counted(more.length, "other")},` : "";
     yield {
       rule: "loop-rig-can-fail",
-      at: strict,
-      message: `this rig operation of ${label} runs in every iteration, and one failure of it fails the codon`,
-      hint: 'add "allowFailure": true if the codon can do without it',
+      at: command.get("command").get("run"),
+      message: `one failure of this rig command${others} ends the loop ${label}`,
+      hint: 'add "allowFailure": true if the codon can do without it, or false if it cannot',
     };
   }
 }

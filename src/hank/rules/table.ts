@@ -30,6 +30,7 @@ export const RULES = {
   "prompt-file-encoding": warning("A prompt file is not UTF-8 text."),
   "prompt-front-matter": error("A prompt's front matter has an unknown key or a value of the wrong type."),
   "prompt-variable-unknown": warning("A prompt misspells a template variable, which then stays as written."),
+  "variable-not-filled": warning("A command, path or value has a template variable, which only prompts can use."),
 
   "model-invalid": error("A model name cannot be resolved."),
   "model-provider-unknown": warning("A model's provider is not one that is built in."),
@@ -59,8 +60,8 @@ export const RULES = {
   "continue-model-mismatch": error("A codon continues a conversation that ran on another model."),
   "continue-without-checkpoint": warning("A codon continues one that has no checkpointedFiles."),
   "continue-after-ignore": warning("A codon continues one whose failure is ignored."),
-  "loop-rig-can-fail": warning("A rig in a loop has no allowFailure, so one failure ends every iteration."),
-  "loop-codon-aborts": warning("A codon in a loop aborts the run when it fails."),
+  "loop-rig-can-fail": warning("A rig command in a loop has no allowFailure, so one failure ends the loop."),
+  "loop-codon-aborts": warning("A codon in a loop has no onFailure, so one failure aborts the run."),
 
   "shares-need-proportional": error("A budget has shares, but no proportional allocation."),
   "proportional-needs-dollars": error("A proportional budget has no maxDollars to divide."),
@@ -87,6 +88,7 @@ export const RULES = {
   "sentinel-condition-path": error("A condition's path is not in the events that it tests."),
   "sentinel-model-invalid": error("A sentinel's model name cannot be resolved."),
   "sentinel-file-missing": warning("A sentinel's prompt or schema file is missing, so it will not load."),
+  "sentinel-code-invalid": warning("A sentinel's template or schema has a syntax error, so it will not load."),
   "sentinel-pattern-invalid": warning("A matches condition is not a regular expression, so it never holds."),
 
   "handoff-not-checkpointed": warning(
