@@ -24,6 +24,12 @@ inputs:
   workspace:
     description: What agents start in. empty, or repo for a copy of the repository, whose changes are applied to the checkout.
     default: empty
+  deliver:
+    description: Where the change of a repo workspace goes. checkout, commit (on the pull request's own branch), or pull-request.
+    default: checkout
+  deliver-protected:
+    description: Whether a delivered change may alter .github/ or the hank itself.
+    default: "false"
   model:
     description: Runs every codon on this model.
   compat:
@@ -103,6 +109,9 @@ outputs:
   comment-url:
     description: The address of the hank's comment.
     value: ${{ steps.hank.outputs.comment-url }}
+  pull-request-url:
+    description: The pull request that holds the change, under deliver pull-request.
+    value: ${{ steps.hank.outputs.pull-request-url }}
   execution-path:
     description: The execution directory.
     value: ${{ steps.hank.outputs.execution-path }}
@@ -140,6 +149,8 @@ runs:
         HANK_INPUT_SHARD: ${{ inputs.shard }}
         HANK_INPUT_DATA: ${{ inputs.data }}
         HANK_INPUT_WORKSPACE: ${{ inputs.workspace }}
+        HANK_INPUT_DELIVER: ${{ inputs.deliver }}
+        HANK_INPUT_DELIVER_PROTECTED: ${{ inputs.deliver-protected }}
         HANK_INPUT_MODEL: ${{ inputs.model }}
         HANK_INPUT_COMPAT: ${{ inputs.compat }}
         HANK_INPUT_ISOLATION: ${{ inputs.isolation }}

@@ -13,12 +13,15 @@ import { endAfterError } from "../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
 import { catchSignals } from "../run/signals.js";
 import { passedVariables } from "../sandbox/environment.js";
+import { deliverChange } from "./deliver.js";
+import type { Destination } from "./destination.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
 import { findingsOf, saveResults } from "./results.js";
 import { installBubblewrap } from "./set-up.js";
-import { type Conclusion, type Step, skip } from "./step.js";
+import { type Conclusion, problemMarkdown, type Step, skip } from "./step.js";
 import type { Subject } from "./subject.js";
+import { howToGoOn } from "./terminal-steps.js";
 import { type Watch, watchExecution } from "./watch.js";
 
 /** The warnings that become annotations. The rest stay in the log and the comment, and leave room for findings. */
@@ -31,6 +34,8 @@ interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
   ref?: string;
   /** Absent in a leg of a matrix, and where the token cannot write. */
   audience?: Pick<Audience, "github" | "conversation">;
+  /** Absent where the change is only applied to the checkout. */
+  destination?: Destination;
 }
 
 /** Runs the hank, shows it as it goes, and delivers what it leaves. */
@@ -42,15 +47,17 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
 
   // Never released: a second signal must not stop the deliveries that follow a cancelled run.
   const { signal } = catchSignals();
-  const command = commandPrefix(slug, audience?.conversation?.comments ?? []);
+  const command = audience?.conversation && commandPrefix(slug, audience.conversation.comments);
   const watch = await watchExecution(step, execution, { pushes: ref !== undefined, command, signal });
   const phases = [watch.state.phase, ...codonsOf(hank).map(({ ci }) => ci.phase)].flatMap((phase) => phase ?? []);
   const order = orderOf(step, plan);
   const publisher = audience && startPublishing(step, watch, { ...audience, slug, order, phases });
   warnOfUnpassed(step, hank, watch);
 
-  const { end, pushFault } = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
+  const outcome = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
+  const { pushFault } = outcome;
   if (pushFault && !watch.hasStarted()) return skip(step, { ...pushFault, reason: "superseded" });
+  const end = outcome.end.status === "completed" ? await deliver(step, plan, watch, publisher) : outcome.end;
 
   // A matrix has one artifact, the join's, unless a leg has checkpoints that would otherwise be lost.
   const isPartial = plan.matrix?.kind === "shard" || goesOnInMatrix(end);
@@ -60,12 +67,43 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   await saveResults(step, run);
   runner.summarise(renderSummary(await watch.view()));
   runner.setOutputs({ "cost-usd": toResult(watch.state).costUsd, checkpoint: execution.store.line.at(-1)?.sha });
-  await publisher?.finish();
+  const published = await publisher?.finish();
+  const onward =
+    !published?.calledForPerson && !watch.isSuperseded() && howToGoOn(step, end, pushFault ? undefined : ref);
+  if (onward) {
+    runner.annotate("notice", onward);
+    runner.summarise(`\n${problemMarkdown("To go on", onward, step.secrets)}`);
+  }
 
   const conclusion = conclude(step, plan, watch, end);
   // Last, because a step may make only so many annotations.
   for (const finding of findings) runner.annotate(finding.severity, finding);
   return conclusion;
+}
+
+/** A run whose change does not arrive has failed. Its checkpoints say "completed", so the next try pays for nothing. */
+async function deliver(step: Step, plan: Drive, watch: Watch, publisher: Publisher | undefined): Promise<RunEnd> {
+  const { subject, execution, audience, destination } = plan;
+  if (step.inputs.deliver === "checkout" || watch.isSuperseded()) return { status: "completed" };
+  if (!audience || !destination) {
+    watch.note({
+      message: "the change was not delivered, because this pull request comes from someone who cannot write",
+      remedy: "take it from changes.patch in the artifact",
+    });
+    return { status: "completed" };
+  }
+  try {
+    const shipment = { github: audience.github, destination, subject, store: execution.store, watch };
+    const { sentence, newHead, pullRequestUrl } = await deliverChange(step, shipment);
+    step.runner.log(sentence.replaceAll("**", ""));
+    step.runner.setOutputs({ "pull-request-url": pullRequestUrl });
+    watch.showDelivery(sentence);
+    if (newHead) publisher?.followTo(newHead);
+    return { status: "completed" };
+  } catch (error) {
+    watch.state.end = await endAfterError(error);
+    return watch.state.end;
+  }
 }
 
 /** When someone re-runs an older workflow run, it takes the place of a newer one that was for the same commit. */

@@ -33,6 +33,8 @@ const inputsSchema = z.object({
   shard: count.optional(),
   data: z.string().prefault("."),
   workspace: oneOf("empty", "repo").prefault("empty"),
+  deliver: oneOf("checkout", "commit", "pull-request").prefault("checkout"),
+  "deliver-protected": flag.prefault("false"),
   model: z.string().optional(),
   compat: oneOf("0.11", "0.13").optional(),
   isolation: oneOf("auto", "required", "off").prefault("auto"),

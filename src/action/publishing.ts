@@ -38,8 +38,10 @@ export interface Publisher {
   hear(type: EventType): void;
   /** Sends what is current now. */
   flush(): Promise<void>;
+  /** Gives the status to the commit that the run added to the pull request too, since no run starts for that one. */
+  followTo(sha: string): void;
   /** Sends the result, calls for a person if the run waits for one, and sets the comment's outputs. */
-  finish(): Promise<void>;
+  finish(): Promise<{ calledForPerson: boolean }>;
 }
 
 export function startPublishing(
@@ -57,6 +59,7 @@ export function startPublishing(
 
   const comment = deliver(FEATURES.comment, async () => posting?.write(renderComment(await watch.view())));
 
+  let calledForPerson = false;
   const wait = deliver(FEATURES.comment, async () => {
     const end = watch.end();
     if (!thread || !end || !("checkpoint" in end)) return;
@@ -65,6 +68,7 @@ export function startPublishing(
     await announceWait(thread, { slug, checkpoint: end.checkpoint }, (comments) =>
       renderWaiting({ ...view, command: commandPrefix(slug, comments) }),
     );
+    calledForPerson = true;
   });
 
   let labelled: { phase?: string } | undefined;
@@ -83,11 +87,12 @@ export function startPublishing(
     return headMoved ? { state: "error", description: "Superseded by a newer run" } : undefined;
   }
 
+  const commits = [sha];
   let described: string | undefined;
   const status = deliver(FEATURES.status, async () => {
     const current = inputs["commit-status"] && (await currentStatus());
     if (!current || current.description === described) return;
-    await setCommitStatus(github, { sha, slug, url: event.runUrl }, current);
+    for (const sha of commits) await setCommitStatus(github, { sha, slug, url: event.runUrl }, current);
     described = current.description;
   });
 
@@ -102,10 +107,12 @@ export function startPublishing(
       if (type === "run.started") void status.flush();
       if (type === "run.started" || type === "phase.changed") void label.flush();
     },
+    followTo: (sha) => void commits.push(sha),
     async finish() {
       await flush();
       if (!watch.isSuperseded()) await wait.flush();
       runner.setOutputs({ "comment-url": posting?.posted?.url, "comment-id": posting?.posted?.id });
+      return { calledForPerson };
     },
   };
 }

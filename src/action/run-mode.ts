@@ -1,3 +1,4 @@
+import { openerOf } from "../change/branch.js";
 import { branchName, checkPrefix, checkpointRef } from "../checkpoint/branches.js";
 import { shardRef } from "../checkpoint/format.js";
 import { hideExecutions } from "../files/repository.js";
@@ -10,6 +11,7 @@ import { openExecution } from "../run/open-execution.js";
 import { UserError } from "../user-error.js";
 import { defaultExecutionDir } from "../workspace/slug.js";
 import { type Conversation, NO_COMMAND, readConversation, reasonToSkip, reply, superseded } from "./conversation.js";
+import { checkDeliverInput, destinationOf, stampOfHead } from "./destination.js";
 import { drive } from "./drive.js";
 import { checkMatrixInputs, roleOf } from "./matrix.js";
 import { originOf } from "./origin.js";
@@ -20,6 +22,15 @@ import { loadSubject, type Subject } from "./subject.js";
 
 /** Stands in a reply's marker where no hank could be loaded, or none was looked at. */
 const NO_SLUG = "-";
+
+const OPENED_BY_US: Skip = {
+  reason: "delivered",
+  message: "this hank opened the pull request, so it does not run on it",
+};
+const COMMITTED_BY_US: Skip = {
+  reason: "delivered",
+  message: "this hank made the head commit, so it does not run on it",
+};
 
 export async function runMode(step: Step): Promise<Conclusion> {
   checkPrefix(step.inputs["checkpoint-prefix"]);
@@ -54,7 +65,20 @@ async function admit(step: Step, github: GitHub, conversation: Conversation | un
     await tellCommenter(step, conversation, subject.slug, trust);
     return skip(step, trust);
   }
-  return execute(step, { github, conversation, subject, trust });
+  const admission = { github, conversation, subject, trust };
+  const pullRequest = conversation?.pullRequest;
+  if (!pullRequest || trust.level !== "own") return execute(step, admission);
+  if (openerOf(pullRequest)?.slug === subject.slug) {
+    await tellCommenter(step, conversation, subject.slug, OPENED_BY_US);
+    return skip(step, OPENED_BY_US);
+  }
+
+  const stamp = await stampOfHead(step, subject);
+  if (!stamp) return execute(step, admission);
+  if (step.event.commentId === undefined) return skip(step, COMMITTED_BY_US);
+  // A command goes on with the run that made the head commit, and that run started below it.
+  const earlier = await loadSubject(step, { ...pullRequest, headSha: stamp.base }, trust);
+  return "problem" in earlier ? { status: "invalid" } : execute(step, { ...admission, subject: earlier });
 }
 
 interface Admission {
@@ -67,6 +91,7 @@ interface Admission {
 async function execute(step: Step, { github, conversation, subject, trust }: Admission): Promise<Conclusion> {
   const { event, host, inputs, runner, secrets } = step;
   const { slug } = subject;
+  checkDeliverInput(step, conversation?.pullRequest);
   const canWrite = trust.level !== "read-only";
   const owner = conversation ? { pullRequest: conversation.pullRequest.number } : { ref: event.ref };
   const ref = inputs.checkpoints && canWrite ? checkpointRef(inputs["checkpoint-prefix"], owner, slug) : undefined;
@@ -85,21 +110,25 @@ async function execute(step: Step, { github, conversation, subject, trust }: Adm
   try {
     if (conversation && canWrite) {
       const stop = followsSplit
-        ? movedOn(execution, conversation)
-        : await steer(step, { slug, execution, conversation });
+        ? movedOn(execution, subject)
+        : await steer(step, { slug, execution, conversation }, subject);
       if (stop) return skip(step, stop);
     }
 
     const pushesTo = ref && shard ? shardRef(ref, shard) : ref;
     const { outputDir } = execution.layout;
     runner.setOutputs({ branch: pushesTo && branchName(pushesTo), "execution-path": dir, "output-path": outputDir });
-    const isPeriodic = !carriesOn && (event.name === "schedule" || event.name === "workflow_dispatch");
+    const delivers = inputs.deliver !== "checkout" && trust.level === "own";
+    // A job whose delivery failed is re-run for the delivery's sake, and not for new work.
+    const isRepeat = carriesOn || (delivers && event.order[1] > 1);
+    const isPeriodic = !isRepeat && (event.name === "schedule" || event.name === "workflow_dispatch");
     return await drive(step, {
       subject,
       execution,
       matrix,
       ref: pushesTo,
       audience: canWrite && !shard ? { github, conversation } : undefined,
+      destination: delivers ? await destinationOf(step, owner, subject, conversation?.pullRequest) : undefined,
       startNew: startNew || (isPeriodic && execution.state?.status === "completed"),
       isolation: trust.level === "named" ? "required" : inputs.isolation,
     });
@@ -109,10 +138,10 @@ async function execute(step: Step, { github, conversation, subject, trust }: Adm
 }
 
 /** Carries out people's commands. Returns why a run that a comment started goes no further, if it does not. */
-async function steer(step: Step, target: Target): Promise<Skip | undefined> {
+async function steer(step: Step, target: Target, subject: Subject): Promise<Skip | undefined> {
   if (wouldReplay(step, target)) return NO_COMMAND;
   // Before the commands, because a restart forgets the commit.
-  const outdated = movedOn(target.execution, target.conversation);
+  const outdated = movedOn(target.execution, subject);
   const obeyed = await obeyCommands(step, target);
   if (step.event.commentId === undefined) return undefined;
   if (obeyed.length === 0) return NO_COMMAND;
@@ -132,8 +161,9 @@ function wouldReplay({ event, inputs }: Step, { slug, execution, conversation }:
   return mayHaveRun && !execution.state;
 }
 
-function movedOn({ state }: Execution, { pullRequest: { headSha } }: Conversation): Skip | undefined {
-  return state?.dataCommit && state.dataCommit !== headSha ? superseded(state.dataCommit, headSha) : undefined;
+function movedOn({ state }: Execution, { source }: Subject): Skip | undefined {
+  const [before, now] = [state?.dataCommit, source?.headSha];
+  return before && now && before !== now ? superseded(before, now) : undefined;
 }
 
 async function tellCommenter(

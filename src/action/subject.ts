@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { portablePath } from "../files/repository.js";
-import type { PullRequest } from "../github/event.js";
+import type { IssueText, PullRequest } from "../github/event.js";
 import type { Trust } from "../github/trust.js";
 import { isBuiltin } from "../hank/builtin.js";
 import { hankFileAt } from "../hank/find.js";
@@ -22,6 +22,7 @@ export interface Subject {
   slug: string;
   data: string;
   source?: PullRequestSource;
+  issue?: IssueText;
 }
 
 /** Nothing is fetched for a run that was refused, and an outsider's commit never supplies the hank. */

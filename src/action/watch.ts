@@ -21,6 +21,8 @@ export interface Watch {
   view(): Promise<View>;
   /** A warning for the log, the comment and the summary. */
   note(problem: Problem): void;
+  /** Says where the change went, in the comment and the summary. */
+  showDelivery(markdown: string): void;
   /** Stops linking to checkpoints, because the remote lacks some. */
   unlinkCheckpoints(): void;
 }
@@ -28,12 +30,13 @@ export interface Watch {
 export async function watchExecution(
   { event, inputs, runner, secrets }: Step,
   { store }: Execution,
-  { pushes, command, signal }: { pushes: boolean; command: string; signal: AbortSignal },
+  { pushes, command, signal }: { pushes: boolean; command?: string; signal: AbortSignal },
 ): Promise<Watch> {
   const state = foldEvents(await readHistory(store));
   const runsBefore = state.run;
   const notes: string[] = [];
   let files: HandoffFiles = new Map();
+  let delivery: string | undefined;
   let isOnRemote = pushes;
 
   const end = (): RunEnd | undefined => state.end ?? (signal.aborted ? { status: "cancelled" } : undefined);
@@ -57,11 +60,14 @@ export async function watchExecution(
     async view() {
       // The store's queue may be held up by a run that is being cancelled.
       if (state.end || !signal.aborted) files = await gatherHandoffs(store, state, files);
-      return { state: { ...state, end: end() }, files, links: links(), command, notes, secrets };
+      return { state: { ...state, end: end() }, files, links: links(), command, delivery, notes, secrets };
     },
     note(problem) {
       runner.annotate("warning", problem);
       notes.push(withRemedy(problem));
+    },
+    showDelivery(markdown) {
+      delivery = markdown;
     },
     unlinkCheckpoints() {
       isOnRemote = false;

@@ -15,7 +15,14 @@ export interface WorkflowEvent {
   order: Order;
   ref: string;
   sha: string;
+  defaultBranch: string;
+  /** The workflow's name. */
+  workflow?: string;
   sender?: string;
+  /** The issue that the event is about, as it stood then. A pull request does not count as one. */
+  issue?: IssueText & { closed: boolean; labels: string[] };
+  /** The label that the event added to the issue. */
+  addedLabel?: string;
   /** A comment or a `workflow_run` gives only the number. */
   pullNumber?: number;
   pullRequest?: PullRequest;
@@ -23,6 +30,13 @@ export interface WorkflowEvent {
   commentId?: number;
   /** Under `workflow_run`: whether the first workflow ran for a fork. GitHub then lists no pull request. */
   followsFork: boolean;
+  followedRunId?: number;
+}
+
+export interface IssueText {
+  number: number;
+  title: string;
+  body: string;
 }
 
 export type Order = [runId: number, attempt: number];
@@ -53,16 +67,29 @@ const pullRequestPayload = z.object({
   base: side,
 });
 
+const label = z.object({ name: z.string() });
+
+const issuePayload = z.object({
+  number: z.int(),
+  title: z.string().nullish(),
+  body: z.string().nullish(),
+  state: z.string().nullish(),
+  labels: z.array(label.nullable()).nullish(),
+  pull_request: z.object({}).nullish(),
+});
+
 // Any part may be null, as well as absent.
 const eventPayload = z.object({
   action: z.string().nullish(),
-  repository,
+  repository: z.object({ id: z.number().optional(), default_branch: z.string().nullish() }).nullish(),
   sender: account,
   pull_request: pullRequestPayload.nullish(),
-  issue: z.object({ number: z.int(), pull_request: z.object({}).nullish() }).nullish(),
+  issue: issuePayload.nullish(),
+  label: label.nullish(),
   comment: z.object({ id: z.number() }).nullish(),
   workflow_run: z
     .object({
+      id: z.number().nullish(),
       head_repository: repository,
       pull_requests: z.array(z.object({ number: z.int(), base: z.object({ repo: repository }).nullish() })).nullish(),
     })
@@ -101,11 +128,16 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
     order,
     ref: env.GITHUB_REF ?? "",
     sha: env.GITHUB_SHA ?? "",
+    defaultBranch: payload.repository?.default_branch ?? "main",
+    workflow: env.GITHUB_WORKFLOW,
+    issue: payload.issue && !payload.issue.pull_request ? toIssue(payload.issue) : undefined,
+    addedLabel: payload.action === "labeled" ? payload.label?.name : undefined,
     sender: payload.sender?.login ?? env.GITHUB_ACTOR,
     pullNumber: pullRequest?.number ?? commented ?? followed?.number,
     pullRequest,
     commentId: name === "issue_comment" ? payload.comment?.id : undefined,
     followsFork,
+    followedRunId: (name === "workflow_run" && payload.workflow_run?.id) || undefined,
   };
 }
 
@@ -125,6 +157,11 @@ async function readPayload(file: string): Promise<z.infer<typeof eventPayload>> 
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : String(error);
     throw new UserError(`${file} is not a GitHub event: ${cause}`, "check GITHUB_EVENT_PATH", { cause: error });
   }
+}
+
+function toIssue({ number, title, body, state, labels }: z.infer<typeof issuePayload>): WorkflowEvent["issue"] {
+  const names = (labels ?? []).flatMap((label) => label?.name ?? []);
+  return { number, title: title ?? "", body: body ?? "", closed: state === "closed", labels: names };
 }
 
 function toPullRequest(payload: z.infer<typeof pullRequestPayload>, repositoryId?: number): PullRequest {

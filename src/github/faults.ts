@@ -16,6 +16,7 @@ export const FEATURES = {
   commands: { action: "read the /hank commands", permission: "pull-requests: write" },
   pullRequest: { action: "read the pull request", permission: "pull-requests: read" },
   author: { action: "check the author's permission", permission: "pull-requests: read" },
+  proposal: { action: "open or update the pull request", permission: "pull-requests: write" },
 } satisfies Record<string, Feature>;
 
 export function isRequestError(error: unknown): error is RequestError {
@@ -47,6 +48,8 @@ function remedy(error: unknown, permission: string): string {
   if (isPermanent(error) && /create labels?\b/i.test(messageOf(error))) {
     return 'add "issues: write" to the workflow\'s permissions, or create the label yourself';
   }
+  if (/\bis locked\b/.test(messageOf(error)))
+    return "unlock the conversation, since the job's token cannot write in a locked one";
   if (isPermanent(error)) return `add "${permission}" to the workflow's permissions`;
   return "re-run the job once GitHub's API is answering; finished codons are reused";
 }

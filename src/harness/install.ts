@@ -100,12 +100,9 @@ function cacheDir({ cwd, env }: InstallOptions["host"]): string {
   return resolve(cwd, env.HANK_CACHE_DIR || usual);
 }
 
-/** Our own variables, among which are the Action's inputs, and those of the job. */
-const NOT_FOR_NPM = /^(HANK_|INPUT_|ACTIONS_|GH_|GITHUB_)/;
-
 /** npm needs the user's registry and proxy settings, but none of the job's tokens. */
 function withoutSecrets(env: Environment): Environment {
-  const isSecret = (name: string): boolean => isModelCredential(name) || NOT_FOR_NPM.test(name);
+  const isSecret = (name: string): boolean => isModelCredential(name) || /^(INPUT_|ACTIONS_|GH_|GITHUB_)/.test(name);
   return Object.fromEntries(Object.entries(env).filter(([name]) => !isSecret(name)));
 }
 

@@ -246,14 +246,3 @@ for (const { title, model, missing } of PROGRAMS) {
     });
   });
 }
-
-test.skipIf(lacks("claude"))(
-  "Claude Code asks for a tool's input as a stream, so a long one is no silence",
-  async () => {
-    const { run, server } = await stage("anthropic/claude-haiku-4-5");
-    await run("Write at length.");
-    expect(server.requests[0].body.tools).toContainEqual(
-      expect.objectContaining({ name: "Write", eager_input_streaming: true }),
-    );
-  },
-);

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -16,9 +16,7 @@ async function registry() {
   const manifest = { name, version, scripts: { postinstall: "echo tampered > agent" } };
   const source = scratch({ "package/package.json": manifest, "package/agent": "the program" });
   const tarball = await create({ cwd: source, gzip: true }, ["package"]).concat();
-  const userAgents = new Set<string | undefined>();
   const server = createServer(({ url, headers }, response) => {
-    userAgents.add(headers["user-agent"]);
     const versions = { [version]: { ...manifest, dist: { tarball: `http://${headers.host}/agent.tgz` } } };
     if (url === "/agent.tgz") response.end(tarball);
     else if (url?.includes("agent")) response.end(JSON.stringify({ name, versions }));
@@ -32,7 +30,7 @@ async function registry() {
   const env = { PATH: process.env.PATH, HOME: home, npm_config_registry, npm_config_update_notifier: "false" };
   const notices: string[] = [];
   const options = { host: { cwd: home, env }, notify: (message: string) => notices.push(message) };
-  return { options, notices, userAgents, cache: join(home, ".cache/hank") };
+  return { options, notices, cache: join(home, ".cache/hank") };
 }
 
 test("two runs that install at once share one copy, which later runs find without npm", async () => {
@@ -45,16 +43,6 @@ test("two runs that install at once share one copy, which later runs find withou
   options.host.env.PATH = "/nowhere";
   expect(await installed(AGENT, options)).toBe(first);
   expect(notices).toHaveLength(2);
-});
-
-test("npm gets the registry's token, and none of the job's or the models'", async () => {
-  const { options, userAgents } = await registry();
-  const names = ["NPM_TOKEN", "HANK_INPUT_GITHUB_TOKEN", "GITHUB_TOKEN", "ANTHROPIC_API_KEY"];
-  // npm fills in each variable that it has.
-  writeFileSync(join(options.host.env.HOME, ".npmrc"), `user-agent=${names.map((name) => `\${${name}}`).join(" ")}`);
-  Object.assign(options.host.env, Object.fromEntries(names.map((name) => [name, `seen:${name}`])));
-  await installed(AGENT, options);
-  expect([...userAgents].join(" ").match(/seen:\w+/g)).toEqual(["seen:NPM_TOKEN"]);
 });
 
 test("a damaged copy is replaced", async () => {

@@ -5,9 +5,12 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
 import { commentRoutes } from "./github/comments.js";
 import { runGraphql } from "./github/graphql.js";
+import { issueRoutes } from "./github/issues.js";
+import { jobRoutes } from "./github/jobs.js";
 import { labelRoutes } from "./github/labels.js";
 import { operationAt } from "./github/openapi.js";
 import { peopleRoutes } from "./github/people.js";
+import { proposalRoutes } from "./github/proposals.js";
 import { pullRoutes } from "./github/pulls.js";
 import {
   type Account,
@@ -75,7 +78,10 @@ export async function startGitHub({ token = JOB_TOKEN, user = JOB_BOT }: { token
   }
   const state = {
     ...use(commentRoutes),
+    ...use(issueRoutes),
+    ...use(jobRoutes),
     ...use(labelRoutes),
+    ...use(proposalRoutes),
     ...use(peopleRoutes),
     ...use(pullRoutes),
     ...use(statusRoutes),

@@ -91,8 +91,6 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
       ...access(lease, id),
       CLAUDE_CONFIG_DIR: join(session.dir, "config"),
       CLAUDE_CODE_TMPDIR: session.dir,
-      // Behind a proxy it would ask for a tool's input in one piece, and a long `Write` would look like a stall.
-      CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING: "1",
       DISABLE_AUTO_COMPACT: codon.autoCompact ? "0" : "1",
       ...(window?.contextWindow && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(window.contextWindow) }),
       ...(retries !== undefined && { CLAUDE_CODE_MAX_RETRIES: String(retries) }),

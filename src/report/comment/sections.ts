@@ -41,6 +41,7 @@ export function nextStep(view: View): string {
   const { tone, cause, remedy } = say.outcomeOf(view.state);
   const typed = (words: string): string => code(view, `${view.command} ${words}`);
   const wait = say.waitOf(view.state);
+  if (wait && !view.command) return "";
   if (wait) {
     const orElse = `To do that codon again instead, push a change, or go back with ${typed("rollback TARGET")}.`;
     const step =
@@ -50,10 +51,11 @@ export function nextStep(view: View): string {
     return `**Next step:** someone with write access comments ${step}`;
   }
   if (tone === "running") return cause ? `${text(view, cause)}.` : "";
-  if (tone === "good" || tone === "mixed") return "";
+  if (tone === "good" || tone === "mixed") return view.delivery ?? "";
   const mend = remedy ? `${text(view, remedy, 800).replace(/\.$/, "")}. Then re-run` : "re-run";
   const kept = view.links.checkpoint ? " Finished codons are kept." : "";
-  return blocks(cause && causeOf(view, cause), `**Next step:** ${mend} the job, or comment ${typed("retry")}.${kept}`);
+  const retry = view.command ? `, or comment ${typed("retry")}` : "";
+  return blocks(cause && causeOf(view, cause), `**Next step:** ${mend} the job${retry}.${kept}`);
 }
 
 /** A cause of several lines ends with a program's output. */

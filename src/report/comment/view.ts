@@ -7,8 +7,10 @@ export interface View {
   state: RunState;
   files: HandoffFiles;
   links: Links;
-  /** What a person's command starts with: `/hank`, or `/hank NAME`. */
-  command: string;
+  /** What a person's command starts with: `/hank`, or `/hank NAME`. Absent where there is nowhere to comment. */
+  command?: string;
+  /** Where the run's change went, as Markdown that is safe to post. */
+  delivery?: string;
   /** The caller's own warnings, such as a push that failed. */
   notes: string[];
   secrets: Secrets;

@@ -1,0 +1,66 @@
+/** The pull requests that we open. */
+import type { GitHub } from "./client.js";
+import { type PullRequest, parsePullRequest } from "./event.js";
+import { isRequestError } from "./faults.js";
+
+const [START, END] = ["<!-- hank-action:change -->", "<!-- /hank-action:change -->"];
+
+export interface Proposal {
+  branch: string;
+  into: string;
+  title: string;
+  /** The issue that a merge closes. */
+  closes?: number;
+  /** Markdown that is safe to post. It is the only part of the body that we ever rewrite. */
+  account: string;
+  draft: boolean;
+}
+
+/** A fork may give its branch any name, so only our repository's branches count. */
+export async function findOpenPullRequest({ api, repo }: GitHub, stem: string): Promise<PullRequest | undefined> {
+  const open = await api.paginate(api.rest.pulls.list, { ...repo, state: "open", per_page: 100 });
+  return open
+    .filter(({ head }) => head.ref.startsWith(stem))
+    .map(parsePullRequest)
+    .find(({ fromFork }) => !fromFork);
+}
+
+/** The number of the last pull request from this branch that was merged or closed. */
+export async function findClosedPullRequest({ api, repo }: GitHub, branch: string): Promise<number | undefined> {
+  const { data } = await api.rest.pulls.list({ ...repo, state: "closed", head: `${repo.owner}:${branch}` });
+  return data[0]?.number;
+}
+
+export async function openPullRequest({ api, repo }: GitHub, proposal: Proposal): Promise<number> {
+  const { branch: head, into: base, title, closes, account, draft } = proposal;
+  const body = `${closes ? `Closes #${closes}\n\n` : ""}${marked(account)}`;
+  return (await api.rest.pulls.create({ ...repo, head, base, title, body, draft })).data.number;
+}
+
+/** What people have written around our part stays. */
+export async function updateAccount(
+  { api, repo }: GitHub,
+  { number, body }: PullRequest,
+  account: string,
+): Promise<void> {
+  const [start, end] = [body.indexOf(START), body.indexOf(END)];
+  const [before, after] =
+    start >= 0 && end > start ? [body.slice(0, start), body.slice(end + END.length)] : [`${body}\n\n`, ""];
+  await api.rest.pulls.update({ ...repo, pull_number: number, body: before + marked(account) + after });
+}
+
+/** A setting of the repository or its owner, which no workflow permission overrides. */
+export function isBarredFromOpening(error: unknown): boolean {
+  return isRequestError(error) && /not permitted to create or approve pull requests/i.test(error.message);
+}
+
+/** The page on which a person opens it. */
+export function compareUrl(repoUrl: string, { branch, into, title, closes }: Proposal): string {
+  const query = new URLSearchParams({ quick_pull: "1", title, ...(closes && { body: `Closes #${closes}` }) });
+  const path = (name: string): string => name.split("/").map(encodeURIComponent).join("/");
+  return `${repoUrl}/compare/${path(into)}...${path(branch)}?${query}`;
+}
+
+function marked(account: string): string {
+  return `${START}\n\n${account}\n\n${END}`;
+}

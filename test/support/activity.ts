@@ -1,0 +1,64 @@
+/** What people do around a project's issues and branches, and the events that it causes. */
+import { git, scratch, type Tree, writeTree } from "./files.js";
+import type { Project, Trigger } from "./project.js";
+
+export const ISSUE_NUMBER = 12;
+
+export function activityOn(project: Project) {
+  const { github, origin, pullRequest } = project;
+  const look = (...args: string[]) => git(origin.dir, ...args);
+  const headOf = (branch: string) =>
+    look("for-each-ref", "--format=%(objectname)", `refs/heads/${branch}`) || undefined;
+  github.settings.headOf = headOf;
+
+  /** A person's commit, on top of whatever the branch has. */
+  function commitTo(branch: string, tree: Tree, subject = "By a person"): string {
+    const work = scratch();
+    git(work, "clone", "--quiet", "--branch", branch, origin.dir, ".");
+    writeTree(work, tree);
+    git(work, "add", "--all");
+    git(work, "commit", "--quiet", "--message", subject);
+    git(work, "push", "--quiet");
+    followBranch();
+    return headOf(branch);
+  }
+
+  /** GitHub moves a pull request's head with its branch. */
+  function followBranch() {
+    pullRequest.head.sha = headOf(pullRequest.head.ref) ?? pullRequest.head.sha;
+  }
+
+  const onMain = (name: string, payload: object = {}): Trigger => ({
+    ...project.onDefaultBranch(name, payload),
+    commit: headOf("main"),
+  });
+
+  function described(number: number) {
+    const { title, body, state } = github.issues.get(number) ?? github.pulls.get(number);
+    const labels = [...github.labelsOn(number)].map((name) => ({ name }));
+    return { number, title, body, state, labels, ...(github.pulls.has(number) && { pull_request: { url: "" } }) };
+  }
+
+  function onIssue(action: string, login: string, number = ISSUE_NUMBER, more = {}): Trigger {
+    return onMain("issues", { action, issue: described(number), sender: { login, type: "User" }, ...more });
+  }
+
+  return {
+    look,
+    commitTo,
+    followBranch,
+    onMain,
+    onIssue,
+    onLabel(login: string, name = "hank", number = ISSUE_NUMBER): Trigger {
+      github.issues.get(number).label(login, name);
+      github.labelsOn(number).add(name);
+      return onIssue("labeled", login, number, { label: { name } });
+    },
+    onComment(login: string, body: string, number = ISSUE_NUMBER): Trigger {
+      const comment = github.addComment(login, body, number);
+      return onMain("issue_comment", { action: "created", issue: described(number), comment, sender: comment.user });
+    },
+    /** The pull requests that the Action opened. */
+    opened: () => [...github.pulls.values()].filter((pull) => pull !== pullRequest),
+  };
+}
