@@ -1,6 +1,6 @@
 // Builds dist/. ncc cannot read TypeScript 7 sources, so tsc compiles into build/ first.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import ncc from "@vercel/ncc";
 import { transformSync } from "esbuild";
@@ -33,8 +33,13 @@ function chunkNames(stats) {
   return names;
 }
 
-async function bundle(entry, out) {
-  const { code, assets, stats } = await ncc(resolve(entry), { quiet: true, cache: false, license: "licenses.txt" });
+async function bundle(entry, out, externals) {
+  const { code, assets, stats } = await ncc(resolve(entry), {
+    quiet: true,
+    cache: false,
+    license: "licenses.txt",
+    externals,
+  });
   const names = chunkNames(stats);
   if (Object.keys(names).length > 0 && !code.includes(FILE_OF_CHUNK)) throw new Error("ncc's chunk loader has changed");
 
@@ -58,6 +63,13 @@ await bundle("build/sentinel/worker.js", "dist/sentinel-worker/index.js");
 
 // ncc follows the nearest package.json. Node starts CommonJS sooner than a module, which `validate` feels.
 writeFileSync("build/package.json", "{}\n");
-await bundle("build/cli.js", "dist/cli.js");
+// See generators/lazy-libraries.mjs.
+const libraries = {};
+for (const file of readdirSync("build/generated/libraries")) {
+  const out = `libraries/${file.replace(".cjs", "")}/index.js`;
+  await bundle(`build/generated/libraries/${file}`, `dist/${out}`);
+  libraries[`./libraries/${file}`] = `./${out}`;
+}
+await bundle("build/cli.js", "dist/cli.js", libraries);
 chmodSync("dist/cli.js", 0o755);
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');

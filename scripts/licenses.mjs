@@ -29,6 +29,7 @@ function notice(name) {
 
 const unseen = new Set([
   ...namedIn("dist/sentinel-worker/licenses.txt"),
+  ...readdirSync("dist/libraries").flatMap((name) => namedIn(`dist/libraries/${name}/licenses.txt`)),
   ...inReportPage(),
   // The generators turn these into source: the price table, and the schema validators.
   "@pydantic/genai-prices",

@@ -3,6 +3,7 @@ export const USAGE = `Usage: hank COMMAND [options]
   validate [PATH...]   Check hanks, with no key and no network
   run PATH             Run a hank, or go on where it stopped
   plan PATH            Say what a run would reuse and redo, and why
+  prompt PATH ID       Print a codon's prompts, as its agent would get them
   status               Show where an execution stands
   checkpoints          List its checkpoints
   report               Write its report.html

@@ -20,7 +20,7 @@ const EXPECTED: Record<string, string> = {
 
 const BAD_ESCAPE = ["a string has an invalid escape", "write a backslash as \\\\"] as const;
 const ADVICE: Record<string, readonly [string, string]> = {
-  InvalidCommentToken: ["JSON allows no comments", 'remove it; codons and loops have a "description" field'],
+  InvalidCommentToken: ["JSON allows no comments", "remove it"],
   UnexpectedEndOfString: ["a string is not closed on its line", "close it, and write a line break as \\n"],
   InvalidCharacter: ["a string holds a control character", "write a tab as \\t"],
   InvalidEscapeCharacter: BAD_ESCAPE,
@@ -45,9 +45,7 @@ export function parseJson(source: Source): { value: unknown; duplicates: Finding
   try {
     value = JSON.parse(source.text);
   } catch (error) {
-    return {
-      fault: scan(source).fault ?? { at: source.at(0, 1), message: messageOf(error), hint: "correct the JSON" },
-    };
+    return { fault: syntaxFaultIn(source, error) };
   }
   const tally = { keys: 0, values: 0, depth: 0 };
   measure(value, 1, tally);
@@ -60,6 +58,11 @@ export function parseJson(source: Source): { value: unknown; duplicates: Finding
   if (tally.keys === written && tally.depth <= LIMITS.jsonDepth) return { value, duplicates: [] };
   const { fault, duplicates } = scan(source);
   return fault ? { fault } : { value, duplicates };
+}
+
+/** Says where and why, for text that made `JSON.parse` throw. */
+export function syntaxFaultIn(source: Source, error: unknown): Fault {
+  return scan(source).fault ?? { at: source.at(0, 1), message: messageOf(error), hint: "correct the JSON" };
 }
 
 function measure(value: unknown, depth: number, tally: { keys: number; values: number; depth: number }): void {

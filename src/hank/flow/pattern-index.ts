@@ -48,6 +48,11 @@ export class PatternIndex<T> {
     this.isPartial = true;
   }
 
+  /** Whether a pattern starts in this directory, or below it. */
+  hasBase(dir: string): boolean {
+    return [...this.#byBase.keys()].some((base) => dir === "" || `${base}/`.startsWith(`${dir}/`));
+  }
+
   find(written: string): T | undefined {
     const path = normalised(written);
     let last: Entry<T> | undefined;

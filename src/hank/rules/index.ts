@@ -7,6 +7,7 @@ import { checkBudgets } from "./budgets.js";
 import { checkContinuation } from "./continuation.js";
 import { checkCopyTrees } from "./copy-trees.js";
 import { checkEnvironment } from "./environment.js";
+import { checkExpects } from "./expects.js";
 import { checkHandoffs } from "./handoffs.js";
 import { checkModels } from "./models.js";
 import { checkPrompts } from "./prompts.js";
@@ -30,6 +31,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkArchiveReads,
   checkArchiveGlobs,
   checkSidecar,
+  checkExpects,
   checkEnvironment,
 ];
 

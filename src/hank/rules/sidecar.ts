@@ -6,6 +6,7 @@ import type { Flow } from "../flow/flow.js";
 import { LIMITS } from "../limits.js";
 import type { StepOptions } from "../schema/sidecar.js";
 import { didYouMean, quote } from "../wording.js";
+import { expectedFiles } from "./expects.js";
 import { ignoreProblem } from "./ignorable.js";
 
 const CODON_ONLY = [
@@ -65,10 +66,11 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     tasks.get("file"),
     options.get("reads"),
   ];
-  for (const at of paths.flatMap((field) => field.strings())) {
-    if (!/^!?(\/|[a-z]:[/\\])|[\\\0]|(^!?|\/)(\.\.|\.git)(\/|$)/i.test(at.value)) continue;
+  const named = paths.flatMap((field) => field.strings()).map((at) => ({ path: at.value, at }));
+  for (const { path, at } of [...named, ...expectedFiles(step)]) {
+    if (!/^!?(\/|[a-z]:[/\\])|[\\\0]|(^!?|\/)(\.\.|\.git)(\/|$)/i.test(path)) continue;
     const hint = 'write a relative path with forward slashes, and with no ".." or ".git" in it';
-    yield { rule: "sidecar-path-unsafe", at, message: `${quote(at.value)} is not a path inside the workspace`, hint };
+    yield { rule: "sidecar-path-unsafe", at, message: `${quote(path)} is not a path inside the workspace`, hint };
   }
   if (step.kind === "loop") return;
   for (const at of options.get("tools").strings()) {

@@ -106,6 +106,8 @@ export const RULES = {
   "sidecar-ignore-invalid": error("The sidecar ignores something that is not a warning."),
   "sidecar-path-unsafe": error("A path in the sidecar leaves the workspace."),
   "sidecar-tool-unknown": error("The sidecar lists a tool that no harness has."),
+  "expects-schema-invalid": error("A schema that a codon expects is missing, or is not a valid JSON Schema."),
+  "expects-not-saved": warning("A codon must write a file that no pattern saves."),
   "approval-in-chain": error("A codon waits for approval, but the next one continues its conversation."),
   "continue-across-phase": error("A codon continues a conversation from another phase."),
   "tasks-with-exhaust": error("A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop."),
