@@ -10,6 +10,8 @@ export interface EventData {
     run: number;
     hank: { name: string; file: string; description?: string };
     rehearsal: boolean;
+    /** Every answer comes from a record. Such a run is a rehearsal too. */
+    replay?: boolean;
     isolation: "bubblewrap" | "none";
     /** The commit that the data comes from. */
     commit?: string;
@@ -84,7 +86,12 @@ export interface EventData {
   /** One model call. `contextTokens` is how full the window was, cached input included. */
   "token.usage": Tokens & {
     codonId: string;
+    /** What was paid, so 0 for a replayed call. */
     totalCost: number | null;
+    /** The answer came from the record. `savedUsd` is what it cost when it was recorded. */
+    replayed?: { savedUsd: number | null } | boolean;
+    /** On an attempt's first paid call, why the step's record had no answer: a phrase to follow "from call 4, ". */
+    paidBecause?: string;
     modelId?: string;
     contextTokens?: number;
     contextWindow?: number;
@@ -186,6 +193,8 @@ export interface EventData {
     errorType?: string;
     finalCost: number | null;
     llmCallCount: number;
+    /** Those of its calls that the record answered. */
+    replayed?: { calls: number; savedUsd: number | null };
   };
 
   info: { message: string };

@@ -59,3 +59,9 @@ export function someOf(items: string[], limit: number): string {
   const more = items.length - limit;
   return items.slice(0, limit).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
+
+/** The argument that says most about a tool call, on either harness. */
+export function subjectOfCall(input: Record<string, unknown>): string {
+  const { command, file_path, pattern, path, url, query, description } = input;
+  return [command, file_path, pattern, path, url, query, description].find((value) => typeof value === "string") ?? "";
+}

@@ -27,6 +27,8 @@ export interface CodonState {
   /** What each loaded sentinel has cost, by its outputs. Its final account also has the calls that gave none. */
   sentinelTabs: Map<string, number>;
   calls: ModelCall[];
+  /** One for each sentinel that has ended. */
+  sentinelCalls: CallCounts[];
   peakContextShare?: number;
   retries: number;
   extensions: number;
@@ -54,6 +56,15 @@ export interface ModelCall {
   costUsd: number | null;
   contextTokens?: number;
   contextShare?: number;
+  replayed?: { savedUsd: number | null };
+  paidBecause?: string;
+}
+
+export interface CallCounts {
+  paidCalls: number;
+  replayedCalls: number;
+  /** What the replayed calls cost when they were recorded. */
+  savedUsd: number | null;
 }
 
 export interface Task {
@@ -95,6 +106,7 @@ export function newCodon(id: string, known: Partial<CodonState> = {}): CodonStat
     sentinelCostUsd: 0,
     sentinelTabs: new Map(),
     calls: [],
+    sentinelCalls: [],
     retries: 0,
     extensions: 0,
     handoffs: [],

@@ -62,6 +62,7 @@ export const SHAPES = {
     run: count.catch(1),
     hank: z.object({ name: text, file: text, description: note }).catch({ name: "", file: "" }),
     rehearsal: flag,
+    replay: flag,
     isolation: z.enum(["bubblewrap", "none"]).catch("none"),
     commit: maybe(sha),
     outline: listOf(z.union([outlineCodon, outlineLoop])),
@@ -80,6 +81,8 @@ export const SHAPES = {
   "token.usage": z.object({
     codonId: id,
     totalCost: cost,
+    replayed: maybe(z.object({ savedUsd: cost })),
+    paidBecause: note,
     contextTokens: maybe(amount),
     contextWindow: maybe(count.min(1)),
   }),
@@ -134,7 +137,13 @@ export const SHAPES = {
   "archive.partial": archive.extend({ failedPaths: listOf(z.object({ path: z.string(), error: text })) }),
   "loop.iteration.completed": z.object({ loopId: id, iteration: count, isFinal: flag, terminationReason: note }),
   "sentinel.output": z.object({ codonId: id, sentinelId: text, content: z.unknown(), cost }),
-  "sentinel.unloaded": z.object({ codonId: id, sentinelId: text, finalCost: cost }),
+  "sentinel.unloaded": z.object({
+    codonId: id,
+    sentinelId: text,
+    finalCost: cost,
+    llmCallCount: count.catch(0),
+    replayed: z.object({ calls: count, savedUsd: cost }).catch({ calls: 0, savedUsd: 0 }),
+  }),
   "sentinel.error": z.object({ codonId: id, sentinelId: text, message: text }),
   error: z.object({ message: z.string(), fatal: flag, codon: maybe(id), code: note }),
 };

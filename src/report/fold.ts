@@ -11,6 +11,7 @@ export function foldEvents(events: Iterable<HankEvent>): RunState {
     run: 0,
     hank: { name: "", file: "" },
     rehearsal: false,
+    replay: false,
     isolation: "none",
     outline: [],
     definitions: new Map(),
@@ -121,9 +122,9 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
     codon.description = codonDescription;
     codon.agentStartedAt ??= state.updatedAt;
   }),
-  "token.usage": onCodon((codon, { totalCost, contextTokens, contextWindow }, state) => {
+  "token.usage": onCodon((codon, { totalCost, contextTokens, contextWindow, replayed, paidBecause }, state) => {
     const contextShare = contextTokens !== undefined && contextWindow ? contextTokens / contextWindow : undefined;
-    codon.calls.push({ at: state.updatedAt, costUsd: totalCost, contextTokens, contextShare });
+    codon.calls.push({ at: state.updatedAt, costUsd: totalCost, contextTokens, contextShare, replayed, paidBecause });
     codon.costUsd = sumCosts([codon.costUsd, totalCost]);
     if (contextShare !== undefined) codon.peakContextShare = Math.max(codon.peakContextShare ?? 0, contextShare);
     spend(state, totalCost);
@@ -196,7 +197,9 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
     codon.sentinelTabs.set(sentinelId, (codon.sentinelTabs.get(sentinelId) ?? 0) + (cost ?? 0));
     spend(state, cost);
   }),
-  "sentinel.unloaded": onCodon((codon, { sentinelId, finalCost }, state) => {
+  "sentinel.unloaded": onCodon((codon, { sentinelId, finalCost, llmCallCount, replayed }, state) => {
+    const paidCalls = Math.max(0, llmCallCount - replayed.calls);
+    codon.sentinelCalls.push({ paidCalls, replayedCalls: replayed.calls, savedUsd: replayed.savedUsd });
     const rest = finalCost === null ? null : Math.max(0, finalCost - (codon.sentinelTabs.get(sentinelId) ?? 0));
     codon.sentinelTabs.delete(sentinelId);
     codon.sentinelCostUsd = sumCosts([codon.sentinelCostUsd, rest]);

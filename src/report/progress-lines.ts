@@ -1,6 +1,7 @@
 import type { HankEvent } from "../events.js";
 import { counted, date, duration, shortSha, someOf } from "../format.js";
 import { type CodonState, shownStatus } from "./codon-state.js";
+import { describeReplay, paidFrom } from "./replay.js";
 import type { RunState } from "./run-state.js";
 import { noticesOf, stepsOf } from "./steps.js";
 import * as say from "./wording.js";
@@ -107,7 +108,7 @@ export function heading(state: RunState): Line[] {
   const facts = [`run ${run}`, ...(commit ? [`commit ${shortSha(commit)}`] : []), say.describeIsolation(state)];
   return [
     { text: `${hank.name} (${facts.join(", ")})`, tone: "strong" },
-    ...(rehearsal ? [{ text: say.REHEARSAL, tone: "warn" } as const] : []),
+    ...(rehearsal ? [{ text: say.describeRehearsal(state), tone: "warn" } as const] : []),
   ];
 }
 
@@ -131,6 +132,7 @@ export function codonLines(codon: CodonState, state: RunState, idWidth = 0): Lin
   const columns = [codon.id.padEnd(idWidth), status.padEnd(idWidth && "completed".length), when || figures];
   return [
     { text: `${MARKS[status]} ${columns.join("  ")}`.trimEnd(), tone: tones[status] ?? "warn" },
+    ...(paidFrom(codon) ? [{ text: `  ${codon.id}: paid ${paidFrom(codon)}`, tone: "dim" } as const] : []),
     ...(flaw ? [{ text: `  ${codon.id}: ${flaw}`, tone: "warn" } as const] : []),
   ];
 }
@@ -141,13 +143,16 @@ export function closing(state: RunState, { tone, title, cause, remedy }: say.Out
   const facts = [
     say.describeProgress(stepsOf(state)),
     duration(state.durationMs),
-    state.rehearsal ? "rehearsal, nothing spent" : say.describeCost(state) + (total ? ` (${total})` : ""),
+    state.rehearsal
+      ? `${state.replay ? "replay" : "rehearsal"}, nothing spent`
+      : say.describeCost(state) + (total ? ` (${total})` : ""),
     ...(warnings > 0 ? [counted(warnings, "warning")] : []),
   ];
   const rest = [
     cause,
     remedy && `To mend it: ${remedy}`,
     say.describeReuse(state),
+    describeReplay(state),
     tone !== "running" && say.nextCommandOf(state),
   ];
   return [

@@ -1,4 +1,6 @@
+import { sumCosts } from "../costs.js";
 import { type CodonState, type CodonStatus, fullCost, shownStatus } from "./codon-state.js";
+import { callCountsOf, paidFrom } from "./replay.js";
 import type { RunState } from "./run-state.js";
 import { noticesOf, savingOf, stepsOf } from "./steps.js";
 
@@ -12,10 +14,12 @@ interface RunResult {
   message?: string;
   remedy?: string;
   rehearsal: boolean;
+  replay?: true;
   isolation: "bubblewrap" | "none";
   commit?: string;
   costUsd: number | null;
   totalCostUsd: number;
+  /** By reused codons and replayed calls. */
   savedUsd: number | null;
   redo?: { codon: string; reason: string };
   codons: CodonResult[];
@@ -29,6 +33,11 @@ interface CodonResult {
   status: CodonStatus | "reused";
   /** Spent by this run, so 0 for a reused codon. */
   costUsd: number | null;
+  /** The model calls of this run, its sentinels' included. */
+  paidCalls: number;
+  replayedCalls: number;
+  /** Where and why paying began, though the codon had a record. */
+  paidFrom?: string;
   checkpoint: string | null;
   handoffs: string[];
   peakContextShare?: number;
@@ -38,6 +47,7 @@ export function toResult(state: RunState): RunResult {
   // A run without an end was killed.
   const end = state.end ?? { status: "cancelled" };
   const steps = stepsOf(state);
+  const ran = [...state.codons.values()].filter(({ reused }) => !reused);
   const unlisted = steps.reduce((sum, step) => sum + step.unlisted, 0);
   return {
     version: 1,
@@ -47,11 +57,12 @@ export function toResult(state: RunState): RunResult {
     ...("message" in end && { message: end.message }),
     ...("remedy" in end && { remedy: end.remedy }),
     rehearsal: state.rehearsal,
+    ...(state.replay && { replay: true }),
     isolation: state.isolation,
     ...(state.commit && { commit: state.commit }),
     costUsd: rounded(state.costUsd),
     totalCostUsd: rounded(state.totalCostUsd) ?? 0,
-    savedUsd: rounded(savingOf(state).costUsd),
+    savedUsd: rounded(sumCosts([savingOf(state).costUsd, callCountsOf(ran).savedUsd])),
     ...(state.redo && { redo: { codon: state.redo.codonId, reason: state.redo.reason } }),
     codons: steps.flatMap((step) => step.codons.map(codonResult)),
     ...(unlisted > 0 && { unlistedPending: unlisted }),
@@ -61,10 +72,14 @@ export function toResult(state: RunState): RunResult {
 
 function codonResult(codon: CodonState): CodonResult {
   const status = shownStatus(codon);
+  const { paidCalls, replayedCalls } = callCountsOf(codon.reused ? [] : [codon]);
   return {
     id: codon.id,
     status: status === "running" ? "cancelled" : status,
     costUsd: codon.reused ? 0 : rounded(fullCost(codon)),
+    paidCalls,
+    replayedCalls,
+    ...(paidFrom(codon) && { paidFrom: paidFrom(codon) }),
     checkpoint: codon.checkpoint ?? null,
     handoffs: codon.handoffs.map((handoff) => handoff.path),
     ...(codon.peakContextShare !== undefined && { peakContextShare: Number(codon.peakContextShare.toFixed(4)) }),

@@ -7,6 +7,8 @@ export interface RunState {
   run: number;
   hank: { name: string; file: string; description?: string };
   rehearsal: boolean;
+  /** The rehearsal is of the kind in which recorded answers stand in for the model. */
+  replay: boolean;
   isolation: "bubblewrap" | "none";
   commit?: string;
   outline: OutlineStep[];

@@ -2,10 +2,19 @@
 import type { BudgetBreach, RunEnd } from "../events.js";
 import { counted, date, duration, money, percent, someOf, tokens } from "../format.js";
 import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
+import { describeCalls } from "./replay.js";
 import type { RunState, Steer } from "./run-state.js";
 import { type Step, savingOf } from "./steps.js";
 
+export { subjectOfCall } from "../format.js";
+
 export const REHEARSAL = "Rehearsal: scripts stood in for the agents. No model was called and nothing was spent.";
+
+const REPLAY = "Replay: recorded answers stood in for the model. No model was called and nothing was spent.";
+
+export function describeRehearsal({ replay }: RunState): string {
+  return replay ? REPLAY : REHEARSAL;
+}
 
 export interface Outcome {
   tone: "good" | "mixed" | "bad" | "waiting" | "paused" | "stopped" | "running";
@@ -151,13 +160,15 @@ export function describeFlaw({ status, budgetExceeded, failure }: CodonState): s
 }
 
 /** What there is to say of a codon's effort, beyond time and cost. */
-export function describeEffort({ tasks, taskCount, resets, retries, extensions }: CodonState): string[] {
+export function describeEffort(codon: CodonState): string[] {
+  const { tasks, taskCount, resets, retries, extensions } = codon;
   const done = [...tasks.values()].filter((task) => task.status === "done").length;
   return [
     ...(tasks.size > 0 ? [`${done} of ${counted(Math.max(taskCount, tasks.size), "task")}`] : []),
     ...(resets.length > 0 ? [counted(resets.length, "reset")] : []),
     ...(retries > 0 ? [counted(retries + 1, "attempt")] : []),
     ...(extensions > 0 ? [counted(extensions, "extension")] : []),
+    ...[describeCalls(codon) ?? []].flat(),
   ];
 }
 
@@ -180,10 +191,4 @@ export function describeStatuses({ codons, unlisted }: Step): string {
   for (const status of codons.map(shownStatus)) counts.set(status, (counts.get(status) ?? 0) + 1);
   if (unlisted > 0) counts.set("pending", (counts.get("pending") ?? 0) + unlisted);
   return [...counts].map(([status, count]) => `${count} ${status}`).join(", ");
-}
-
-/** The argument that says most about a tool call, on either harness. */
-export function subjectOfCall(input: Record<string, unknown>): string {
-  const { command, file_path, pattern, path, url, query, description } = input;
-  return [command, file_path, pattern, path, url, query, description].find((value) => typeof value === "string") ?? "";
 }

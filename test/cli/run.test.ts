@@ -86,7 +86,17 @@ test("with --json, stdout holds the result alone, whatever rigs and agents print
   const { stdout, stderr, json } = await hank(["run", ".", "--rehearse", "--json"], { cwd });
   const checkpoint = expect.stringMatching(/^[0-9a-f]{40}$/);
   expect(json).toMatchObject({ version: 1, status: "completed", rehearsal: true, costUsd: 0 });
-  expect(json.codons).toEqual([{ id: "a", status: "completed", costUsd: 0, checkpoint, handoffs: ["##[error]x.md"] }]);
+  expect(json.codons).toEqual([
+    {
+      id: "a",
+      status: "completed",
+      costUsd: 0,
+      paidCalls: 0,
+      replayedCalls: 0,
+      checkpoint,
+      handoffs: ["##[error]x.md"],
+    },
+  ]);
   expect(stdout + stderr).not.toContain("##[");
   expect(stderr).toContain("a | rig");
   expect((await hank(["status", "--json"], { cwd })).json).toEqual(json);

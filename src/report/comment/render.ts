@@ -3,7 +3,7 @@ import { newCodon } from "../codon-state.js";
 import { type Concern, concernsOf } from "../concerns.js";
 import { awaitedHandoff, type Lead, leadOf } from "../handoffs.js";
 import { stepsOf } from "../steps.js";
-import { REHEARSAL, waitOf } from "../wording.js";
+import { describeRehearsal, waitOf } from "../wording.js";
 import { codonTable } from "./codon-table.js";
 import { foldedDetails, messageBody } from "./folds.js";
 import { handoffBody } from "./handoff-body.js";
@@ -35,7 +35,7 @@ export function renderWaiting(view: View): string | undefined {
   const where = [commitLink(view), wait.checkpoint && `Checkpoint ${checkpoint}`, "No runner is held while it waits"];
   return blocks(
     headline(view),
-    view.state.rehearsal && `> 🎭 ${REHEARSAL}`,
+    view.state.rehearsal && `> 🎭 ${describeRehearsal(view.state)}`,
     leadSection(view, leadFor(view), LEAD.atMost),
     concernList(view, concernsIn(view)),
     nextStep(view),

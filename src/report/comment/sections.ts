@@ -1,6 +1,7 @@
 import { counted, duration, shortSha, someOf } from "../../format.js";
 import type { Concern } from "../concerns.js";
 import { type HandoffChange, handoffChanges } from "../handoffs.js";
+import { describePaying, describeReplay } from "../replay.js";
 import type { Step } from "../steps.js";
 import * as say from "../wording.js";
 import { blocks, code, linesWithin, link, text, verbatim } from "./markup.js";
@@ -14,7 +15,7 @@ const CHANGES_LISTED = 8;
 
 export function headline(view: View): string {
   const { tone, title } = say.outcomeOf(view.state);
-  const rehearsal = view.state.rehearsal ? " (rehearsal)" : "";
+  const rehearsal = view.state.rehearsal ? ` (${view.state.replay ? "replay" : "rehearsal"})` : "";
   return `## ${ICONS[tone]} ${text(view, view.state.hank.name || "Hank", 100)}${rehearsal}: ${text(view, title, 200)}`;
 }
 
@@ -29,7 +30,7 @@ export function facts(view: View, steps: Step[], concerns: number): string {
     state.phase && state.end?.status !== "completed" && `phase ${code(view, state.phase)}`,
     concerns > 0 && `**${counted(concerns, "note")} to look at below**`,
   ];
-  return blocks(parts.filter(Boolean).join(" · "), state.rehearsal && `> 🎭 ${say.REHEARSAL}`);
+  return blocks(parts.filter(Boolean).join(" · "), state.rehearsal && `> 🎭 ${say.describeRehearsal(state)}`);
 }
 
 export function commitLink({ state: { commit }, links }: View): string | undefined {
@@ -91,9 +92,17 @@ export function history(view: View): string {
     ...state.steeredBefore.slice(-3).map(say.describeSteer),
     say.describeReuse(state),
     say.describeRedo(state),
+    describeReplay(state),
   ];
   const told = sentences.flatMap((sentence) => (sentence ? [text(view, sentence, 400)] : [])).join(" ");
-  return blocks(told, changeList(view, handoffChanges(state)));
+  const paying = describePaying(state).map((sentence) => textWithCode(view, sentence));
+  return blocks([told, ...paying].join(" ").trim(), changeList(view, handoffChanges(state)));
+}
+
+/** For a sentence of ours in which backticks set off a tool call. */
+function textWithCode(view: View, sentence: string): string {
+  const [, before, call, after] = /^([^`]*) `([^`]+)` ([^`]*)$/.exec(sentence) ?? [];
+  return call ? [text(view, before ?? ""), code(view, call), text(view, after ?? "")].join(" ") : text(view, sentence);
 }
 
 function changeList(view: View, changes: HandoffChange[]): string {
