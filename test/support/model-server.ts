@@ -41,6 +41,12 @@ export interface Reply {
   overflow?: boolean;
   /** Goes silent before the headers, or after the first event. */
   stall?: "headers" | "body";
+  /** Ends a stream after its first event. */
+  breaks?: boolean;
+  /** Streams texts and tools' inputs this many characters at a time. */
+  deltaSize?: number;
+  /** Only in Anthropic's protocol. */
+  thinking?: { thinking: string; signature: string };
 }
 
 /** A string is a reply with only text. */

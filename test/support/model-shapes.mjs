@@ -20,12 +20,16 @@ const anthropic = {
       results: list(content).flatMap((part) => (part.type === "tool_result" ? textOf(part.content) : [])),
     })),
   }),
-  whole: ({ id, model, text, calls, usage }) => ({
+  whole: ({ id, model, thinking, text, calls, usage }) => ({
     id,
     type: "message",
     role: "assistant",
     model,
-    content: [...(text ? [{ type: "text", text }] : []), ...calls.map((call) => ({ type: "tool_use", ...call }))],
+    content: [
+      ...(thinking ? [{ type: "thinking", ...thinking }] : []),
+      ...(text ? [{ type: "text", text }] : []),
+      ...calls.map((call) => ({ type: "tool_use", ...call })),
+    ],
     stop_reason: calls.length > 0 ? "tool_use" : "end_turn",
     stop_sequence: null,
     usage: {
@@ -40,12 +44,18 @@ const anthropic = {
     const opening = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };
     yield { type: "message_start", message: opening };
     for (const [index, block] of content.entries()) {
-      const [empty, delta] =
-        block.type === "text"
-          ? [{ text: "" }, { type: "text_delta", text: block.text }]
-          : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+      const { text, input, thinking, signature } = block;
+      const [empty, ...deltas] = {
+        text: [{ text: "" }, { type: "text_delta", text }],
+        tool_use: [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(input) }],
+        thinking: [
+          { thinking: "", signature: "" },
+          { type: "thinking_delta", thinking },
+          { type: "signature_delta", signature },
+        ],
+      }[block.type];
       yield { type: "content_block_start", index, content_block: { ...block, ...empty } };
-      yield { type: "content_block_delta", index, delta };
+      for (const delta of deltas) yield { type: "content_block_delta", index, delta };
       yield { type: "content_block_stop", index };
     }
     const delta = { stop_reason, stop_sequence: null };

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { IN_SMALL_DELTAS } from "./model-deltas.mjs";
 import { SHAPES } from "./model-shapes.mjs";
 
 /** Variable prefixes, and the version that each provider's base URL ends in. */
@@ -89,13 +90,15 @@ function send(response, request, reply, id) {
   // Claude Code asks a second time for a summary that lacks the tags.
   const tagged = request.isCompaction && request.prompt.includes("<summary>") && !reply.text?.includes("<summary>");
   const text = tagged ? `<summary>${reply.text}</summary>` : (reply.text ?? "");
-  const answer = { id: `msg_${id}`, model: request.model, text, calls, usage };
+  const answer = { id: `msg_${id}`, model: request.model, thinking: reply.thinking, text, calls, usage };
   if (!request.stream) return reply.stall ? undefined : sendJson(response, 200, shape.whole(answer));
 
   const { streamType = "text/event-stream", frame = serverSentEvent } = shape;
   response.writeHead(200, { "content-type": streamType });
   for (const event of shape.events(answer, request.body)) {
-    response.write(frame(event));
+    const deltas = reply.deltaSize ? IN_SMALL_DELTAS[request.api](event, reply.deltaSize) : [event];
+    for (const delta of deltas) response.write(frame(delta));
+    if (reply.breaks) return response.end();
     if (reply.stall === "body") return;
   }
   response.end();
