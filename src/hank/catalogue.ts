@@ -13,6 +13,8 @@ interface Rates {
 export interface Price extends Rates {
   /** Dearer rates for the whole of a call whose input is long, in rising order. */
   tiers?: (Rates & { inputTokensAbove: number })[];
+  /** The model is not in the catalogue, and these are its relatives' highest rates. */
+  estimated?: boolean;
 }
 
 /** What is absent is unknown. */
@@ -69,9 +71,10 @@ function catalogued(provider: string, id: string): ModelFacts | undefined {
   const row =
     rows.find(([rowId]) => rowId === name) ??
     rows.find(([, aliases]) => aliases && new RegExp(`^(?:${aliases})`).test(name));
-  if (!row) return undefined;
+  return row && factsIn(row);
+}
 
-  const [, , contextWindow, rates] = row;
+function factsIn([, , contextWindow, rates]: Row): ModelFacts {
   const [base, ...tiers] = rates;
   const ratesOf = ([, input, output, cacheRead, cacheWrite]: RateRow): Rates => ({
     input,
@@ -83,6 +86,31 @@ function catalogued(provider: string, id: string): ModelFacts | undefined {
     price: base && { ...ratesOf(base), tiers: tiers.map((tier) => ({ inputTokensAbove: tier[0], ...ratesOf(tier) })) },
     contextWindow: contextWindow || undefined,
   };
+}
+
+/**
+ * A price for a model that the catalogue lacks: the highest rates among the provider's models of the same family, such
+ * as `claude-sonnet`, or else `claude`. With `anyFamily`, a name that fits none gets the highest rates of them all.
+ */
+export function cautiousPrice(provider: string, id: string, anyFamily: boolean): Price | undefined {
+  const rows = rowsOf(provider).filter(([, , , rates]) => rates.some(([, input, output]) => input + output > 0));
+  const words = familyOf(id);
+  const sharing = (count: number): Row[] =>
+    rows.filter(([rowId]) => words.slice(0, count).every((word, at) => familyOf(rowId)[at] === word));
+  const counts = [...words.keys()].map((dropped) => words.length - dropped).concat(anyFamily ? 0 : []);
+  const rates = counts
+    .map(sharing)
+    .find((relatives) => relatives.length > 0)
+    ?.flatMap(([, , , all]) => all);
+  if (!rates) return undefined;
+  const highest = (column: 1 | 2 | 3 | 4): number => Math.max(...rates.map((rate) => rate[column]));
+  return { input: highest(1), output: highest(2), cacheRead: highest(3), cacheWrite: highest(4), estimated: true };
+}
+
+/** The words of an id before its version, less any region or maker: `us.anthropic.claude-opus-4` gives two. */
+function familyOf(id: string): string[] {
+  const name = id.toLowerCase().replace(/^(.*\/)?([a-z-]+\.)*/, "");
+  return /^[a-z]+(-[a-z]+)*/.exec(name)?.[0].split("-") ?? [];
 }
 
 /** The dollars that one call cost. `null` is unknown, which is not the same as free. */

@@ -1,5 +1,5 @@
-import { KNOWN_PROVIDERS } from "./credentials.js";
 import type { Compat, Model } from "./hank.js";
+import { KNOWN_PROVIDERS } from "./providers.js";
 import { nearest, quote } from "./wording.js";
 
 /** Explicit on purpose: with fuzzy matching, a typo would pick another model. */
@@ -30,6 +30,11 @@ const MAKERS: [RegExp, string][] = [
   [/^minimax-/, "minimax"],
 ];
 
+const CLAUDE_ON_CLOUDS = new Map([
+  ["amazon-bedrock", /(^|\.)anthropic\./],
+  ["google-vertex", /^claude-/],
+]);
+
 const PROVIDER_ALIASES = new Map([
   ["zhipuai", "zai"],
   ["z-ai", "zai"],
@@ -56,7 +61,7 @@ export function resolveModel(written: string, compat: Compat, declared: readonly
   if (compat === "0.13" && full !== undefined && SHORT_NAMES.has(id) && !full.endsWith(`/${id}`)) {
     return unresolved(name, full, compat);
   }
-  const isClaude = provider === "anthropic" || (provider === "amazon-bedrock" && /(^|\.)anthropic\./.test(id));
+  const isClaude = provider === "anthropic" || CLAUDE_ON_CLOUDS.get(provider)?.test(id);
   return { model: { written, harness: isClaude && !pi ? "claude" : "pi", provider, id } };
 }
 

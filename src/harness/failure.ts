@@ -1,7 +1,7 @@
 import type { Failure } from "../events.js";
 import { wholeWords } from "../gate/log.js";
-import { providerNamed } from "../hank/credentials.js";
 import type { Model } from "../hank/hank.js";
+import { providerNamed } from "../hank/providers.js";
 import { UserError } from "../user-error.js";
 import type { TurnResult } from "./harness.js";
 
@@ -11,6 +11,14 @@ export interface ProviderError {
   text: string;
   /** The `Retry-After` header. */
   retryAfter?: string;
+  /** The provider said that another try would not help. */
+  isFinal?: boolean;
+  /** The model, or a filter in front of it, declined to answer. */
+  declined?: boolean;
+  /** The variable that the call's credential came from. */
+  credential?: string;
+  /** Set where the login gave no token, so that no call was made. */
+  remedy?: string;
 }
 
 const OVERFLOW = [
@@ -19,8 +27,16 @@ const OVERFLOW = [
   /exceeded the .{0,20}output token maximum|reduce the length of the messages|exceeded model token limit/i,
 ];
 /** Providers send these under several statuses, 400 and 429 among them. */
-const SPENT = /insufficient[_ ](quota|credits?|balance|funds)|billing_error|credit balance|available balance/i;
-const OVER_ALLOWANCE = /out of budget|usage ?limit/i;
+const SPENT =
+  /insufficient[_ ](quota|credits?|balance|funds)|billing_(error|hard_limit)|(credit|available) balance|budget_exceeded|UsageLimitError/i;
+/** Each gateway has its own words for a spent allowance: one for money, near one for its end. */
+const MONEY =
+  "(?<![a-z])(budget|spend(ing)?|credit|balance|fund|allowance|cost|(monthly|weekly)[-_ ](quota|limit)|usage[-_ ]?(limit|cap))s?(?![a-z]|[_ ]tokens)";
+const ITS_END = "(?<![a-z])(exceed|exhaust|reach|deplet|spent|out of|over |used[-_ ]up|too low|hit(?![a-z]))";
+const OVER_ALLOWANCE = new RegExp(`${MONEY}[^.]{0,40}${ITS_END}|${ITS_END}[^.]{0,40}${MONEY}`, "i");
+/** A limit that lifts by itself in a moment is a rate limit, whatever it counts. */
+const BRIEF = /per[-_ ](sec|min)|\b[RT]PM\b/i;
+const FILTERED = /content[-_ ]?(filter|policy|management)|ResponsibleAI|guardrail|usage polic|moderation/i;
 const BAD_KEY =
   /authentication_(error|failed)|api_key_invalid|invalid[_ ](x-)?api[-_ ]key|incorrect api key|api key not valid/i;
 const BAD_AWS_KEY = /unrecognizedclient|invalidsignature|expiredtoken|security token|could not load credentials/i;
@@ -41,13 +57,19 @@ export function isOverflow(error: ProviderError): boolean {
   return status === 413 || (status !== 429 && OVERFLOW.some((pattern) => pattern.test(error.text)));
 }
 
+function isOutOfMoney(text: string, status = 400): boolean {
+  if (status === 402 || SPENT.test(text)) return true;
+  const words = text.replace(/([a-z])([A-Z])/g, "$1 $2");
+  return status < 500 && OVER_ALLOWANCE.test(words) && !BRIEF.test(text) && !isOverflow({ status, text });
+}
+
 /** Classes an error by its status and the provider's error type, and by its wording only where those are missing. */
 export function failureOf(error: ProviderError, model: Model): Failure {
   const { text } = error;
   const status = statusOf(error);
   const said = `${error.status ? `HTTP ${error.status}: ` : ""}${gist(text)}`;
-  const { keys, endpoint } = providerNamed(model.provider);
-  const key = keys.flatMap((names) => names[0] ?? []).join(" or ");
+  const { logins, endpoint } = providerNamed(model.provider);
+  const key = error.credential ?? logins[0]?.needs[0];
   const final = (message: string, more?: Partial<Failure>): Failure => ({
     type: "api-error",
     retriable: false,
@@ -56,21 +78,30 @@ export function failureOf(error: ProviderError, model: Model): Failure {
   });
   const passing = (type: Failure["type"]): Failure => ({
     type,
-    retriable: true,
+    retriable: !error.isFinal,
     message: `The call to ${model.written} failed (${said})`,
     retryAfterMs: waitHint(error),
   });
 
-  if (status && status >= 500) return passing(status === 504 ? "timeout" : "api-error");
-  const limited = status === 429 || (!status && RATE_LIMIT.test(text));
-  if (status === 402 || SPENT.test(text) || (!limited && OVER_ALLOWANCE.test(text))) {
-    const remedy = `add credit to the account behind ${key}, or raise its limit, then run again`;
-    return final(`The ${model.provider} account has no credit left (${said})`, { fatal: true, remedy });
+  if (error.remedy) return final(text, { fatal: true, remedy: error.remedy });
+  if (error.declined || (status === 400 && FILTERED.test(text))) {
+    const remedy = "the same prompt would be declined again, so reword it, or use another model";
+    return final(`${model.written} declined to answer (${said})`, { remedy });
   }
-  if (limited) return passing("rate-limit");
+  if (isOutOfMoney(text, status)) {
+    const remedy = `add credit to the account behind ${key}, or raise its limit, then run again`;
+    return final(`The ${model.provider} account has no credit left, or has reached its spending limit (${said})`, {
+      fatal: true,
+      remedy,
+    });
+  }
+  if (status && status >= 500) return passing(status === 504 ? "timeout" : "api-error");
+  if (status === 429 || (!status && RATE_LIMIT.test(text))) return passing("rate-limit");
   if (status === 401 || BAD_KEY.test(text) || BAD_AWS_KEY.test(text)) {
-    const remedy = `set ${key} to a valid key, then run again`;
-    return final(`${model.provider} rejected the key in ${key} (${said})`, { fatal: true, remedy });
+    const isKey = /(KEY|TOKEN)/.test(key ?? "");
+    const remedy = `${isKey ? `set ${key} to a valid key` : "check that its account may call this model"}, then run again`;
+    const what = `the ${isKey ? "key in" : "token from"} ${key}`;
+    return final(`${model.provider} rejected ${what} (${said})`, { fatal: true, remedy });
   }
   if (status === 408 || (!status && TIMEOUT.test(text))) return passing("timeout");
   if (status === 409 || (!status && !REFUSED.test(text))) return passing("api-error");
@@ -88,8 +119,11 @@ export function failedToStart(error: unknown): TurnResult {
 }
 
 /** The message inside a JSON error, on one line. */
-function gist(text: string): string {
-  const message = /"message"\s*:\s*"((?:[^"\\]|\\.)+)"/.exec(text)?.[1]?.replace(/\\n/g, " ").replace(/\\"/g, '"');
+export function gist(text: string): string {
+  const message = /"(?:message|error_description)"\s*:\s*"((?:[^"\\]|\\.)+)"/
+    .exec(text)?.[1]
+    ?.replace(/\\n/g, " ")
+    .replace(/\\"/g, '"');
   return wholeWords(message ?? text, MESSAGE_LENGTH);
 }
 

@@ -8,7 +8,9 @@ import type { Api } from "./proxy/endpoints.js";
 
 /** Holds the model keys. Callers get a throwaway token for a loopback proxy that counts and caps what they spend. */
 export interface Gateway {
-  /** Rejects with a `UserError` that names the variable when the provider has no credentials. */
+  /** Checks a model's credentials, and gets the first token where they need one. Resolves to warnings. */
+  logIn(model: Model, holder: Holder): Promise<string[]>;
+  /** Both methods reject with a `UserError` that names the variable when the provider has no credentials. */
   lease(request: LeaseRequest): Promise<Lease>;
   close(): Promise<void>;
 }
@@ -26,6 +28,7 @@ export interface LeaseRequest {
   onUsage(usage: Usage, call?: ModelCall): void;
   /** Called as a reply streams in. Pings do not count, since a stalled provider may send them too. */
   onProgress?(): void;
+  /** Also for a reply with a good status that holds an error, a refusal or no answer. */
   onError?(error: ProviderError, call: ModelCall): void;
 }
 

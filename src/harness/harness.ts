@@ -37,6 +37,8 @@ export type AgentEvent =
 export interface Usage extends Tokens {
   costUsd: number | null;
   modelId: string;
+  /** The price list lacks the model, so `costUsd` rests on a cautious price. */
+  estimated?: boolean;
   /** The answer came from the record, so `costUsd` is what it cost when it was recorded, and nothing was paid now. */
   replayed?: boolean;
   /** Set for calls of the main conversation: all of its input and output, and the model's window where known. */

@@ -1,6 +1,7 @@
 import type { Secrets } from "../gate/secrets.js";
-import { credentialProblem, KNOWN_PROVIDERS, keyVariables } from "../hank/credentials.js";
+import { keyVariables, unprefixed } from "../hank/credentials.js";
 import { codonsOf, type Hank, type Model } from "../hank/hank.js";
+import { KNOWN_PROVIDERS } from "../hank/providers.js";
 import type { Environment, Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import { claudeCode } from "./claude/claude.js";
@@ -25,7 +26,7 @@ export interface Harnesses {
   harnessFor(model: Model): Harness;
   gateway: Gateway;
   /** Checks every codon's credentials and installs the programs that the hank needs, before anything is spent. */
-  prepare(signal?: AbortSignal): Promise<void>;
+  prepare(signal?: AbortSignal): Promise<{ warnings: string[] }>;
   close(): Promise<void>;
 }
 
@@ -34,7 +35,7 @@ export function openHarnesses({ hank, host, rehearse, secrets, notify }: Harness
   const { models } = hank;
   for (const key of modelKeys(hank, host.env)) secrets.add(key);
 
-  const gateway = createGateway(hank, host.env);
+  const gateway = createGateway(hank, host.env, secrets);
   const options = { host, notify, models, retries: retriesIn(host.env) };
   const programs = { claude: claudeCode(options), pi: pi(options) };
   return {
@@ -42,13 +43,14 @@ export function openHarnesses({ hank, host, rehearse, secrets, notify }: Harness
     harnessFor: ({ harness }) =>
       rehearse ? rehearsalHarness(secrets) : liveHarness({ program: programs[harness], gateway, secrets, models }),
     async prepare(signal) {
-      if (rehearse) return;
+      if (rehearse) return { warnings: [] };
+      const warnings = new Set<string>();
       for (const { model, env: codonEnv } of codons) {
-        const problem = credentialProblem(model, host.env, { kind: "agent", codonEnv });
-        if (problem) throw new UserError(problem.message, problem.remedy);
+        for (const warning of await gateway.logIn(model, { kind: "agent", codonEnv })) warnings.add(warning);
       }
       const needed = new Set(codons.map(({ model }) => programs[model.harness]));
       await Promise.all([...needed].map((program) => program.locate(signal)));
+      return { warnings: [...warnings] };
     },
     close: gateway.close,
   };
@@ -61,7 +63,7 @@ function modelKeys(hank: Hank, env: Environment): string[] {
   const names = new Set([...providers].flatMap(keyVariables));
   return [env, ...codons.map((codon) => codon.env)]
     .flatMap((variables) => Object.entries(variables))
-    .flatMap(([name, value]) => (value && names.has(name.replace(/^HANKWEAVE_(SENTINEL_)?/, "")) ? value.trim() : []));
+    .flatMap(([name, value]) => (value && names.has(unprefixed(name)) ? value.trim() : []));
 }
 
 function retriesIn({ HANK_MODEL_RETRIES: written }: Environment): number | undefined {

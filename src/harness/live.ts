@@ -149,7 +149,7 @@ function loopbackUnproxied(env: Record<string, string>): Record<string, string> 
 
 function behindProxy(watch: Watch): (report: Report) => void {
   return (report) => {
-    if (report.type !== "call" && report.type !== "retrying") watch.hear(report);
+    if (report.type !== "call") watch.hear(report);
   };
 }
 
@@ -166,8 +166,6 @@ function withoutProxy(
       const usage = { ...report.tokens, modelId: report.modelId ?? splitEffort(provider, id, models).id };
       watch.count({ ...usage, costUsd: price(usage) }, report.isMain);
       replyEnded ||= report.isMain;
-    } else if (report.type === "retrying") {
-      watch.noteError(report.error);
     } else {
       watch.hear(report);
       toolEnded ||= report.type === "tool-result";

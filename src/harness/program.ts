@@ -60,7 +60,6 @@ export type Report =
   | Exclude<AgentEvent, { type: "usage" }>
   /** The program's own count of a call. It is used only where the proxy is not. */
   | { type: "call"; tokens: Tokens; isMain: boolean; modelId?: string }
-  | { type: "retrying"; error: ProviderError }
   | ({ type: "compacted"; byItself: boolean } & Compaction)
   /** The last of these stands. */
   | { type: "succeeded"; finalMessage?: string }

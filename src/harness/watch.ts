@@ -18,6 +18,7 @@ export class Watch {
   /** Why we ended the turn, or refused its calls. */
   private imposed?: Ending;
   private providerError?: ProviderError;
+  private wasAnswered = false;
   private outcome?: Extract<Report, { type: "succeeded" | "errored" }>;
   private compactedByItself = false;
   private compaction?: Compaction;
@@ -68,18 +69,19 @@ export class Watch {
     const { contextWindow } = this;
     const inConversation = isMain && this.job.kind === "prompt";
     if (inConversation && contextWindow) this.contextShare = contextTokens / contextWindow;
+    this.wasAnswered ||= isMain;
     this.noteProgress();
     this.turn.onEvent({ type: "usage", ...usage, ...(inConversation && { contextTokens, contextWindow }) });
   }
 
-  /** Claude Code would retry even a rejected key, for minutes. */
+  /** Claude Code would retry even a rejected key, for minutes, and may put a declined call to another model. */
   noteError(error: ProviderError): void {
     this.providerError = error;
     const failure = failureOf(error, this.turn.run.codon.model);
-    if (failure.fatal) this.fail(failure);
+    if (failure.fatal || error.declined) this.fail(failure);
   }
 
-  hear(report: Exclude<Report, { type: "call" | "retrying" }>): void {
+  hear(report: Exclude<Report, { type: "call" }>): void {
     switch (report.type) {
       case "session":
         if (!this.hasSession) this.turn.onEvent(report);
@@ -88,6 +90,7 @@ export class Watch {
       case "action":
         if (report.toolUseId) this.runningTools.set(report.toolUseId, report.toolName ?? "");
         this.outcome = undefined;
+        this.wasAnswered = true;
         this.turn.onEvent(report);
         break;
       case "tool-result": {
@@ -141,18 +144,23 @@ export class Watch {
   /** The exit code says little: Pi exits 0 after an API error, and Claude Code after an interrupt. */
   private ending(exit: Exit, stderr: string): Ending {
     const { outcome, turn, program } = this;
-    if (this.job.kind === "compact" ? this.compaction : outcome?.type === "succeeded") return { ending: "done" };
+    // A program may report success after a refusal, or after a reply that was no answer.
+    const hadFault = this.providerError !== undefined && this.providerError.status === undefined;
+    const succeeded = outcome?.type === "succeeded" && this.wasAnswered && !hadFault;
+    if (this.job.kind === "compact" ? this.compaction : succeeded) return { ending: "done" };
     if (turn.signal.aborted) return { ending: "stopped" };
     if (this.imposed) return this.imposed;
 
-    if (outcome?.type === "errored") {
-      const error = this.providerError ?? outcome.error;
+    const errored = outcome?.type === "errored" ? outcome : undefined;
+    const error = outcome && (this.providerError ?? errored?.error);
+    if (error) {
       // Claude Code refuses a nearly full conversation by itself, before the proxy could.
-      if (outcome.overflow || isOverflow(error)) return { ending: this.contextIsHigh ? "context-high" : "overflow" };
+      if (errored?.overflow || isOverflow(error)) return { ending: this.contextIsHigh ? "context-high" : "overflow" };
       return { ending: "failed", failure: failureOf(error, turn.run.codon.model) };
     }
-    const missing = this.job.kind === "compact" ? "compacting the conversation" : "a result";
-    const complaint = quoteOutput(outcome?.finalMessage ?? stderr);
+    const missing =
+      this.job.kind === "compact" ? "compacting the conversation" : outcome ? "an answer from the model" : "a result";
+    const complaint = quoteOutput((outcome?.type === "succeeded" ? outcome.finalMessage : undefined) ?? stderr);
     const message = `${program.title} ${describeExit(exit)} without ${missing}${complaint}`;
     return { ending: "failed", failure: { type: "api-error", retriable: this.hasSession, message } };
   }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CodonRun } from "../hank/codon-run.js";
-import { hasOtherUses, isModelCredential, keyVariables, providerNamed } from "../hank/credentials.js";
+import { hasOtherUses, isModelCredential, proxyOnlyVariables } from "../hank/credentials.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import type { Environment } from "../host.js";
 import type { Layout } from "../layout.js";
@@ -117,14 +117,11 @@ export function codonEnvironments(
   });
 }
 
-/** The keys and base URLs of this hank's own models, which only the key proxy and the harness may hold. */
+/** The keys, base URLs and headers of this hank's own models, which only the key proxy and the harness may hold. */
 function modelVariables(hank: Hank): Set<string> {
   const models = codonsOf(hank).flatMap((codon) => [
     codon.model,
     ...codon.sentinels.flatMap(({ model }) => model ?? []),
   ]);
-  const providers = new Set(models.map(({ provider }) => provider));
-  return new Set(
-    [...providers].flatMap((name) => keyVariables(name).concat(providerNamed(name).endpoint?.variable ?? [])),
-  );
+  return new Set(models.flatMap(({ provider }) => proxyOnlyVariables(provider)));
 }

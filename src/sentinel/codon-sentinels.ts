@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { EventType, Failure, HankEvent } from "../events.js";
 import { wholeWords } from "../gate/log.js";
 import { redactJson } from "../gate/secrets.js";
-import { credentialProblem } from "../hank/credentials.js";
+import { credentialProblem } from "../hank/access.js";
 import type { Sentinel } from "../hank/hank.js";
 import { messageOf, UserError } from "../user-error.js";
 import { createEvaluator, type Evaluator } from "./evaluator.js";

@@ -1,8 +1,7 @@
-import { APICallError, generateText, jsonSchema, type LanguageModelUsage, Output, RetryError } from "ai";
+import { APICallError, generateText, jsonSchema, Output, RetryError } from "ai";
 import { splitEffort } from "../hank/catalogue.js";
 import type { Model, ModelDefinition, Sentinel } from "../hank/hank.js";
 import type { Gateway } from "../harness/gateway.js";
-import type { Usage } from "../harness/harness.js";
 import { messageOf } from "../user-error.js";
 import type { Message } from "./history.js";
 import { connect } from "./providers.js";
@@ -58,10 +57,6 @@ export async function openModel(options: ModelOptions): Promise<ModelClient> {
         output,
         abortSignal: signal,
         timeout: CALL_TIME_MS,
-        // This is heard even where the reply then proves unreadable, which is paid for all the same.
-        onStepFinish({ usage }) {
-          if (!lease.proxied) onUsage({ ...usageOf(usage, id), costUsd: lease.price(usageOf(usage, id)) });
-        },
       });
       if (sentinel.structuredOutput && result.finishReason === "length") {
         throw new Error(`the reply was cut off at llmParams.maxOutputTokens (${sentinel.llmParams.maxOutputTokens})`);
@@ -93,17 +88,4 @@ function outputOf({ structuredOutput }: Sentinel, schema: object = {}): Output.O
   if (structuredOutput.output === "enum") return Output.choice({ ...naming, options: structuredOutput.enumValues });
   if (structuredOutput.output === "array") return Output.array({ ...naming, element: jsonSchema(schema) });
   return Output.object({ ...naming, schema: jsonSchema(schema) });
-}
-
-function usageOf(
-  { inputTokens, inputTokenDetails, outputTokens }: LanguageModelUsage,
-  modelId: string,
-): Omit<Usage, "costUsd"> {
-  return {
-    modelId,
-    inputTokens: inputTokenDetails.noCacheTokens ?? inputTokens ?? 0,
-    outputTokens: outputTokens ?? 0,
-    cacheCreationTokens: inputTokenDetails.cacheWriteTokens ?? 0,
-    cacheReadTokens: inputTokenDetails.cacheReadTokens ?? 0,
-  };
 }

@@ -12,7 +12,12 @@ export interface Connection {
 
 /** A client for the model behind a lease. Each provider's package is loaded only when a sentinel names it. */
 export async function connect(model: Model, id: string, effort: string | undefined, lease: Lease): Promise<Connection> {
-  if (!lease.proxied) return connectDirectly(model, id, lease.credentials);
+  if (!lease.proxied || (model.provider === "google-vertex" && model.harness === "claude")) {
+    throw new UserError(
+      `sentinels cannot call ${model.written}`,
+      "use anthropic, openai, google, amazon-bedrock, azure, Gemini on google-vertex, or an OpenAI-compatible server",
+    );
+  }
   const at = (version: string): { baseURL: string; apiKey: string } => ({
     baseURL: lease.baseUrl + version,
     apiKey: lease.token,
@@ -22,11 +27,19 @@ export async function connect(model: Model, id: string, effort: string | undefin
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       return { model: createAnthropic(at("/v1"))(id) };
     }
-    case "google": {
-      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-      return { model: createGoogleGenerativeAI(at("/v1beta"))(id) };
+    case "amazon-bedrock": {
+      const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
+      return { model: createAmazonBedrock(at(""))(id) };
     }
-    case "openai": {
+    case "google":
+    case "google-vertex": {
+      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+      return {
+        model: createGoogleGenerativeAI(at(model.provider === "google" ? "/v1beta" : "/v1/publishers/google"))(id),
+      };
+    }
+    case "openai":
+    case "azure": {
       const { createOpenAI } = await import("@ai-sdk/openai");
       // Strict mode refuses a schema with an optional field. We check the reply ourselves.
       const openai = { strictJsonSchema: false, store: false, reasoningEffort: effort ?? null };
@@ -42,24 +55,4 @@ export async function connect(model: Model, id: string, effort: string | undefin
       return { model: provider(id), providerOptions, needsSchemaInPrompt: true };
     }
   }
-}
-
-async function connectDirectly(model: Model, id: string, credentials: Record<string, string>): Promise<Connection> {
-  if (model.provider !== "amazon-bedrock") {
-    throw new UserError(
-      `sentinels cannot call ${model.provider}`,
-      "use anthropic, openai, google, amazon-bedrock or a provider with an OpenAI-compatible API",
-    );
-  }
-  const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
-  const bedrock = createAmazonBedrock({
-    region: credentials.AWS_REGION ?? "us-east-1",
-    baseURL: credentials.AWS_ENDPOINT_URL_BEDROCK_RUNTIME,
-    // An empty key keeps the client from looking for one in our own environment.
-    apiKey: credentials.AWS_BEARER_TOKEN_BEDROCK ?? "",
-    accessKeyId: credentials.AWS_ACCESS_KEY_ID,
-    secretAccessKey: credentials.AWS_SECRET_ACCESS_KEY,
-    sessionToken: credentials.AWS_SESSION_TOKEN,
-  });
-  return { model: bedrock(id) };
 }

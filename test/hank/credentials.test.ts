@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { credentialProblem, credentialValue, isModelCredential } from "../../src/hank/credentials.js";
+import { credentialProblem } from "../../src/hank/access.js";
+import { credentialValue, isModelCredential } from "../../src/hank/credentials.js";
 
 const problem = (provider: string, env: Record<string, string>) =>
   credentialProblem({ written: `${provider}/m`, harness: "pi", provider, id: "m" }, env)?.message;
@@ -16,7 +17,7 @@ test.each([
 test.each([
   ["anthropic", { ANTHROPIC_API_KEY: " " }, "needs ANTHROPIC_API_KEY; it is not set"],
   ["anthropic", { ANTHROPIC_API_KEY: "k", HANKWEAVE_ANTHROPIC_API_KEY: "unset" }, "it is not set"],
-  ["anthropic", { CLAUDE_CODE_OAUTH_TOKEN: "t" }, "CLAUDE_CODE_OAUTH_TOKEN is set, but"],
+  ["anthropic", { CLAUDE_CODE_OAUTH_TOKEN: "t" }, "CLAUDE_CODE_OAUTH_TOKEN is set, but is refused: the terms"],
   ["anthropic", { ANTHROPIC_API_KEY: "sk-ant-oat01-made-up" }, "OAuth"],
   ["anthropic", { ANTHROPIC_API_KEY: "Bearer k" }, "holds a space"],
   ["google", { GOOGLE_API_KEY: "k" }, "needs GEMINI_API_KEY; GOOGLE_API_KEY is set"],

@@ -239,10 +239,10 @@ for (const { title, model, missing } of PROGRAMS) {
         { id: "anthropic/house-1", cost: { input: 10, output: 20 }, limit: { context: 90_000, output: 4000 } },
       ];
       const priced = await stage(model.replace("claude-haiku-4-5", "house-1"), undefined, { hank: { models } });
-      const unpriced = await stage(model.replace("claude-haiku-4-5", "claude-haiku"));
+      const unpriced = await stage(model.replace("claude-haiku-4-5", "house-2"));
       await Promise.all([priced.run("Hello."), unpriced.run("Hello.")]);
       expect(priced.heard("usage")).toMatchObject([{ modelId: "house-1", costUsd: 0.012, contextWindow: 90_000 }]);
-      expect(unpriced.heard("usage")).toMatchObject([{ modelId: "claude-haiku", costUsd: null, inputTokens: 1000 }]);
+      expect(unpriced.heard("usage")).toMatchObject([{ modelId: "house-2", costUsd: null, inputTokens: 1000 }]);
     });
   });
 }

@@ -38,14 +38,16 @@ describe("before anything is spent", () => {
 
 describe("a program that misbehaves", () => {
   const INIT = `echo '{"type":"system","subtype":"init","session_id":"s"}'`;
-  const SUCCESS = `echo '{"type":"result","subtype":"success","is_error":false,"result":"Fine."}'`;
+  const RESULT = `echo '{"type":"result","subtype":"success","is_error":false,"result":"Fine."}'`;
+  const SUCCESS = `echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Fine."}]}}'; ${RESULT}`;
   const playing = (text: string) =>
     stage(MODEL, undefined, { env: { HANK_CLAUDE_PATH: script(`#!/bin/sh\n${text}`) } });
 
   test.each([
     ["exits 0 with no result", `${INIT}; echo not JSON`, true, "exited with code 0 without a result"],
     ["dies before a session opens", "echo 'bad flag' >&2; exit 2", false, "code 2 without a result: bad flag"],
-    ["exits 0 with an error", SUCCESS.replace("false", "true").replace("Fine.", "API Error: 500 oops"), true, "oops"],
+    ["claims a success that no model had a part in", `${INIT}; ${RESULT}`, true, "without an answer from the model"],
+    ["exits 0 with an error", RESULT.replace("false", "true").replace("Fine.", "API Error: 500 oops"), true, "oops"],
   ])("fails if it %s", async (_, text, retriable, message) => {
     const { run } = await playing(text);
     const failure = { retriable, message: expect.stringContaining(message) };

@@ -86,7 +86,7 @@ for (const [prefix, missing] of [
   ["", noClaude],
   ["pi/", noPi],
 ] as const) {
-  describe.skipIf(missing)(`${prefix}amazon-bedrock, which the proxy does not cover`, () => {
+  describe.skipIf(missing)(`${prefix}amazon-bedrock`, () => {
     const id = "us.anthropic.claude-haiku-4-5-20251001-v1:0";
 
     async function onBedrock(script?: Script, key?: string) {
@@ -95,14 +95,16 @@ for (const [prefix, missing] of [
       return { ...(await stage(`${prefix}amazon-bedrock/${id}`, undefined, { env })), aws };
     }
 
-    test("is counted from the program's events, and stopped between calls", async () => {
+    test("is counted by the proxy, and stopped between calls", async () => {
       const agent = steps({ bash: "true" }, { bash: "echo $((6*7))", usage: { input: 160_000 } }, { stall: "headers" });
       // Claude Code starts by trying which models the account may use.
       const { run, compact, aws, heard } = await onBedrock((request) => (request.stream ? agent(request) : "."));
       const { ending, conversation } = await run("Go.", { stopAtContextShare: 0.75 });
       expect(ending).toBe("context-high");
       expect(aws.requests.find(({ stream }) => stream)?.model).toBe(id);
-      expect(heard("usage").map(({ costUsd }) => costUsd?.toFixed(5))).toEqual(["0.00165", "0.17655"]);
+      const inConversation = heard("usage").filter(({ contextTokens }) => contextTokens);
+      expect(heard("usage")).toHaveLength(aws.requests.length);
+      expect(inConversation.map(({ costUsd }) => costUsd?.toFixed(5))).toEqual(["0.00165", "0.17655"]);
 
       expect((await compact(conversation)).ending).toBe("done");
       expect(aws.requests.at(-1)?.text).toContain("$((6*7))");

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Environment } from "../../host.js";
-import { credentialProblem } from "../credentials.js";
+import { credentialProblem } from "../access.js";
 import type { Finding } from "../diagnostic.js";
 import type { Draft } from "../draft.js";
 import { quote } from "../wording.js";

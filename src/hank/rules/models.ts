@@ -1,8 +1,8 @@
 import { lookUpModel } from "../catalogue.js";
-import { KNOWN_PROVIDERS } from "../credentials.js";
 import type { Finding } from "../diagnostic.js";
 import { type Draft, declaredProviders } from "../draft.js";
 import { resolveModel } from "../models.js";
+import { KNOWN_PROVIDERS } from "../providers.js";
 import type { Place } from "../source.js";
 import { quote } from "../wording.js";
 

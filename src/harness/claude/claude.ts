@@ -6,6 +6,7 @@ import type { Lease, ModelCall } from "../gateway.js";
 import type { Turn } from "../harness.js";
 import { installed, shared, supplied } from "../install.js";
 import type { AgentProgram, Invocation, Job, ProgramOptions, Session } from "../program.js";
+import { leaseVariables } from "../proxy/variables.js";
 import { claudeTools } from "../tools.js";
 import versions from "../versions.json" with { type: "json" };
 import { createReader } from "./events.js";
@@ -88,7 +89,7 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
     ],
     env: {
       ...QUIET,
-      ...access(lease, id),
+      ...access(codon.model.provider, lease, id),
       CLAUDE_CONFIG_DIR: join(session.dir, "config"),
       CLAUDE_CODE_TMPDIR: session.dir,
       DISABLE_AUTO_COMPACT: codon.autoCompact ? "0" : "1",
@@ -101,17 +102,26 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
   };
 }
 
-function access(lease: Lease, modelId: string): Record<string, string> {
-  if (lease.proxied) return { ANTHROPIC_BASE_URL: lease.baseUrl, ANTHROPIC_API_KEY: lease.token };
-  const endpoint = lease.credentials.AWS_ENDPOINT_URL_BEDROCK_RUNTIME;
+function access(provider: string, lease: Lease, modelId: string): Record<string, string> {
+  const variables = leaseVariables(provider, lease);
+  if (!lease.proxied || provider === "anthropic") return variables;
+  const cloud: Record<string, string> =
+    provider === "amazon-bedrock"
+      ? { CLAUDE_CODE_USE_BEDROCK: "1", ANTHROPIC_BEDROCK_BASE_URL: lease.baseUrl }
+      : {
+          CLAUDE_CODE_USE_VERTEX: "1",
+          CLAUDE_CODE_SKIP_VERTEX_AUTH: "1",
+          ANTHROPIC_AUTH_TOKEN: lease.token,
+          ANTHROPIC_VERTEX_BASE_URL: `${lease.baseUrl}/v1`,
+          // The proxy puts the real project and location in their place.
+          ANTHROPIC_VERTEX_PROJECT_ID: "hank",
+        };
   return {
-    ...lease.credentials,
-    ...(endpoint && { ANTHROPIC_BEDROCK_BASE_URL: endpoint }),
-    CLAUDE_CODE_USE_BEDROCK: "1",
-    // Subagents keep to the codon's model, because we price the closing totals as that model's.
+    ...variables,
+    ...cloud,
+    // A cloud's account may have been granted only the codon's model, so subagents keep to it.
     ANTHROPIC_DEFAULT_HAIKU_MODEL: modelId,
     ANTHROPIC_DEFAULT_SONNET_MODEL: modelId,
     ANTHROPIC_DEFAULT_OPUS_MODEL: modelId,
-    AWS_EC2_METADATA_DISABLED: "true",
   };
 }

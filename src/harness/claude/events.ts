@@ -1,8 +1,6 @@
-import type { Tokens } from "../../events.js";
 import { type Content, textOf } from "../content.js";
 import type { JsonObject } from "../output.js";
 import type { Report } from "../program.js";
-import { TOKENS_IN } from "../proxy/meter.js";
 
 type Block =
   | { type: "text"; text: string }
@@ -14,8 +12,6 @@ interface SystemEvent {
   type: "system";
   subtype: string;
   session_id: string;
-  error?: string;
-  error_status?: number | null;
   compact_error?: string;
   compact_metadata?: { trigger: string; pre_tokens?: number; post_tokens?: number };
 }
@@ -28,56 +24,16 @@ interface ResultEvent {
   errors?: string[];
   terminal_reason?: string;
   api_error_status?: number | null;
-  model_usage_since_last_result?: Record<string, Partial<Record<(typeof TOTALS)[keyof Tokens], number>>>;
-}
-
-interface StreamEvent {
-  type: "stream_event";
-  parent_tool_use_id: string | null;
-  event: { type: string; message?: { usage?: JsonObject }; usage?: JsonObject };
 }
 
 type ClaudeEvent =
-  | SystemEvent
-  | ResultEvent
-  | StreamEvent
-  | { type: "assistant" | "user"; message?: { model?: string; content?: string | Block[] } };
+  SystemEvent | ResultEvent | { type: "assistant" | "user"; message?: { model?: string; content?: string | Block[] } };
 
-const TOTALS = {
-  inputTokens: "inputTokens",
-  outputTokens: "outputTokens",
-  cacheReadTokens: "cacheReadInputTokens",
-  cacheCreationTokens: "cacheCreationInputTokens",
-} as const;
-const KINDS = Object.keys(TOTALS) as (keyof Tokens)[];
 const OVERFLOWS = new Set(["prompt_too_long", "blocking_limit"]);
 
 /** Translates Claude Code's `stream-json` events. */
 export function createReader(): (event: JsonObject) => Iterable<Report> {
-  const counted = TOKENS_IN.anthropic({});
-  let opening: JsonObject = {};
   let compactError: string | undefined;
-
-  function* calls({ event, parent_tool_use_id }: StreamEvent): Generator<Report> {
-    if (parent_tool_use_id) return;
-    if (event.type === "message_start") opening = event.message?.usage ?? {};
-    if (event.type !== "message_delta") return;
-    const closing = Object.entries(event.usage ?? {}).filter(([, value]) => value);
-    const tokens = TOKENS_IN.anthropic({ ...opening, ...Object.fromEntries(closing) });
-    for (const kind of KINDS) counted[kind] += tokens[kind];
-    yield { type: "call", tokens, isMain: true };
-  }
-
-  /** The calls of subagents and of compaction show only in the closing totals. */
-  function* otherCalls(result: ResultEvent): Generator<Report> {
-    const totals = Object.values(result.model_usage_since_last_result ?? {});
-    const tokens = TOKENS_IN.anthropic({});
-    for (const kind of KINDS) {
-      tokens[kind] = Math.max(0, totals.reduce((sum, model) => sum + (model[TOTALS[kind]] ?? 0), 0) - counted[kind]);
-      counted[kind] = 0;
-    }
-    if (KINDS.some((kind) => tokens[kind] > 0)) yield { type: "call", tokens, isMain: false };
-  }
 
   return function* (raw) {
     const event = raw as unknown as ClaudeEvent;
@@ -85,9 +41,6 @@ export function createReader(): (event: JsonObject) => Iterable<Report> {
       case "system":
         compactError = event.compact_error ?? compactError;
         yield* system(event);
-        break;
-      case "stream_event":
-        yield* calls(event);
         break;
       case "assistant":
       case "user": {
@@ -97,7 +50,6 @@ export function createReader(): (event: JsonObject) => Iterable<Report> {
         break;
       }
       case "result":
-        yield* otherCalls(event);
         yield outcome(event, compactError);
     }
   };
@@ -105,9 +57,6 @@ export function createReader(): (event: JsonObject) => Iterable<Report> {
 
 function* system(event: SystemEvent): Generator<Report> {
   if (event.subtype === "init") yield { type: "session", sessionId: event.session_id };
-  if (event.subtype === "api_retry") {
-    yield { type: "retrying", error: { status: event.error_status ?? undefined, text: event.error ?? "" } };
-  }
   if (event.subtype === "compact_boundary") {
     const { trigger, pre_tokens, post_tokens } = event.compact_metadata ?? {};
     yield { type: "compacted", byItself: trigger !== "manual", tokensBefore: pre_tokens, tokensAfter: post_tokens };

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { splitEffort } from "../../hank/catalogue.js";
-import { KNOWN_PROVIDERS, providerNamed } from "../../hank/credentials.js";
+import { KNOWN_PROVIDERS, providerNamed } from "../../hank/providers.js";
 import { UserError } from "../../user-error.js";
 import type { Lease } from "../gateway.js";
 import type { Turn } from "../harness.js";
@@ -9,7 +9,7 @@ import { shared } from "../install.js";
 import { describeExit, linesOf, parseObject, tailOf } from "../output.js";
 import type { AgentProgram, Executable, Invocation, Job, ProgramOptions, Session } from "../program.js";
 import { withoutVersion } from "../proxy/endpoints.js";
-import { credentialsOf } from "../proxy/proxy.js";
+import { leaseVariables } from "../proxy/variables.js";
 import { piTools } from "../tools.js";
 import { readPiEvent } from "./events.js";
 import { locatePi } from "./locate.js";
@@ -22,8 +22,8 @@ const SEALED = [
 ];
 /** Marks Pi's own calls, as against those of its shell commands. The proxy does not pass it on. */
 const MARK = "x-hank-agent";
-/** Gateways in front of Bedrock seldom speak HTTP/2, and only the credentials that we checked may be used. */
-const BEDROCK = { AWS_BEDROCK_FORCE_HTTP1: "1", AWS_EC2_METADATA_DISABLED: "true" };
+/** The proxy does not speak HTTP/2. */
+const BEDROCK = { AWS_BEDROCK_FORCE_HTTP1: "1" };
 const PATIENT_SECONDS = 300;
 const LISTING_TIMEOUT_MS = 120_000;
 
@@ -34,7 +34,7 @@ export function pi(options: ProgramOptions): AgentProgram {
   async function modelOf(turn: Turn, session: Session): Promise<PiModel> {
     const { provider, id } = turn.run.codon.model;
     let known = KNOWN_PROVIDERS.includes(provider) ? catalogues.get(provider) : [];
-    known ??= await listModels(await locate(turn.signal), turn, session, options);
+    known ??= await listModels(await locate(turn.signal), turn, session);
     catalogues.set(provider, known);
     const name = known.some((model) => model.id === id) ? id : splitEffort(provider, id, options.models).id;
     return piModelFor(provider, name, known, options.models);
@@ -58,20 +58,17 @@ export function pi(options: ProgramOptions): AgentProgram {
       writeFileSync(join(config, "models.json"), JSON.stringify({ providers: providersFor(model, lease) }));
       writeFileSync(join(config, "settings.json"), JSON.stringify(settingsFor(job, turn, options)));
       const args = [...SEALED, "--agent-dir", config, ...modelArgs(model, turn), ...sessionArgs(session)];
-      return invocation(job, args, access(model.provider, lease));
+      const env = { ...leaseVariables(model.provider, lease), ...(model.provider === "amazon-bedrock" && BEDROCK) };
+      return invocation(job, args, env);
     },
   };
 }
 
 /** Asks Pi for a provider's models. It lists them only if a key is set, so it gets a dummy. */
-async function listModels(
-  executable: Executable,
-  turn: Turn,
-  session: Session,
-  { host }: ProgramOptions,
-): Promise<PiModel[]> {
-  const { model, env: codonEnv } = turn.run.codon;
-  const names = Object.keys(credentialsOf(model.provider, host.env, { kind: "agent", codonEnv }));
+async function listModels(executable: Executable, turn: Turn, session: Session): Promise<PiModel[]> {
+  const { model } = turn.run.codon;
+  const { logins, settings } = providerNamed(model.provider);
+  const names = [...(logins[0]?.needs ?? []), ...settings.flat()];
   const child = turn.launch({
     ...executable,
     args: [...executable.args, ...SEALED, "--agent-dir", join(session.dir, "listing"), "--mode", "rpc", "--no-session"],
@@ -97,7 +94,7 @@ async function listModels(
 function providersFor({ provider, ...model }: PiModel, lease: Lease): object {
   if (!lease.proxied) return { [provider]: { models: [{ ...model, baseUrl: model.baseUrl || undefined }] } };
   const root = withoutVersion(providerNamed(provider).endpoint?.url ?? "");
-  const baseUrl = lease.baseUrl + (model.baseUrl?.startsWith(root) ? model.baseUrl.slice(root.length) : "");
+  const baseUrl = lease.baseUrl + (root && model.baseUrl?.startsWith(root) ? model.baseUrl.slice(root.length) : "");
   return { [provider]: { baseUrl, apiKey: lease.token, headers: { [MARK]: "pi" }, models: [{ ...model, baseUrl }] } };
 }
 
@@ -126,14 +123,6 @@ function sessionArgs({ id, dir, parentFile, systemPromptFile }: Session): string
     ...(parentFile ? ["--fork", parentFile] : []),
     ...(systemPromptFile ? ["--append-system-prompt", systemPromptFile] : []),
   ];
-}
-
-/** Under the usual names, so that a shell command which calls the model goes through the proxy too. */
-function access(provider: string, lease: Lease): Record<string, string> {
-  if (!lease.proxied) return { ...lease.credentials, ...(provider === "amazon-bedrock" && BEDROCK) };
-  const { keys, endpoint: { variable = "", url = "" } = {} } = providerNamed(provider);
-  const version = url.slice(withoutVersion(url).length);
-  return { ...Object.fromEntries(keys.flat().map((name) => [name, lease.token])), [variable]: lease.baseUrl + version };
 }
 
 function invocation(job: Job, args: string[], env: Record<string, string>): Invocation {

@@ -1,7 +1,9 @@
 import { createParser } from "eventsource-parser";
 import type { Tokens } from "../../events.js";
+import type { ProviderError } from "../failure.js";
 import { type JsonObject, parseObject } from "../output.js";
 import type { Api } from "./endpoints.js";
+import { at, faultIn } from "./reply-faults.js";
 
 /** Reads what one call used from its reply, as the reply passes. */
 export interface Meter {
@@ -9,33 +11,40 @@ export interface Meter {
   feed(chunk: Uint8Array): boolean;
   /** The stream's closing event has been fed, so the caller may go on without waiting for more. */
   readonly closed: boolean;
+  /** Some of the reply came from a model. It was not only an error, or a gateway's own page. */
+  isAnswer(): boolean;
   /** Where the provider has given no count, because the reply was cut short, this estimates one. */
   tokens(): Tokens;
+  /** The error or refusal that the reply held, or that it was no model's reply at all. */
+  fault(): ProviderError | undefined;
 }
 
 const BYTES_PER_TOKEN = 4;
-const CLOSING = new Set(["message_stop", "response.completed", "response.incomplete", "response.failed"]);
-
-const at = (value: unknown, ...path: (string | number)[]): unknown =>
-  path.reduce<unknown>((inner, key) => (inner as JsonObject | null | undefined)?.[key], value);
+const CLOSING = new Set(["message_stop", "response.completed", "response.incomplete", "response.failed", "metadata"]);
 
 function count(usage: JsonObject, ...path: string[]): number {
   const value = at(usage, ...path);
   return typeof value === "number" && value > 0 ? value : 0;
 }
 
-/** Every protocol but Anthropic's counts cached tokens within the input. */
+/** Every protocol but Anthropic's and Bedrock's counts cached tokens within the input. */
 function split(allInput: number, cacheReadTokens: number, cacheCreationTokens: number, outputTokens: number): Tokens {
   const inputTokens = Math.max(0, allInput - cacheReadTokens - cacheCreationTokens);
   return { inputTokens, outputTokens, cacheReadTokens, cacheCreationTokens };
 }
 
-export const TOKENS_IN: Record<Api, (usage: JsonObject) => Tokens> = {
+const TOKENS_IN: Record<Api, (usage: JsonObject) => Tokens> = {
   anthropic: (usage) => ({
     inputTokens: count(usage, "input_tokens"),
     outputTokens: count(usage, "output_tokens"),
     cacheReadTokens: count(usage, "cache_read_input_tokens"),
     cacheCreationTokens: count(usage, "cache_creation_input_tokens"),
+  }),
+  converse: (usage) => ({
+    inputTokens: count(usage, "inputTokens"),
+    outputTokens: count(usage, "outputTokens"),
+    cacheReadTokens: count(usage, "cacheReadInputTokens"),
+    cacheCreationTokens: count(usage, "cacheWriteInputTokens"),
   }),
   chat: (usage) =>
     split(
@@ -75,8 +84,14 @@ export function createMeter(api: Api, isStream: boolean, requestBytes: number): 
   let body = "";
   let events = 0;
   let closed = false;
+  let answered = false;
+  let fault: ProviderError | undefined;
 
   function note(event: unknown): void {
+    const wrong = faultIn(event);
+    // A chat stream gives the words of a refusal piece by piece.
+    fault = wrong && fault?.declined ? { ...fault, text: fault.text + wrong.text } : (fault ?? wrong);
+    answered ||= event !== undefined && (!wrong || wrong.declined === true);
     const found = USAGE_PATHS.map((path) => at(event, ...path)).find(Boolean) ?? {};
     for (const [name, value] of Object.entries(found)) if (value) usage[name] = value;
   }
@@ -91,6 +106,11 @@ export function createMeter(api: Api, isStream: boolean, requestBytes: number): 
     },
   });
 
+  function noteBody(): void {
+    // Google streams one JSON array unless it is asked for events.
+    if (!answered && !fault) for (const event of [parseObject(body)].flat()) note(event);
+  }
+
   return {
     feed(chunk) {
       const text = decoder.decode(chunk, { stream: true });
@@ -102,15 +122,24 @@ export function createMeter(api: Api, isStream: boolean, requestBytes: number): 
     get closed() {
       return closed;
     },
+    isAnswer() {
+      noteBody();
+      return answered || Object.keys(usage).length > 0;
+    },
     tokens() {
-      // Google streams one JSON array unless it is asked for events.
-      for (const event of [parseObject(body)].flat()) note(event);
+      noteBody();
       const tokens = TOKENS_IN[api](usage);
       // A streamed event carries at least about one token.
       const output = isStream ? events : Math.ceil(body.length / BYTES_PER_TOKEN);
       if (Object.keys(usage).length === 0) return split(Math.ceil(requestBytes / BYTES_PER_TOKEN), 0, 0, output);
       const cutShort = api === "anthropic" && isStream && !closed;
       return cutShort ? { ...tokens, outputTokens: Math.max(tokens.outputTokens, output) } : tokens;
+    },
+    fault() {
+      noteBody();
+      return (
+        fault ?? (answered ? undefined : { text: `its reply held no answer: ${body.slice(0, 2000) || "it was empty"}` })
+      );
     },
   };
 }

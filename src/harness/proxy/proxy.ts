@@ -3,18 +3,27 @@ import { once, setMaxListeners } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Dispatcher } from "undici";
-import { costOf, lookUpModel, type Price } from "../../hank/catalogue.js";
-import { credentialProblem, credentialValue, type Holder, providerNamed } from "../../hank/credentials.js";
-import type { Hank } from "../../hank/hank.js";
+import { createSecrets, type Secrets, secretValues } from "../../gate/secrets.js";
+import { accessTo, type ProviderAccess } from "../../hank/access.js";
+import { accessWarnings } from "../../hank/access-warnings.js";
+import { cautiousPrice, costOf, lookUpModel, type Price } from "../../hank/catalogue.js";
+import { type Holder, keyVariables } from "../../hank/credentials.js";
+import type { Hank, Model } from "../../hank/hank.js";
 import type { Environment } from "../../host.js";
-import { UserError } from "../../user-error.js";
 import type { Gateway, Lease, LeaseRequest } from "../gateway.js";
-import { type Account, forward, KEY_HEADERS, refuse } from "./forward.js";
+import { KEY_HEADERS } from "./endpoints.js";
+import { type Account, forward, refuse } from "./forward.js";
+import type { Upstream } from "./upstream.js";
 
 /** The server starts with the first lease, so a run that calls no model opens no port. */
-export function createGateway(hank: Pick<Hank, "models" | "settings">, env: Environment): Gateway {
+export function createGateway(
+  hank: Pick<Hank, "models" | "settings">,
+  env: Environment,
+  secrets: Secrets = createSecrets(),
+): Gateway {
   const accounts = new Map<string, Account>();
   const releases = new Set<() => void>();
+  const upstreams = new Map<string, Promise<Upstream>>();
   let listening: Promise<Server> | undefined;
   let dispatcher: Promise<Dispatcher> | undefined;
 
@@ -32,43 +41,49 @@ export function createGateway(hank: Pick<Hank, "models" | "settings">, env: Envi
     return server;
   }
 
-  async function lease(request: LeaseRequest): Promise<Lease> {
-    const { model, holder } = request;
-    const problem = credentialProblem(model, env, holder);
-    if (problem) throw new UserError(problem.message, problem.remedy);
+  function accessFor(model: Model, holder: Holder): ProviderAccess {
+    const access = accessTo(model, env, holder, hank.settings.anthropicBaseUrl);
+    for (const secret of secretsIn(model, access)) secrets.add(secret);
+    return access;
+  }
 
-    const priceOf = (id: string): Price | undefined =>
-      lookUpModel(model.provider, id, hank.models)?.price ??
-      (id === model.id || model.id.replace(/-x?high$/, "") === id ? request.fallbackPrice : undefined);
-    const { endpoint, keys } = providerNamed(model.provider);
-    if (!endpoint) {
-      return {
-        proxied: false,
-        credentials: credentialsOf(model.provider, env, holder),
-        price: (usage) => costOf(usage, priceOf(usage.modelId)),
-        release: () => undefined,
-      };
+  /** Callers with the same settings share one login, and so its token. */
+  function upstreamFor({ provider }: Model, access: ProviderAccess): Promise<Upstream> {
+    const id = JSON.stringify([provider, access]);
+    dispatcher ??= import("./dispatcher.js").then(({ createDispatcher }) => createDispatcher(env));
+    const upstream =
+      upstreams.get(id) ??
+      Promise.all([import("./upstream.js"), dispatcher]).then(([{ createUpstream }, connections]) =>
+        createUpstream(provider, access, { env, secrets, dispatcher: connections }),
+      );
+    // It is not awaited yet: the client library loads while the agent program starts.
+    upstream.catch(() => undefined);
+    upstreams.set(id, upstream);
+    return upstream;
+  }
+
+  async function logIn(model: Model, holder: Holder): Promise<string[]> {
+    const access = accessFor(model, holder);
+    if (!["none", "key", "bearer", "aws"].includes(access.login)) await (await upstreamFor(model, access)).logIn();
+    return accessWarnings(model, access, env, holder);
+  }
+
+  async function lease(request: LeaseRequest): Promise<Lease> {
+    const { model, holder, answers } = request;
+    const access = answers?.replayOnly ? undefined : accessFor(model, holder);
+    const priceOf = (id: string): Price | undefined => priceFor(id, request, access, hank);
+    if (access && !access.base) {
+      const price: Extract<Lease, { proxied: false }>["price"] = (usage) => costOf(usage, priceOf(usage.modelId));
+      return { proxied: false, credentials: access.values, price, release: () => undefined };
     }
 
     listening ??= listen();
-    // Not awaited: the client library loads while the agent program starts.
-    dispatcher ??= import("./dispatcher.js").then(({ createDispatcher }) => createDispatcher(env));
-    dispatcher.catch(() => undefined);
+    const upstream = access && upstreamFor(model, access);
     const { port } = (await listening).address() as AddressInfo;
-
-    const setting = model.provider === "anthropic" ? hank.settings.anthropicBaseUrl : undefined;
-    const url = setting ?? credentialValue(endpoint.variable, env, holder) ?? endpoint.url ?? "";
     const token = `hank-${randomBytes(24).toString("hex")}`;
     const lifetime = new AbortController();
     setMaxListeners(0, lifetime.signal);
-    accounts.set(token, {
-      request,
-      key: credentialValue(keys[0]?.[0] ?? "", env, holder),
-      base: { url, variable: setting ? "anthropicBaseUrl" : endpoint.variable, defaultUrl: endpoint.url },
-      priceOf,
-      dispatcher,
-      released: lifetime.signal,
-    });
+    accounts.set(token, { request, upstream, priceOf, released: lifetime.signal });
     const release = (): void => {
       accounts.delete(token);
       releases.delete(release);
@@ -87,17 +102,32 @@ export function createGateway(hank: Pick<Hank, "models" | "settings">, env: Envi
     );
   }
 
-  return { lease, close };
+  return { logIn, lease, close };
 }
 
-/** The real variables of a provider that the proxy cannot cover: one set of keys, and its settings. */
-export function credentialsOf(provider: string, env: Environment, holder: Holder): Record<string, string> {
-  const { keys, settings } = providerNamed(provider);
-  const value = (name: string): string | undefined => credentialValue(name, env, holder);
-  const credentials: Record<string, string> = provider === "amazon-bedrock" ? { AWS_REGION: "us-east-1" } : {};
-  for (const name of [...(keys.find((names) => names.every(value)) ?? []), ...settings]) {
-    const found = value(name);
-    if (found) credentials[name] = found;
-  }
-  return credentials;
+/** A custom header, or a parameter of the base URL, is a secret by the same rule as a passed variable. */
+function secretsIn({ provider }: Model, { values, headers, base }: ProviderAccess): string[] {
+  const query = base ? [...new URL(base.url).searchParams] : [];
+  const named = [...Object.entries(headers), ...query].map(([name, value]) => [name.replaceAll("-", "_"), value]);
+  return [
+    ...keyVariables(provider).flatMap((name) => values[name] ?? []),
+    ...secretValues(Object.fromEntries(named)),
+    ...(base && new URL(base.url).password ? secretValues({ URL: base.url }) : []),
+  ];
+}
+
+function priceFor(
+  id: string,
+  { model, fallbackPrice }: LeaseRequest,
+  access: ProviderAccess | undefined,
+  { models }: Pick<Hank, "models">,
+): Price | undefined {
+  const isOwn = id === model.id || model.id.replace(/-x?high$/, "") === id;
+  // Behind another base URL, a name that is like none of the provider's may be a model on the user's own server.
+  const isAtProvider = access?.base?.isDefault ?? false;
+  return (
+    lookUpModel(model.provider, id, models)?.price ??
+    (isOwn ? fallbackPrice : undefined) ??
+    cautiousPrice(model.provider, id, isAtProvider)
+  );
 }
