@@ -1,10 +1,15 @@
-import { csvParseRows, tsvParseRows } from "d3-dsv";
+import { csvTable } from "./table-csv.js";
+import { jsonTables } from "./table-json.js";
 
-/** A CSV or JSON file as rows of text. `title` is the JSON key that held it. */
+/** Text as it is written in the file or, in JSON, a list or an inner table. */
+export type Cell = string | Cell[] | Table;
+
+/** Rows of a CSV or JSON file. `title` is the JSON key that held them. */
 export interface Table {
   title?: string;
-  columns: string[];
-  rows: string[][];
+  /** Absent for one JSON object, whose rows are then its keys and values. */
+  columns?: string[];
+  rows: Cell[][];
 }
 
 const MAX_COLUMNS = 100;
@@ -13,63 +18,38 @@ export function isMarkdown(path: string): boolean {
   return /\.(md|markdown)$/i.test(path);
 }
 
-/** The tables in a file. There are none if it is of another kind, does not parse, or has no tabular shape. */
-export function tablesIn(path: string, text: string): Table[] {
-  const extension = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase();
-  if (extension === "csv") return fromRows(csvParseRows(text));
-  if (extension === "tsv") return fromRows(tsvParseRows(text));
-  try {
-    if (extension === "json") return fromJson(JSON.parse(text));
-    if (extension !== "jsonl") return [];
-    const lines = text.split("\n").filter((line) => line.trim());
-    return fromJson(lines.map((line) => JSON.parse(line)));
-  } catch {
-    return [];
-  }
+/**
+ * The tables in a file. There are none if it is of another kind, or could be read in more than one way: plain text
+ * is then the view that cannot mislead. Of a file that `isCut`, the last row is left out, as it may be incomplete.
+ */
+export function tablesIn(path: string, text: string, isCut = false): Table[] {
+  const kind = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase();
+  if (kind === "csv" || kind === "tsv") return [csvTable(text, isCut, MAX_COLUMNS) ?? []].flat();
+  if (kind === "json") return jsonTables(text, MAX_COLUMNS);
+  if (kind !== "jsonl" && kind !== "ndjson") return [];
+  const lines = text.split(/[\r\n]/).slice(0, isCut ? -1 : undefined);
+  return jsonTables(`[${lines.filter((line) => line.trim())}]`, MAX_COLUMNS);
 }
 
-function fromRows(all: string[][]): Table[] {
-  const [header, ...rows] = all.filter((row) => row.some((cell) => cell !== ""));
-  if (!header) return [];
-  const width = rows.reduce((widest, row) => Math.max(widest, row.length), header.length);
-  if (width > MAX_COLUMNS) return [];
-  const padded = (row: string[]): string[] => Array.from({ length: width }, (_, index) => row[index] ?? "");
-  return [{ columns: padded(header), rows: rows.map(padded) }];
+/** Every word that a view of the cell shows, in order. */
+export function textOfCell(cell: Cell): string {
+  if (typeof cell === "string") return cell;
+  const parts = Array.isArray(cell) ? cell : [cell.title ?? [], cell.columns ?? [], cell.rows];
+  return parts.map(textOfCell).join(" ");
 }
 
-/** A list of records is one table. An object gives a table of its plain fields, and one for each list of records. */
-function fromJson(value: unknown): Table[] {
-  if (isRecordList(value)) return [fromRecords(value)];
-  if (!isRecord(value)) return [];
-  const entries = Object.entries(value);
-  const fields = entries.filter(([, field]) => !isRecordList(field)).map(([key, field]) => [key, cellText(field)]);
-  const lists = entries.flatMap(([title, field]) => (isRecordList(field) ? [fromRecords(field, title)] : []));
-  return [...(fields.length > 0 ? [{ columns: ["Field", "Value"], rows: fields }] : []), ...lists];
-}
+/** A cell as indented lines, for where tables cannot nest. */
+export function outlineOf(cell: Cell): string[] {
+  const under = (label: string, inner: Cell): string[] =>
+    typeof inner === "string"
+      ? [`${label} ${inner.replaceAll("\n", "\n  ")}`].flatMap((text) => text.split("\n"))
+      : [label, ...outlineOf(inner).map((line) => `  ${line}`)];
+  const item = (lines: string[]): string[] => lines.map((line, index) => (index === 0 ? `- ${line}` : `  ${line}`));
 
-function fromRecords(records: Record<string, unknown>[], title?: string): Table {
-  const columns = keysOf(records);
-  const cell = (record: Record<string, unknown>, key: string): string =>
-    Object.hasOwn(record, key) ? cellText(record[key]) : "";
-  return { title, columns, rows: records.map((record) => columns.map((key) => cell(record, key))) };
-}
-
-function cellText(value: unknown): string {
-  if (typeof value === "string") return value;
-  const isWordList = Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === "string");
-  return isWordList ? value.join(", ") : JSON.stringify(value);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function isRecordList(value: unknown): value is Record<string, unknown>[] {
-  if (!Array.isArray(value) || !value.every(isRecord)) return false;
-  const width = keysOf(value).length;
-  return width > 0 && width <= MAX_COLUMNS;
-}
-
-function keysOf(records: Record<string, unknown>[]): string[] {
-  return [...new Set(records.flatMap(Object.keys))];
+  if (typeof cell === "string") return cell.split("\n");
+  if (Array.isArray(cell)) return cell.flatMap((each) => item(outlineOf(each)));
+  const { title, columns, rows } = cell;
+  if (title !== undefined) return under(`${title}:`, { columns, rows });
+  if (!columns) return rows.flatMap(([key, value = ""]) => under(`${key}:`, value));
+  return rows.flatMap((row) => item(row.flatMap((value, index) => (value ? under(`${columns[index]}:`, value) : []))));
 }

@@ -2,7 +2,7 @@ import { extname } from "node:path/posix";
 import { bytes, counted } from "../../format.js";
 import type { Excerpt } from "../../gate/markdown.js";
 import type { HandoffAt } from "../handoffs.js";
-import { isMarkdown, type Table, tablesIn } from "../table.js";
+import { type Cell, isMarkdown, outlineOf, type Table, tablesIn } from "../table.js";
 import { blocks, code, document, linesWithin, link, sizeOf, tableRow, text, verbatim } from "./markup.js";
 import type { View } from "./view.js";
 
@@ -24,7 +24,11 @@ export function handoffBody(view: View, handoff: HandoffAt, maxBytes: number): s
 
 function excerpt(view: View, path: string, content: string, isPartial: boolean, maxBytes: number): Excerpt {
   if (isMarkdown(path)) return document(view, content, maxBytes);
-  const tables = tablesIn(path, content);
+  const tables = tablesIn(path, content, isPartial);
+  // Tables do not nest in Markdown.
+  if (!tables.every(({ rows }) => rows.every((row) => row.every(isFlat)))) {
+    return verbatim(view, tables.flatMap(outlineOf).join("\n"), maxBytes);
+  }
   const share = Math.floor(maxBytes / Math.min(tables.length, SMALL.tables)) - 2;
   const shown = tables.slice(0, SMALL.tables).map((table) => smallTable(view, table, isPartial, share));
   if (shown.length > 0 && shown.every(({ markdown }) => markdown)) {
@@ -34,10 +38,17 @@ function excerpt(view: View, path: string, content: string, isPartial: boolean, 
   return verbatim(view, content, maxBytes, /^\.([a-z]{1,4})$/.exec(extname(path))?.[1]);
 }
 
+/** Whether it can stand in one cell: text, or a list that commas keep apart. */
+function isFlat(cell: Cell): boolean {
+  if (typeof cell === "string") return true;
+  return Array.isArray(cell) && cell.every((item) => typeof item === "string" && /^[^,]+$/.test(item));
+}
+
 /** Empty if not even the header fits. */
-function smallTable(view: View, { title, columns, rows }: Table, isPartial: boolean, maxBytes: number): Excerpt {
-  const line = (cells: string[]): string =>
-    tableRow(cells.slice(0, SMALL.columns).map((cell) => text(view, cell, SMALL.cellLength)));
+function smallTable(view: View, table: Table, isPartial: boolean, maxBytes: number): Excerpt {
+  const { title, columns = ["Field", "Value"], rows } = table;
+  const line = (cells: Cell[]): string =>
+    tableRow(cells.slice(0, SMALL.columns).map((cell) => text(view, [cell].flat().join(", "), SMALL.cellLength)));
   const rule = tableRow(columns.slice(0, SMALL.columns).map(() => "---"));
   const head = blocks(title !== undefined && code(view, title), `${line(columns)}\n${rule}`);
   const room = maxBytes - sizeOf(head) - 100;
