@@ -1,42 +1,12 @@
 import { readFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { lacks, tools } from "../support/tools.js";
+import { describe, expect, test } from "vitest";
+import { lacks } from "../support/tools.js";
+import { heading, shown, useChromium, visit } from "./browser.js";
 import { codon, Journal, loop } from "./journal.js";
 import { storedRun, variedRun } from "./stored-run.js";
 
 describe.skipIf(lacks("chromium"))("report.html in Chromium", () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: tools.chromium });
-  });
-  afterAll(() => browser.close());
-
-  /** `trouble` gathers errors, breaches of the content policy, and requests for anything but the file. */
-  async function open(file: string, options: BrowserContextOptions = {}) {
-    const page = await browser.newPage({ offline: true, ...options });
-    onTestFinished(() => page.close());
-    const url = pathToFileURL(file).href;
-    const trouble: string[] = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
-    page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
-    page.on("request", (request) => request.url() === url || trouble.push(request.url()));
-    await page.goto(url);
-    return { page, trouble };
-  }
-
-  const shown = (page: Page, selector = "main") => page.locator(selector).first().innerText();
-  const heading = (page: Page, text: string) => page.locator("main h1", { hasText: text }).waitFor();
-  const visit = (page: Page, hash: string) =>
-    page.evaluate(
-      (next) =>
-        new Promise((done) => {
-          addEventListener("hashchange", () => done(null), { once: true });
-          location.hash = next;
-        }),
-      hash,
-    );
+  const open = useChromium();
 
   test("a reviewer finds the outcome, the handoffs, the plots, the graph and the archive", async () => {
     const { page, trouble } = await open(await (await variedRun()).report());
@@ -66,7 +36,7 @@ describe.skipIf(lacks("chromium"))("report.html in Chromium", () => {
     expect(await page.locator(".diff b").allInnerTexts()).toEqual(["first", "second"]);
 
     await visit(page, "page=graph");
-    expect(await page.locator(".graph small").allInnerTexts()).toEqual(["reads parts.csv", "reads draft.md"]);
+    expect(await page.locator(".graph small").allTextContents()).toEqual(["reads parts.csv", "reads draft.md"]);
     expect(await page.locator(".graph path.conversation").count()).toBe(1);
 
     await visit(page, "page=archive");
@@ -82,7 +52,7 @@ describe.skipIf(lacks("chromium"))("report.html in Chromium", () => {
     await page.locator(".plot.cost .frame").focus();
     await page.keyboard.press("ArrowRight");
     await page.keyboard.press("ArrowRight");
-    expect(await shown(page)).toContain("survey: $0.10 so far");
+    expect(await shown(page)).toContain("$0.10 for all codons so far, after a call by survey ($0.10)");
 
     await page.keyboard.press("j");
     await heading(page, "The survey codon");
@@ -185,7 +155,7 @@ describe.skipIf(lacks("chromium"))("report.html in Chromium", () => {
         .finish(id, { finalMessage: `Result number ${index}.` });
     }
     const { page, trouble } = await open(await (await storedRun(journal.end())).report());
-    expect(await page.locator(".timeline:not(.axis) > div").count()).toBe(1);
+    expect(await page.locator(".lanes > div").count()).toBe(1);
     expect(await page.locator("*").count()).toBeLessThan(6000);
     await page.locator("#side a").last().click();
     expect(await shown(page, ".card .prose:has-text('999')")).toBe("Result number 999.");

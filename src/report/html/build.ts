@@ -1,13 +1,17 @@
+import type { Handoff } from "../../events.js";
 import { bytes, counted, date, duration, money, percent, shortSha, someOf } from "../../format.js";
 import { type CodonState, fullCost, shownStatus, writtenId } from "../codon-state.js";
 import { concernsOf } from "../concerns.js";
-import { awaitedHandoff, HANDOFF_LIMITS, type HandoffChange, handoffChanges, leadOf } from "../handoffs.js";
+import { awaitedHandoff, HANDOFF_LIMITS, handoffChanges, leadOf } from "../handoffs.js";
 import type { RunState } from "../run-state.js";
 import { type Step, savingOf, stepsOf } from "../steps.js";
 import * as say from "../wording.js";
-import type { Evidence } from "./evidence.js";
+import { placesInArchive } from "./archive.js";
+import { type Evidence, earlierHandoff } from "./evidence.js";
 import { graphOf } from "./graph.js";
 import { type Codon, type FileRef, REPORT_LIMITS, type Report } from "./model.js";
+import { type Placed, placeCodon, timeAxis } from "./time-axis.js";
+import { describeSilence } from "./transcripts.js";
 
 type Refer = (file: { path: string; blob: string; size?: number }) => FileRef;
 
@@ -24,6 +28,17 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
   });
   const changes = handoffChanges(state);
   const changeOf = new Map(changes.map(({ codonId, path, change }) => [`${codonId}\0${path}`, change]));
+  const referToHandoff = (codonId: string, file: Handoff): FileRef => {
+    const change = changeOf.get(`${codonId}\0${file.path}`);
+    const before = change === "changed" ? earlierHandoff(state, codonId, file.path) : undefined;
+    const isText = (blob = ""): boolean => evidence.files.get(blob)?.text !== undefined;
+    return {
+      ...refer(file),
+      change,
+      before: before && [before.blob, file.blob].every(isText) ? refer(before).content : undefined,
+    };
+  };
+  const placeInArchive = placesInArchive(steps);
   const axis = timeAxis(state, codons);
   const outcome = say.storedOutcomeOf(state);
   const listed = evidence.archive.slice(0, REPORT_LIMITS.archiveFilesListed);
@@ -44,25 +59,25 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
       say.describeIsolation(state),
     ),
     figures: figuresOf(state, steps),
-    history: present(
-      ...state.steeredBefore.map(say.describeSteer),
-      say.describeReuse(state),
-      say.describeRedo(state),
-      describeChanges(changes),
-    ),
+    history: present(...state.steeredBefore.map(say.describeSteer), say.describeReuse(state), say.describeRedo(state)),
+    changes: changes.length > 0 ? changes.filter(({ change }) => change !== "same") : undefined,
     concerns: concernsOf(state, evidence.files),
     lead: leadFor(state, refer),
     codons: codons.map((codon) => ({
       ...describeCodon(codon, state),
       ...placeCodon(codon, axis),
       node: nodeIndex.get(writtenId(codon)) ?? 0,
-      handoffs: codon.handoffs.map((file) => ({ ...refer(file), change: changeOf.get(`${codon.id}\0${file.path}`) })),
+      handoffs: codon.handoffs.map((file) => referToHandoff(codon.id, file)),
       ...evidence.changes.get(codon.id),
       transcript: evidence.transcripts.get(codon.id) ?? [],
+      silence: describeSilence(codon, evidence.transcripts.get(codon.id) ?? [], state.rehearsal),
     })),
     nodes,
     span: axis.span,
-    archive: { files: listed.map(refer), unlisted: evidence.archive.length - listed.length },
+    archive: {
+      files: listed.map((file) => ({ ...refer(file), ...placeInArchive(file.path) })),
+      unlisted: evidence.archive.length - listed.length,
+    },
     contents: [...evidence.files.values()].map(({ text, cut }) => ({ text, cut })),
     limits:
       `This page holds the first ${bytes(REPORT_LIMITS.fileBytes)} of each file and diff, and about ` +
@@ -73,12 +88,6 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
 
 function present(...parts: (string | undefined)[]): string[] {
   return parts.flatMap((part) => part || []);
-}
-
-function describeChanges(changes: HandoffChange[]): string | undefined {
-  if (changes.length === 0) return undefined;
-  const paths = new Set(changes.filter(({ change }) => change !== "same").map(({ path }) => path));
-  return `Handoffs that differ from the last run: ${someOf([...paths], 8) || "none"}.`;
 }
 
 function figuresOf(state: RunState, steps: Step[]): Report["figures"] {
@@ -99,6 +108,11 @@ function figuresOf(state: RunState, steps: Step[]): Report["figures"] {
     const value = saving.costUsd === 0 ? duration(saving.durationMs) : money(saving.costUsd);
     figures.push({ label: "Saved by reuse", value, note: counted(saving.codons, "codon") });
   }
+  const [dearest, next] = codons.filter(fullCost).sort((a, b) => (fullCost(b) ?? 0) - (fullCost(a) ?? 0));
+  if (dearest && next) {
+    const caveat = codons.some((codon) => fullCost(codon) === null) ? ", of those with a known cost" : "";
+    figures.push({ label: "Dearest codon", value: money(fullCost(dearest)), note: dearest.id + caveat });
+  }
   if (fullest?.peakContextShare)
     figures.push({ label: "Peak context", value: percent(fullest.peakContextShare), note: fullest.id });
   return figures;
@@ -113,8 +127,6 @@ function leadFor(state: RunState, refer: Refer): Report["lead"] {
     ? { codonId: lead.codon.id, message: { text: lead.codon.finalMessage } }
     : undefined;
 }
-
-type Placed = Pick<Codon, "time" | "calls" | "resets">;
 
 function describeCodon(
   codon: CodonState,
@@ -131,7 +143,7 @@ function describeCodon(
     ["Effort", say.describeEffort(codon).join(", ")],
     ["Checkpoint", codon.checkpoint && shortSha(codon.checkpoint)],
     ["Reused from", reused && codon.endedAt !== undefined && `run ${codon.origin.run}, ${date(codon.endedAt)}`],
-    ["Outputs", someOf(codon.outputs, 5)],
+    ["Outputs", someOf(codon.outputs, 50)],
     ["Archived", codon.archived.length > 0 && counted(codon.archived.length, "file")],
   ];
   const warnings = codon.notices.map(({ message }) => message);
@@ -144,60 +156,10 @@ function describeCodon(
     facts: facts.flatMap(([label, value]): Codon["facts"] => (value ? [[label, value]] : [])),
     problems: [...present(say.describeFlaw(codon) ?? failure?.message, failure?.remedy), ...warnings],
     durationMs,
+    costUsd: hasBegun && !state.rehearsal ? fullCost(codon) : undefined,
     tasks: [...codon.tasks.values()],
     notes: codon.sentinelNotes,
+    notesLeftOut: codon.sentinelNoteCount - codon.sentinelNotes.length,
     finalMessage: finalMessage?.trim() ? { text: finalMessage } : undefined,
-  };
-}
-
-interface Axis {
-  span: number;
-  now: number;
-  /** By run: what to add to a time of that run. */
-  shifts: Map<number, number>;
-}
-
-/** Reused codons may be days old, so each run's work is moved up to follow the last one's. */
-function timeAxis(state: RunState, codons: CodonState[]): Axis {
-  const runs = new Map<number, { start: number; end: number }>();
-  for (const { origin, startedAt, endedAt, reused } of codons) {
-    if (startedAt === undefined) continue;
-    const end = Math.max(startedAt, endedAt ?? (reused ? startedAt : state.updatedAt));
-    const known = runs.get(origin.run) ?? { start: startedAt, end };
-    runs.set(origin.run, { start: Math.min(known.start, startedAt), end: Math.max(known.end, end) });
-  }
-  const axis: Axis = { span: 0, now: state.updatedAt, shifts: new Map() };
-  for (const [run, { start, end }] of [...runs].sort(([a], [b]) => a - b)) {
-    axis.shifts.set(run, axis.span - start);
-    axis.span += end - start;
-  }
-  return axis;
-}
-
-function placeCodon(codon: CodonState, { shifts, now }: Axis): Placed {
-  const { startedAt = 0, agentStartedAt = startedAt, endedAt = codon.reused ? startedAt : now } = codon;
-  const shift = shifts.get(codon.origin.run) ?? 0;
-  // A reset of an earlier run's task lies before the codon's latest start.
-  const place = (at: number): number => Math.max(startedAt, Math.min(at, endedAt)) + shift;
-  return {
-    time:
-      codon.startedAt === undefined
-        ? undefined
-        : { start: place(startedAt), agent: place(agentStartedAt), end: place(endedAt) },
-    calls: [
-      ...codon.calls.map(({ at, costUsd, contextTokens, contextShare }) => ({
-        at: place(at),
-        costUsd,
-        tokens: contextTokens,
-        share: contextShare,
-      })),
-      ...(codon.sentinelCostUsd === 0 ? [] : [{ at: place(endedAt), costUsd: codon.sentinelCostUsd }]),
-    ],
-    resets: codon.resets.map((reset) => ({
-      at: place(reset.at),
-      text: say.describeReset(reset),
-      before: reset.tokensBefore,
-      after: reset.tokensAfter,
-    })),
   };
 }

@@ -1,7 +1,15 @@
 import type { Checkpoint, Span, Store } from "../../checkpoint/store.js";
 import type { Secrets } from "../../gate/secrets.js";
 import type { CodonState } from "../codon-state.js";
-import { type FileContent, gatherHandoffs, type HandoffFiles, readContent } from "../handoffs.js";
+import {
+  type FileContent,
+  gatherHandoffs,
+  type HandoffAt,
+  type HandoffFiles,
+  handoffChanges,
+  handoffsOf,
+  readContent,
+} from "../handoffs.js";
 import type { RunState } from "../run-state.js";
 import { codonsOf } from "../steps.js";
 import { type Codon, type Entry, REPORT_LIMITS } from "./model.js";
@@ -29,9 +37,32 @@ export async function gatherEvidence(
 ): Promise<Evidence> {
   const codons = codonsOf(state);
   const files = new Map(await gatherHandoffs(store, state));
+  await readEarlierHandoffs(store, state, files);
   const archive = await readArchive(store, files);
   const changes = await readChanges(store, codons);
   return { files, archive, changes, transcripts: await readTranscripts(journalFile, codons, secrets) };
+}
+
+export function earlierHandoff({ earlier }: RunState, codonId: string, path: string): HandoffAt | undefined {
+  const codon = earlier.get(codonId);
+  return codon && handoffsOf(codon).find((handoff) => handoff.path === path);
+}
+
+/** Adds to `files` what the changed handoffs held after the last run. */
+async function readEarlierHandoffs(
+  store: ReportStore,
+  state: RunState,
+  files: Map<string, FileContent>,
+): Promise<void> {
+  const changed = handoffChanges(state).filter(({ change }) => change === "changed");
+  let room = REPORT_LIMITS.earlierBytes;
+  for (const { codonId, path } of changed.reverse().slice(0, REPORT_LIMITS.diffs)) {
+    const { checkpoint, blob } = earlierHandoff(state, codonId, path) ?? {};
+    if (room <= 0 || !checkpoint || !blob || files.has(blob)) continue;
+    const file = await readContent(store, checkpoint, `workspace/${path}`);
+    if (file) files.set(blob, file);
+    room -= file?.text?.length ?? 0;
+  }
 }
 
 /** Lists the archive, and adds to `files` the contents that no handoff already supplied. */

@@ -6,6 +6,8 @@ export const REPORT_LIMITS = {
   archiveFilesRead: 2000,
   archiveFilesListed: 20_000,
   archiveBytes: 8 * 2 ** 20,
+  /** Handoffs as the last run left them. */
+  earlierBytes: 4 * 2 ** 20,
   diffBytes: 256 * 1024,
   diffBytesInAll: 6 * 2 ** 20,
   diffs: 1000,
@@ -23,8 +25,10 @@ export interface Report {
   /** Run, date, commit and isolation. */
   facts: string[];
   figures: { label: string; value: string; note?: string }[];
-  /** Steering, reuse and changed handoffs. */
+  /** Steering and reuse. */
   history: string[];
+  /** The handoffs that differ from the last run's. Absent unless a codon ran again. */
+  changes?: { codonId: string; path: string; change: string }[];
   concerns: { kind: string; text: string; codonId?: string; path?: string }[];
   lead?: { codonId: string; file?: FileRef; message?: Prose };
   codons: Codon[];
@@ -32,7 +36,7 @@ export interface Report {
   nodes: GraphNode[];
   /** The length of the time axis, in milliseconds. Waits between runs are cut out of it. */
   span: number;
-  archive: { files: FileRef[]; unlisted: number };
+  archive: { files: ArchivedFile[]; unlisted: number };
   contents: Content[];
   limits: string;
 }
@@ -43,6 +47,14 @@ export interface FileRef {
   /** An index into `contents`; absent if the file was not read. */
   content?: number;
   change?: string;
+  /** An index into `contents`: a changed handoff as the last run left it. */
+  before?: number;
+}
+
+export interface ArchivedFile extends FileRef {
+  codonId?: string;
+  /** In a loop. `of` is the same for the file of this name in every iteration. */
+  version?: { of: string; label: string; isIndependent: boolean };
 }
 
 /** Markdown, with the HTML that the output gate made of it. */
@@ -70,10 +82,13 @@ export interface Codon {
   /** Places on the time axis. */
   time?: { start: number; agent: number; end: number };
   durationMs: number;
+  /** Absent in a rehearsal and before it begins; null when unknown. */
+  costUsd?: number | null;
   calls: { at: number; costUsd: number | null; tokens?: number; share?: number }[];
   resets: { at: number; text: string; before?: number; after?: number }[];
   tasks: { id: string; title: string; status: string; attempts: number }[];
   notes: { sentinelId: string; text: string }[];
+  notesLeftOut: number;
   finalMessage?: Prose;
   handoffs: FileRef[];
   /** Absent where it is not known, and empty where nothing changed. */
@@ -81,6 +96,8 @@ export interface Codon {
   /** Under `--workspace repo`, where this codon added to it: the whole change so far. */
   patch?: Content;
   transcript: Entry[];
+  /** Why the transcript has nothing from the agent. */
+  silence?: string;
 }
 
 export interface Entry extends Prose {

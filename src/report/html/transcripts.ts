@@ -69,6 +69,22 @@ export async function readTranscripts(
   return new Map([...transcripts].map(([id, transcript]) => [id, entriesOf(transcript)]));
 }
 
+/** Why a transcript has nothing from the agent, if it has not. */
+export function describeSilence(codon: CodonState, entries: Entry[], rehearsal: boolean): string | undefined {
+  const { status, startedAt, agentStartedAt, reused, calls, finalMessage } = codon;
+  if (entries.some(({ kind }) => kind !== "rig" && kind !== "gap")) return undefined;
+  const because = (reason: string): string => `No transcript: ${reason}.`;
+  const elsewhere = because("the branch holds none, so only the machine that ran the agent has it");
+  if (finalMessage?.trim()) return elsewhere;
+  if (status === "skipped" && calls.length === 0) return because("this codon was skipped");
+  if (startedAt === undefined && !reused) return because("this codon has not run");
+  if (agentStartedAt === undefined && status !== "completed" && !reused) return because("its agent was not started");
+  if (rehearsal) return because("no rehearsal script printed anything");
+  return calls.length === 0 && status !== "completed" && agentStartedAt !== undefined
+    ? because("no call to the model was answered")
+    : elsewhere;
+}
+
 async function* eventsIn(file: string): AsyncGenerator<z.output<typeof journalEvent>> {
   const handle = await open(file).catch((error) => {
     if (codeOf(error) !== "ENOENT") throw error;

@@ -1,17 +1,28 @@
 import { counted } from "../../../format.js";
-import type { FileRef } from "../model.js";
+import type { ArchivedFile } from "../model.js";
 import { contentOf, report } from "./data.js";
-import { textDiff } from "./diff.js";
-import { type Child, card, empty, h, lazyFold, paged, replace } from "./dom.js";
+import { comparison } from "./diff.js";
+import { type Child, empty, h, lazyFold, paged, replace } from "./dom.js";
 import { fileBody, fileTitle } from "./file.js";
 import { href, type Route } from "./route.js";
+import { codonLink } from "./status.js";
 
 const ENTRIES_AT_FIRST = 200;
 const OPEN_UP_TO = 30;
 const byPath = new Intl.Collator("en", { numeric: true });
-const files = report.archive.files.toSorted((a, b) => byPath.compare(a.path, b.path));
+// In the tree's order: a directory's files stay together whatever its neighbours are called.
+const sortKey = ({ path }: ArchivedFile): string => path.replaceAll("/", "\t");
+const files = report.archive.files.toSorted((a, b) => byPath.compare(sortKey(a), sortKey(b)));
 
-export function archivePage({ path, tab }: Route): Child {
+function indexOf({ path }: Route): number {
+  return path === undefined ? 0 : files.findIndex((file) => file.path === path);
+}
+
+export function neighbourOfFile(route: Route, step: number): ArchivedFile | undefined {
+  return files[indexOf(route) + step];
+}
+
+export function archivePage(route: Route): Child {
   const { unlisted } = report.archive;
   const count =
     counted(files.length + unlisted, "file") + (unlisted > 0 ? `, of which ${unlisted} are not listed here` : "");
@@ -21,15 +32,15 @@ export function archivePage({ path, tab }: Route): Child {
     h("h1", {}, "Archive"),
     h("p", { class: "facts" }, `rigArchive/ holds ${count}.`),
   );
-  const selected = files.find((file) => file.path === path) ?? files[0];
-  if (!selected) return [title, empty("Nothing was archived.")];
+  const selected = files[indexOf(route)];
+  if (!selected) return [title, empty(files.length > 0 ? "This report has no such file." : "Nothing was archived.")];
   const tree = h("nav", { class: "card tree", "aria-label": "Archived files" }, branch(files, 0, selected));
-  return [title, h("div", { class: "split" }, tree, viewer(selected, tab !== "file"))];
+  return [title, h("div", { class: "split" }, tree, viewer(selected, route))];
 }
 
 /** The entries of one directory. `members` are the files below it, and `depth` is how many parts its path has. */
-function branch(members: FileRef[], depth: number, selected: FileRef): Child {
-  const groups = new Map<string, FileRef[]>();
+function branch(members: ArchivedFile[], depth: number, selected: ArchivedFile): Child {
+  const groups = new Map<string, ArchivedFile[]>();
   for (const file of members) {
     const name = file.path.split("/")[depth] ?? "";
     if (!groups.get(name)?.push(file)) groups.set(name, [file]);
@@ -57,38 +68,38 @@ function branch(members: FileRef[], depth: number, selected: FileRef): Child {
   return [list, more];
 }
 
-/** `revise-1/edit-1/draft.md` is iteration 1 of `revise/edit/draft.md`. */
-function placeOf({ path }: FileRef): { iteration: string; family: string } | undefined {
-  const [, loop, iteration, codon, rest] = /^([^/]+)-(\d+)\/([^/]+)-\2\/(.+)$/s.exec(path) ?? [];
-  return iteration === undefined ? undefined : { iteration, family: `${loop}/${codon}/${rest}` };
+function viewer(file: ArchivedFile, route: Route): HTMLElement {
+  return h(
+    "section",
+    { class: route.path === undefined ? "card" : "card wanted" },
+    h("h2", {}, fileTitle(file)),
+    file.codonId !== undefined && h("p", { class: "compare" }, "Archived by ", codonLink(file.codonId)),
+    versionsView(file, route) ?? fileBody(file),
+  );
 }
 
-/** A file that other iterations have too opens as a diff against the one before it. */
-function viewer(file: FileRef, preferDiff: boolean): HTMLElement {
-  const family = placeOf(file)?.family;
-  const versions = files.filter(
-    (each) => family && placeOf(each)?.family === family && contentOf(each)?.text !== undefined,
-  );
-  if (!versions.includes(file) || versions.length < 2) return card(fileTitle(file), fileBody(file));
+/** A file that other iterations have too. It opens as a diff against the one before it, if it was made from that one. */
+function versionsView(file: ArchivedFile, route: Route): Child {
+  const { version } = file;
+  const versions = files.filter((each) => each.version?.of === version?.of && contentOf(each)?.text !== undefined);
+  const place = versions.indexOf(file);
+  if (!version || place < 0 || versions.length < 2) return undefined;
 
-  const previous = preferDiff ? versions[versions.indexOf(file) - 1] : undefined;
-  const others = versions.filter((each) => each !== file);
-  const options = others.map((each) =>
-    h("option", { value: each.path, selected: each === previous }, `iteration ${placeOf(each)?.iteration}`),
-  );
-  const select = h("select", {}, h("option", { value: "" }, "nothing"), options);
+  const usual = version.isIndependent || route.q ? undefined : versions[place - 1];
+  const chosen = route.with ?? usual?.path;
+  const option = ({ path, version }: ArchivedFile): Child =>
+    path !== file.path && h("option", { value: path, selected: path === chosen }, version?.label);
+  const select = h("select", {}, h("option", { value: "" }, "nothing"), versions.map(option));
   const body = h("div");
   const show = (): void => {
-    const other = others.find(({ path }) => path === select.value);
-    replace(body, other ? comparison(other, file) : fileBody(file));
+    const pair = versions.filter(({ path }) => path === select.value || path === file.path);
+    const [older, newer] = pair.map((each) => ({ label: each.version?.label ?? "", content: contentOf(each) }));
+    replace(body, older && newer ? comparison(older, newer) : fileBody(file));
   };
-  select.addEventListener("change", show);
+  select.addEventListener("change", () => {
+    history.replaceState(null, "", href({ page: "archive", path: file.path, with: select.value }));
+    show();
+  });
   show();
-  return card(fileTitle(file), h("label", { class: "compare" }, "Compare with ", select), body);
-}
-
-function comparison(from: FileRef, to: FileRef): Child {
-  const [before, after] = [contentOf(from), contentOf(to)];
-  const isCut = before?.cut || after?.cut;
-  return [textDiff(before?.text ?? "", after?.text ?? ""), isCut && empty("Only the start of each file was compared.")];
+  return [h("label", { class: "compare" }, "Compare with ", select), body];
 }

@@ -1,11 +1,11 @@
 import { counted } from "../../../format.js";
-import type { Codon } from "../model.js";
-import { codonsById } from "./data.js";
-import { gitDiff } from "./diff.js";
-import { type Child, card, empty, h, lazyFold, paged } from "./dom.js";
+import type { Codon, FileRef } from "../model.js";
+import { codonsById, contentOf, report } from "./data.js";
+import { comparison, gitDiff } from "./diff.js";
+import { type Child, card, empty, h, lazyFold, paged, replace, rows } from "./dom.js";
 import { fileBody, fileTitle } from "./file.js";
-import { markdown } from "./markdown.js";
-import { codonHref, type Route } from "./route.js";
+import { message } from "./markdown.js";
+import { codonHref, href, LAST_RUN, type Route } from "./route.js";
 import { mark } from "./status.js";
 import { transcript } from "./transcript.js";
 
@@ -17,9 +17,9 @@ export function codonPage(route: Route): Child {
   const tab = route.tab === "diff" || route.tab === "transcript" ? route.tab : "handoffs";
   const tabs = { handoffs: "Handoffs", diff: "Diff", transcript: "Transcript" };
   const bodies = {
-    handoffs: () => work(codon, route.path),
+    handoffs: () => [handoffs(codon, route), work(codon)],
     diff: () => changes(codon),
-    transcript: () => transcript(codon.transcript, route.q),
+    transcript: () => transcript(codon),
   };
   return [
     h(
@@ -56,48 +56,68 @@ export function codonPage(route: Route): Child {
   ];
 }
 
-function changes({ diff, patch }: Codon): Child {
-  if (!diff) return empty("This report has no diff for this codon.");
+function changes({ diff, patch, time }: Codon): Child {
+  if (!diff) return empty(time ? "This report has no diff for this codon." : "This codon has not run.");
   return [
     (diff.text || !patch) && gitDiff(diff),
     patch && [h("h2", {}, "The whole change to the repository, up to this codon"), gitDiff(patch)],
   ];
 }
 
-function work({ handoffs, finalMessage, tasks, resets, notes, status }: Codon, wanted?: string): Child {
+function handoffs({ id, handoffs, status }: Codon, route: Route): Child {
+  if (handoffs.length === 0) {
+    return empty(status === "pending" ? "This codon has not run yet." : "This codon handed off no file.");
+  }
+  const wanted = handoffs.findIndex(({ path }) => path === route.path);
   const files = h("div", { class: "stack" });
-  const size = Math.max(100, handoffs.findIndex(({ path }) => path === wanted) + 1);
-  const more = paged(files, handoffs, size, (file, index) => {
-    const open = wanted === undefined ? index < FILES_OPEN : file.path === wanted;
-    return lazyFold({ class: "card", open }, fileTitle(file), () => fileBody(file));
-  });
-  const list = (items: Child[]): HTMLElement =>
-    h(
-      "ul",
-      { class: "rows" },
-      items.map((item) => h("li", {}, item)),
+  const more = paged(files, handoffs, Math.max(100, wanted + 1), (file, index) => {
+    const open = wanted < 0 ? index < FILES_OPEN : index === wanted;
+    return lazyFold({ class: index === wanted ? "card wanted" : "card", open }, fileTitle(file), () =>
+      handoff(id, file, index === wanted && route.with === LAST_RUN),
     );
+  });
+  return [files, more];
+}
+
+function handoff(id: string, file: FileRef, compared: boolean): Child {
+  if (file.before === undefined) return fileBody(file);
+  const older = { label: "the last run", content: report.contents[file.before] };
+  const box = h("input", { type: "checkbox", checked: compared });
+  const body = h("div");
+  const show = (): void =>
+    replace(body, box.checked ? comparison(older, { label: "this run", content: contentOf(file) }) : fileBody(file));
+  box.addEventListener("change", () => {
+    history.replaceState(null, "", codonHref(id, { path: file.path, with: box.checked ? LAST_RUN : undefined }));
+    show();
+  });
+  show();
+  return [h("label", { class: "compare" }, box, " Compare with the last run"), body];
+}
+
+function work({ id, finalMessage, tasks, resets, notes, notesLeftOut }: Codon): Child {
   const task = ({ id, title, status, attempts }: Codon["tasks"][number]): Child => [
     mark(status),
     h("span", {}, h("span", { class: "id" }, id), " ", title),
     attempts > 1 && h("span", { class: "aside" }, counted(attempts, "attempt")),
   ];
+  const note = ({ sentinelId, text }: Codon["notes"][number]): Child => [
+    h("span", { class: "tag" }, sentinelId),
+    h("span", { class: "lines" }, text),
+  ];
+  const archived = report.archive.files.filter(({ codonId }) => codonId === id);
+  const inArchive = ({ path }: FileRef): Child =>
+    h("a", { class: "path", href: href({ page: "archive", path }) }, path);
+  const leftOut =
+    notesLeftOut > 0 && h("span", { class: "aside" }, `${counted(notesLeftOut, "earlier note")} left out`);
   return [
-    handoffs.length > 0
-      ? [files, more]
-      : empty(status === "pending" ? "This codon has not run yet." : "This codon handed off no file."),
-    finalMessage && card("Final message", markdown(finalMessage)),
-    tasks.length > 0 && card("Tasks", list(tasks.map(task))),
-    resets.length > 0 && card("Context resets", list(resets.map(({ text }) => `Context ${text}`))),
-    notes.length > 0 &&
+    finalMessage && card("Final message", message(finalMessage)),
+    tasks.length > 0 && card("Tasks", rows(tasks, tasks.length, task)),
+    resets.length > 0 &&
       card(
-        "Sentinels' notes",
-        list(
-          notes.map(({ sentinelId, text }) => [
-            h("span", { class: "tag" }, sentinelId),
-            h("span", { class: "lines" }, text),
-          ]),
-        ),
+        "Context resets",
+        rows(resets, resets.length, ({ text }) => `Context ${text}`),
       ),
+    notes.length > 0 && card(["Sentinels' notes", leftOut], rows(notes, notes.length, note)),
+    archived.length > 0 && card("Archived", rows(archived, 20, inArchive)),
   ];
 }

@@ -1,6 +1,7 @@
 import { diffWordsWithSpace, parsePatch, type StructuredPatch, structuredPatch } from "diff";
 import type { Content } from "../model.js";
 import { type Child, empty, h, lazyFold, paged } from "./dom.js";
+import { enoughOf, isSearchedFor } from "./query.js";
 
 const LINES_AT_FIRST = 600;
 const FILES_OPEN = 10;
@@ -16,24 +17,49 @@ interface Line {
   partner?: string;
 }
 
+interface Version {
+  label: string;
+  content?: Content;
+}
+
+interface FileDiff {
+  name: string;
+  /** None for a binary file, a change of mode, or a section that was cut short. `source` is then shown. */
+  lines: Line[];
+  source: string;
+}
+
+function filesIn(diff: string): FileDiff[] {
+  return diff.split(/^(?=diff --git )/m).map((source) => {
+    const patch = parsed(source);
+    const names = [patch?.newFileName, patch?.oldFileName, source.split("\n", 1)[0]];
+    const name = names.find((each) => each && each !== "/dev/null") ?? "";
+    return { name: name.replace(/^[ab]\//, ""), lines: patch ? linesOf(patch) : [], source };
+  });
+}
+
+function textOf({ name, lines, source }: FileDiff): string {
+  return lines.length > 0 ? [name, ...lines.map(({ text }) => text)].join("\n") : source;
+}
+
+export function textsOfDiff(diff?: Content): string[] {
+  return filesIn(diff?.text ?? "").map(textOf);
+}
+
 /** A diff as git printed it. */
 export function gitDiff({ text = "", cut }: Content): Child {
   if (text.trim() === "") return empty("This codon changed no checkpointed file.");
-  const sections = text.split(/^(?=diff --git )/m);
+  const files = filesIn(text);
   const list = h("div", { class: "stack" });
-  const more = paged(list, sections, 200, (section, index) => fileDiff(section, index < FILES_OPEN));
+  const more = paged(list, files, enoughOf(files, 200, textOf), (file, index) => {
+    const { name, lines, source } = file;
+    const title = [h("span", { class: "path" }, name), lines.length > 0 && tally(lines)];
+    const open = index < FILES_OPEN || isSearchedFor(() => textOf(file));
+    return lazyFold({ class: "card", open }, title, () =>
+      lines.length > 0 ? draw(lines) : h("pre", { class: "source" }, source),
+    );
+  });
   return [list, more, cut && empty("The diff is cut short here, at the report's size limit.")];
-}
-
-function fileDiff(section: string, open: boolean): HTMLElement {
-  const patch = parsed(section);
-  const names = [patch?.newFileName, patch?.oldFileName, section.split("\n", 1)[0]];
-  const name = names.find((each) => each && each !== "/dev/null") ?? "";
-  const lines = patch ? linesOf(patch) : [];
-  const title = [h("span", { class: "path" }, name.replace(/^[ab]\//, "")), lines.length > 0 && tally(lines)];
-  return lazyFold({ class: "card", open }, title, () =>
-    lines.length > 0 ? draw(lines) : h("pre", { class: "source" }, section),
-  );
 }
 
 /** A section that was cut short does not parse, and is shown as text. */
@@ -45,10 +71,20 @@ function parsed(section: string): StructuredPatch | undefined {
   }
 }
 
-export function textDiff(before: string, after: string): Child {
-  if (before === after) return empty("The two are the same.");
+/** Two versions of a file, the older first. */
+export function comparison(older: Version, newer: Version): Child {
+  const [before = "", after = ""] = [older.content?.text, newer.content?.text];
   const patch = structuredPatch("", "", before, after, "", "", { timeout: TIMEOUT_MS });
-  return patch ? draw(linesOf(patch)) : empty("The two differ too much to compare here.");
+  const label = h("p", { class: "caption" }, h("del", {}, `− ${older.label}`), " → ", h("ins", {}, `+ ${newer.label}`));
+  return [
+    label,
+    before === after
+      ? empty("The two are the same.")
+      : patch
+        ? draw(linesOf(patch))
+        : empty("The two differ too much to compare here."),
+    (older.content?.cut || newer.content?.cut) && empty("Only the start of each file was compared."),
+  ];
 }
 
 function linesOf({ hunks }: StructuredPatch): Line[] {
@@ -93,7 +129,8 @@ function tally(lines: Line[]): HTMLElement {
 function draw(lines: Line[]): Child {
   const signs = { added: "+", removed: "−", same: "", hunk: "" };
   const body = h("div", { class: "diff" });
-  const more = paged(body, lines, LINES_AT_FIRST, ({ kind, before, after, text, partner }) =>
+  const size = enoughOf(lines, LINES_AT_FIRST, ({ text }) => text);
+  const more = paged(body, lines, size, ({ kind, before, after, text, partner }) =>
     h(
       "div",
       { class: kind },

@@ -72,14 +72,35 @@ export function empty(text: string): HTMLElement {
   return h("p", { class: "empty" }, text);
 }
 
-/** Wraps the first match in each text node below `root`. */
-export function wrapMatches(root: Element, pattern: RegExp, wrap: (text: string) => Element): void {
+const MAX_MATCHES = 300;
+const CONTROLS = "nav, button, select, .mark, .cue, .diff i";
+
+/** Wraps the text below `root` that matches. A match that runs over several elements gets a wrapper in each. */
+export function wrapMatches(root: Element, pattern: RegExp, wrapper: () => Element): void {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  const nodes: Text[] = [];
-  while (walker.nextNode()) nodes.push(walker.currentNode as Text);
-  for (const node of nodes) {
-    const match = pattern.exec(node.data);
-    if (match)
-      node.replaceWith(node.data.slice(0, match.index), wrap(match[0]), node.data.slice(match.index + match[0].length));
+  const runs: { node: Text; start: number; end: number }[] = [];
+  let text = "";
+  while (walker.nextNode()) {
+    const node = walker.currentNode as Text;
+    if (node.parentElement?.closest(CONTROLS)) continue;
+    runs.push({ node, start: text.length, end: text.length + node.length });
+    text += node.data;
   }
+
+  // From the end, so that splitting a node moves nothing that is still to be wrapped.
+  for (const { index: from, 0: found } of [...text.matchAll(pattern)].slice(0, MAX_MATCHES).reverse()) {
+    const to = from + found.length;
+    for (const { node, start, end } of runs.filter(({ start, end }) => start < to && end > from)) {
+      const range = new Range();
+      range.setStart(node, Math.max(from, start) - start);
+      range.setEnd(node, Math.min(to, end) - start);
+      if (range.toString().trim()) range.surroundContents(wrapper());
+    }
+  }
+}
+
+/** A list with a rule between its items. */
+export function rows<T>(items: T[], size: number, render: (item: T) => Child): Child {
+  const list = h("ul", { class: "rows" });
+  return [list, paged(list, items, size, (item) => h("li", {}, render(item)))];
 }

@@ -1,9 +1,10 @@
-import { someOf } from "../../../format.js";
+import { counted, someOf } from "../../../format.js";
 import type { GraphNode } from "../model.js";
 import { codonsByNode, report } from "./data.js";
-import { type Child, h, styled, svg } from "./dom.js";
+import { append, type Child, h, rows, styled, svg } from "./dom.js";
 import { codonHref } from "./route.js";
-import { mark } from "./status.js";
+import { sideways } from "./sideways.js";
+import { costOf, mark } from "./status.js";
 
 const ROW_HEIGHT = 68;
 const GUTTER = 120;
@@ -27,7 +28,7 @@ export function graphPage(): Child {
     { viewBox: `0 0 ${GUTTER} ${height}`, height, preserveAspectRatio: "none", "aria-hidden": "true" },
     edges.map(({ arc }) => arc),
   );
-  const rows = report.nodes.map((node, index) => {
+  const items = report.nodes.map((node, index) => {
     const item = row(node, index);
     const light = (on: boolean): void => {
       for (const { from, to, arc } of edges) if (from === index || to === index) arc.classList.toggle("lit", on);
@@ -40,7 +41,7 @@ export function graphPage(): Child {
     "An arc joins a codon to a later one whose prompt, rig or tool calls name one of its handoffs. A dashed arc is a conversation that goes on.";
   return [
     h("header", { class: "title" }, h("h1", {}, "Handoff graph"), h("p", { class: "facts" }, about)),
-    styled(h("div", { class: "card graph" }, arcs, h("ol", {}, rows)), { "--row": `${ROW_HEIGHT}px` }),
+    styled(h("div", { class: "card graph" }, arcs, sideways(h("ol", {}, items))), { "--row": `${ROW_HEIGHT}px` }),
   ];
 }
 
@@ -59,11 +60,8 @@ function row({ id, loopId, reads, writes }: GraphNode, index: number): HTMLEleme
     codons.find(({ status }) => status === "failed" || status === "truncated") ??
     codons.findLast(({ time }) => time) ??
     codons[0];
-  const read = someOf([...new Set(reads.flatMap(({ paths }) => paths))], FILES_NAMED);
-  const file = (path: string): HTMLElement => {
-    const writer = codons.findLast(({ handoffs }) => handoffs.some((handoff) => handoff.path === path));
-    return h("a", { class: "chip", href: codonHref(writer?.id ?? id, { path }) }, path);
-  };
+  const written = writes.map((path) => ({ path, node: index }));
+  const read = reads.flatMap(({ from, paths }) => paths.map((path) => ({ path, node: from })));
   return h(
     "li",
     {},
@@ -76,11 +74,29 @@ function row({ id, loopId, reads, writes }: GraphNode, index: number): HTMLEleme
         {},
         h("a", { class: "id", href: codonHref(shown?.id ?? id) }, id),
         loopId !== undefined && h("span", { class: "tag" }, `loop ${loopId} ×${codons.length}`),
-        writes.length > 0 && h("span", { class: "aside" }, "writes"),
-        writes.slice(0, FILES_NAMED).map(file),
-        writes.length > FILES_NAMED && h("span", { class: "aside" }, `and ${writes.length - FILES_NAMED} more`),
+        costOf(codons),
+        written.length > 0 && [h("span", { class: "aside" }, "writes"), someFiles(written, "chip")],
       ),
-      read && h("small", { title: read }, `reads ${read}`),
+      read.length > 0 && h("small", {}, "reads ", someFiles(read)),
     ),
   );
+}
+
+/** Links to the first few files, and a button that lists all of them. */
+function someFiles(files: { path: string; node: number }[], style?: string): Child {
+  const link = ({ path, node }: (typeof files)[number]): HTMLElement => {
+    const codons = codonsByNode[node] ?? [];
+    const writer =
+      codons.findLast(({ handoffs }) => handoffs.some((handoff) => handoff.path === path)) ?? codons.at(-1);
+    return h("a", { class: style, href: codonHref(writer?.id ?? "", { path }) }, path);
+  };
+  const first = files.slice(0, FILES_NAMED).map(link);
+  if (files.length === first.length) return first;
+
+  const close = h("button", { type: "button", class: "aside" }, "Close");
+  const all = h("div", { class: "card all-files", popover: "auto" }, h("h2", {}, counted(files.length, "file"), close));
+  const button = h("button", { type: "button", class: "chip" }, `and ${files.length - FILES_NAMED} more`);
+  button.popoverTargetElement = close.popoverTargetElement = all;
+  all.addEventListener("beforetoggle", () => append(all, rows(files, 200, link)), { once: true });
+  return [first, button, all];
 }

@@ -1,11 +1,12 @@
-import { archivePage } from "./archive.js";
+import { archivePage, neighbourOfFile } from "./archive.js";
 import { codonPage } from "./codon.js";
 import { report } from "./data.js";
 import { type Child, replace } from "./dom.js";
 import { graphPage } from "./graph.js";
 import { overviewPage } from "./overview.js";
+import { highlight } from "./query.js";
 import { codonHref, currentRoute, href, type Route } from "./route.js";
-import { highlight, searchPage } from "./search.js";
+import { searchPage } from "./search.js";
 import { buildShell } from "./shell.js";
 
 const PAGES = new Map<Route["page"], (route: Route) => Child>([
@@ -22,17 +23,30 @@ function render(): void {
   document.title = `${route.id ?? report.outcome.title} · ${report.name}`;
   replace(main, (PAGES.get(route.page) ?? overviewPage)(route));
   select(route);
-  scrollTo(0, 0);
   if (document.activeElement !== search) search.value = route.q ?? "";
-  if (route.q && route.page !== "search") highlight(main, route.q);
   main.querySelector(".tree [aria-current]")?.scrollIntoView({ block: "nearest" });
+  scrollTo(0, 0);
+
+  // The part of the page that the link was about.
+  const wanted = main.querySelector(".wanted");
+  const match = route.q && route.page !== "search" && highlight(wanted ?? main, route.q);
+  if (match) match.scrollIntoView({ block: "center" });
+  else if (wanted && wanted.getBoundingClientRect().top > innerHeight / 2) wanted.scrollIntoView();
 }
 
-function stepThroughCodons(step: number): void {
-  const { id, page, tab } = currentRoute();
-  const index = page === "codon" ? report.codons.findIndex((codon) => codon.id === id) + step : 0;
-  const next = report.codons[index];
-  if (next) location.hash = codonHref(next.id, { tab: page === "codon" ? tab : undefined });
+/** Goes to the next or the previous of what the page is about: a file, a result or a codon. */
+function stepBy(step: number): void {
+  const route = currentRoute();
+  if (route.page === "search") {
+    const hits = [...main.querySelectorAll<HTMLElement>(".hits a")];
+    hits[hits.findIndex((hit) => hit.matches(":focus")) + step]?.focus();
+  } else if (route.page === "archive") {
+    const path = neighbourOfFile(route, step)?.path;
+    if (path !== undefined) location.hash = href({ page: "archive", path });
+  } else {
+    const next = report.codons[report.codons.findIndex(({ id }) => id === route.id) + step];
+    if (next) location.hash = codonHref(next.id, { tab: route.tab });
+  }
 }
 
 search.addEventListener("input", () => {
@@ -46,21 +60,28 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement) return;
   if (event.target === search) {
     if (event.key === "Enter") main.querySelector<HTMLElement>(".hits a")?.focus();
-    if (event.key === "Escape") main.focus();
+    if (event.key === "Escape") main.focus({ preventScroll: true });
     if (event.key === "Enter" || event.key === "Escape") event.preventDefault();
   } else if (event.key === "/") {
     event.preventDefault();
     search.focus();
     search.select();
   } else if (event.key === "j" || event.key === "k") {
-    stepThroughCodons(event.key === "j" ? 1 : -1);
+    stepBy(event.key === "j" ? 1 : -1);
   }
+});
+
+// A link to where the reader already is changes no URL, but should still lead there.
+addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a")?.getAttribute("href") === (location.hash || "#")) render();
 });
 
 addEventListener("hashchange", () => {
   render();
   // The link that led here is gone with the old page. The keyboard goes on from its like in the new one.
   if (document.activeElement !== document.body) return;
-  (main.querySelector<HTMLElement>("[aria-current]") ?? main).focus({ preventScroll: true });
+  const like =
+    main.querySelector<HTMLElement>(".wanted > summary") ?? main.querySelector<HTMLElement>("[aria-current]");
+  (like ?? main).focus({ preventScroll: true });
 });
 render();

@@ -1,13 +1,15 @@
 import type { Report } from "../model.js";
 import { report } from "./data.js";
-import { type Child, card, h, paged } from "./dom.js";
+import { type Child, card, empty, h, rows } from "./dom.js";
 import { fileBody } from "./file.js";
 import { markdown } from "./markdown.js";
 import { plots } from "./plots.js";
+import { enoughOf } from "./query.js";
+import { codonHref, LAST_RUN } from "./route.js";
 import { codonLink, mark } from "./status.js";
 import { timeline } from "./timeline.js";
 
-const CONCERNS_AT_FIRST = 5;
+const ROWS_AT_FIRST = 5;
 
 export function overviewPage(): Child {
   const { outcome, facts, figures, history, description } = report;
@@ -33,8 +35,13 @@ export function overviewPage(): Child {
         { class: "history" },
         history.map((line) => h("span", {}, line, " ")),
       ),
-    h("div", { class: "pair wide" }, lead(), h("div", { class: "stack" }, concerns(), timeline())),
-    plots(),
+    h(
+      "div",
+      { class: "overview" },
+      h("div", { class: "stack" }, concerns(), changes()),
+      lead(),
+      h("div", { class: "stack" }, timeline(), plots()),
+    ),
     h("footer", {}, description && h("p", {}, description), h("p", {}, report.limits)),
   ];
 }
@@ -61,20 +68,34 @@ function lead(): Child {
   const { codonId, file, message } = report.lead;
   const title = [
     file ? h("span", { class: "path" }, file.path) : "Final message",
-    h("span", { class: "aside" }, "from ", codonLink(codonId, file?.path)),
+    h("span", { class: "aside" }, "from ", codonLink(codonId, { path: file?.path })),
   ];
-  const body = h("div", { class: "lead", tabindex: 0 }, file ? fileBody(file) : message && markdown(message));
-  return card(title, body);
+  return h("section", { class: "card lead" }, h("h2", {}, title), file ? fileBody(file) : message && markdown(message));
 }
 
 function concerns(): Child {
-  if (report.concerns.length === 0) return undefined;
-  const list = h("ul", { class: "rows" });
-  const more = paged(list, report.concerns, CONCERNS_AT_FIRST, ({ kind, text, codonId, path }) => {
-    const source =
-      codonId !== undefined &&
-      h("small", {}, kind === "uncertain" && "Uncertain, in ", path && `${path} from `, codonLink(codonId, path));
-    return h("li", {}, mark(kind === "uncertain" ? "waiting" : "mixed"), h("span", {}, text, source));
+  const { concerns } = report;
+  if (concerns.length === 0) return undefined;
+  const size = enoughOf(concerns, ROWS_AT_FIRST, ({ text }) => text);
+  const list = rows(concerns, size, ({ kind, text, codonId, path }) => {
+    const isNote = kind === "uncertain";
+    const link = codonId !== undefined && codonLink(codonId, isNote ? { path, q: text } : {});
+    const source = link && h("small", {}, isNote && "Uncertain, in ", path && `${path} from `, link);
+    return [mark(isNote ? "waiting" : "mixed"), h("span", {}, text, source)];
   });
-  return card(["Needs a look", h("span", { class: "tag" }, String(report.concerns.length))], list, more);
+  return card(["Needs a look", h("span", { class: "tag" }, String(concerns.length))], list);
+}
+
+function changes(): Child {
+  const { changes } = report;
+  if (!changes) return undefined;
+  const list = rows(changes, ROWS_AT_FIRST, ({ codonId, path, change }) => {
+    const href = codonHref(codonId, { path, with: change === "changed" ? LAST_RUN : undefined });
+    const file = change === "gone" ? h("span", { class: "path" }, path) : h("a", { class: "path", href }, path);
+    return [h("span", {}, file, h("small", {}, "from ", codonLink(codonId))), h("span", { class: "aside" }, change)];
+  });
+  return card(
+    "Since the last run",
+    changes.length > 0 ? list : empty("The codons that ran again handed off the same files."),
+  );
 }

@@ -20,8 +20,7 @@ interface Plot {
 }
 
 export function plots(): Child {
-  const cards = [costPlot(), contextPlot()].flatMap((plot) => (plot ? [draw(plot)] : []));
-  return cards.length > 0 && h("div", { class: "pair" }, cards);
+  return [costPlot(), contextPlot()].map((plot) => plot && draw(plot));
 }
 
 function costPlot(): Plot | undefined {
@@ -32,17 +31,23 @@ function costPlot(): Plot | undefined {
   let total = 0;
   for (const { at, costUsd, id } of calls) {
     total += costUsd ?? 0;
-    line.push({ at, value: total, label: `${id}: ${money(total)} so far` });
+    line.push({
+      at,
+      value: total,
+      label: `${money(total)} for all codons so far, after a call by ${id} (${money(costUsd)})`,
+    });
   }
   if (total === 0) return undefined;
   line.push({ at: report.span, value: total, label: `${money(total)} in all` });
   const unpriced = calls.filter(({ costUsd }) => costUsd === null).length;
-  const notes = [
-    unpriced > 0 && `and ${counted(unpriced, "call")} of unknown cost`,
-    report.codons.some(({ reused }) => reused) && "with the reused codons",
-  ];
-  const summary = [money(total), ...notes].filter(Boolean).join(" ");
-  return { name: "cost", title: "Cost", summary, lines: [line], marks: [], format: money };
+  const summary = [
+    `${money(total)} in all`,
+    report.codons.some(({ reused }) => reused) && ", reused codons included",
+    unpriced > 0 && `, plus ${counted(unpriced, "call")} of unknown cost`,
+  ]
+    .filter(Boolean)
+    .join("");
+  return { name: "cost", title: "Running total of cost", summary, lines: [line], marks: [], format: money };
 }
 
 function contextPlot(): Plot | undefined {
@@ -101,7 +106,7 @@ function draw({ name, title, summary, lines, marks, format }: Plot): HTMLElement
     marks.length > 0 && svg("path", { class: "reset", d: marks.map((point) => `M${x(point)},0V100`).join("") }),
   );
 
-  const readout = h("span", { class: "aside" }, summary);
+  const readout = h("p", { class: "readout", "aria-live": "polite" }, summary);
   const dot = h("span", { class: "dot", hidden: true });
   const frame = h(
     "div",
@@ -123,23 +128,27 @@ function draw({ name, title, summary, lines, marks, format }: Plot): HTMLElement
     { class: "scale", "aria-hidden": "true" },
     [top, top / 2, 0].map((value) => h("span", {}, format(value))),
   );
-  return card([title, readout], h("div", { class: `plot ${name}` }, scale, frame, h("span"), timeLabels()));
+  return card(title, readout, h("div", { class: `plot ${name}` }, scale, frame, h("span"), timeLabels()));
 }
 
-/** Follows the pointer, or the arrow keys, from point to point. */
+/** Follows a mouse, a finger or the arrow keys, from point to point. */
 function inspect(frame: HTMLElement, points: Point[], show: (point?: Point) => void): void {
   let index = -1;
   const moveTo = (next: number): void => {
     index = Math.max(0, Math.min(points.length - 1, next));
     show(points[index]);
   };
-  frame.addEventListener("pointermove", ({ clientX }) => {
+  const follow = ({ clientX }: PointerEvent): void => {
     const { left, width } = frame.getBoundingClientRect();
     const distances = points.map(({ at }) => Math.abs(along(at) - (clientX - left) / width));
     moveTo(distances.indexOf(distances.reduce((a, b) => Math.min(a, b))));
-  });
+  };
+  frame.addEventListener("pointermove", follow);
+  frame.addEventListener("pointerdown", follow);
   frame.addEventListener("keydown", ({ key }) => {
     if (key === "ArrowRight" || key === "ArrowLeft") moveTo(index + (key === "ArrowRight" ? 1 : -1));
   });
-  for (const type of ["pointerleave", "blur"]) frame.addEventListener(type, () => show());
+  // A finger leaves as soon as it is lifted, before its owner has read anything.
+  frame.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && show());
+  frame.addEventListener("blur", () => show());
 }

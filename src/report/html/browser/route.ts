@@ -4,9 +4,14 @@ export interface Route {
   id?: string;
   tab?: string;
   path?: string;
+  /** The other version of the file at `path`, to compare it with. Empty for none. */
+  with?: string;
   /** The text that was searched for. */
   q?: string;
 }
+
+/** The value of `with` that stands for a handoff as the last run left it. */
+export const LAST_RUN = "last-run";
 
 export function currentRoute(): Route {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

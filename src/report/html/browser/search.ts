@@ -1,91 +1,105 @@
 import { counted } from "../../../format.js";
-import type { Entry } from "../model.js";
-import { contentOf, report } from "./data.js";
-import { type Child, empty, h, paged, wrapMatches } from "./dom.js";
-import { codonHref, href, type Route } from "./route.js";
+import type { Codon } from "../model.js";
+import { report } from "./data.js";
+import { textsOfDiff } from "./diff.js";
+import { type Child, empty, h, paged } from "./dom.js";
+import { textsOfFile } from "./file.js";
+import { shownText } from "./markdown.js";
+import { patternFor } from "./query.js";
+import { href, type Route } from "./route.js";
+import { textsOfEntry } from "./transcript.js";
 
+/** A page, or a part of one, with the texts that it can show. */
 interface Source {
   where: string;
   what: string;
-  text: string;
-  link(query: string): string;
+  texts: (string | undefined)[];
+  route: Route;
 }
 
 const CONTEXT = 70;
 
 let sources: Source[] | undefined;
 
-export function textOfEntry({ title, text, result }: Entry): string {
-  return [title, text, result].join("\n");
+function inCodon(codon: Codon): Source[] {
+  const { id, name, description, status, facts, problems, finalMessage, tasks, resets, notes, diff, patch } = codon;
+  const source = (what: string, texts: Source["texts"], route: Route = {}): Source => ({
+    where: id,
+    what,
+    texts,
+    route: { page: "codon", id, ...route },
+  });
+  return [
+    source("codon", [
+      ...[id, name, status, description],
+      ...facts.map((fact) => fact.join(" ")),
+      ...problems,
+      ...(finalMessage ? [shownText(finalMessage), finalMessage.text] : []),
+      ...tasks.map((task) => `${task.id} ${task.title}`),
+      ...resets.map(({ text }) => `Context ${text}`),
+      ...notes.map(({ sentinelId, text }) => `${sentinelId} ${text}`),
+    ]),
+    ...codon.handoffs.map((file) => source(file.path, textsOfFile(file), { path: file.path })),
+    source("transcript", codon.transcript.flatMap(textsOfEntry), { tab: "transcript" }),
+    source("diff", [diff, patch].flatMap(textsOfDiff), { tab: "diff" }),
+  ];
 }
 
 function everything(): Source[] {
-  const inCodons = report.codons.flatMap((codon) => {
-    const source = (what: string, text: string, route: Route = {}): Source => ({
-      where: codon.id,
-      what,
-      text,
-      link: (q) => codonHref(codon.id, { ...route, q }),
-    });
-    const notes = [...codon.tasks.map(({ title }) => title), ...codon.notes.map(({ text }) => text)];
-    return [
-      source("codon", [codon.id, codon.name, ...codon.problems, codon.finalMessage?.text, ...notes].join("\n")),
-      ...codon.handoffs.map((file) =>
-        source(file.path, `${file.path}\n${contentOf(file)?.text ?? ""}`, { path: file.path }),
-      ),
-      source("transcript", codon.transcript.map(textOfEntry).join("\n"), { tab: "transcript" }),
-      source("diff", codon.diff?.text ?? "", { tab: "diff" }),
-    ];
-  });
-  const inArchive = report.archive.files.map(
-    (file): Source => ({
-      where: "archive",
-      what: file.path,
-      text: `${file.path}\n${contentOf(file)?.text ?? ""}`,
-      link: (q) => href({ page: "archive", path: file.path, tab: "file", q }),
+  const { outcome, facts, figures, history, concerns, description } = report;
+  const overview = [
+    ...[outcome.title, outcome.cause, outcome.remedy?.replaceAll("`", ""), description, ...facts, ...history],
+    ...figures.map(({ label, value }) => `${label} ${value}`),
+    ...concerns.map(({ text }) => text),
+  ];
+  const all: Source[] = [
+    { where: "overview", what: "run", texts: overview, route: {} },
+    ...report.codons.flatMap(inCodon),
+    ...report.archive.files.map((file): Source => {
+      const route: Route = { page: "archive", path: file.path };
+      return { where: "archive", what: file.path, texts: textsOfFile(file), route };
     }),
-  );
+  ];
   // A diff mostly repeats a handoff, so diffs come last.
-  const isDiff = ({ what }: Source): number => Number(what === "diff");
-  return [...inCodons, ...inArchive].sort((a, b) => isDiff(a) - isDiff(b));
-}
-
-function patternFor(query: string): RegExp {
-  return new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const isDiff = ({ route }: Source): number => Number(route.tab === "diff");
+  return all.sort((a, b) => isDiff(a) - isDiff(b));
 }
 
 export function searchPage({ q = "" }: Route): Child {
-  if (q === "")
-    return [h("h1", {}, "Search"), empty("Type to search the codons, handoffs, transcripts, diffs and archive.")];
-  sources ??= everything();
   const pattern = patternFor(q);
-  const hits = sources.map((source) => ({ ...source, at: source.text.search(pattern) })).filter(({ at }) => at >= 0);
+  if (!pattern) {
+    return [h("h1", {}, "Search"), empty("Type to search the codons, handoffs, transcripts, diffs and archive.")];
+  }
+  sources ??= everything();
+  const hits = sources.flatMap((source) => {
+    const match = pattern.exec(source.texts.find((text) => text && pattern.test(text)) ?? "");
+    return match ? { ...source, match } : [];
+  });
   const list = h("div", { class: "card hits" });
-  const more = paged(list, hits, 100, ({ where, what, text, link, at }) => {
-    const [start, end] = [Math.max(0, at - CONTEXT), at + q.length];
-    const excerpt = [
-      start > 0 && "…",
-      text.slice(start, at),
-      h("mark", {}, text.slice(at, end)),
-      text.slice(end, end + CONTEXT * 2),
-    ];
-    return h(
+  const more = paged(list, hits, 100, ({ where, what, route, match }) =>
+    h(
       "a",
-      { href: link(q) },
+      { href: href({ ...route, q: q.trim() }) },
       h("span", { class: "id" }, where),
       h("span", { class: "tag" }, what),
-      h("p", {}, excerpt),
-    );
-  });
+      h("p", {}, excerpt(match)),
+    ),
+  );
   return [
-    h("h1", { "aria-live": "polite" }, `${counted(hits.length, "place")} with “${q}”`),
+    h("h1", { "aria-live": "polite" }, `${counted(hits.length, "place")} with “${q.trim()}”`),
     hits.length > 0 && list,
     more,
   ];
 }
 
-/** Marks what was searched for on the page that a result leads to, and scrolls to it. */
-export function highlight(root: Element, query: string): void {
-  wrapMatches(root, patternFor(query), (text) => h("mark", {}, text));
-  root.querySelector("mark")?.scrollIntoView({ block: "center" });
+function excerpt({ input, index, 0: found }: RegExpExecArray): Child {
+  const [start, end] = [Math.max(0, index - CONTEXT), index + found.length];
+  const rest = input.slice(end, end + CONTEXT * 2);
+  return [
+    start > 0 && "…",
+    input.slice(start, index),
+    h("mark", {}, found),
+    rest,
+    end + rest.length < input.length && "…",
+  ];
 }

@@ -3,7 +3,8 @@ import type { Codon } from "../model.js";
 import { report } from "./data.js";
 import { h } from "./dom.js";
 import { codonHref, href, type Route } from "./route.js";
-import { mark } from "./status.js";
+import { costOf, mark } from "./status.js";
+import { restoreTheme, switchTheme } from "./theme.js";
 
 /** What stays the same from page to page. */
 export interface Shell {
@@ -14,6 +15,7 @@ export interface Shell {
 }
 
 export function buildShell(): Shell {
+  restoreTheme();
   const main = h("main", { tabindex: -1 });
   const search = h("input", { type: "search", placeholder: "Search  /", "aria-label": "Search the report" });
   const pages = new Map([
@@ -46,6 +48,11 @@ export function buildShell(): Shell {
     side.classList.toggle("open", open);
   };
   side.addEventListener("click", () => showMenu(false));
+  addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape" || menu.ariaExpanded !== "true") return;
+    showMenu(false);
+    menu.focus();
+  });
   const bar = h(
     "header",
     { class: "bar" },
@@ -76,13 +83,14 @@ export function buildShell(): Shell {
   };
 }
 
-function codonItem({ id, name, status, time, durationMs }: Codon): HTMLElement {
+function codonItem(codon: Codon): HTMLElement {
+  const { id, name, status, time, durationMs } = codon;
   return h(
     "a",
     { href: codonHref(id), title: name },
     mark(status),
     h("span", { class: "id" }, id),
-    time && h("span", { class: "aside" }, duration(durationMs)),
+    costOf([codon]) ?? (time && h("span", { class: "aside" }, duration(durationMs))),
   );
 }
 
@@ -90,10 +98,4 @@ function button(label: string, attributes: Record<string, string>, onClick: () =
   const element = h("button", { type: "button", ...attributes }, label);
   element.addEventListener("click", onClick);
   return element;
-}
-
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
 }

@@ -3,6 +3,7 @@ import type { Codon } from "../model.js";
 import { codonsByNode, report } from "./data.js";
 import { type Child, card, h, paged, styled } from "./dom.js";
 import { codonHref } from "./route.js";
+import { costOf } from "./status.js";
 
 const MAX_LANES = 8;
 const ROWS_AT_FIRST = 30;
@@ -27,7 +28,7 @@ export function timeLabels(): HTMLElement {
 /** A row for each codon as written. A loop's iterations share one, in lanes where they overlap. */
 export function timeline(): Child {
   if (!report.codons.some((codon) => codon.time)) return undefined;
-  const rows = h("div", { class: "timeline" });
+  const rows = h("div", { class: "lanes" });
   const more = paged(rows, report.nodes, ROWS_AT_FIRST, ({ id }, index) => row(id, codonsByNode[index] ?? []));
   const key = (name: string, label: string): HTMLElement => h("span", { class: "key", "data-status": name }, label);
   const keys = h(
@@ -37,12 +38,8 @@ export function timeline(): Child {
     key("completed", "agent"),
     report.codons.some((codon) => codon.reused) && key("reused", "earlier run"),
   );
-  return card(
-    ["Timeline", keys],
-    rows,
-    h("div", { class: "timeline axis" }, h("div", {}, h("span"), timeLabels())),
-    more,
-  );
+  const axis = h("div", { class: "axis" }, h("span"), timeLabels());
+  return card(["Timeline", keys], h("div", { class: "timeline" }, rows, axis), more);
 }
 
 function row(id: string, codons: Codon[]): HTMLElement {
@@ -83,5 +80,6 @@ function row(id: string, codons: Codon[]): HTMLElement {
     ),
     styled(h("div", { class: "track" }, bars), { "--lanes": String(Math.max(1, laneEnds.length)) }),
     h("span", { class: "aside" }, timed.length > 0 ? duration(total) : codons[0]?.status),
+    costOf(codons) ?? h("span"),
   );
 }

@@ -1,33 +1,36 @@
-import type { Entry } from "../model.js";
+import type { Codon, Entry } from "../model.js";
 import { type Child, empty, h, lazyFold, paged } from "./dom.js";
-import { markdown } from "./markdown.js";
-import { textOfEntry } from "./search.js";
+import { message, shownText } from "./markdown.js";
+import { enoughOf, isSearchedFor } from "./query.js";
 
 const ENTRIES_AT_FIRST = 300;
 
-/** With `query`, the entries that hold it start open. */
-export function transcript(entries: Entry[], query = ""): Child {
-  if (entries.length === 0) {
-    return empty("No transcript. The branch holds none, so only the machine that ran a codon's agent has it.");
-  }
-  const matches = entries.map(
-    (entry) => query !== "" && textOfEntry(entry).toLowerCase().includes(query.toLowerCase()),
-  );
-  const list = h("div", { class: "card transcript" });
-  const size = Math.max(ENTRIES_AT_FIRST, matches.indexOf(true) + 1);
-  return [list, paged(list, entries, size, (entry, index) => step(entry, matches[index] ?? false))];
+export function textsOfEntry(entry: Entry): string[] {
+  const { title = "", text, result = "" } = entry;
+  return [title, shownText(entry), text, result];
 }
 
-function step({ kind, title, subject, text, html, result, isError }: Entry, open: boolean): HTMLElement {
+export function transcript({ transcript: entries, silence }: Codon): Child {
+  const list = h("div", { class: "card transcript" });
+  const more = paged(list, entries, enoughOf(entries, ENTRIES_AT_FIRST, wholeText), step);
+  return [entries.length > 0 && list, more, silence && empty(silence)];
+}
+
+function wholeText(entry: Entry): string {
+  return textsOfEntry(entry).join("\n");
+}
+
+function step(entry: Entry): HTMLElement {
+  const { kind, title, subject, text, result, isError } = entry;
   if (kind === "gap") return h("p", { class: "gap" }, text);
-  if (kind === "message") return markdown({ text, html });
+  if (kind === "message") return message(entry);
   const name = { tool: title ?? "Tool", thinking: "Thinking", rig: "Rig output" }[kind];
   const summary = [
     h("b", {}, name),
     h("span", { class: "subject" }, subject ?? text.slice(0, 200)),
     isError && h("span", { class: "tag bad" }, "error"),
   ];
-  return lazyFold({ open: open || kind === "rig" }, summary, () => [
+  return lazyFold({ open: kind === "rig" || isSearchedFor(() => wholeText(entry)) }, summary, () => [
     text && h("pre", {}, text),
     result !== undefined && h("pre", { class: "result" }, result || "(no output)"),
   ]);
