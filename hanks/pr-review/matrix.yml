@@ -24,6 +24,7 @@ jobs:
         uses: OWNER/hank-action@v1
         with:
           hank: hanks/pr-review
+          checkpoint-prefix: refs/hank/
           mode: split
           jobs: 8
         env:
@@ -43,6 +44,7 @@ jobs:
       - uses: OWNER/hank-action@v1
         with:
           hank: hanks/pr-review
+          checkpoint-prefix: refs/hank/
           shard: ${{ matrix.shard }}
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -58,6 +60,7 @@ jobs:
       - uses: OWNER/hank-action@v1
         with:
           hank: hanks/pr-review
+          checkpoint-prefix: refs/hank/
           mode: join
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

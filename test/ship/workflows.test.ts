@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { ACTION, runAct } from "../support/act.js";
+import { recipe, runAct } from "../support/act.js";
 import { hank } from "../support/cli.js";
 import { readTree, scratch } from "../support/files.js";
 import { shippedHank, startProject } from "../support/project.js";
@@ -101,16 +101,15 @@ test.for([...files.filter(([path]) => path.startsWith(".github/")), ...recipes])
 
 describe.skipIf(lacks("act"))("under act, the recipe", () => {
   /** Where the recipe would call a model, this rehearses. */
-  function recipe(name: string) {
-    const [, text = ""] = recipes.find(([, text]) => parse(text).name === name) ?? [];
-    const free = text.includes("ANTHROPIC_API_KEY") ? text.replace(/( +)hank: .*/, "$&\n$1rehearse: true") : text;
-    return free.replace("OWNER/hank-action@v1", ACTION);
+  function rehearsed(name: string) {
+    const text = recipe(name);
+    return text.includes("ANTHROPIC_API_KEY") ? text.replace(/( +)hank: .*/, "$&\n$1rehearse: true") : text;
   }
 
   test("for validation annotates a broken hank, and fails", async () => {
     const project = await startProject({ base: shippedHank("revise-loop"), change: { "hanks/new/hank.json": "{" } });
 
-    const { code, log } = await runAct(project, { workflow: recipe("Validate hanks") });
+    const { code, log } = await runAct(project, { workflow: rehearsed("Validate hanks") });
 
     expect(log).toContain("::error file=hanks/new/hank.json");
     expect(code).toBe(1);
@@ -119,7 +118,7 @@ describe.skipIf(lacks("act"))("under act, the recipe", () => {
   test("for a rehearsal uploads the results, and writes nothing to the repository", async () => {
     const project = await startProject({ base: shippedHank("supplier-eval") });
 
-    const { code, log, artifacts } = await runAct(project, { workflow: recipe("Rehearse") });
+    const { code, log, artifacts } = await runAct(project, { workflow: rehearsed("Rehearse") });
 
     expect(code, log).toBe(0);
     expect(Object.values(artifacts).flatMap(Object.keys)).toContainEqual(expect.stringMatching(/award-brief\.md$/));
@@ -130,12 +129,12 @@ describe.skipIf(lacks("act"))("under act, the recipe", () => {
     const project = await startProject({ base: shippedHank("supplier-eval") });
 
     const { code, log } = await runAct(project, {
-      workflow: recipe("Nightly"),
+      workflow: rehearsed("Nightly"),
       on: project.onDefaultBranch("schedule"),
     });
 
     expect(code, log).toBe(0);
-    expect(project.checkpointRefs()).toEqual([expect.stringContaining("hank/ref/")]);
+    expect(project.checkpointRefs()).toEqual([expect.stringContaining("refs/hank/ref/")]);
   });
 
   test.skipIf(lacks("bubblewrap"))(
@@ -143,13 +142,13 @@ describe.skipIf(lacks("act"))("under act, the recipe", () => {
     async () => {
       const project = await startProject({ base: shippedHank("pr-review") });
 
-      const review = await runAct(project, { workflow: recipe("Review") });
+      const review = await runAct(project, { workflow: rehearsed("Review") });
       expect(review.code, review.log).toBe(0);
       expect([project.github.comments.length, project.checkpointRefs().length]).toEqual([1, 1]);
 
       project.pullRequest.state = "closed";
       const on = project.onPullRequest("pull_request_target", "closed");
-      const cleanup = await runAct(project, { workflow: recipe("Clean up checkpoints"), on });
+      const cleanup = await runAct(project, { workflow: rehearsed("Clean up checkpoints"), on });
       expect(cleanup.code, cleanup.log).toBe(0);
       expect(project.checkpointRefs()).toEqual([]);
     },

@@ -71,6 +71,13 @@ function permissionsOf(workflow: string): Grants | undefined {
   return Object.values<{ permissions?: Grants }>(jobs).find((job) => job.permissions)?.permissions ?? permissions;
 }
 
+/** The workflow of this name in the recipes, as a user would paste it. */
+export function recipe(name: string): string {
+  const blocks = readFileSync(join(repoRoot, "docs/recipes.md"), "utf8").matchAll(/^```yaml\n(.*?)^```$/gms);
+  const [, text] = [...blocks].find(([, text]) => parse(text).name === name);
+  return text.replaceAll("OWNER/hank-action@v1", ACTION);
+}
+
 function workflowFor(event: string, options: ActOptions): string {
   const secrets = Object.keys(options.secrets ?? {}).map((name) => [name, `\${{ secrets.${name} }}`]);
   const steps = [
