@@ -1,5 +1,5 @@
 import type { HankEvent } from "../events.js";
-import { counted, date, duration, shortSha, someOf } from "../format.js";
+import { counted, date, duration, shortSha, someOf, subjectOfCall } from "../format.js";
 import { type CodonState, shownStatus } from "./codon-state.js";
 import { describeReplay, paidFrom } from "./replay.js";
 import type { RunState } from "./run-state.js";
@@ -100,7 +100,7 @@ export function activityOf(event: HankEvent): { codonId: string; text: string } 
   if (event.type === "rig.output") return { codonId: event.data.codonId, text: event.data.line };
   if (event.type !== "assistant.action" || event.data.action !== "tool_use") return undefined;
   const { codonId, toolName = "tool", toolInput = {} } = event.data;
-  return { codonId, text: `${toolName} ${say.subjectOfCall(toolInput)}` };
+  return { codonId, text: `${toolName} ${subjectOfCall(toolInput)}` };
 }
 
 export function heading(state: RunState): Line[] {

@@ -6,8 +6,6 @@ import { describeCalls } from "./replay.js";
 import type { RunState, Steer } from "./run-state.js";
 import { type Step, savingOf } from "./steps.js";
 
-export { subjectOfCall } from "../format.js";
-
 export const REHEARSAL = "Rehearsal: scripts stood in for the agents. No model was called and nothing was spent.";
 
 const REPLAY = "Replay: recorded answers stood in for the model. No model was called and nothing was spent.";

@@ -124,11 +124,11 @@ test("only owners, admins and writers can write", async () => {
 });
 
 test.each([
-  ["You do not have permission to create labels on this repository.", "issues: write"],
-  ["Resource not accessible by integration", "pull-requests: write"],
-])("a label that is refused with %j asks for %s", async (message, permission) => {
+  ["write", "issues: write"],
+  ["read", "pull-requests: write"],
+])("a new label under pull-requests: %s is refused, and the hint asks for %s", async (level, permission) => {
   const { server, github, warnings } = await setUp();
-  server.faults.push({ on: /POST .*labels/, status: 403, message });
+  server.grant({ "pull-requests": level });
   const send = () => setPhaseLabel(github, 7, "design", ["design"]);
   await startDelivery(FEATURES.label, send, (fault) => warnings.push(fault)).flush();
   expect(warnings).toMatchObject([{ remedy: expect.stringContaining(`add "${permission}"`) }]);

@@ -88,7 +88,18 @@ export async function awkwardRun() {
     { status: "failed", success: false, cost: 0, failureReason, failureIgnored: true },
   );
 
-  journal.begin("brief").call("brief", 0.5).call("brief", 1.25, 60_000);
+  const say = (content: string) => journal.emit("assistant.action", { codonId: "brief", action: "message", content });
+  const usage = { codonId: "brief", inputTokens: 1, outputTokens: 1, cacheCreationTokens: 0, cacheReadTokens: 0 };
+  const result = { toolName: "Read", truncated: false, originalLength: 0, executionTimeMs: 1, isError: false };
+  journal.begin("brief");
+  say("I will read the prices.").emit("token.usage", { ...usage, totalCost: 0, replayed: { savedUsd: 0.4 } });
+  journal.emit("tool.result", { codonId: "brief", toolUseId: "t", result: "a;1,5", ...result });
+  say("Acme is cheaper now.").emit("token.usage", {
+    ...usage,
+    totalCost: 0.5,
+    paidBecause: "after `Read a.csv` gave something else",
+  });
+  journal.call("brief", 1.25, 60_000);
   await run.finish("brief", { "brief.md": brief("Acme") }, { cost: 1.75 });
   journal.end({ status: "completed" }, null);
   return run.report();

@@ -105,6 +105,15 @@ describe.skipIf(lacks("chromium"))("a reviewer, in Chromium,", () => {
     expect(await shown(page, ".card:has(.plot.cost)")).toMatch(/^Running total of cost[\s\S]*1 call of unknown cost/);
   });
 
+  test("sees which calls were replayed, and where paying began", async () => {
+    const page = await openReport();
+    expect(await shown(page, ".figures")).toMatch(/Saved by replay\s+\$0\.40\s+1 replayed, 8 paid/);
+    expect(await page.locator(".plot.cost .reset").count()).toBe(1);
+    await visit(page, "page=codon&id=brief&tab=transcript");
+    expect(await shown(page, ".fields")).toMatch(/2 paid, 1 replayed\s+Paid\s+from call 2, after `Read a.csv`/);
+    expect(await shown(page, ".transcript")).toMatch(/read the prices[\s\S]*Tool\s+Paid from here.*\s+Acme is cheaper/);
+  });
+
   test("is told what went wrong, what was left out, and the true reason for a missing transcript", async () => {
     const page = await openReport("page=codon&id=watched");
     expect(await shown(page)).toMatch(/cut short by its time budget[\s\S]*3 earlier notes left out[\s\S]*Step 22/);

@@ -1,8 +1,9 @@
 import type { Handoff } from "../../events.js";
-import { bytes, counted, date, duration, money, percent, shortSha, someOf } from "../../format.js";
+import { bytes, counted, date, duration, grouped, money, percent, shortSha, someOf } from "../../format.js";
 import { type CodonState, fullCost, shownStatus, writtenId } from "../codon-state.js";
 import { concernsOf } from "../concerns.js";
 import { awaitedHandoff, HANDOFF_LIMITS, handoffChanges, leadOf } from "../handoffs.js";
+import { callCountsOf, describePaying, describeReplay, paidFrom } from "../replay.js";
 import type { RunState } from "../run-state.js";
 import { type Step, savingOf, stepsOf } from "../steps.js";
 import * as say from "../wording.js";
@@ -51,7 +52,9 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
       remedy: [outcome.remedy?.replace(/\.?$/, "."), say.nextCommandOf(state)].filter(Boolean).join(" "),
       codonId: state.end && "codonId" in state.end ? state.end.codonId : undefined,
     },
-    rehearsal: state.rehearsal ? say.REHEARSAL : undefined,
+    rehearsal: state.rehearsal
+      ? { name: state.replay ? "replay" : "rehearsal", text: say.describeRehearsal(state) }
+      : undefined,
     facts: present(
       `Run ${state.run}`,
       date(state.startedAt),
@@ -59,7 +62,13 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
       say.describeIsolation(state),
     ),
     figures: figuresOf(state, steps),
-    history: present(...state.steeredBefore.map(say.describeSteer), say.describeReuse(state), say.describeRedo(state)),
+    history: present(
+      ...state.steeredBefore.map(say.describeSteer),
+      say.describeReuse(state),
+      say.describeRedo(state),
+      describeReplay(state),
+      ...describePaying(state),
+    ),
     changes: changes.length > 0 ? changes.filter(({ change }) => change !== "same") : undefined,
     concerns: concernsOf(state, evidence.files),
     lead: leadFor(state, refer),
@@ -70,7 +79,7 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
       handoffs: codon.handoffs.map((file) => referToHandoff(codon.id, file)),
       ...evidence.changes.get(codon.id),
       transcript: evidence.transcripts.get(codon.id) ?? [],
-      silence: describeSilence(codon, evidence.transcripts.get(codon.id) ?? [], state.rehearsal),
+      silence: describeSilence(codon, evidence.transcripts.get(codon.id) ?? [], state.rehearsal && !state.replay),
     })),
     nodes,
     span: axis.span,
@@ -101,12 +110,17 @@ function figuresOf(state: RunState, steps: Step[]): Report["figures"] {
     {
       label: "Cost",
       value: money(state.costUsd),
-      note: state.rehearsal ? "rehearsal" : (say.describeTotal(state) ?? "this run"),
+      note: state.rehearsal ? "nothing was spent" : (say.describeTotal(state) ?? "this run"),
     },
   ];
   if (saving.codons > 0) {
     const value = saving.costUsd === 0 ? duration(saving.durationMs) : money(saving.costUsd);
     figures.push({ label: "Saved by reuse", value, note: counted(saving.codons, "codon") });
+  }
+  const { paidCalls, replayedCalls, savedUsd } = callCountsOf(codons.filter(({ reused }) => !reused));
+  if (replayedCalls > 0) {
+    const note = `${grouped(replayedCalls)} replayed, ${grouped(paidCalls)} paid`;
+    figures.push({ label: "Saved by replay", value: money(savedUsd), note });
   }
   const [dearest, next] = codons.filter(fullCost).sort((a, b) => (fullCost(b) ?? 0) - (fullCost(a) ?? 0));
   if (dearest && next) {
@@ -133,12 +147,18 @@ function describeCodon(
   state: RunState,
 ): Omit<Codon, keyof Placed | "node" | "handoffs" | "transcript"> {
   const { id, name, description, reused, durationMs, finalMessage, failure, peakContextShare } = codon;
+  const { paidCalls, replayedCalls } = callCountsOf([codon]);
   const hasBegun = codon.startedAt !== undefined;
   const facts: [string, string | false | undefined][] = [
     ["Model", codon.model],
     ["Item", codon.loop?.item],
     ["Time", hasBegun && duration(durationMs)],
     ["Cost", hasBegun && !state.rehearsal && money(fullCost(codon))],
+    [
+      "Calls",
+      !reused && paidCalls + replayedCalls > 0 && `${grouped(paidCalls)} paid, ${grouped(replayedCalls)} replayed`,
+    ],
+    ["Paid", paidFrom(codon)],
     ["Peak context", peakContextShare !== undefined && percent(peakContextShare)],
     ["Effort", say.describeEffort(codon).join(", ")],
     ["Checkpoint", codon.checkpoint && shortSha(codon.checkpoint)],

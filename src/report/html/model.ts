@@ -20,8 +20,8 @@ export interface Report {
   name: string;
   description?: string;
   outcome: { tone: string; title: string; cause?: string; remedy?: string; codonId?: string };
-  /** The sentence that says so, in a rehearsal. */
-  rehearsal?: string;
+  /** In a rehearsal or a replay: which it is, and the sentence that says so. */
+  rehearsal?: { name: string; text: string };
   /** Run, date, commit and isolation. */
   facts: string[];
   figures: { label: string; value: string; note?: string }[];
@@ -84,7 +84,14 @@ export interface Codon {
   durationMs: number;
   /** Absent in a rehearsal and before it begins; null when unknown. */
   costUsd?: number | null;
-  calls: { at: number; costUsd: number | null; tokens?: number; share?: number }[];
+  calls: {
+    at: number;
+    costUsd: number | null;
+    tokens?: number;
+    share?: number;
+    isReplayed?: boolean;
+    paidBecause?: string;
+  }[];
   resets: { at: number; text: string; before?: number; after?: number }[];
   tasks: { id: string; title: string; status: string; attempts: number }[];
   notes: { sentinelId: string; text: string }[];
@@ -101,7 +108,7 @@ export interface Codon {
 }
 
 export interface Entry extends Prose {
-  kind: "message" | "thinking" | "tool" | "rig" | "gap";
+  kind: "message" | "thinking" | "tool" | "rig" | "gap" | "paid";
   title?: string;
   subject?: string;
   result?: string;

@@ -40,11 +40,13 @@ export function placeCodon(codon: CodonState, { shifts, now }: Axis): Placed {
         ? undefined
         : { start: place(startedAt), agent: place(agentStartedAt), end: place(endedAt) },
     calls: [
-      ...codon.calls.map(({ at, costUsd, contextTokens, contextShare }) => ({
+      ...codon.calls.map(({ at, costUsd, contextTokens, contextShare, replayed, paidBecause }) => ({
         at: place(at),
         costUsd,
         tokens: contextTokens,
         share: contextShare,
+        isReplayed: replayed && true,
+        paidBecause: codon.reused ? undefined : paidBecause,
       })),
       ...(codon.sentinelCostUsd === 0 ? [] : [{ at: place(endedAt), costUsd: codon.sentinelCostUsd }]),
     ],

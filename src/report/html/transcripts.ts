@@ -1,10 +1,9 @@
 import { open } from "node:fs/promises";
 import { z } from "zod";
-import { clip, counted } from "../../format.js";
+import { clip, counted, subjectOfCall } from "../../format.js";
 import type { Secrets } from "../../gate/secrets.js";
 import { codeOf } from "../../user-error.js";
 import type { CodonState } from "../codon-state.js";
-import { subjectOfCall } from "../wording.js";
 import { type Entry, REPORT_LIMITS } from "./model.js";
 
 const codonId = z.string();
@@ -12,6 +11,7 @@ const journalEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("run.started"), data: z.object({ run: z.number() }) }),
   z.object({ type: z.literal("rig.output"), data: z.object({ codonId, line: z.string() }) }),
   z.object({ type: z.literal("task.started"), data: z.object({ codonId, taskId: z.string(), title: z.string() }) }),
+  z.object({ type: z.literal("token.usage"), data: z.object({ codonId, paidBecause: z.string() }) }),
   z.object({ type: z.literal("context.reset"), data: z.object({ codonId, kind: z.string() }) }),
   z.object({
     type: z.literal("tool.result"),
@@ -64,7 +64,8 @@ export async function readTranscripts(
     const transcript = transcripts.get(id) ?? emptyTranscript();
     transcripts.set(id, transcript);
     const entry = entryFor(event, transcript.calls, fit);
-    if (entry) append(transcript, entry, room);
+    if (entry?.kind === "paid") markAnswer(transcript, entry);
+    else if (entry) append(transcript, entry, room);
   }
   return new Map([...transcripts].map(([id, transcript]) => [id, entriesOf(transcript)]));
 }
@@ -72,7 +73,7 @@ export async function readTranscripts(
 /** Why a transcript has nothing from the agent, if it has not. */
 export function describeSilence(codon: CodonState, entries: Entry[], rehearsal: boolean): string | undefined {
   const { status, startedAt, agentStartedAt, reused, calls, finalMessage } = codon;
-  if (entries.some(({ kind }) => kind !== "rig" && kind !== "gap")) return undefined;
+  if (entries.some(({ kind }) => kind === "message" || kind === "thinking" || kind === "tool")) return undefined;
   const because = (reason: string): string => `No transcript: ${reason}.`;
   const elsewhere = because("the branch holds none, so only the machine that ran the agent has it");
   if (finalMessage?.trim()) return elsewhere;
@@ -115,6 +116,7 @@ function entryFor(
   fit: (text: string) => string,
 ): Entry | undefined {
   if (type === "rig.output") return { kind: "rig", text: fit(data.line) };
+  if (type === "token.usage") return { kind: "paid", text: fit(`Paid from here, ${data.paidBecause}`) };
   if (type === "task.started") return { kind: "gap", text: fit(`Task ${data.taskId}: ${data.title}`) };
   if (type === "context.reset")
     return { kind: "gap", text: `Context ${data.kind === "clear" ? "cleared" : "compacted"}` };
@@ -134,6 +136,12 @@ function entryFor(
   if (data.toolUseId === undefined) return call;
   calls.set(data.toolUseId, call);
   return undefined;
+}
+
+/** A call is counted once its answer is over, by when the agent may have passed on the answer's words. */
+function markAnswer({ head, tail }: Transcript, mark: Entry): void {
+  const entries = tail.length > 0 ? tail : head;
+  entries.splice(entries.findLastIndex(({ kind }) => kind !== "message" && kind !== "thinking") + 1, 0, mark);
 }
 
 function append(transcript: Transcript, entry: Entry, room: number): void {

@@ -6,6 +6,7 @@ export function labelRoutes(world: World) {
     if (!byIssue.has(Number(issue))) byIssue.set(Number(issue), new Set());
     return byIssue.get(Number(issue));
   }
+  const created = new Set<string>();
   const listed = (issue: string) => [...labelsOn(issue)].map((name) => ({ name }));
 
   return {
@@ -19,6 +20,10 @@ export function labelRoutes(world: World) {
         needOn(world, issue_number, "write");
         const names: string[] = body.labels;
         if (names.some((name) => [...name].length > 50)) return [422, { message: "Validation Failed" }];
+        if (names.some((name) => !created.has(name)) && !mayCreate(world)) {
+          return [403, { message: "You do not have permission to create labels on this repository." }];
+        }
+        for (const name of names) created.add(name);
         for (const name of names) labelsOn(issue_number).add(name);
         return [200, listed(issue_number)];
       },
@@ -28,4 +33,14 @@ export function labelRoutes(world: World) {
       },
     },
   };
+}
+
+/** Adding a label that the repository lacks creates it, which takes `issues: write` even on a pull request. */
+function mayCreate(world: World): boolean {
+  try {
+    world.need("issues: write");
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -26,7 +26,7 @@ export function overviewPage(): Child {
         facts.map((fact) => h("span", {}, fact)),
       ),
     ),
-    report.rehearsal && h("p", { class: "callout", "data-status": "reused" }, report.rehearsal),
+    report.rehearsal && h("p", { class: "callout", "data-status": "reused" }, report.rehearsal.text),
     nextStep(),
     h("dl", { class: "figures" }, figures.map(figure)),
     history.length > 0 &&

@@ -28,14 +28,18 @@ function costPlot(): Plot | undefined {
     .flatMap(({ id, calls }) => calls.map((call) => ({ ...call, id })))
     .sort((a, b) => a.at - b.at);
   const line: Point[] = [{ at: 0, value: 0, label: money(0) }];
+  const marks: Point[] = [];
   let total = 0;
-  for (const { at, costUsd, id } of calls) {
+  for (const { at, costUsd, id, isReplayed, paidBecause } of calls) {
     total += costUsd ?? 0;
-    line.push({
+    const price = isReplayed ? "replayed" : money(costUsd);
+    const point = {
       at,
       value: total,
-      label: `${money(total)} for all codons so far, after a call by ${id} (${money(costUsd)})`,
-    });
+      label: `${money(total)} for all codons so far, after a call by ${id} (${price})`,
+    };
+    line.push(point);
+    if (paidBecause) marks.push({ ...point, label: `${id} is paid for from here, ${paidBecause}` });
   }
   if (total === 0) return undefined;
   line.push({ at: report.span, value: total, label: `${money(total)} in all` });
@@ -44,10 +48,11 @@ function costPlot(): Plot | undefined {
     `${money(total)} in all`,
     report.codons.some(({ reused }) => reused) && ", reused codons included",
     unpriced > 0 && `, plus ${counted(unpriced, "call")} of unknown cost`,
+    marks.length > 0 && ". Paying began at the dashes",
   ]
     .filter(Boolean)
     .join("");
-  return { name: "cost", title: "Running total of cost", summary, lines: [line], marks: [], format: money };
+  return { name: "cost", title: "Running total of cost", summary, lines: [line], marks, format: money };
 }
 
 function contextPlot(): Plot | undefined {

@@ -58,7 +58,7 @@ export function buildShell(): Shell {
     { class: "bar" },
     menu,
     h("a", { class: "name", href: href({}) }, report.name),
-    report.rehearsal && h("span", { class: "tag" }, "rehearsal"),
+    report.rehearsal && h("span", { class: "tag" }, report.rehearsal.name),
     search,
     button("◐", { "aria-label": "Switch between light and dark" }, switchTheme),
   );

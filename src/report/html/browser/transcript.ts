@@ -22,7 +22,7 @@ function wholeText(entry: Entry): string {
 
 function step(entry: Entry): HTMLElement {
   const { kind, title, subject, text, result, isError } = entry;
-  if (kind === "gap") return h("p", { class: "gap" }, text);
+  if (kind === "gap" || kind === "paid") return h("p", { class: kind }, text);
   if (kind === "message") return message(entry);
   const name = { tool: title ?? "Tool", thinking: "Thinking", rig: "Rig output" }[kind];
   const summary = [
