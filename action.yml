@@ -69,6 +69,11 @@ inputs:
   comment:
     description: Whether to comment on the pull request.
     default: "true"
+  threads:
+    description: Whether findings become review threads. By default the hank's sidecar decides.
+  fail-on:
+    description: The least finding that fails the step and the commit status. error, warning, notice or never.
+    default: never
   commit-status:
     description: Whether to set a status on the commit.
     default: "true"
@@ -89,8 +94,11 @@ outputs:
     description: completed, failed, paused, cancelled, skipped, valid or invalid.
     value: ${{ steps.hank.outputs.status }}
   reason:
-    description: Why the run was paused or skipped.
+    description: Why the run was paused or skipped, or findings where fail-on failed the step.
     value: ${{ steps.hank.outputs.reason }}
+  findings:
+    description: The counts of a completed review as JSON, such as {"error":2,"warning":1,"notice":0}. Empty when they are not known.
+    value: ${{ steps.hank.outputs.findings }}
   cost-usd:
     description: What this run spent. Empty when a price is unknown.
     value: ${{ steps.hank.outputs.cost-usd }}
@@ -166,6 +174,8 @@ runs:
         HANK_INPUT_MAX_TOTAL_COST: ${{ inputs.max-total-cost }}
         HANK_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         HANK_INPUT_COMMENT: ${{ inputs.comment }}
+        HANK_INPUT_THREADS: ${{ inputs.threads }}
+        HANK_INPUT_FAIL_ON: ${{ inputs.fail-on }}
         HANK_INPUT_COMMIT_STATUS: ${{ inputs.commit-status }}
         HANK_INPUT_CHECKPOINTS: ${{ inputs.checkpoints }}
         HANK_INPUT_ARTIFACT: ${{ inputs.artifact }}

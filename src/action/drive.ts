@@ -6,18 +6,21 @@ import { isNewer, type Order } from "../github/event.js";
 import { isModelCredential } from "../hank/credentials.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import { renderSummary } from "../report/comment/render.js";
+import { checkFailOn } from "../report/findings.js";
 import { applyEvent } from "../report/fold.js";
 import { createProgress } from "../report/progress.js";
 import { toResult } from "../report/result.js";
+import { failsOn, verdictOf } from "../review/finding.js";
 import { endAfterError } from "../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
 import { catchSignals } from "../run/signals.js";
 import { passedVariables } from "../sandbox/environment.js";
 import { deliverChange } from "./deliver.js";
 import type { Destination } from "./destination.js";
+import { publishFindings } from "./findings.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
-import { findingsOf, saveResults } from "./results.js";
+import { saveResults } from "./results.js";
 import { installBubblewrap } from "./set-up.js";
 import { type Conclusion, problemMarkdown, type Step, skip } from "./step.js";
 import type { Subject } from "./subject.js";
@@ -43,6 +46,7 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   const { runner } = step;
   const { subject, execution, ref, audience } = plan;
   const { hank, slug } = subject;
+  checkFailOn(hank, step.inputs["fail-on"]);
   if (plan.isolation !== "off") await installBubblewrap(step.host.env);
 
   // Never released: a second signal must not stop the deliveries that follow a cancelled run.
@@ -57,16 +61,22 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   const outcome = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
   const { pushFault } = outcome;
   if (pushFault && !watch.hasStarted()) return skip(step, { ...pushFault, reason: "superseded" });
+  const isPartial = plan.matrix?.kind === "shard" || goesOnInMatrix(outcome.end);
+  const { review, annotations } = isPartial ? { annotations: [] } : await publishFindings(step, plan, watch);
   const end = outcome.end.status === "completed" ? await deliver(step, plan, watch, publisher) : outcome.end;
+  watch.settle(review);
 
   // A matrix has one artifact, the join's, unless a leg has checkpoints that would otherwise be lost.
-  const isPartial = plan.matrix?.kind === "shard" || goesOnInMatrix(end);
   const uploads = step.inputs.artifact && (!isPartial || pushFault !== undefined);
   const run = { hank, slug, execution, watch, ref, pushFault, uploads };
-  const findings = isPartial ? [] : await findingsOf(run);
   await saveResults(step, run);
   runner.summarise(renderSummary(await watch.view()));
-  runner.setOutputs({ "cost-usd": toResult(watch.state).costUsd, checkpoint: execution.store.line.at(-1)?.sha });
+  const { costUsd, findings } = toResult(watch.state, review);
+  runner.setOutputs({
+    "cost-usd": costUsd,
+    findings: JSON.stringify(findings),
+    checkpoint: execution.store.line.at(-1)?.sha,
+  });
   const published = await publisher?.finish();
   const onward =
     !published?.calledForPerson && !watch.isSuperseded() && howToGoOn(step, end, pushFault ? undefined : ref);
@@ -77,7 +87,9 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
 
   const conclusion = conclude(step, plan, watch, end);
   // Last, because a step may make only so many annotations.
-  for (const finding of findings) runner.annotate(finding.severity, finding);
+  for (const { endLine, ...finding } of annotations) {
+    runner.annotate(finding.severity, endLine > finding.line ? { ...finding, endLine } : finding);
+  }
   return conclusion;
 }
 
@@ -174,9 +186,14 @@ function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): R
   };
 }
 
-function conclude({ runner }: Step, { matrix, execution }: Drive, watch: Watch, end: RunEnd): Conclusion {
+function conclude({ inputs, runner }: Step, { matrix, execution }: Drive, watch: Watch, end: RunEnd): Conclusion {
   if (watch.isSuperseded()) return { status: "skipped", reason: "superseded" };
   if (goesOnInMatrix(end)) return concludePart(runner, matrix, execution.state);
   if ("message" in end) runner.annotate("error", end);
+  const review = watch.review();
+  if (end.status === "completed" && review && failsOn(review, inputs["fail-on"])) {
+    runner.annotate("error", { message: `${verdictOf(review)}, and "fail-on" is ${inputs["fail-on"]}` });
+    return { status: "completed", reason: "findings" };
+  }
   return { status: end.status, reason: end.status === "paused" ? end.reason : undefined };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Environment } from "../host.js";
+import { FAIL_ON } from "../review/finding.js";
 import { UserError } from "../user-error.js";
 
 function oneOf<const Choices extends string[]>(...choices: Choices): z.ZodType<Choices[number], string> {
@@ -50,6 +51,8 @@ const inputsSchema = z.object({
   "max-total-cost": dollars.prefault("100"),
   "github-token": z.string().optional(),
   comment: flag.prefault("true"),
+  threads: flag.optional(),
+  "fail-on": oneOf(...FAIL_ON).prefault("never"),
   "commit-status": flag.prefault("true"),
   checkpoints: flag.prefault("true"),
   artifact: flag.prefault("true"),

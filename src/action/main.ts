@@ -49,7 +49,7 @@ export async function action([part]: string[], host: Host): Promise<number> {
 
 function failsStep({ status, reason }: Conclusion): boolean {
   if (status === "paused") return reason === "cost" || reason === "time";
-  return status === "failed" || status === "invalid" || status === "cancelled";
+  return reason === "findings" || status === "failed" || status === "invalid" || status === "cancelled";
 }
 
 function asBug(error: unknown): Problem {

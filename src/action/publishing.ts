@@ -9,6 +9,7 @@ import type { Order } from "../github/event.js";
 import { FEATURES, type Feature } from "../github/faults.js";
 import { setPhaseLabel } from "../github/label.js";
 import { renderComment, renderWaiting } from "../report/comment/render.js";
+import { failsOn, verdictOf } from "../review/finding.js";
 import type { Conversation } from "./conversation.js";
 import type { Step } from "./step.js";
 import type { Watch } from "./watch.js";
@@ -82,7 +83,9 @@ export function startPublishing(
 
   /** A newer run for the same commit owns its status. One for another commit would leave ours pending for ever. */
   async function currentStatus(): Promise<CommitStatus | undefined> {
-    if (!watch.isSuperseded()) return commitStatusFor(watch.end());
+    const review = watch.review();
+    const verdict = review && { text: verdictOf(review), fails: failsOn(review, inputs["fail-on"]) };
+    if (!watch.isSuperseded()) return commitStatusFor(watch.end(), verdict);
     const headMoved = pullRequest && (await getPullRequest(github, pullRequest.number)).headSha !== sha;
     return headMoved ? { state: "error", description: "Superseded by a newer run" } : undefined;
   }

@@ -3,14 +3,11 @@ import { basename, dirname, join } from "node:path";
 import { restoreCommand } from "../checkpoint/branches.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { PushFault } from "../checkpoint/store.js";
-import { openInside } from "../files/confined-files.js";
 import { compilePatterns } from "../files/patterns.js";
 import { selectFiles, walk } from "../files/select.js";
 import { someOf } from "../format.js";
 import { redactJson } from "../gate/secrets.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
-import { DIFF_FILE } from "../layout.js";
-import { type Finding, gatherFindings } from "../report/findings.js";
 import { writeReport } from "../report/html/write.js";
 import { toResult } from "../report/result.js";
 import type { Execution } from "../run/execution.js";
@@ -19,7 +16,6 @@ import { type ArtifactSource, artifactName, stageFiles } from "./artifact.js";
 import type { Step } from "./step.js";
 import type { Watch } from "./watch.js";
 
-const ANNOTATIONS_A_LEVEL = 10;
 const NAMES_SHOWN = 20;
 
 interface FinishedRun {
@@ -69,7 +65,7 @@ async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: Sa
 
 async function saveResult({ runner, secrets, watch, dir }: Saving): Promise<void> {
   const file = join(dir, "result.json");
-  writeFileSync(file, `${JSON.stringify(redactJson(toResult(watch.state), secrets), null, 2)}\n`);
+  writeFileSync(file, `${JSON.stringify(redactJson(toResult(watch.state, watch.review()), secrets), null, 2)}\n`);
   runner.setOutputs({ "result-file": file });
 }
 
@@ -114,19 +110,4 @@ async function sourcesOf({ hank, execution: { layout, store } }: FinishedRun): P
     whole(layout.transcriptsDir, "transcripts"),
     whole(join(layout.sentinelsDir, "outputs"), "sentinels"),
   ];
-}
-
-/** As many as GitHub shows. */
-export async function findingsOf({ hank, execution: { layout, store }, watch }: FinishedRun): Promise<Finding[]> {
-  if (!codonsOf(hank).some((codon) => codon.ci.findings)) return [];
-  const patch = await openInside(layout.agentRoot, DIFF_FILE);
-  const diff = await patch?.readFile("utf8").finally(() => patch.close());
-  const { findings, problems } = await gatherFindings({ store, state: watch.state, diff }).catch((error) => ({
-    findings: [],
-    problems: [`could not read the findings: ${messageOf(error)}`],
-  }));
-  for (const message of problems) watch.note({ message });
-  return ["error", "warning", "notice"].flatMap((level) =>
-    findings.filter(({ severity }) => severity === level).slice(0, ANNOTATIONS_A_LEVEL),
-  );
 }

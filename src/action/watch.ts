@@ -3,6 +3,7 @@ import type { Links, View } from "../report/comment/view.js";
 import { foldEvents } from "../report/fold.js";
 import { gatherHandoffs, type HandoffFiles } from "../report/handoffs.js";
 import type { RunState } from "../report/run-state.js";
+import type { Review } from "../review/finding.js";
 import type { Execution } from "../run/execution.js";
 import { readHistory } from "../run/history.js";
 import { artifactListUrl } from "./link-artifact.js";
@@ -18,7 +19,10 @@ export interface Watch {
   /** Until then, `state` is the last run's. */
   hasStarted(): boolean;
   isSuperseded(): boolean;
+  review(): Review | undefined;
   view(): Promise<View>;
+  /** Until this is called a completed run shows as running, so that a tick never stands over findings still to be read. */
+  settle(review: Review | undefined): void;
   /** A warning for the log, the comment and the summary. */
   note(problem: Problem): void;
   /** Says where the change went, in the comment and the summary. */
@@ -38,8 +42,12 @@ export async function watchExecution(
   let files: HandoffFiles = new Map();
   let delivery: string | undefined;
   let isOnRemote = pushes;
+  let settled: { review?: Review } | undefined;
 
-  const end = (): RunEnd | undefined => state.end ?? (signal.aborted ? { status: "cancelled" } : undefined);
+  function end(): RunEnd | undefined {
+    if (state.end && (settled || state.end.status !== "completed")) return state.end;
+    return signal.aborted ? { status: "cancelled" } : undefined;
+  }
 
   function links(): Links {
     const commit = (sha: string): string => `${event.repoUrl}/commit/${sha}`;
@@ -47,6 +55,7 @@ export async function watchExecution(
     return {
       run: event.runUrl,
       commit,
+      ...(state.commit && { source: file.bind(null, state.commit) }),
       ...(inputs.artifact && end() && !goesOnInMatrix(end()) && { artifact: artifactListUrl(event) }),
       ...(isOnRemote && { checkpoint: commit, file }),
     };
@@ -57,10 +66,23 @@ export async function watchExecution(
     end,
     hasStarted: () => state.run !== runsBefore,
     isSuperseded: () => store.superseded.aborted,
+    review: () => settled?.review,
+    settle(review) {
+      settled = { review };
+    },
     async view() {
       // The store's queue may be held up by a run that is being cancelled.
       if (state.end || !signal.aborted) files = await gatherHandoffs(store, state, files);
-      return { state: { ...state, end: end() }, files, links: links(), command, delivery, notes, secrets };
+      return {
+        state: { ...state, end: end() },
+        files,
+        links: links(),
+        command,
+        delivery,
+        review: settled?.review,
+        notes,
+        secrets,
+      };
     },
     note(problem) {
       runner.annotate("warning", problem);

@@ -53,6 +53,7 @@ export const RUN_OPTIONS = {
   join: flag,
   "ignore-rig-failures": flag,
   compat: text,
+  "fail-on": text,
   json: flag,
   help: { ...flag, short: "h" },
   // Hankweave's spellings.

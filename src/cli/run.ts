@@ -8,14 +8,17 @@ import { hideExecutions } from "../files/repository.js";
 import type { LoadedHank } from "../hank/load.js";
 import type { Host } from "../host.js";
 import { renderDiagnostics } from "../report/diagnostics/text.js";
+import { checkFailOn, describeReview, gatherReview } from "../report/findings.js";
 import { applyEvent, foldEvents } from "../report/fold.js";
 import { createProgress } from "../report/progress.js";
 import { toResult } from "../report/result.js";
+import { FAIL_ON, failsOn } from "../review/finding.js";
 import type { Execution, RunOptions } from "../run/execution.js";
 import { readHistory } from "../run/history.js";
 import { openExecution } from "../run/open-execution.js";
 import { catchSignals } from "../run/signals.js";
 import { UsageError, UserError } from "../user-error.js";
+import { oneOf } from "./arguments.js";
 import { validateOnly } from "./hankweave.js";
 import { recordInvocation } from "./invocation.js";
 import { printJson } from "./print.js";
@@ -56,6 +59,8 @@ export function printDiagnostics({ result }: LoadedHank, { stderr, env }: Host):
 
 async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlags, host: Host): Promise<number> {
   const { execution: where, options } = request;
+  const failOn = oneOf("--fail-on", flags.values["fail-on"] ?? "never", [...FAIL_ON]);
+  checkFailOn(options.hank, failOn);
   if (!flags.values.execution) hideExecutions(host.cwd);
   const execution = await openExecution(where);
   const interruption = catchSignals();
@@ -75,9 +80,12 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
     const { end, pushFault } = await execution.run({ ...options, signal: interruption.signal });
     if (pushFault) progress.say(`The branch lacks the last checkpoints: ${pushFault.message}; ${pushFault.remedy}`);
     if (end.status === "paused" && end.reason === "question") progress.say(await questionAt(execution, end.checkpoint));
+    const review = await gatherReview({ store: execution.store, state, hank: options.hank });
+    if (review) progress.say(describeReview(review));
     progress.say(whereResultsAre(execution, options, host));
-    if (flags.values.json) printJson(host, toResult(state));
-    return interruption.exitCode ?? EXIT_CODES[end.status];
+    if (flags.values.json) printJson(host, toResult(state, review));
+    const isRejected = end.status === "completed" && review && failsOn(review, failOn);
+    return interruption.exitCode ?? EXIT_CODES[isRejected ? "failed" : end.status];
   } catch (error) {
     if (interruption.exitCode === undefined) throw error;
     if (flags.values.json) printJson(host, { version: 1, status: "cancelled", costUsd: 0, codons: [] });

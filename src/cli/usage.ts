@@ -49,6 +49,7 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --join                Merge the shards, and finish
   --ignore-rig-failures Go on after any rig step fails
   --compat VERSION      0.9, 0.11 or 0.13 (default: what the hank's $schema says, or 0.11)
+  --fail-on SEVERITY    Exit with 1 for a finding this grave: error, warning, notice or never (default)
   --json                Print the result as JSON, and progress to stderr
 
 Exit codes: 0 completed, 1 invalid or failed, 2 bad usage, 3 paused, 128+n after signal n.

@@ -45,6 +45,24 @@ export function inlineText(text: string, maxLength?: number): string {
   return writeLine({ type: "text", value: withoutReferences(oneLine(text, maxLength)) });
 }
 
+/** Like `inlineText`, but what stands between backticks is code. */
+export function textWithCode(text: string, maxLength?: number): string {
+  const children = oneLine(text, maxLength)
+    .split(/(?<!`)`([^`]+)`(?!`)/)
+    .map(
+      (value, index): PhrasingContent =>
+        index % 2 === 1 ? { type: "inlineCode", value } : { type: "text", value: withoutReferences(value) },
+    );
+  const markdown = write({ type: "root", children: [{ type: "paragraph", children }] });
+  return isInert(markdown) ? markdown : inlineText(text, maxLength);
+}
+
+/** Lines that GitHub offers to commit, in a fence that they cannot close. Nothing, if making them safe would alter them. */
+export function suggestionBlock(text: string): string | undefined {
+  if (withoutOurWords(printable(text)) !== text) return undefined;
+  return write({ type: "root", children: [{ type: "code", lang: "suggestion", value: text }] });
+}
+
 /** A path, an id or a command, as a code span. In a table, use `cellCode`. */
 export function inlineCode(text: string, maxLength?: number): string {
   const value = oneLine(text, maxLength);

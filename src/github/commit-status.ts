@@ -6,13 +6,13 @@ export interface CommitStatus {
   description: string;
 }
 
-/** The descriptions are fixed, so nothing that an agent wrote gets into one. */
-export function commitStatusFor(end: RunEnd | undefined): CommitStatus {
+/** The descriptions are fixed or counts, so nothing that an agent wrote gets into one. */
+export function commitStatusFor(end: RunEnd | undefined, verdict = { text: "Passed", fails: false }): CommitStatus {
   switch (end?.status) {
     case undefined:
       return { state: "pending", description: "Running" };
     case "completed":
-      return { state: "success", description: "Passed" };
+      return { state: verdict.fails ? "failure" : "success", description: verdict.text };
     case "failed":
       return { state: "failure", description: "Failed" };
     case "cancelled":

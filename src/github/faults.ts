@@ -13,6 +13,9 @@ export const FEATURES = {
   comment: { action: "post the comment", permission: "pull-requests: write" },
   label: { action: "set the phase label", permission: "pull-requests: write" },
   status: { action: "set the commit status", permission: "statuses: write" },
+  readThreads: { action: "read the review threads", permission: "pull-requests: read" },
+  review: { action: "post the review", permission: "pull-requests: write" },
+  resolve: { action: "resolve or reopen a review thread", permission: "contents: write" },
   commands: { action: "read the /hank commands", permission: "pull-requests: write" },
   pullRequest: { action: "read the pull request", permission: "pull-requests: read" },
   author: { action: "check the author's permission", permission: "pull-requests: read" },
@@ -27,8 +30,15 @@ export function statusOf(error: unknown): number | undefined {
   return isRequestError(error) ? error.status : undefined;
 }
 
+/** GraphQL refuses with a 200, whose `errors` say of which kind the refusal is. */
+function hasGraphqlError(error: unknown, ...types: string[]): boolean {
+  if (!(error instanceof Error) || error.name !== "GraphqlResponseError") return false;
+  return (error as Error & { errors: { type?: string }[] }).errors.some(({ type = "" }) => types.includes(type));
+}
+
 /** Whether asking again in this job would get the same answer. */
 export function isPermanent(error: unknown): boolean {
+  if (hasGraphqlError(error, "FORBIDDEN", "INSUFFICIENT_SCOPES")) return true;
   return [401, 403, 404].includes(statusOf(error) ?? 0) && !isRateLimit(error);
 }
 
@@ -55,7 +65,7 @@ function remedy(error: unknown, permission: string): string {
 }
 
 function isRateLimit(error: unknown): boolean {
-  if (!isRequestError(error)) return false;
+  if (!isRequestError(error)) return hasGraphqlError(error, "RATE_LIMITED");
   const headers = error.response?.headers ?? {};
   const asksToWait = "retry-after" in headers || headers["x-ratelimit-remaining"] === "0";
   return error.status === 429 || (error.status === 403 && (asksToWait || /rate limit/i.test(error.message)));

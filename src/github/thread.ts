@@ -25,6 +25,8 @@ export interface Thread {
   edit(id: number, marker: Marker, body: string): Promise<void>;
   remove(id: number): Promise<void>;
   react(id: number): Promise<void>;
+  /** Whether our token writes as this account. */
+  isOurs(account: Pick<Comment, "author" | "byBot">): Promise<boolean>;
 }
 
 type Answer = Awaited<ReturnType<GitHub["api"]["rest"]["issues"]["getComment"]>>["data"];
@@ -43,18 +45,23 @@ export function openThread({ api, repo }: GitHub, pullNumber: number, usesJobTok
     }
   }
 
-  async function toComments(answers: Answer[]): Promise<Comment[]> {
+  async function isOurs({ author, byBot }: Pick<Comment, "author" | "byBot">): Promise<boolean> {
     self ??= await identify();
-    const { login } = self;
-    return answers.map(({ id, html_url, body = "", user, created_at }) => {
-      const byBot = user?.type === "Bot";
-      const isOurs = login ? user?.login === login : byBot;
-      const marker = isOurs ? readMarker(body) : undefined;
-      return { id, url: html_url, body, author: user?.login ?? "", byBot, createdAt: created_at, marker };
-    });
+    return self.login ? author === self.login : byBot;
+  }
+
+  async function toComments(answers: Answer[]): Promise<Comment[]> {
+    const comments: Comment[] = [];
+    for (const { id, html_url, body = "", user, created_at } of answers) {
+      const account = { author: user?.login ?? "", byBot: user?.type === "Bot" };
+      const marker = (await isOurs(account)) ? readMarker(body) : undefined;
+      comments.push({ id, url: html_url, body, ...account, createdAt: created_at, marker });
+    }
+    return comments;
   }
 
   return {
+    isOurs,
     async list() {
       return toComments(await api.paginate(api.rest.issues.listComments, { ...issue, per_page: 100 }));
     },

@@ -89,6 +89,8 @@ export interface CodonOptions {
   reuse?: boolean;
   tasks?: { file: string; verify?: string; keep?: string; maxAttempts: number };
   findings?: string;
+  unreviewed?: string;
+  threads?: boolean;
 }
 
 /** What a codon must leave in the workspace. Files are named by paths or globs. */

@@ -1,111 +1,127 @@
 import { posix } from "node:path";
-import { parsePatch } from "diff";
 import { z } from "zod";
 import type { Store } from "../checkpoint/store.js";
 import { bytes, counted } from "../format.js";
+import { oneLine } from "../gate/log.js";
+import { type Hank, codonsOf as writtenCodonsOf } from "../hank/hank.js";
 import { DATA_DIR_NAME } from "../layout.js";
-import { messageOf } from "../user-error.js";
+import { type FailOn, type Review, type ReviewFinding, SEVERITIES, verdictOf } from "../review/finding.js";
+import { messageOf, UsageError } from "../user-error.js";
+import { type CodonState, isFinished, writtenId } from "./codon-state.js";
 import { readContent } from "./handoffs.js";
-import { definitionOf, type RunState } from "./run-state.js";
+import type { RunState } from "./run-state.js";
 import { codonsOf } from "./steps.js";
 
-export interface Finding {
-  path: string;
-  line: number;
-  severity: "error" | "warning" | "notice";
-  message: string;
-}
-
-export interface Findings {
-  /** The worst first, since GitHub shows only a few. */
-  findings: Finding[];
-  /** What kept a file or an entry from becoming an annotation. */
-  problems: string[];
-}
-
 const MAX_BYTES = 2 ** 20;
-const SEVERITIES = ["error", "warning", "notice"] as const;
 // Models reach for these words whatever the prompt says.
 const GRAVE = /^(error|critical|blocker|blocking|high|major)$/i;
 const SLIGHT = /^(notice|note|info|nit|low|minor|suggestion)$/i;
 
-const entry = z.object({
-  path: z.string().min(1),
-  line: z.union([z.number(), z.string().transform(Number)]).pipe(z.int().positive()),
-  severity: z
-    .string()
-    .catch("")
-    .transform((word) => (GRAVE.test(word) ? "error" : SLIGHT.test(word) ? "notice" : "warning")),
-  message: z.string().trim().min(1),
-});
+/** An agent sees the repository under the data directory. */
+const path = z
+  .string()
+  .min(1)
+  .transform((written) => posix.normalize(written).split(`${DATA_DIR_NAME}/`).at(-1) ?? written);
+const line = z.union([z.number(), z.string().transform(Number)]).pipe(z.int().positive());
 
-/** The findings of every codon whose sidecar entry names a file. With a diff, only those on its added lines. */
-export async function gatherFindings(source: {
+const finding = z
+  .object({
+    path,
+    line,
+    endLine: line.nullish().catch(0),
+    severity: z
+      .string()
+      .catch("")
+      .transform((word) => (GRAVE.test(word) ? "error" : SLIGHT.test(word) ? "notice" : "warning")),
+    message: z.string().trim().min(1),
+    suggestion: z.string().catch(""),
+  })
+  .transform(({ endLine, suggestion, ...fields }): ReviewFinding => {
+    const last = endLine ?? fields.line;
+    // Models write an empty suggestion for none. One whose range makes no sense would replace the wrong lines.
+    const isUsable = suggestion.trim() !== "" && last >= fields.line;
+    const text = suggestion.replaceAll("\r\n", "\n").replace(/\n$/, "");
+    return { ...fields, endLine: Math.max(last, fields.line), ...(isUsable && { suggestion: text }) };
+  });
+
+interface ReviewSource {
   store: Pick<Store, "readFile">;
   state: RunState;
-  diff?: string;
-}): Promise<Findings> {
-  const all = new Map<string, Finding>();
+  hank: Hank;
+}
+
+/** A gate that could never close would pass for one that found nothing. */
+export function checkFailOn(hank: Hank, failOn: FailOn): void {
+  if (failOn === "never" || reportsFindings(hank)) return;
+  throw new UsageError(
+    `"fail-on" is ${failOn}, but the hank reports no findings`,
+    'name a file of them with "findings" in its sidecar, or leave "fail-on" out',
+  );
+}
+
+function reportsFindings(hank: Hank): boolean {
+  return writtenCodonsOf(hank).some(({ ci }) => ci.findings);
+}
+
+/** What the codons whose sidecar entry has `findings` found. Nothing, if there are none or the run stopped before them. */
+export async function gatherReview({ store, state, hank }: ReviewSource): Promise<Review | undefined> {
+  const options = new Map(writtenCodonsOf(hank).map(({ id, ci }) => [id, ci]));
+  const reviewers = codonsOf(state).filter((codon) => isFinished(codon) && options.get(writtenId(codon))?.findings);
+  if (reviewers.length === 0 && (state.end?.status !== "completed" || !reportsFindings(hank))) return undefined;
+
   const problems: string[] = [];
-  for (const codon of codonsOf(source.state)) {
-    const path = definitionOf(source.state, codon)?.findings;
-    if (!path || !codon.checkpoint || (codon.status !== "completed" && codon.status !== "truncated")) continue;
-    const file = await readContent(source.store, codon.checkpoint, posix.join("workspace", path), MAX_BYTES);
-    const read = file?.text === undefined || file.cut ? unreadable(file?.cut) : parseFindings(file.text);
-    for (const finding of read.findings) all.set(JSON.stringify(finding), finding);
-    for (const problem of read.problems) problems.push(`${path} from ${codon.id} ${problem}`);
+  async function read<T>(codon: CodonState, field: "findings" | "unreviewed", item: z.ZodType<T>): Promise<T[]> {
+    const file = options.get(writtenId(codon))?.[field];
+    if (!file) return [];
+    const { items, problem } = parseList(await contentOf(store, codon, file), item, WANTED[field]);
+    if (problem) problems.push(`${file} from ${codon.id} ${problem}`);
+    return items;
   }
 
-  let isChanged: Map<string, Set<number>> | undefined;
-  try {
-    if (source.diff !== undefined && all.size > 0) isChanged = changedLines(source.diff);
-  } catch (error) {
-    problems.push(`the diff could not be read, so findings were not held to its lines: ${messageOf(error)}`);
+  const all = new Map<string, ReviewFinding>();
+  const unreviewed = new Set<string>();
+  for (const codon of reviewers) {
+    for (const found of await read(codon, "findings", finding)) all.set(JSON.stringify(found), found);
+    for (const left of await read(codon, "unreviewed", path)) unreviewed.add(left);
   }
-  const findings = [...all.values()].filter(({ path, line }) => !isChanged || isChanged.get(path)?.has(line));
-  const elsewhere = all.size - findings.length;
-  if (elsewhere > 0) problems.push(`${counted(elsewhere, "finding")} outside the changed lines got no annotation`);
-  findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  return { findings, problems };
+  const findings = [...all.values()].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return { findings, dismissed: 0, unreviewed: [...unreviewed], problems };
 }
 
-function unreadable(isCut: boolean | undefined): Findings {
-  const problem = isCut ? `is over ${bytes(MAX_BYTES)}` : "is not in its checkpoint as text: did the codon write it?";
-  return { findings: [], problems: [problem] };
+/** For a terminal, in the form that editors link. */
+export function describeReview(review: Review): string {
+  const lines = review.findings.map(({ path, line, severity, message }) => `${path}:${line}: ${severity}: ${message}`);
+  return ["", ...[...lines, ...review.problems].map((text) => oneLine(text)), verdictOf(review)].join("\n");
 }
 
-function parseFindings(text: string): Findings {
+const WANTED = { findings: "a path, a line number and a message", unreviewed: "a path" };
+
+type Content = { text: string } | { problem: string };
+
+async function contentOf(store: ReviewSource["store"], codon: CodonState, file: string): Promise<Content> {
+  const { checkpoint, status } = codon;
+  if (!checkpoint || status === "skipped" || status === "failed")
+    return { problem: `is missing: the codon ${status === "skipped" ? "was skipped" : "failed"}` };
+  const content = await readContent(store, checkpoint, posix.join("workspace", file), MAX_BYTES);
+  if (content?.cut) return { problem: `is over ${bytes(MAX_BYTES)}` };
+  if (content?.text === undefined) return { problem: "is not in its checkpoint as text: did the codon write it?" };
+  return { text: content.text };
+}
+
+function parseList<T>(content: Content, item: z.ZodType<T>, wanted: string): { items: T[]; problem?: string } {
+  if ("problem" in content) return { items: [], ...content };
   let list: unknown;
   try {
-    list = JSON.parse(text);
+    list = JSON.parse(content.text);
   } catch (error) {
-    return { findings: [], problems: [`is not JSON: ${messageOf(error)}`] };
+    return { items: [], problem: `is not JSON: ${messageOf(error)}` };
   }
-  if (!Array.isArray(list)) return { findings: [], problems: ["must be a list of { path, line, severity, message }"] };
-  const entries = list.map((item) => entry.safeParse(item).data);
-  const findings = entries.flatMap((found) => (found ? [{ ...found, path: repositoryPath(found.path) }] : []));
-  const bad = entries.length - findings.length;
-  const first = entries.indexOf(undefined) + 1;
-  const problem = `has ${counted(bad, "item")} without a path, a line number and a message; the first is item ${first}`;
-  return { findings, problems: bad > 0 ? [problem] : [] };
-}
-
-/** An agent sees the repository under the data directory. */
-function repositoryPath(path: string): string {
-  return posix.normalize(path).split(`${DATA_DIR_NAME}/`).at(-1) ?? path;
-}
-
-function changedLines(diff: string): Map<string, Set<number>> {
-  const files = parsePatch(diff).map(({ newFileName, hunks }) => {
-    const added = new Set<number>();
-    for (const { newStart, lines } of hunks) {
-      let number = newStart;
-      for (const line of lines) {
-        if (line.startsWith("+")) added.add(number);
-        if (!line.startsWith("-") && !line.startsWith("\\")) number++;
-      }
-    }
-    return [(newFileName ?? "").replace(/^b\//, ""), added] as const;
-  });
-  return new Map(files);
+  if (!Array.isArray(list)) return { items: [], problem: `must be a list, each item with ${wanted}` };
+  const parsed = list.map((entry) => item.safeParse(entry).data);
+  const items = parsed.filter((entry) => entry !== undefined);
+  const [bad, first] = [parsed.length - items.length, parsed.indexOf(undefined) + 1];
+  return {
+    items,
+    problem: bad > 0 ? `has ${counted(bad, "item")} without ${wanted}; the first is item ${first}` : undefined,
+  };
 }

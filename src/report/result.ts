@@ -1,4 +1,5 @@
 import { sumCosts } from "../costs.js";
+import { countsOf, type Gravity, type Review } from "../review/finding.js";
 import { type CodonState, type CodonStatus, fullCost, shownStatus } from "./codon-state.js";
 import { callCountsOf, paidFrom } from "./replay.js";
 import type { RunState } from "./run-state.js";
@@ -22,6 +23,8 @@ interface RunResult {
   /** By reused codons and replayed calls. */
   savedUsd: number | null;
   redo?: { codon: string; reason: string };
+  /** Only from a completed run whose findings could all be read, so that no zero is false. */
+  findings?: Record<Gravity, number>;
   codons: CodonResult[];
   /** Pending codons of long loops that `codons` leaves out. */
   unlistedPending?: number;
@@ -43,7 +46,7 @@ interface CodonResult {
   peakContextShare?: number;
 }
 
-export function toResult(state: RunState): RunResult {
+export function toResult(state: RunState, review?: Review): RunResult {
   // A run without an end was killed.
   const end = state.end ?? { status: "cancelled" };
   const steps = stepsOf(state);
@@ -64,6 +67,7 @@ export function toResult(state: RunState): RunResult {
     totalCostUsd: rounded(state.totalCostUsd) ?? 0,
     savedUsd: rounded(sumCosts([savingOf(state).costUsd, callCountsOf(ran).savedUsd])),
     ...(state.redo && { redo: { codon: state.redo.codonId, reason: state.redo.reason } }),
+    ...(end.status === "completed" && review?.problems.length === 0 && { findings: countsOf(review) }),
     codons: steps.flatMap((step) => step.codons.map(codonResult)),
     ...(unlisted > 0 && { unlistedPending: unlisted }),
     warnings: noticesOf(state).map((notice) => notice.message),

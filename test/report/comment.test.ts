@@ -23,6 +23,7 @@ async function viewOf(journal: Journal, fields: Partial<View> = {}): Promise<Vie
     run: `${REPO}/actions/runs/1`,
     artifact: `${REPO}/actions/runs/1#artifacts`,
     commit: (id: string) => `${REPO}/commit/${id}`,
+    source: (path: string) => `${REPO}/blob/head/${encodeURI(path)}`,
     checkpoint: (id: string) => `${REPO}/commit/${id}`,
     file: (id: string, path: string) => `${REPO}/blob/${id}/${encodeURI(path)}`,
   };
@@ -66,6 +67,9 @@ test("a comment leads with the outcome and the final handoff, then what needs a 
     - ⚠️ \`review\`: archiveOnSuccess matched nothing
     - ❓ **Uncertain:** no tests for rows\\[0] (\`review.md\`)
 
+    <details>
+    <summary>Codons, checkpoints and reuse</summary>
+
     ### Codons
 
     | Codon | Status | Model | Time | Cost | Peak context | Checkpoint |
@@ -97,8 +101,64 @@ test("a comment leads with the outcome and the final handoff, then what needs a 
 
     </details>
 
+    </details>
+
     [Report and files](url) · [Latest checkpoint](url) · [Log](url) · Run 2, isolated by bubblewrap · $0.50 over 2 runs"
   `);
+});
+
+const FOUND = { path: "src/a.ts", line: 4, endLine: 4, severity: "error", message: "`sum` subtracts." };
+
+function reviewed(findings: object[], fields: object = {}, status = "completed") {
+  const journal = new Journal([codon("review", { findings: "findings.json" })]).start();
+  journal.run("review", { files: { "review.md": "Mend it." }, status }).end();
+  return commentOn(journal, { review: { findings, dismissed: 0, unreviewed: [], problems: [], ...fields } });
+}
+
+test("with one finding, a few lines show and the rest is folded away", async () => {
+  const comment = await reviewed([{ ...FOUND, endLine: 6, threadUrl: `${REPO}/pull/7#discussion_r1` }], {
+    dismissed: 1,
+  });
+  expect(comment).toContain(`(${REPO}/blob/head/src/a.ts#L4-L6)`);
+  expect(short(comment).replace(/<\/summary>.*?<\/details>/gs, "")).toMatchInlineSnapshot(`
+    "## ❌ Demo: 1 error
+
+    Commit [\`d5c094b\`](url) · 1 codon · 1m 05s · $0.50
+
+    - ❌ [\`src/a.ts:4-6\`](url) \`sum\` subtracts. · [Thread](url)
+
+    _Not counted: 1 dismissed finding. To dismiss a finding, someone with write access resolves its thread. That counts from the next run: push, re-run the job, or comment \`/hank retry\`._
+
+    <details>
+    <summary><b><code>review.md</code></b> from <code>review</code>
+
+    <details>
+    <summary>Codons, checkpoints and reuse
+
+    [Report and files](url) · [Latest checkpoint](url) · [Log](url) · Run 1, isolated by bubblewrap"
+  `);
+});
+
+test.each([
+  ["## ✅ Demo: No findings", [], {}],
+  ["## ✅ Demo: 1 notice", [{ ...FOUND, severity: "notice" }], {}],
+  ["## ⚠️ Demo: 1 warning", [{ ...FOUND, severity: "warning" }], {}],
+  ["## ❌ Demo: 2 errors, 1 warning", [FOUND, FOUND, { ...FOUND, severity: "warning" }], {}],
+  ["## ⚠️ Demo: No findings; 1 file not reviewed", [], { unreviewed: ["big.ts"] }],
+  ["## ⚠️ Demo: Findings could not be read", [], { problems: ["is not JSON"] }],
+  ["## ⚠️ Demo: No findings. Completed, with 1 codon truncated", [], {}, "truncated"],
+])("a review is headed %j", async (heading, findings, fields, status = "completed") => {
+  expect((await reviewed(findings, fields, status)).split("\n")[0]).toBe(heading);
+});
+
+test("of 3,000 findings ten show, and those without a thread come next", async () => {
+  const threaded = Array.from({ length: 2999 }, () => ({ ...FOUND, message: "<".repeat(900), threadUrl: REPO }));
+  const comment = await reviewed(
+    [...threaded, { ...FOUND, message: "The last." }].map((f, n) => (n < 10 ? { ...f, message: "Short." } : f)),
+  );
+  expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(COMMENT_BYTES);
+  expect(comment).toMatch(/(.*Short\..*\n){10}\n<details>\n<summary>2990 more<\/summary>\n\n.*The last\./);
+  expect(comment).toMatch(/_\d+ more in the artifact\._/);
 });
 
 test("a failure gives its cause, the program's output and the next step before anything else", async () => {
@@ -350,8 +410,10 @@ function filledWith(text: string, codons: number, fails: boolean) {
 
 test("no text from a run mentions, closes, loads, commands, leaks or leaves its fold", async () => {
   const text = `@org/team fixes #1 ![x](https://x.test/x.png) </details><img src=x> <!-- hank:x -->\n/hank approve\n| ${SECRET}`;
+  const findings = [{ ...FOUND, path: text, message: text }];
+  const review = { findings, dismissed: 0, unreviewed: [text], problems: [] };
   for (const fails of [false, true]) {
-    const comment = await commentOn(filledWith(text, 1, fails), { notes: [text] });
+    const comment = await commentOn(filledWith(text, 1, fails), { notes: [text], review });
     const nodes = [...descendants(parseMarkdown(comment, UNHURRIED) ?? { type: "root", children: [] })];
     const values = (type: string) =>
       nodes.flatMap((node) => (node.type === type && "value" in node ? [node.value] : [])).join("\n");

@@ -1,9 +1,91 @@
 import { expect, test } from "vitest";
-import { gatherFindings } from "../../src/report/findings.js";
+import { gatherReview } from "../../src/report/findings.js";
+import { hunksOf, isAdded } from "../../src/review/diff.js";
+import { failsOn, verdictOf } from "../../src/review/finding.js";
 import { git, scratch, writeTree } from "../support/files.js";
 import { codon, Journal } from "./journal.js";
 
-function realDiff() {
+const hankWith = (ci: object) => ({ steps: [{ type: "codon", id: "review", ci }] });
+
+function gather(
+  content: unknown,
+  { unreviewed, status = "completed" }: { unreviewed?: unknown; status?: string } = {},
+) {
+  const written = Object.entries({ "findings.json": content, "left.json": unreviewed }).filter(([, value]) => value);
+  const files = Object.fromEntries(written.map(([path, v]) => [path, typeof v === "string" ? v : JSON.stringify(v)]));
+  const { store, state } = new Journal([codon("review")]).start().run("review", { files, status }).end();
+  return gatherReview({
+    store,
+    state,
+    hank: hankWith({ findings: "findings.json", unreviewed: unreviewed && "left.json" }),
+  });
+}
+
+const at = (path: string, line: unknown, severity = "warning") => ({
+  path,
+  line,
+  endLine: line,
+  severity,
+  message: "look",
+});
+
+test("findings are read as models write them, each once, the gravest first, from a file with a BOM too", async () => {
+  const written = [at("a", 2, "nit"), at("./b", "1"), at("read_only_data_source/a", 4, "High"), at("b", 1)];
+  const review = await gather(`\ufeff${JSON.stringify(written)}`);
+  expect(review.findings).toEqual([at("a", 4, "error"), at("b", 1), at("a", 2, "notice")]);
+  expect(verdictOf(review)).toBe("1 error, 1 warning, 1 notice");
+});
+
+test.each([
+  [
+    { endLine: undefined, suggestion: "  x\r\ny\r\n" },
+    { endLine: 3, suggestion: "  x\ny" },
+  ],
+  [{ endLine: "5", suggestion: null }, { endLine: 5 }],
+  [{ endLine: null, suggestion: "" }, { endLine: 3 }],
+  [{ endLine: 2, suggestion: "x" }, { endLine: 3 }],
+  [{ endLine: "the end", suggestion: "x" }, { endLine: 3 }],
+])("the range and suggestion %j are read as %j", async (written, read) => {
+  expect((await gather([{ ...at("a", 3), ...written }])).findings).toEqual([{ ...at("a", 3), ...read }]);
+});
+
+test("a bad item is named, and does not cost the good ones", async () => {
+  const review = await gather([at("a", 1), at("a", 0), null]);
+  expect(review.problems).toEqual([expect.stringMatching(/findings.json from review has 2 items without .* item 2$/)]);
+  expect(verdictOf(review)).toBe("1 warning; more could not be read");
+});
+
+test.each([
+  [undefined, "is not in its checkpoint", "completed"],
+  ["[{", "is not JSON", "completed"],
+  [{ findings: [] }, "must be a list", "completed"],
+  [`[${" ".repeat(2 ** 20)}]`, "is over 1 MiB", "completed"],
+  [[], "the codon was skipped", "skipped"],
+])("a file that cannot be used says why, and fails any gate (%#)", async (content, reason, status) => {
+  const review = await gather(content, { status });
+  expect(review.problems).toEqual([expect.stringContaining(reason)]);
+  expect([verdictOf(review), failsOn(review, "error")]).toEqual(["Findings could not be read", true]);
+});
+
+test("fail-on names the least finding that fails, and a review that left files out fails too", async () => {
+  const gates = (review) => ["error", "warning", "notice", "never"].filter((least) => failsOn(review, least));
+  expect(gates(await gather([]))).toEqual([]);
+  expect(gates(await gather([at("a", 1)]))).toEqual(["warning", "notice"]);
+  const partial = await gather([], { unreviewed: ["a", "b"] });
+  expect([verdictOf(partial), gates(partial)]).toEqual([
+    "No findings; 2 files not reviewed",
+    ["error", "warning", "notice"],
+  ]);
+});
+
+test("there is no review from a hank without findings, or from a run that stopped before them", async () => {
+  const stopped = new Journal([codon("review")]).start().begin("review").end({ status: "cancelled" });
+  const plain = new Journal([codon("review")]).start().run("review").end();
+  expect(await gatherReview({ ...stopped, state: stopped.state, hank: hankWith({ findings: "f" }) })).toBeUndefined();
+  expect(await gatherReview({ ...plain, state: plain.state, hank: hankWith({}) })).toBeUndefined();
+});
+
+test("added lines are read from a real diff, whatever its names and contents", () => {
   const root = scratch({ "src/a.ts": "one\ntwo\nthree\n", "gone.txt": "x\n", "old name.txt": "1\n2\n3\n4\n5\n" });
   git(root, "init");
   git(root, "add", "-A");
@@ -16,61 +98,8 @@ function realDiff() {
     "logo.png": new Uint8Array([0, 1]),
   });
   git(root, "add", "-A");
-  return `${git(root, "diff", "--cached", "-M")}\n`;
-}
+  const hunks = hunksOf(`${git(root, "diff", "--cached", "-M")}\n`);
 
-function gather(content: unknown, diff?: string) {
-  const files =
-    content === undefined
-      ? undefined
-      : { "findings.json": typeof content === "string" ? content : JSON.stringify(content) };
-  const journal = new Journal([codon("review", { findings: "findings.json" })]).start().run("review", { files });
-  return gatherFindings({ store: journal.store, state: journal.state, diff });
-}
-
-const at = (path: string, line: unknown, severity = "warning") => ({ path, line, severity, message: "look" });
-
-test("findings on changed lines become annotations, the worst first, and the rest are counted", async () => {
-  const onChanged = [
-    at("src/a.ts", 2, "nit"),
-    at("./naïve file.txt", "1"),
-    at("read_only_data_source/src/a.ts", 4, "High"),
-    at("new name.txt", 5),
-  ];
-  const { findings, problems } = await gather(
-    [...onChanged, at("src/a.ts", 1), at("gone.txt", 1), at("new name.txt", 5)],
-    realDiff(),
-  );
-  expect(findings).toEqual([
-    at("src/a.ts", 4, "error"),
-    at("naïve file.txt", 1),
-    at("new name.txt", 5),
-    at("src/a.ts", 2, "notice"),
-  ]);
-  expect(problems).toEqual(["2 findings outside the changed lines got no annotation"]);
-});
-
-test("without a pull request every finding is kept, from a file with a BOM too", async () => {
-  expect(await gather(`\ufeff${JSON.stringify([at("a", 9)])}`)).toEqual({ findings: [at("a", 9)], problems: [] });
-});
-
-test("a diff that an agent damaged costs no finding", async () => {
-  const { findings, problems } = await gather([at("a", 9)], "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\nnonsense\n");
-  expect(findings).toHaveLength(1);
-  expect(problems).toEqual([expect.stringContaining("the diff could not be read")]);
-});
-
-test("a bad item is named, and does not cost the good ones", async () => {
-  const { findings, problems } = await gather([at("a", 1), at("a", 0), null]);
-  expect(findings).toHaveLength(1);
-  expect(problems).toEqual([expect.stringMatching(/findings.json from review has 2 items without .* item 2$/)]);
-});
-
-test.each([
-  [undefined, "is not in its checkpoint"],
-  ["[{", "is not JSON"],
-  [{ findings: [] }, "must be a list"],
-  [`[${" ".repeat(2 ** 20)}]`, "is over 1 MiB"],
-])("a file that cannot be used says why (%#)", async (content, reason) => {
-  expect(await gather(content)).toEqual({ findings: [], problems: [expect.stringContaining(reason)] });
+  const added = (path: string) => [1, 2, 3, 4, 5].filter((line) => isAdded(hunks, path, line));
+  expect(["src/a.ts", "naïve file.txt", "new name.txt", "gone.txt"].map(added)).toEqual([[2, 4], [1], [5], []]);
 });

@@ -12,6 +12,7 @@ import { operationAt } from "./github/openapi.js";
 import { peopleRoutes } from "./github/people.js";
 import { proposalRoutes } from "./github/proposals.js";
 import { pullRoutes } from "./github/pulls.js";
+import { reviewRoutes } from "./github/reviews.js";
 import {
   type Account,
   type Answer,
@@ -84,6 +85,7 @@ export async function startGitHub({ token = JOB_TOKEN, user = JOB_BOT }: { token
     ...use(proposalRoutes),
     ...use(peopleRoutes),
     ...use(pullRoutes),
+    ...use(reviewRoutes),
     ...use(statusRoutes),
   };
 

@@ -37,6 +37,7 @@ export async function startProject(options: ProjectOptions) {
   const github = await startGitHub();
   const mayPush = () => github.allows("contents: write");
   const origin = await startGitServer({ token: JOB_TOKEN, name: REPOSITORY.full_name, mayPush });
+  github.diffs.dir = origin.dir;
   github.permissions.set("maintainer", "write").set("stranger", "read");
   if (!fork && !github.permissions.has(author)) github.permissions.set(author, "write");
 

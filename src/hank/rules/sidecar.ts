@@ -19,6 +19,8 @@ const CODON_ONLY = [
   "reuse",
   "tasks",
   "findings",
+  "unreviewed",
+  "threads",
 ] as const;
 const LOOP_ONLY = ["parallel", "each"] as const;
 
@@ -62,6 +64,7 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
   const paths = [
     options.get("handoff"),
     options.get("findings"),
+    options.get("unreviewed"),
     options.get("each"),
     tasks.get("file"),
     options.get("reads"),

@@ -22,7 +22,9 @@ const step = closed("a step's options", {
   tools: optional(list(text(), "Codons: the only tools that the agent gets.")),
   replayRig: optional(flag("Codons: false keeps the rig from running again on a new machine.")),
   reuse: optional(flag("Codons: false makes every new run redo the codon.")),
-  findings: optional(text("Codons: a JSON file of findings, shown as annotations.")),
+  findings: optional(text("Codons: a JSON file of findings, which head the comment and show in the diff.")),
+  unreviewed: optional(text("Codons with findings: a JSON list of the files that the review left out.")),
+  threads: optional(flag("Codons with findings: post the hank's findings as review threads.")),
   tasks: optional(
     closed(
       "tasks",

@@ -7,6 +7,7 @@ import {
   inlineCode,
   inlineText,
   summaryText,
+  textWithCode,
 } from "../../gate/markdown.js";
 import type { View } from "./view.js";
 
@@ -14,6 +15,10 @@ const NAME_LENGTH = 120;
 
 export function text({ secrets }: View, value: string, maxLength = 500): string {
   return inlineText(secrets.redact(value), maxLength);
+}
+
+export function prose({ secrets }: Pick<View, "secrets">, value: string, maxLength: number): string {
+  return textWithCode(secrets.redact(value), maxLength);
 }
 
 export function code({ secrets }: View, value: string): string {
@@ -32,7 +37,12 @@ export function document({ secrets }: View, value: string, maxBytes: number): Ex
   return fitMarkdown(secrets.redact(value), maxBytes);
 }
 
-export function verbatim({ secrets }: View, value: string, maxBytes: number, language?: string): Excerpt {
+export function verbatim(
+  { secrets }: Pick<View, "secrets">,
+  value: string,
+  maxBytes: number,
+  language?: string,
+): Excerpt {
   return fitMarkdown(secrets.redact(value), maxBytes, (source) => codeBlock(source, language));
 }
 

@@ -1,10 +1,12 @@
-import { shortSha } from "../../format.js";
+import { shortSha, someOf } from "../../format.js";
 import { newCodon } from "../codon-state.js";
 import { type Concern, concernsOf } from "../concerns.js";
 import { awaitedHandoff, type Lead, leadOf } from "../handoffs.js";
+import { definitionOf } from "../run-state.js";
 import { stepsOf } from "../steps.js";
 import { describeRehearsal, waitOf } from "../wording.js";
 import { codonTable } from "./codon-table.js";
+import { findingList } from "./findings.js";
 import { foldedDetails, messageBody } from "./folds.js";
 import { handoffBody } from "./handoff-body.js";
 import { blocks, codeInSummary, fold, link, sizeOf } from "./markup.js";
@@ -17,7 +19,8 @@ export const COMMENT_BYTES = 65_000;
 export const SUMMARY_BYTES = 400_000;
 
 const LEAD = { atLeast: 4000, atMost: 40_000 };
-const SEPARATORS = 100;
+const SEPARATORS = 200;
+const UNREVIEWED_NAMED = 10;
 
 export function renderComment(view: View): string {
   return renderRun(view, COMMENT_BYTES);
@@ -43,11 +46,19 @@ export function renderWaiting(view: View): string | undefined {
   );
 }
 
-/** The short sections have bounds of their own. Then the table takes its room, the lead handoff next, the folds last. */
+/**
+ * The short sections have bounds of their own. Then the table takes its room, the lead handoff next, the folds last.
+ * How a run went matters while it goes on and when it has stopped, so only a completed one folds that away.
+ */
 function renderRun(view: View, maxBytes: number): string {
   const steps = stepsOf(view.state);
   const concerns = concernsIn(view);
-  const top = blocks(headline(view), facts(view, steps, concerns.length), nextStep(view));
+  const top = blocks(
+    headline(view),
+    facts(view, steps, concerns.length),
+    nextStep(view),
+    view.review && findingList(view, view.review),
+  );
   const attention = concernList(view, concerns);
   const past = history(view);
   const links = footer(view);
@@ -59,11 +70,25 @@ function renderRun(view: View, maxBytes: number): string {
   const first = leadSection(view, lead, Math.min(LEAD.atMost, Math.floor(room * 0.8)));
   room -= sizeOf(first);
   const folds = foldedDetails(view, steps, first ? lead : undefined, room);
-  return blocks(top, first, attention, table && "### Codons", table, past, folds, links);
+  const course = blocks(table && "### Codons", table, past, folds);
+  const isDone = view.state.end?.status === "completed" && view.state.steeredSince.length === 0;
+  const details = isDone ? fold("Codons, checkpoints and reuse", course) : course;
+  return isRepeated(view, lead)
+    ? blocks(top, attention, first, details, links)
+    : blocks(top, first, attention, details, links);
 }
 
-function concernsIn({ notes, state, files }: View): Concern[] {
-  return [...notes.map((text): Concern => ({ kind: "warning", text })), ...concernsOf(state, files)];
+function concernsIn({ notes, state, files, review }: View): Concern[] {
+  const unreviewed = review?.unreviewed.length ? [`not reviewed: ${someOf(review.unreviewed, UNREVIEWED_NAMED)}`] : [];
+  return [
+    ...[...unreviewed, ...notes].map((text): Concern => ({ kind: "warning", text })),
+    ...concernsOf(state, files),
+  ];
+}
+
+/** A reviewing codon's own handoff says again what the list of findings says, unless a person is asked to approve it. */
+function isRepeated({ state, review }: View, lead: Lead | undefined): boolean {
+  return Boolean(lead && review?.findings.length && definitionOf(state, lead.codon)?.findings && !waitOf(state));
 }
 
 /** Half-way through a run, the latest handoff is not a result, and showing it first would suggest that it is. */
@@ -80,6 +105,6 @@ function leadSection(view: View, lead: Lead | undefined, maxBytes: number): stri
   const summary = `<b>${what}</b> from ${codeInSummary(view, codon.id)}`;
   const room = maxBytes - sizeOf(fold(summary, "", { open: true }));
   const body = handoff ? handoffBody(view, handoff, room) : messageBody(view, codon, room);
-  const section = fold(summary, body, { open: true });
+  const section = fold(summary, body, { open: !isRepeated(view, lead) });
   return sizeOf(section) <= maxBytes ? section : "";
 }

@@ -1,4 +1,5 @@
 import { counted, duration, shortSha, someOf } from "../../format.js";
+import { countsOf, failsOn, type Review, verdictOf } from "../../review/finding.js";
 import type { Concern } from "../concerns.js";
 import { type HandoffChange, handoffChanges } from "../handoffs.js";
 import { describePaying, describeReplay } from "../replay.js";
@@ -14,9 +15,16 @@ const CAUSE_BYTES = 3000;
 const CHANGES_LISTED = 8;
 
 export function headline(view: View): string {
-  const { tone, title } = say.outcomeOf(view.state);
+  const { tone, title } = withVerdict(say.outcomeOf(view.state), view.review);
   const rehearsal = view.state.rehearsal ? ` (${view.state.replay ? "replay" : "rehearsal"})` : "";
   return `## ${ICONS[tone]} ${text(view, view.state.hank.name || "Hank", 100)}${rehearsal}: ${text(view, title, 200)}`;
+}
+
+/** A completed review is headed by what it found, and has a tick only if nothing there needs a look. */
+function withVerdict(outcome: say.Outcome, review: Review | undefined): say.Outcome {
+  if (!review || (outcome.tone !== "good" && outcome.tone !== "mixed")) return outcome;
+  const tone = countsOf(review).error > 0 ? "bad" : failsOn(review, "warning") ? "mixed" : outcome.tone;
+  return { tone, title: [verdictOf(review), ...(outcome.tone === "mixed" ? [outcome.title] : [])].join(". ") };
 }
 
 /** The one line under the headline. */

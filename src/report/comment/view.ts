@@ -1,4 +1,5 @@
 import type { Secrets } from "../../gate/secrets.js";
+import type { Review } from "../../review/finding.js";
 import type { HandoffFiles } from "../handoffs.js";
 import type { RunState } from "../run-state.js";
 
@@ -11,6 +12,8 @@ export interface View {
   command?: string;
   /** Where the run's change went, as Markdown that is safe to post. */
   delivery?: string;
+  /** What the run found, once it has ended. */
+  review?: Review;
   /** The caller's own warnings, such as a push that failed. */
   notes: string[];
   secrets: Secrets;
@@ -21,6 +24,8 @@ export interface Links {
   run?: string;
   artifact?: string;
   commit?(sha: string): string;
+  /** A file of the repository, at the commit that the run is for. */
+  source?(path: string): string;
   checkpoint?(sha: string): string;
   file?(sha: string, pathOnBranch: string): string;
 }

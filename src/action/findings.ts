@@ -1,0 +1,64 @@
+import { git } from "../git/git.js";
+import { codonsOf } from "../hank/hank.js";
+import type { Environment } from "../host.js";
+import { gatherReview } from "../report/findings.js";
+import { outcomeOf } from "../report/wording.js";
+import { type Hunks, hunksOf, isAdded } from "../review/diff.js";
+import { type Review, type ReviewFinding, SEVERITIES } from "../review/finding.js";
+import type { Execution } from "../run/execution.js";
+import { messageOf } from "../user-error.js";
+import type { PullRequestSource } from "../workspace/pull-request-source.js";
+import { headGit } from "../workspace/source-tree.js";
+import type { Audience } from "./publishing.js";
+import { updateThreads } from "./review-threads.js";
+import type { Step } from "./step.js";
+import type { Subject } from "./subject.js";
+import type { Watch } from "./watch.js";
+
+const ANNOTATIONS_A_LEVEL = 10;
+
+interface EndedRun {
+  subject: Subject;
+  execution: Execution;
+  audience?: Pick<Audience, "github" | "conversation">;
+}
+
+/** What the run found, once its threads are up to date, and the findings that need an annotation to show in the diff. */
+export async function publishFindings(
+  { host, inputs, secrets }: Step,
+  { subject: { hank, slug, source }, execution: { store }, audience }: EndedRun,
+  watch: Watch,
+): Promise<{ review?: Review; annotations: ReviewFinding[] }> {
+  const { state } = watch;
+  const found = await gatherReview({ store, state, hank });
+  if (!found) return { annotations: [] };
+  for (const message of found.problems) watch.note({ message });
+  const unreadable = (error: unknown): undefined =>
+    void watch.note({ message: `the diff could not be read, so no finding has a thread: ${messageOf(error)}` });
+  const hunks = source && (await readHunks(source, host.env).catch(unreadable));
+
+  let review = found;
+  const wantsThreads = inputs.threads ?? codonsOf(hank).some(({ ci }) => ci.threads);
+  const isCurrent = !watch.isSuperseded() && state.end?.status !== "cancelled";
+  if (wantsThreads && isCurrent && hunks && audience?.conversation?.pullRequest) {
+    const { pullRequest, thread } = audience.conversation;
+    const target = { github: audience.github, number: pullRequest.number, thread, sha: source.headSha, hunks, slug };
+    const isWhole = outcomeOf(state).tone === "good" && found.problems.length === 0;
+    const wasReviewed = (path: string): boolean => isWhole && !found.unreviewed.includes(path);
+    review = await updateThreads(target, found, { wasReviewed, rehearsal: state.rehearsal, secrets, warn: watch.note });
+  }
+
+  const unshown = review.findings.filter(
+    ({ path, line, threadUrl }) => !threadUrl && (!hunks || isAdded(hunks, path, line)),
+  );
+  const annotations = SEVERITIES.flatMap((level) =>
+    unshown.filter(({ severity }) => severity === level).slice(0, ANNOTATIONS_A_LEVEL),
+  );
+  return { review, annotations };
+}
+
+/** From the commits, as GitHub has it. The agents' copy lacks the hank's own files, and an agent could change it. */
+export async function readHunks(source: PullRequestSource, env: Environment): Promise<Hunks> {
+  const args = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", source.mergeBase, source.headSha];
+  return hunksOf(String(await git(args, headGit(source, env))));
+}

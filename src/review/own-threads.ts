@@ -1,0 +1,45 @@
+import type { ReviewComment, ReviewThread } from "../github/review-threads.js";
+import { locate } from "./anchor.js";
+import type { Hunks } from "./diff.js";
+import { readThreadMarker, type ThreadMarker } from "./thread-marker.js";
+
+/** A review thread that this hank opened, as it stands at the head commit. */
+export interface OwnThread {
+  id: string;
+  path: string;
+  comment: ReviewComment;
+  marker: ThreadMarker;
+  /** The comment without its marker. */
+  text: string;
+  /** Where its lines start now. Absent once they have changed or left the diff. */
+  line?: number;
+  /** GitHub has lost its lines, and so would not apply a suggestion. */
+  isOutdated: boolean;
+  state: "open" | "resolved" | "dismissed";
+}
+
+/** Only a writer's resolve dismisses, since the author of a fork's pull request can resolve too. */
+export async function ownThreads(
+  threads: ReviewThread[],
+  { slug, hunks }: { slug: string; hunks: Hunks },
+  canWrite: (login: string) => Promise<boolean>,
+): Promise<OwnThread[]> {
+  const writers = new Map<string, boolean>();
+  async function isWriter(login: string | undefined): Promise<boolean> {
+    if (!login || login.endsWith("[bot]")) return false;
+    if (!writers.has(login)) writers.set(login, await canWrite(login));
+    return writers.get(login) === true;
+  }
+
+  const own: OwnThread[] = [];
+  for (const { id, path, comments, startLine, isResolved, resolvedBy } of threads) {
+    const [comment] = comments;
+    const read = comment?.isOurs ? readThreadMarker(comment.body) : undefined;
+    if (!comment || read?.marker.slug !== slug) continue;
+    const isByUs = read.marker.isGone && resolvedBy === comment.author;
+    const state = !isResolved ? "open" : !isByUs && (await isWriter(resolvedBy)) ? "dismissed" : "resolved";
+    const line = locate(read.marker.anchor, hunks.get(path) ?? [], startLine);
+    own.push({ id, path, comment, ...read, line, isOutdated: startLine === undefined, state });
+  }
+  return own;
+}

@@ -1,0 +1,131 @@
+import { parsePatch } from "diff";
+import { git } from "../files.js";
+import {
+  type Account,
+  type Answer,
+  actor,
+  type Call,
+  connection,
+  LONGEST_BODY,
+  NOT_FOUND,
+  type World,
+} from "./routes.js";
+
+export interface StoredThread {
+  id: string;
+  pull: number;
+  path: string;
+  /** The commit that it was opened on, and its lines there. */
+  commit: string;
+  startLine: number;
+  line: number;
+  resolvedBy?: string;
+  comments: { id: number; body: string; user: Account; html_url: string }[];
+}
+
+const refusal = (reason: string): Answer => [422, { message: "Unprocessable Entity", errors: [reason] }];
+
+/** Reviews and their threads. Positions are judged, and followed through later pushes, by real git. */
+export function reviewRoutes(world: World) {
+  const threads: StoredThread[] = [];
+  const reviews: { body: string; event: string; commit_id: string; comments: object[] }[] = [];
+  /** `dir` is the repository that holds the commits. GitHub takes no thread on the files that are `tooLarge`. */
+  const diffs = { dir: "", tooLarge: new Set<string>() };
+  const account = (who: string | Account) => (typeof who === "string" ? { login: who, type: "User" } : who);
+
+  function reply(thread: StoredThread, author: string | Account, body: string): void {
+    const id = world.nextId();
+    const html_url = `https://github.example/acme/demo/pull/${thread.pull}#discussion_r${id}`;
+    thread.comments.push({ id, body, user: account(author), html_url });
+  }
+
+  function addThread(author: string | Account, body: string, place: Partial<StoredThread>): StoredThread {
+    const { pull = 7, path = "", line = 1, startLine = line, commit = world.pulls.get(pull)?.head.sha } = place;
+    const thread = { id: `PRRT_${world.nextId()}`, pull, path, commit, startLine, line, comments: [] };
+    reply(thread, author, body);
+    threads.push(thread);
+    return thread;
+  }
+
+  const hunksIn = (path: string, ...args: string[]) =>
+    parsePatch(`${git(diffs.dir, "diff", ...args, "--", path)}\n`).flatMap(({ hunks }) => hunks);
+
+  function problemWith({ path, line, start_line, body }: Record<string, never>, range: string): string | undefined {
+    if (body.length > LONGEST_BODY) return "Body is too long (maximum is 65536 characters)";
+    if (start_line >= line) return "Pull request review thread start line must precede the end line.";
+    const hunks = diffs.tooLarge.has(path) ? [] : hunksIn(path, range);
+    const hunk = hunks.find(({ newStart, newLines }) => newStart <= line && line < newStart + newLines);
+    if (!hunk) return "Pull request review thread line must be part of the diff";
+    if (start_line < hunk.newStart)
+      return "Pull request review thread start line must be part of the same hunk as the line.";
+  }
+
+  /** The thread's last line at the pull request's head, or `null` once any of its lines has changed. */
+  function lineNow({ pull, path, commit, startLine, line }: StoredThread): number | null {
+    const head = world.pulls.get(pull)?.head.sha;
+    if (head === commit) return line;
+    const edits = hunksIn(path, "--unified=0", commit, head).filter(({ oldStart }) => oldStart <= line);
+    if (edits.some(({ oldStart, oldLines }) => oldStart + oldLines > startLine)) return null;
+    return edits.reduce((moved, { oldLines, newLines }) => moved + newLines - oldLines, line);
+  }
+
+  function asNode(thread: StoredThread) {
+    const { id, path, resolvedBy, startLine, line } = thread;
+    const now = lineNow(thread);
+    const comments = thread.comments.map(({ id, body, user, html_url }) => ({
+      fullDatabaseId: String(id),
+      url: html_url,
+      body,
+      author: actor(user),
+    }));
+    return {
+      ...{ id, path, line: now, startLine: now && startLine < line ? now - (line - startLine) : null },
+      ...{ isResolved: resolvedBy !== undefined, resolvedBy: resolvedBy && { login: resolvedBy } },
+      comments: (args) => connection(comments, args),
+    };
+  }
+
+  function setResolver(id: string, login: string | undefined) {
+    world.need("contents: write");
+    const thread = threads.find((candidate) => candidate.id === id);
+    return { thread: asNode(Object.assign(thread, { resolvedBy: login })) };
+  }
+
+  return {
+    state: { threads, reviews, diffs, addThread, reply, lineNow },
+    routes: {
+      "POST ~/pulls/{pull_number}/reviews"({ params, body: review }: Call): Answer {
+        world.need("pull-requests: write");
+        const pull = Number(params.pull_number);
+        const { commit_id: commit, comments } = review;
+        const range = `${world.pulls.get(pull)?.base.sha}...${commit}`;
+        const problem = review.body ? comments.map((comment) => problemWith(comment, range)).find(Boolean) : "No body";
+        if (problem) return refusal(problem);
+        for (const { path, line, start_line: startLine, body } of comments) {
+          addThread(world.user, body, { pull, path, commit, line, startLine });
+        }
+        return [200, { id: reviews.push(review as never) }];
+      },
+      "PATCH ~/pulls/comments/{comment_id}"({ params, body: { body } }: Call): Answer {
+        world.need("pull-requests: write");
+        const comment = threads.flatMap(({ comments }) => comments).find(({ id }) => id === Number(params.comment_id));
+        return comment ? [200, Object.assign(comment, { body })] : NOT_FOUND;
+      },
+    },
+    resolvers: {
+      PullRequest: {
+        reviewThreads({ number }, args) {
+          const page = connection(
+            threads.filter(({ pull }) => pull === number),
+            args,
+          );
+          return { ...page, nodes: page.nodes.map(asNode) };
+        },
+      },
+      Mutation: {
+        resolveReviewThread: (_, { input }) => setResolver(input.threadId, world.user.login),
+        unresolveReviewThread: (_, { input }) => setResolver(input.threadId, undefined),
+      },
+    },
+  };
+}
