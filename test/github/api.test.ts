@@ -128,6 +128,7 @@ test.each([
   ["read", "pull-requests: write"],
 ])("a new label under pull-requests: %s is refused, and the hint asks for %s", async (level, permission) => {
   const { server, github, warnings } = await setUp();
+  server.pulls.set(7, { number: 7 });
   server.grant({ "pull-requests": level });
   const send = () => setPhaseLabel(github, 7, "design", ["design"]);
   await startDelivery(FEATURES.label, send, (fault) => warnings.push(fault)).flush();
