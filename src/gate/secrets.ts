@@ -1,4 +1,6 @@
-import type { Environment } from "../host.js";
+import { generatedRuns } from "./secret-values.js";
+
+export { secretValues } from "./secret-values.js";
 
 /** The secrets that this process knows of, in their common encodings too. */
 export interface Secrets {
@@ -72,32 +74,6 @@ export function redactJson<T>(value: T, secrets: Secrets): T {
     return Object.fromEntries(Object.entries(item).map(([key, child]) => [secrets.redact(key), visit(child)]));
   };
   return secrets.isEmpty ? value : (visit(value) as T);
-}
-
-const SECRET_NAME =
-  /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|KEY|CREDENTIAL)S?(_|$)|(^|_)(AUTH|COOKIE|DSN|PASS|PAT|WEBHOOK)(_|$)/i;
-const CERTAIN_NAME = /(PASSWORD|SECRET|SECRET_ID)$/i;
-const PUBLIC_NAME = /(^|_)(COMMIT|DIR|FILE|HASH|HOME|ID|MODEL|NAME|PATH|REF|REGION|SHA|SOCK|TYPE|VERSION)$/i;
-const PLAIN_VALUE = /^(\d{1,9}|true|false|enabled|disabled|required|optional|(~|\.{0,2})(\/[a-z0-9_.-]+)+)$/;
-
-/**
- * The values among these variables that count as secrets: those with a name like `NPM_TOKEN`, those that look
- * generated, and the password in a URL. A setting such as `NODE_ENV=production` must not withhold every file it is in.
- */
-export function secretValues(env: Environment): string[] {
-  return Object.entries(env).flatMap(([name, value]) => {
-    if (!value) return [];
-    const password = /:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1];
-    // A development database's password is often a word, such as "postgres", that is all over the repository.
-    if (password) return /^[a-z]{1,12}$/.test(password) ? [value] : [value, password];
-    if (CERTAIN_NAME.test(name)) return [value];
-    if (PUBLIC_NAME.test(name) || PLAIN_VALUE.test(value)) return [];
-    return SECRET_NAME.test(name) || generatedRuns(value, /[A-Za-z0-9]{20,}/g).length > 0 ? [value] : [];
-  });
-}
-
-function generatedRuns(value: string, run: RegExp): string[] {
-  return (value.match(run) ?? []).filter((part) => /\d/.test(part) && /[a-z]/i.test(part));
 }
 
 /** One line of a private key is a leak too, but its `-----BEGIN` line, or the `{` of a key file, is not. */

@@ -108,6 +108,8 @@ describe("which variables are secrets", () => {
     ["VAULT_SECRET_ID", "0b1c2d3e-aaaa-bbbb-cccc-0123456789ab"],
     ["AWS_SECRET_ACCESS_KEY", "/madeUp/K7MDENG/bPxRfiCY"],
     ["PIN_PASSWORD", "73914628"],
+    ["MYSQL_PWD", "correct-horse"],
+    ["HEROKU_API", "0b1c2d3e-aaaa-bbbb-cccc-0123456789ab"],
   ])("%s=%s is one", (name, value) => {
     expect(secretValues({ [name]: value })).toEqual([value]);
   });
@@ -119,10 +121,40 @@ describe("which variables are secrets", () => {
     ["TOKEN_FILE", "secrets/token.txt"],
     ["GOOGLE_APPLICATION_CREDENTIALS", "/home/runner/key.json"],
     ["MAX_TOKENS", "10000000"],
+    ["PWD", "/Users/Some One"],
+    ["AZURE_TENANT_ID", "0b1c2d3e-aaaa-bbbb-cccc-0123456789ab"],
+    ["OPTIONS", '{"region":"eu-central-1","title":"Release 2B"}'],
+    ["JAVA_OPTS", "-Xmx2g -Dfile.encoding=UTF-8"],
     ["AUTHOR", "Somebody Else"],
     ["UNSET_TOKEN", undefined],
   ])("%s=%s is not", (name, value) => {
     expect(secretValues({ [name]: value })).toEqual([]);
+  });
+
+  test.each([
+    ["DB", "Server=db.internal;User Id=reporting;Password=blue moon 7;", "blue moon 7"],
+    ["DB", "Driver={ODBC};Server=db.internal;Pwd={semi;colon-7}", "semi;colon-7"],
+    ["DB", "host=db.internal user=reporting password='blue moon 7'", "blue moon 7"],
+    ["DB", "jdbc:mysql://db.internal/x?user=reporting&password=blue%2Bmoon", "blue+moon"],
+    ["DB", "postgres://reporting:blue%40moon@db.internal/x", "blue@moon"],
+    ["STORAGE", "AccountName=reporting;AccountKey=bWFkZS11cA==;Suffix=db.internal", "bWFkZS11cA=="],
+    ["CONFIG", '{"host":"db.internal","user":"reporting","login":{"clientSecret":"blue\\"moon"}}', 'blue"moon'],
+    ["CONFIG", '{"user":"reporting","apiKeys":["first-one","second-one"]}', "second-one"],
+    ["CREDS", '{"token_uri":"https://db.internal","user":"reporting","db":"Tr0ub4dor"}', "Tr0ub4dor"],
+    ["CONFIG", "host: db.internal\r\nuser: reporting\r\npassword: blue-moon\r\n", "blue-moon"],
+    ["FLAGS", "--user=reporting --api-token=blue-moon", "blue-moon"],
+    ["AUTHORIZATION", "Bearer blue-moon", "blue-moon"],
+    ["WEBHOOK", "https://db.internal/reporting/9fK2mQ7vL0pR4tY8wB3nC6", "9fK2mQ7vL0pR4tY8wB3nC6"],
+  ])("in %s=%s, %s is masked by itself, and the settings beside it are not", (name, value, part) => {
+    const secrets = createSecrets(secretValues({ [name]: value }));
+    expect(secrets.redact(`${part} for reporting at https://db.internal`)).toBe(
+      "*** for reporting at https://db.internal",
+    );
+    expect(secrets.redact(value).trim()).toBe("***");
+  });
+
+  test("a long value that is all separators is judged without recursing through it", () => {
+    expect(secretValues({ LIST: "a=".repeat(60_000), DEEP: `${"[".repeat(20_000)}${"]".repeat(20_000)}` })).toEqual([]);
   });
 
   test("the password in a URL is one by itself, unless it is a plain word", () => {
