@@ -3,10 +3,11 @@
 import { writeFileSync } from "node:fs";
 import { findProvider } from "@pydantic/genai-prices";
 
-const SAME_NAME = "anthropic azure baseten cerebras deepseek fireworks google groq meta minimax mistral moonshotai";
+const SAME_NAME = "anthropic baseten cerebras deepseek fireworks google groq meta minimax mistral moonshotai";
 const SOURCES = {
   ...Object.fromEntries(`${SAME_NAME} openai openrouter together`.split(" ").map((name) => [name, [name]])),
   "amazon-bedrock": ["aws"],
+  azure: ["azure", "openai"],
   "cloudflare-workers-ai": ["cloudflare"],
   "google-vertex": ["google"],
   xai: ["x-ai"],

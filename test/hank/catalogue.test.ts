@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { costOf, lookUpModel, splitEffort } from "../../src/hank/catalogue.js";
+import { cautiousPrice, costOf, lookUpModel, splitEffort } from "../../src/hank/catalogue.js";
 
 const HAIKU = { price: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 }, contextWindow: 200_000 };
 
@@ -30,6 +30,26 @@ test("the hank's entry wins, and inherits what it leaves out", () => {
 test("an effort suffix comes off, unless it is part of the model's name", () => {
   expect(splitEffort("openai", "gpt-5.5-xhigh", [])).toEqual({ id: "gpt-5.5", effort: "xhigh" });
   expect(splitEffort("lab", "sky-high", [{ id: "lab/sky-high" }])).toEqual({ id: "sky-high" });
+});
+
+test.each([
+  ["anthropic", "claude-sonnet-5-6", "claude-sonnet-4-5"],
+  ["anthropic", "claude-unheard-of-1", "claude-opus-4-1"],
+  ["amazon-bedrock", "us.anthropic.claude-sonnet-9-v1:0", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"],
+  ["openrouter", "deepseek/deepseek-v9", "deepseek/deepseek-v4-pro"],
+])("%s's unlisted %s is estimated at no less than %s", (provider, id, relative) => {
+  const tokens = { inputTokens: 300_000, outputTokens: 9000, cacheCreationTokens: 5000, cacheReadTokens: 5000 };
+  const estimate = cautiousPrice(provider, id, false);
+  const listed = costOf(tokens, lookUpModel(provider, relative, [])?.price) ?? Number.NaN;
+  expect(estimate?.estimated).toBe(true);
+  expect(costOf(tokens, estimate)).toBeGreaterThanOrEqual(listed);
+  expect(costOf(tokens, estimate)).toBeLessThan(listed * 5);
+});
+
+test("a name like none of the provider's is estimated only if asked, and an unlisted provider's never", () => {
+  expect(cautiousPrice("openai", "llama3:8b", false)).toBeUndefined();
+  expect(cautiousPrice("openai", "llama3:8b", true)?.output).toBeGreaterThan(0);
+  expect(cautiousPrice("ollama", "gpt-5", true)).toBeUndefined();
 });
 
 test("a long input, cached tokens included, puts the whole call in the dearer tier", () => {

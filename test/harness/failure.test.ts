@@ -12,6 +12,18 @@ test.each([
   [400, "Your credit balance is too low to access the API", "fatal"],
   [429, '{"error":{"type":"insufficient_quota"}}', "fatal"],
   [429, "You exceeded your current quota, please check your plan and billing details", "rate-limit"],
+  [400, '{"error":{"message":"Current cost: 10.2, Max: 10","type":"budget_exceeded"}}', "fatal"],
+  [429, '{"error":{"message":"Current cost: 10.2, Max: 10","type":"budget_exceeded"}}', "fatal"],
+  [429, '{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}', "fatal"],
+  [429, '{"error":{"code":"project_spend_limit_exceeded"}}', "fatal"],
+  [429, '{"error":{"code":"credit_balance_exhausted"}}', "fatal"],
+  [400, "You have reached your specified workspace API usage limits.", "fatal"],
+  [403, "ExceededBudget: the team is over its cap", "fatal"],
+  [429, "This key has used up its monthly quota", "fatal"],
+  [412, "Team allowance depleted", "fatal"],
+  [429, "Token budget per minute exceeded", "rate-limit"],
+  [400, "thinking.budget_tokens exceeds max_tokens", "final"],
+  [503, "retry budget exhausted at the load balancer", "api-error"],
   [429, "usage limit per minute", "rate-limit"],
   [400, "timeout must be a number; rate limit is not a field", "final"],
   [400, "the tool credit_check has insufficient arguments", "final"],
@@ -32,6 +44,10 @@ test.each([
   const { fatal, retriable, type } = failureOf({ status, text }, model);
   expect(fatal ? "fatal" : retriable ? type : "final").toBe(expected);
   expect(fatal && retriable).toBeFalsy();
+});
+
+test("an error that the provider calls final is not tried again", () => {
+  expect(failureOf({ status: 429, text: "no", isFinal: true }, model).retriable).toBe(false);
 });
 
 test("a rejected key is named, and the provider's JSON is read for its message", () => {

@@ -39,6 +39,10 @@ export interface Reply {
   error?: { status: number; message?: string; type?: string; code?: string; headers?: Record<string, string> };
   /** Refuses the conversation as too long, in the provider's own words. */
   overflow?: boolean;
+  /** Declines to answer, in the provider's own way. */
+  declined?: boolean;
+  /** Answers 200 with this in place of a reply. */
+  raw?: { type: string; body: string };
   /** Goes silent before the headers, or after the first event. */
   stall?: "headers" | "body";
   /** Ends a stream after its first event. */
@@ -55,8 +59,9 @@ export type Script = (request: ModelRequest) => Reply | string | undefined | Pro
 export interface ModelServer {
   url: string;
   port: number;
-  /** Any other key gets a 401. */
   key: string;
+  /** Whether a request is logged in. Any other gets a 401. By default it must carry `key`. */
+  accepts(request: ModelRequest): boolean;
   /** Keys and base URLs for anthropic, openai, google, openrouter, baseten, deepseek and groq. */
   env: Record<string, string>;
   /** May be replaced at any time. */

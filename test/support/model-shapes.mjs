@@ -10,7 +10,7 @@ const textOf = (content) =>
 const allInput = (usage) => usage.input + usage.cacheRead + usage.cacheWrite;
 
 const anthropic = {
-  path: /\/messages$/,
+  path: /(\/messages|:(streamR|r)awPredict)$/,
   read: (body) => ({
     system: textOf(body.system),
     tools: body.tools?.map((tool) => tool.name),
@@ -20,7 +20,7 @@ const anthropic = {
       results: list(content).flatMap((part) => (part.type === "tool_result" ? textOf(part.content) : [])),
     })),
   }),
-  whole: ({ id, model, thinking, text, calls, usage }) => ({
+  whole: ({ id, model, thinking, text, calls, usage, declined }) => ({
     id,
     type: "message",
     role: "assistant",
@@ -30,7 +30,7 @@ const anthropic = {
       ...(text ? [{ type: "text", text }] : []),
       ...calls.map((call) => ({ type: "tool_use", ...call })),
     ],
-    stop_reason: calls.length > 0 ? "tool_use" : "end_turn",
+    stop_reason: declined ? "refusal" : calls.length > 0 ? "tool_use" : "end_turn",
     stop_sequence: null,
     usage: {
       input_tokens: usage.input,
@@ -82,7 +82,7 @@ const chat = {
       role === "tool" ? { role: "user", results: [textOf(content)] } : { role, text: textOf(content) },
     ),
   }),
-  whole({ id, model, text, calls, usage }) {
+  whole({ id, model, text, calls, usage, declined }) {
     const tool_calls = calls.map(({ id, name, input }, index) => ({
       index,
       id,
@@ -95,7 +95,9 @@ const chat = {
       object: "chat.completion",
       created: 1,
       model,
-      choices: [{ index: 0, message, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }],
+      choices: [
+        { index: 0, message, finish_reason: declined ? "content_filter" : calls.length > 0 ? "tool_calls" : "stop" },
+      ],
       usage: {
         prompt_tokens: allInput(usage),
         completion_tokens: usage.output,
@@ -127,8 +129,8 @@ const responses = {
       ),
     };
   },
-  whole({ id, model, text, calls, usage }) {
-    const content = [{ type: "output_text", text, annotations: [] }];
+  whole({ id, model, text, calls, usage, declined }) {
+    const content = [declined ? { type: "refusal", refusal: text } : { type: "output_text", text, annotations: [] }];
     const message = { type: "message", id: `${id}_text`, role: "assistant", status: "completed", content };
     const toItem = ({ id, name, input }) => ({
       type: "function_call",
@@ -182,11 +184,11 @@ const google = {
       results: parts.flatMap((part) => Object.values(part.functionResponse?.response ?? {}).map(String)),
     })),
   }),
-  whole({ model, text, calls, usage }) {
+  whole({ model, text, calls, usage, declined }) {
     const toPart = ({ id, name, input }) => ({ functionCall: { id, name, args: input } });
     const parts = [...(text ? [{ text }] : []), ...calls.map(toPart)];
     return {
-      candidates: [{ index: 0, content: { role: "model", parts }, finishReason: "STOP" }],
+      candidates: [{ index: 0, content: { role: "model", parts }, finishReason: declined ? "SAFETY" : "STOP" }],
       modelVersion: model,
       usageMetadata: {
         promptTokenCount: allInput(usage),
@@ -225,7 +227,12 @@ const bedrock = {
 
 const converse = {
   ...aws,
-  path: /\/converse-stream$/,
+  path: /\/converse(-stream)?$/,
+  whole: ({ text, usage }) => ({
+    output: { message: { role: "assistant", content: [{ text }] } },
+    stopReason: "end_turn",
+    usage: { inputTokens: usage.input, outputTokens: usage.output, totalTokens: usage.input + usage.output },
+  }),
   frame: ([type, payload]) => awsFrame(type, payload),
   overflow: { message: "Input is too long for requested model." },
   read: (body) => ({
@@ -237,7 +244,7 @@ const converse = {
       results: content.flatMap((part) => (part.toolResult ? textOf(part.toolResult.content) : [])),
     })),
   }),
-  *events({ text, calls, usage }) {
+  *events({ text, calls, usage, declined }) {
     yield ["messageStart", { role: "assistant" }];
     if (text) yield ["contentBlockDelta", { contentBlockIndex: 0, delta: { text } }];
     for (const [at, { id, name, input }] of calls.entries()) {
@@ -246,7 +253,10 @@ const converse = {
       yield ["contentBlockDelta", { contentBlockIndex, delta: { toolUse: { input: JSON.stringify(input) } } }];
       yield ["contentBlockStop", { contentBlockIndex }];
     }
-    yield ["messageStop", { stopReason: calls.length > 0 ? "tool_use" : "end_turn" }];
+    yield [
+      "messageStop",
+      { stopReason: declined ? "guardrail_intervened" : calls.length > 0 ? "tool_use" : "end_turn" },
+    ];
     yield ["metadata", { usage: { inputTokens: usage.input, outputTokens: usage.output } }];
   },
 };

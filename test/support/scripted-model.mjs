@@ -41,7 +41,11 @@ function describe(api, { url, headers }, raw) {
     api,
     url,
     headers,
-    key: headers["x-api-key"] ?? headers["x-goog-api-key"] ?? headers.authorization?.replace(/^Bearer /, ""),
+    key:
+      headers["x-api-key"] ??
+      headers["x-goog-api-key"] ??
+      headers["api-key"] ??
+      headers.authorization?.replace(/^Bearer /, ""),
     body,
     text: raw.toString(),
     bytes: raw.length,
@@ -79,6 +83,7 @@ function serverSentEvent(event) {
 function send(response, request, reply, id) {
   const shape = SHAPES[request.api];
   if (reply.stall === "headers") return;
+  if (reply.raw) return response.writeHead(200, { "content-type": reply.raw.type }).end(reply.raw.body);
   const error = reply.overflow ? { status: 400, ...shape.overflow } : reply.error;
   if (error) {
     const type = ERROR_TYPES[error.status] ?? "api_error";
@@ -90,7 +95,15 @@ function send(response, request, reply, id) {
   // Claude Code asks a second time for a summary that lacks the tags.
   const tagged = request.isCompaction && request.prompt.includes("<summary>") && !reply.text?.includes("<summary>");
   const text = tagged ? `<summary>${reply.text}</summary>` : (reply.text ?? "");
-  const answer = { id: `msg_${id}`, model: request.model, thinking: reply.thinking, text, calls, usage };
+  const answer = {
+    id: `msg_${id}`,
+    model: request.model,
+    thinking: reply.thinking,
+    text,
+    calls,
+    usage,
+    declined: reply.declined,
+  };
   if (!request.stream) return reply.stall ? undefined : sendJson(response, 200, shape.whole(answer));
 
   const { streamType = "text/event-stream", frame = serverSentEvent } = shape;
@@ -115,7 +128,7 @@ export async function startScriptedModel(script = steps()) {
     const request = { ...describe(api, incoming, raw), index: requests.length };
     requests.push(request);
     const wrongKey = { error: { status: 401, message: "invalid x-api-key" } };
-    const reply = request.key === key ? ((await model.script(request)) ?? "Done.") : wrongKey;
+    const reply = model.accepts(request) ? ((await model.script(request)) ?? "Done.") : wrongKey;
     send(response, request, typeof reply === "string" ? { text: reply } : reply, `${port}_${request.index}`);
   }
 
@@ -132,6 +145,7 @@ export async function startScriptedModel(script = steps()) {
     [`${prefix}_BASE_URL`, url + version],
   ]);
   const close = () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
-  const model = { url, port, key, env: Object.fromEntries(variables), script, requests, close };
+  const accepts = (request) => request.key === key;
+  const model = { url, port, key, accepts, env: Object.fromEntries(variables), script, requests, close };
   return model;
 }

@@ -3,7 +3,8 @@ import { once, setMaxListeners } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Dispatcher } from "undici";
-import { createSecrets, type Secrets, secretValues } from "../../gate/secrets.js";
+import { secretValues } from "../../gate/secret-values.js";
+import { createSecrets, type Secrets } from "../../gate/secrets.js";
 import { accessTo, type ProviderAccess } from "../../hank/access.js";
 import { accessWarnings } from "../../hank/access-warnings.js";
 import { cautiousPrice, costOf, lookUpModel, type Price } from "../../hank/catalogue.js";
@@ -124,7 +125,7 @@ function priceFor(
 ): Price | undefined {
   const isOwn = id === model.id || model.id.replace(/-x?high$/, "") === id;
   // Behind another base URL, a name that is like none of the provider's may be a model on the user's own server.
-  const isAtProvider = access?.base?.isDefault ?? false;
+  const isAtProvider = access?.base?.atProvider ?? false;
   return (
     lookUpModel(model.provider, id, models)?.price ??
     (isOwn ? fallbackPrice : undefined) ??
