@@ -71,7 +71,14 @@ async function saveResult({ runner, secrets, watch, dir }: Saving): Promise<void
 
 async function saveReport({ runner, secrets, execution, watch, dir }: Saving): Promise<void> {
   const file = join(dir, "report.html");
-  await writeReport({ store: execution.store, layout: execution.layout, state: watch.state, secrets, file });
+  await writeReport({
+    store: execution.store,
+    layout: execution.layout,
+    state: watch.state,
+    review: watch.review(),
+    secrets,
+    file,
+  });
   runner.setOutputs({ "report-file": file });
 }
 

@@ -102,5 +102,13 @@ export async function awkwardRun() {
   journal.call("brief", 1.25, 60_000);
   await run.finish("brief", { "brief.md": brief("Acme") }, { cost: 1.75 });
   journal.end({ status: "completed" }, null);
-  return run.report();
+  const findings = Array.from({ length: 7 }, (_, index) => ({
+    path: "src/cart.ts",
+    line: 40 + index,
+    endLine: 41 + index,
+    severity: index === 0 ? "error" : "notice",
+    message: index === 6 ? "The <b>numbat</b> is never fed." : "The total ignores the discount.",
+    ...(index === 0 && { suggestion: "return total - discount;", threadUrl: "https://example.org/thread/1" }),
+  }));
+  return run.report({ review: { findings, dismissed: 2, unreviewed: ["vendor/big.js"], problems: [] } });
 }

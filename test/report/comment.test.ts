@@ -287,6 +287,17 @@ test("CSV and JSON become small tables, however they were saved, and binary file
   expect(comment).toMatch(/logo\.png[\s\S]*A binary file of 3 B/);
 });
 
+test("a handoff's values reach the comment as they were written", async () => {
+  const comment = await single({
+    "prices.csv": "name;price\na;1,5\n",
+    "ids.json": '{"id":1234567890123456789,"rate":1.10}',
+    "parts.json": '[{"id":1,"quotes":[{"by":"a","usd":1.50}]}]',
+  });
+  expect(comment).toContain("| name | price |\n| --- | --- |\n| a | 1,5 |");
+  expect(comment).toContain("| id | 1234567890123456789 |\n| rate | 1.10 |");
+  expect(comment).toContain("- id: 1\n  quotes:\n    - by: a\n      usd: 1.50");
+});
+
 test("a note that later handoffs repeat is gathered once, whatever their format", async () => {
   const note = '[UNCERTAIN: "net" is undefined]';
   const journal = new Journal([codon("a"), codon("b")])

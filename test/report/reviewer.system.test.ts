@@ -53,6 +53,8 @@ describe.skipIf(lacks("chromium"))("a reviewer, in Chromium,", () => {
       ["Page 9", "diff"],
       ["Cedar 6", "c-parts.json"],
       ["Step 22", "watched"],
+      ["<b>numbat", "findings"],
+      ["vendor/big", "findings"],
     ]) {
       await search(page, query);
       await click(page, `.hits a:has(> span:text-is("${where}"))`);
@@ -105,12 +107,28 @@ describe.skipIf(lacks("chromium"))("a reviewer, in Chromium,", () => {
     expect(await shown(page, ".card:has(.plot.cost)")).toMatch(/^Running total of cost[\s\S]*1 call of unknown cost/);
   });
 
+  test("reads the findings, the gravest first, and sees that the review is partial", async () => {
+    const page = await openReport();
+    expect(await shown(page, ".card:has(.verdict)")).toMatch(
+      /2 dismissed\s+1 error, 6 notices; 1 file not reviewed[\s\S]*cart.ts:40–41 error · thread[\s\S]*total - discount/,
+    );
+  });
+
+  test("is told of a host that was refused, and of the codon that asked for it", async () => {
+    const journal = new Journal([codon("a")]).start().begin("a");
+    const message = "registry.example.org was refused";
+    journal.emit("error", { message, code: "network", codon: "a", severity: "warning", fatal: false }).finish("a");
+    const { page } = await open(await (await storedRun(journal.end())).report());
+    await click(page, `.card:has-text("Needs a look") li:has-text("${message}") a`);
+    expect(await shown(page, ".callout")).toBe(message);
+  });
+
   test("sees which calls were replayed, and where paying began", async () => {
     const page = await openReport();
     expect(await shown(page, ".figures")).toMatch(/Saved by replay\s+\$0\.40\s+1 replayed, 8 paid/);
     expect(await page.locator(".plot.cost .reset").count()).toBe(1);
     await visit(page, "page=codon&id=brief&tab=transcript");
-    expect(await shown(page, ".fields")).toMatch(/2 paid, 1 replayed\s+Paid\s+from call 2, after `Read a.csv`/);
+    expect(await shown(page, ".fields")).toMatch(/2 paid, 1 replayed\s+Paid\s+from call 2, after Read a.csv/);
     expect(await shown(page, ".transcript")).toMatch(/read the prices[\s\S]*Tool\s+Paid from here.*\s+Acme is cheaper/);
   });
 
@@ -146,8 +164,7 @@ describe.skipIf(lacks("chromium"))("a reviewer, in Chromium,", () => {
 
   test("on a phone, meets what needs a look first, scrolls only the page, and sees that a table goes on", async () => {
     const page = await openReport(undefined, PHONE);
-    const top = async (selector: string) => (await page.locator(selector).boundingBox())?.y ?? 0;
-    expect(await top('h2:has-text("Needs a look")')).toBeLessThan(await top(".lead"));
+    expect(await isInView(page, 'h2:has-text("Needs a look")')).toBe(true);
     const scrollsInside = () =>
       [...document.querySelectorAll("main *")].filter(
         (element) =>

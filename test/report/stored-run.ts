@@ -15,12 +15,12 @@ export async function storedRun(journal: Journal) {
       const { sha, changed } = await save(id, files);
       journal.finish(id, { checkpoint: sha, handoffs: changed, ...fields });
     },
-    async report({ secrets = [] as string[], withJournal = true } = {}) {
+    async report({ secrets = [] as string[], withJournal = true, review = undefined } = {}) {
       const lines = journal.events.map((event) => `${JSON.stringify(event)}\n`);
       mkdirSync(dirname(layout.journalFile), { recursive: true });
       if (withJournal) writeFileSync(layout.journalFile, `${lines.join("")}{"type":"assistant.act`);
       const file = join(root, "artifact", "report.html");
-      await writeReport({ store, layout, state: journal.state, secrets: createSecrets(secrets), file });
+      await writeReport({ store, layout, state: journal.state, review, secrets: createSecrets(secrets), file });
       return file;
     },
   };

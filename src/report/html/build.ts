@@ -3,7 +3,7 @@ import { bytes, counted, date, duration, grouped, money, percent, shortSha, some
 import { type CodonState, fullCost, shownStatus, writtenId } from "../codon-state.js";
 import { concernsOf } from "../concerns.js";
 import { awaitedHandoff, HANDOFF_LIMITS, handoffChanges, leadOf } from "../handoffs.js";
-import { callCountsOf, describePaying, describeReplay, paidFrom } from "../replay.js";
+import { callCountsOf, describeCalls, describePaying, describeReplay, paidFrom } from "../replay.js";
 import type { RunState } from "../run-state.js";
 import { type Step, savingOf, stepsOf } from "../steps.js";
 import * as say from "../wording.js";
@@ -160,7 +160,13 @@ function describeCodon(
     ],
     ["Paid", paidFrom(codon)],
     ["Peak context", peakContextShare !== undefined && percent(peakContextShare)],
-    ["Effort", say.describeEffort(codon).join(", ")],
+    [
+      "Effort",
+      say
+        .describeEffort(codon)
+        .filter((part) => part !== describeCalls(codon))
+        .join(", "),
+    ],
     ["Checkpoint", codon.checkpoint && shortSha(codon.checkpoint)],
     ["Reused from", reused && codon.endedAt !== undefined && `run ${codon.origin.run}, ${date(codon.endedAt)}`],
     ["Outputs", someOf(codon.outputs, 50)],

@@ -1,4 +1,5 @@
-// What report.html holds, as JSON. The browser code imports this file, so it imports nothing.
+// What report.html holds, as JSON. The browser code imports this file, so it imports only types.
+import type { Review } from "../../review/finding.js";
 
 export const REPORT_LIMITS = {
   /** Handoffs and archived files. */
@@ -30,6 +31,8 @@ export interface Report {
   /** The handoffs that differ from the last run's. Absent unless a codon ran again. */
   changes?: { codonId: string; path: string; change: string }[];
   concerns: { kind: string; text: string; codonId?: string; path?: string }[];
+  /** Absent unless the hank reports findings. */
+  review?: Review;
   lead?: { codonId: string; file?: FileRef; message?: Prose };
   codons: Codon[];
   /** The codons as the hank writes them, so a loop's once. */

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { redactJson, type Secrets } from "../../gate/secrets.js";
 import { script, style } from "../../generated/report-page.js";
 import type { Layout } from "../../layout.js";
+import type { Review } from "../../review/finding.js";
 import type { RunState } from "../run-state.js";
 import { buildReport } from "./build.js";
 import { gatherEvidence, type ReportStore } from "./evidence.js";
@@ -14,14 +15,16 @@ interface ReportRequest {
   store: ReportStore;
   layout: Pick<Layout, "journalFile">;
   state: RunState;
+  /** What the run found, with its threads and without what was dismissed. */
+  review?: Review;
   secrets: Secrets;
   file: string;
 }
 
 /** Writes report.html: one file, which loads nothing. */
-export async function writeReport({ store, layout, state, secrets, file }: ReportRequest): Promise<void> {
+export async function writeReport({ store, layout, state, review, secrets, file }: ReportRequest): Promise<void> {
   const evidence = await gatherEvidence(store, state, layout.journalFile, secrets);
-  const report = redactJson(buildReport(state, evidence), secrets);
+  const report = redactJson({ ...buildReport(state, evidence), review }, secrets);
   renderProse(report);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, page(report));

@@ -2,7 +2,7 @@ import { counted } from "../../../format.js";
 import type { Codon, FileRef } from "../model.js";
 import { codonsById, contentOf, report } from "./data.js";
 import { comparison, gitDiff } from "./diff.js";
-import { type Child, card, empty, h, lazyFold, paged, replace, rows } from "./dom.js";
+import { type Child, card, empty, h, lazyFold, paged, replace, rows, sentence } from "./dom.js";
 import { fileBody, fileTitle } from "./file.js";
 import { message } from "./markdown.js";
 import { codonHref, href, LAST_RUN, type Route } from "./route.js";
@@ -37,7 +37,7 @@ export function codonPage(route: Route): Child {
     h(
       "dl",
       { class: "fields" },
-      codon.facts.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))),
+      codon.facts.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, sentence(value)))),
     ),
     codon.problems.length > 0 &&
       h(

@@ -68,6 +68,11 @@ export function card(title: Child, ...body: Child[]): HTMLElement {
   return h("section", { class: "card" }, h("h2", {}, title), body);
 }
 
+/** One of our own sentences, with what stands between backticks as code. */
+export function sentence(text: string): Child {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
 export function empty(text: string): HTMLElement {
   return h("p", { class: "empty" }, text);
 }

@@ -1,7 +1,8 @@
 import type { Report } from "../model.js";
 import { report } from "./data.js";
-import { type Child, card, empty, h, rows } from "./dom.js";
+import { type Child, card, empty, h, rows, sentence } from "./dom.js";
 import { fileBody } from "./file.js";
+import { findingsCard } from "./findings.js";
 import { markdown } from "./markdown.js";
 import { plots } from "./plots.js";
 import { enoughOf } from "./query.js";
@@ -28,17 +29,17 @@ export function overviewPage(): Child {
     ),
     report.rehearsal && h("p", { class: "callout", "data-status": "reused" }, report.rehearsal.text),
     nextStep(),
-    h("dl", { class: "figures" }, figures.map(figure)),
-    history.length > 0 &&
-      h(
-        "p",
-        { class: "history" },
-        history.map((line) => h("span", {}, line, " ")),
-      ),
     h(
       "div",
       { class: "overview" },
-      h("div", { class: "stack" }, concerns(), changes()),
+      h("div", { class: "stack" }, concerns()),
+      h(
+        "div",
+        { class: "stack totals" },
+        h("dl", { class: "figures" }, figures.map(figure)),
+        history.length > 0 && h("p", { class: "history" }, sentence(history.join(" "))),
+      ),
+      h("div", { class: "stack" }, report.review && findingsCard(report.review), changes()),
       lead(),
       h("div", { class: "stack" }, timeline(), plots()),
     ),
@@ -53,13 +54,7 @@ function nextStep(): Child {
     "div",
     { class: "callout", "data-status": tone },
     cause && h("p", {}, codonId !== undefined && [codonLink(codonId), ": "], cause),
-    remedy &&
-      h(
-        "p",
-        {},
-        h("b", {}, "Next step: "),
-        remedy.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part)),
-      ),
+    remedy && h("p", {}, h("b", {}, "Next step: "), sentence(remedy)),
   );
 }
 

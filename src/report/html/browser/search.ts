@@ -4,6 +4,7 @@ import { report } from "./data.js";
 import { textsOfDiff } from "./diff.js";
 import { type Child, empty, h, paged } from "./dom.js";
 import { textsOfFile } from "./file.js";
+import { textsOfReview } from "./findings.js";
 import { shownText } from "./markdown.js";
 import { patternFor } from "./query.js";
 import { href, type Route } from "./route.js";
@@ -32,7 +33,7 @@ function inCodon(codon: Codon): Source[] {
   return [
     source("codon", [
       ...[id, name, status, description],
-      ...facts.map((fact) => fact.join(" ")),
+      ...facts.map((fact) => fact.join(" ").replaceAll("`", "")),
       ...problems,
       ...(finalMessage ? [shownText(finalMessage), finalMessage.text] : []),
       ...tasks.map((task) => `${task.id} ${task.title}`),
@@ -46,14 +47,16 @@ function inCodon(codon: Codon): Source[] {
 }
 
 function everything(): Source[] {
-  const { outcome, facts, figures, history, concerns, description } = report;
+  const { outcome, facts, figures, history, concerns, review, description } = report;
   const overview = [
-    ...[outcome.title, outcome.cause, outcome.remedy?.replaceAll("`", ""), description, ...facts, ...history],
+    ...[outcome.title, outcome.cause, description, ...facts],
+    ...[outcome.remedy, ...history].map((text) => text?.replaceAll("`", "")),
     ...figures.map(({ label, value }) => `${label} ${value}`),
     ...concerns.map(({ text }) => text),
   ];
   const all: Source[] = [
     { where: "overview", what: "run", texts: overview, route: {} },
+    { where: "overview", what: "findings", texts: review ? textsOfReview(review) : [], route: {} },
     ...report.codons.flatMap(inCodon),
     ...report.archive.files.map((file): Source => {
       const route: Route = { page: "archive", path: file.path };

@@ -1,13 +1,14 @@
 import type { Codon, Entry } from "../model.js";
-import { type Child, empty, h, lazyFold, paged } from "./dom.js";
+import { type Child, empty, h, lazyFold, paged, sentence } from "./dom.js";
 import { message, shownText } from "./markdown.js";
 import { enoughOf, isSearchedFor } from "./query.js";
 
 const ENTRIES_AT_FIRST = 300;
 
 export function textsOfEntry(entry: Entry): string[] {
-  const { title = "", text, result = "" } = entry;
-  return [title, shownText(entry), text, result];
+  const { kind, title = "", text, result = "" } = entry;
+  const isOurs = kind === "gap" || kind === "paid";
+  return isOurs ? [text.replaceAll("`", "")] : [title, shownText(entry), text, result];
 }
 
 export function transcript({ transcript: entries, silence }: Codon): Child {
@@ -22,7 +23,7 @@ function wholeText(entry: Entry): string {
 
 function step(entry: Entry): HTMLElement {
   const { kind, title, subject, text, result, isError } = entry;
-  if (kind === "gap" || kind === "paid") return h("p", { class: kind }, text);
+  if (kind === "gap" || kind === "paid") return h("p", { class: kind }, sentence(text));
   if (kind === "message") return message(entry);
   const name = { tool: title ?? "Tool", thinking: "Thinking", rig: "Rig output" }[kind];
   const summary = [
