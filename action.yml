@@ -33,7 +33,7 @@ inputs:
   model:
     description: Runs every codon on this model.
   compat:
-    description: The version of the format, 0.11 or 0.13. By default the hank's $schema decides.
+    description: The version of the format, 0.9, 0.11 or 0.13. By default the hank's $schema decides.
   isolation:
     description: auto uses bubblewrap where it works and warns elsewhere, required refuses to run without it, off never uses it.
     default: auto

@@ -37,7 +37,8 @@ const ajv = new Ajv({
   unicode: false,
   logger: false,
 });
-const bare = (key, value) => (key === "description" && typeof value === "string" ? undefined : value);
+const bare = (key, value) =>
+  key === "default" || (key === "description" && typeof value === "string") ? undefined : value;
 ajv.addSchema(rewrite({ definitions: { ...definitions, ...documents } }, bare), "format");
 
 /**

@@ -37,7 +37,7 @@ const inputsSchema = z.object({
   deliver: oneOf("checkout", "commit", "pull-request").prefault("checkout"),
   "deliver-protected": flag.prefault("false"),
   model: z.string().optional(),
-  compat: oneOf("0.11", "0.13").optional(),
+  compat: oneOf("0.9", "0.11", "0.13").optional(),
   isolation: oneOf("auto", "required", "off").prefault("auto"),
   writable: listOf(LINES).prefault(""),
   "pass-env": listOf(WORDS, variable).prefault(""),

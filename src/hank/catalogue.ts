@@ -36,6 +36,10 @@ function rowsOf(provider: string): Row[] {
   return rows;
 }
 
+export function cataloguedIds(provider: string): string[] {
+  return rowsOf(provider).map(([id]) => id);
+}
+
 /** The hank's own entry for a model. The last one wins. */
 export function definitionOf(provider: string, id: string, models: ModelDefinition[]): ModelDefinition | undefined {
   return models.findLast((model) => model.id === `${provider}/${id}`);

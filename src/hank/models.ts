@@ -3,7 +3,7 @@ import { KNOWN_PROVIDERS } from "./providers.js";
 import { nearest, quote } from "./wording.js";
 
 /** Explicit on purpose: with fuzzy matching, a typo would pick another model. */
-const SHORT_NAMES = new Map([
+export const SHORT_NAMES = new Map([
   ["haiku", "anthropic/claude-haiku-4-5"],
   ["sonnet", "anthropic/claude-sonnet-5-5"],
   ["opus", "anthropic/claude-opus-5-5"],

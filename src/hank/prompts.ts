@@ -1,13 +1,18 @@
 import { join } from "node:path";
 import type { PromptMetadata } from "./hank.js";
 
-export const VARIABLES = ["AGENT_ROOT", "PROJECT_DIR", "EXECUTION_DIR", "DATA_DIR"];
+/** Each template variable, and the path from the workspace that it stands for. */
+export const VARIABLE_PATHS = {
+  AGENT_ROOT: ".",
+  PROJECT_DIR: ".",
+  EXECUTION_DIR: ".",
+  DATA_DIR: "read_only_data_source",
+};
+export const VARIABLES = Object.keys(VARIABLE_PATHS);
 export const VARIABLE = new RegExp(`<%(${VARIABLES.join("|")})%>`, "g");
 
 export function fillVariables(text: string, agentRoot: string): string {
-  return text.replace(VARIABLE, (_, name) =>
-    name === "DATA_DIR" ? join(agentRoot, "read_only_data_source") : agentRoot,
-  );
+  return text.replace(VARIABLE, (_, name: keyof typeof VARIABLE_PATHS) => join(agentRoot, VARIABLE_PATHS[name]));
 }
 
 export const withUnixLines = (text: string): string => text.replaceAll("\r\n", "\n");

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { codon, command, copy, loop } from "../support/hanks.js";
 import { sentinel } from "./fixtures/companions.js";
-import { beside, diagnosticsOf, hankOf, rulesOf } from "./fixtures/fixture.js";
+import { beside, diagnosticsOf, hankOf, rulesOf, under } from "./fixtures/fixture.js";
 
 const many = (length, fields) => Array.from({ length }, (_, n) => codon(`c${n}`, fields));
 const budget = { maxDollars: 5 };
@@ -65,4 +65,31 @@ test("a sentinel's code is parsed, and never run", () => {
   const fields = { userPromptText: `<% ${schemaStr}; await 1 %>`, structuredOutput: { output: "object", schemaStr } };
   expect(rulesOf(watched(fields))).toEqual([]);
   expect(globalThis.ran).toBeUndefined();
+});
+
+test("an unknown provider is named once, with its variable, and not at all when that is set", () => {
+  const item = hankOf(...Array.from({ length: 26 }, (_, n) => codon(`c${n}`, { model: `pi/my-lab/m${n % 3}` })));
+  expect(diagnosticsOf(item)).toMatchObject([
+    {
+      message: 'the provider "my-lab" is not built in (and in 25 other places)',
+      hint: expect.stringContaining("MY_LAB_BASE_URL"),
+    },
+  ]);
+  expect(rulesOf(under({ env: { MY_LAB_BASE_URL: "http://localhost:1" } }, item))).toEqual([]);
+});
+
+test.each([
+  ["claude-sonet", "claude-sonnet"],
+  ["anthropic/claude-hiaku-4-5-20251001", "anthropic/claude-haiku-4-5-20251001"],
+  ["anthropic/cluade-opus-5-5", "anthropic/claude-opus-5-5"],
+  ["openai/gtp-5.6-sol-high", "openai/gpt-5.6-sol-high"],
+  ["anthropic/claude-sonnet-5-6", undefined],
+  ["anthropic/claude-haiku-9", undefined],
+  ["openai/gpt-5.6-ultra", undefined],
+  ["openai/in-house", undefined],
+])("the model %s is taken for %s, in a codon, a sentinel or the model option", (model, meant) => {
+  const items = [hankOf(codon("a", { model })), watched({ model }), under({ model }, hankOf(codon("a")))];
+  for (const item of items) {
+    expect(diagnosticsOf(item).map(({ hint }) => hint)).toEqual(meant ? [`did you mean "${meant}"?`] : []);
+  }
 });

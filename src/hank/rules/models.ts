@@ -2,9 +2,9 @@ import { lookUpModel } from "../catalogue.js";
 import type { Finding } from "../diagnostic.js";
 import { type Draft, declaredProviders } from "../draft.js";
 import { resolveModel } from "../models.js";
-import { KNOWN_PROVIDERS } from "../providers.js";
 import type { Place } from "../source.js";
 import { quote } from "../wording.js";
+import { adviseOnModel } from "./model-names.js";
 
 export function* checkModels(draft: Draft): Generator<Finding> {
   const declared = declaredProviders(draft);
@@ -18,7 +18,9 @@ export function* checkModels(draft: Draft): Generator<Finding> {
     const hint = 'name one, such as "anthropic/claude-haiku-4-5", or set "overrides.model" for the whole hank';
     if (model.isAbsent || model.value === "") {
       yield { rule: "invalid-field", at: model, message: `${label} has no "model"`, hint };
-    } else if (model.value !== undefined && !KNOWN_PROVIDERS.includes(resolved?.provider ?? "")) {
+    } else if (resolved) {
+      yield* adviseOnModel(resolved, model, draft);
+    } else if (model.value !== undefined) {
       yield* checkName(model.value, "", model, draft, declared);
     }
   }
@@ -31,14 +33,7 @@ function* checkName(name: string, origin: string, at: Place, draft: Draft, decla
     yield { rule: "model-invalid", at, message: `${subject} ${resolution.problem}`, hint: resolution.hint };
     return;
   }
-  const { provider } = resolution.model;
-  if (KNOWN_PROVIDERS.includes(provider) || declared.includes(provider)) return;
-  yield {
-    rule: "model-provider-unknown",
-    at,
-    message: `${subject} names the provider ${quote(provider)}, which is not built in`,
-    hint: 'correct it or, for a server of your own, describe the model under "models"',
-  };
+  yield* adviseOnModel(resolution.model, at, draft);
 }
 
 function* checkDefinitions({ root, settingsFile }: Draft): Generator<Finding> {

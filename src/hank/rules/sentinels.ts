@@ -7,6 +7,7 @@ import type { Condition } from "../hank.js";
 import { resolveModel } from "../models.js";
 import type { SentinelFile } from "../schema/sentinel.js";
 import { didYouMean, either, quote } from "../wording.js";
+import { adviseOnModel } from "./model-names.js";
 import { checkCode } from "./sentinel-code.js";
 
 export function* checkSentinels(draft: Draft): Generator<Finding> {
@@ -150,5 +151,7 @@ function* checkModel(at: Field<string>, draft: Draft): Generator<Finding> {
   } else if (at.value.trim().startsWith("pi/")) {
     const hint = `write ${quote(`${resolution.model.provider}/${resolution.model.id}`)}`;
     yield { rule, at, message: `${subject} names a harness, but sentinels call their provider directly`, hint };
+  } else {
+    yield* adviseOnModel(resolution.model, at, draft);
   }
 }

@@ -34,6 +34,8 @@ export const RULES = {
 
   "model-invalid": error("A model name cannot be resolved."),
   "model-provider-unknown": warning("A model's provider is not one that is built in."),
+  "model-misspelt": warning("A model is not known, but one with nearly the same name is."),
+  "model-needs-login": warning("A model's provider takes no key, only a login that is stored on the machine."),
   "model-definition-incomplete": error("An entry of models describes a new model, but has neither basedOn nor limit."),
 
   "path-empty": error("A path is the empty string."),

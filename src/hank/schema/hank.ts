@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import {
+  about,
   choice,
   closed,
   filledList,
@@ -22,24 +23,26 @@ import { sentinelEntry } from "./sentinel.js";
 import { models, sharedSettings, shimIdleTimeout } from "./settings.js";
 
 const limits = {
-  maxDollars: optional(positive()),
-  maxTimeSeconds: optional(positive()),
+  maxDollars: optional(positive("The most to spend.")),
+  maxTimeSeconds: optional(positive("The longest to run.")),
   onExceeded: optional(choice(["complete", "fail"], "Whether a codon that is cut short counts as complete.")),
 };
 
 const codonBudget = closed("a codon's budget", {
   ...limits,
-  maxOutputTokens: optional(integer(1)),
-  maxContextTokens: optional(integer(1)),
+  maxOutputTokens: optional(integer(1, undefined, "The most tokens that the model may write.")),
+  maxContextTokens: optional(integer(1, undefined, "The largest that the conversation may grow.")),
 });
 
 const containerBudget = closed("the budget of a loop or hank", {
   ...limits,
-  allocation: optional(choice(["shared", "proportional", "proportional-strict"])),
-  shares: optional(mapOf(Type.Number({ exclusiveMinimum: 0, maximum: 1 }), "Parts of maxDollars, by child id.")),
+  allocation: optional(
+    about("How the steps divide the dollars.", choice(["shared", "proportional", "proportional-strict"]), "shared"),
+  ),
+  shares: optional(mapOf(Type.Number({ exclusiveMinimum: 0, maximum: 1 }), "Parts of `maxDollars`, by step id.")),
 });
 
-const allowFailure = optional(flag("Go on when this operation fails."));
+const allowFailure = optional(about("Go on when this operation fails.", flag(), false));
 
 const rigOperation = tagged("a rig operation", "type", [
   open("a copy operation", {
@@ -54,7 +57,13 @@ const rigOperation = tagged("a rig operation", "type", [
     type: literal("command"),
     command: open("command", {
       run: text("A shell command."),
-      workingDirectory: optional(choice(["project", "lastCopied"])),
+      workingDirectory: optional(
+        about(
+          "Start in the workspace, or in the last copy's destination.",
+          choice(["project", "lastCopied"]),
+          "project",
+        ),
+      ),
     }),
     allowFailure,
   }),
@@ -68,42 +77,53 @@ const outputGroup = closed("an output group", {
         type: literal("command"),
         command: open("command", { run: text("A shell command."), workingDirectory: optional(literal("project")) }),
       }),
+      "Commands that must pass first.",
     ),
   ),
 });
 
-const archiveOnSuccess = optional(list(text(), "Workspace globs that move to rigArchive/ after success."));
+const archiveOnSuccess = optional(list(text(), "Workspace globs that move to `rigArchive/` after success."));
+
+const identity = {
+  id: text("Unique among all codons and loops."),
+  name: text("What reports call it."),
+  description: optional(string("A note for readers. No agent sees it.")),
+};
 
 export const codon = closed("a codon", {
   type: optional(literal("codon")),
-  id: text("Unique among all codons and loops."),
-  name: text(),
-  description: optional(string()),
-  model: optional(string("provider/model. Required unless one model is set for the whole hank.")),
+  ...identity,
+  model: optional(string("`provider/model`. Required unless one model is set for the whole hank.")),
   continuationMode: choice(["fresh", "continue-previous"], "Start a conversation, or go on with the previous one."),
-  promptFile: optional(refs("Prompt files, relative to the hank's directory.")),
-  promptText: optional(string()),
+  promptFile: optional(refs("Prompt files, relative to the hank's directory. They are joined in order.")),
+  promptText: optional(string("The prompt itself. A codon needs this or `promptFile`.")),
   appendSystemPromptFile: optional(refs("Files to append to the system prompt.")),
-  appendSystemPromptText: optional(string()),
+  appendSystemPromptText: optional(string("Text to append to the system prompt, in place of files.")),
   rigSetup: optional(list(rigOperation, "Copies and commands that run before the agent.")),
   checkpointedFiles: optional(list(string(), "Workspace globs that this checkpoint and all later ones keep.")),
   env: optional(mapOf(string(), "Variables for the rig and the agent.")),
-  outputFiles: optional(list(outputGroup)),
+  outputFiles: optional(list(outputGroup, "Files to deliver after success.")),
   sentinels: optional(list(sentinelEntry, "Observers of this codon's events.")),
   archiveOnSuccess,
-  onFailure: optional(choice(["abort", "retry", "ignore"])),
+  onFailure: optional(
+    about(
+      "Whether a failure ends the run, is tried again or is passed over.",
+      choice(["abort", "retry", "ignore"]),
+      "abort",
+    ),
+  ),
   retryConfig: optional(
     open("retryConfig", {
-      maxAttempts: optional(integer(1, 10)),
-      delayMs: optional(integer(0, 60_000)),
-      maxDelayMs: optional(integer(0, 600_000)),
+      maxAttempts: optional(about("How many more times to try.", integer(1, 10), 3)),
+      delayMs: optional(about("The first wait, which then doubles.", integer(0, 60_000), 1000)),
+      maxDelayMs: optional(about("The longest wait.", integer(0, 600_000), 60_000)),
     }),
   ),
   exhaustWithPrompt: optional(string("A follow-up prompt, repeated until the context is full.")),
-  maxExtensions: optional(integer(1)),
-  autoCompact: optional(flag("Let the harness shorten a conversation that nears its window.")),
+  maxExtensions: optional(about("The most times that `exhaustWithPrompt` is sent.", integer(1), 100)),
+  autoCompact: optional(about("Let the harness shorten a conversation that nears its window.", flag(), false)),
   shimIdleTimeout,
-  budget: optional(codonBudget),
+  budget: optional(about("Limits on each attempt at this codon.", codonBudget)),
 });
 
 const codonRef = { $ref: "#/definitions/codon" };
@@ -116,23 +136,29 @@ const looksLikeLoop = {
 
 const loop = closed("a loop", {
   type: literal("loop"),
-  id: text("Unique among all codons and loops."),
-  name: text(),
-  description: optional(string()),
-  terminateOn: tagged("terminateOn", "type", [
-    open("terminateOn", { type: literal("iterationLimit"), limit: integer(1) }),
-    open("a contextExceeded terminateOn", { type: literal("contextExceeded") }),
-  ]),
-  codons: filledList(Type.Unsafe<CodonFile>(when(looksLikeLoop, false, codonRef))),
-  budget: optional(containerBudget),
+  ...identity,
+  terminateOn: about(
+    "Ends the loop after a number of iterations, or when the context is full.",
+    tagged("terminateOn", "type", [
+      open("terminateOn", { type: literal("iterationLimit"), limit: integer(1, undefined, "How many iterations.") }),
+      open("a contextExceeded terminateOn", { type: literal("contextExceeded") }),
+    ]),
+  ),
+  codons: filledList(Type.Unsafe<CodonFile>(when(looksLikeLoop, false, codonRef)), "One iteration, in order."),
+  budget: optional(about("Limits on all iterations together.", containerBudget)),
   archiveOnSuccess,
 });
 
 export const hank = closed("a hank", {
-  $schema: optional(string()),
+  $schema: optional(string("For editors. A Hankweave version in the URL also selects that version of the format.")),
   meta: optional(
     Type.Object(
-      { name: text(), version: text(), description: optional(string()), author: optional(string()) },
+      {
+        name: text("Names the hank in reports, and in its execution's directory and branch."),
+        version: text("A note for readers."),
+        description: optional(string("What the hank is for.")),
+        author: optional(string("A note for readers.")),
+      },
       { title: "meta" },
     ),
   ),
@@ -140,17 +166,22 @@ export const hank = closed("a hank", {
     closed("overrides", {
       model: optional(string("Replaces the model of every codon.")),
       ...sharedSettings,
-      budget: optional(containerBudget),
+      budget: optional(about("Limits on the whole hank.", containerBudget)),
     }),
   ),
   requirements: optional(
     open("requirements", {
-      env: optional(list(matching("\\S", "the name of a variable"))),
-      tools: optional(list(matching("^\\s*[^\\s/\\\\]+\\s*$", "a program's name, with no space or slash"))),
+      env: optional(list(matching("\\S", "the name of a variable"), "Variables that a live run must have.")),
+      tools: optional(
+        list(
+          matching("^\\s*[^\\s/\\\\]+\\s*$", "a program's name, with no space or slash"),
+          "Programs that a live run must have on `PATH`.",
+        ),
+      ),
     }),
   ),
   globalSystemPromptFile: optional(refs("Files that go before every codon's system prompt.")),
-  globalSystemPromptText: optional(string()),
+  globalSystemPromptText: optional(string("Text that goes before every codon's system prompt, in place of files.")),
   models,
   hank: filledList(
     Type.Unsafe<CodonFile | LoopFile>(when(looksLikeLoop, loop, codonRef)),

@@ -15,6 +15,13 @@ export const list = <T extends TSchema>(item: T, description?: string) => Type.A
 export const filledList = <T extends TSchema>(item: T, description?: string) =>
   Type.Array(item, { minItems: 1, description });
 
+/** Describes a field, for editors and for docs/reference.md. `byDefault` is only shown: resolve.ts fills it in. */
+export const about = <T extends TSchema>(description: string, schema: T, byDefault?: unknown): T => ({
+  ...schema,
+  description,
+  default: byDefault,
+});
+
 /** `expected` is what a diagnostic says in place of the pattern. */
 export const matching = (pattern: string, expected: string) => Type.String({ pattern, expected });
 

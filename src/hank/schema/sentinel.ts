@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import {
+  about,
   choice,
   closed,
   filledList,
@@ -56,10 +57,10 @@ const execution = tagged("execution", "strategy", [
 
 const reportToWebsocket = optional(
   open("reportToWebsocket", {
-    lifecycle: optional(flag()),
-    errors: optional(flag()),
-    outputs: optional(flag()),
-    triggers: optional(flag()),
+    lifecycle: optional(about("Send `sentinel.loaded`.", flag(), true)),
+    errors: optional(about("Send `sentinel.error`.", flag(), true)),
+    outputs: optional(about("Send `sentinel.output`, and so show the notes in the comment.", flag(), true)),
+    triggers: optional(about("Send `sentinel.triggered`.", flag(), false)),
   }),
 );
 
@@ -122,8 +123,13 @@ export const sentinelEntry = open("a sentinel entry", {
   }),
   settings: optional(
     open("a sentinel's settings", {
-      failCodonIfNotLoaded: optional(flag()),
-      outputPaths: optional(open("outputPaths", { logFile: optional(string()), lastValueFile: optional(string()) })),
+      failCodonIfNotLoaded: optional(about("Fail the codon if this sentinel cannot be loaded.", flag(), false)),
+      outputPaths: optional(
+        open("outputPaths", {
+          logFile: optional(string("Where all notes go.")),
+          lastValueFile: optional(string("Where the newest note goes.")),
+        }),
+      ),
       reportToWebsocket,
     }),
   ),

@@ -1,21 +1,32 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { choice, closed, flag, integer, list, matching, optional, positive, string, text } from "./parts.js";
+import { about, choice, closed, flag, integer, list, matching, optional, positive, string, text } from "./parts.js";
 
 const modelId = matching("^[^\\s/]+/\\S+$", "provider/model, with no spaces");
-const price = Type.Number({ minimum: 0, description: "Dollars per million tokens." });
+const price = (tokens: string) => Type.Number({ minimum: 0, description: `Dollars per million tokens ${tokens}.` });
 const url = matching("^[a-zA-Z][a-zA-Z0-9+.-]*://\\S+$", "a URL");
+const NO_EFFECT = "Accepted, with no effect here.";
 
 export const modelDefinition = closed("a model definition", {
-  id: modelId,
-  basedOn: optional(modelId),
-  name: optional(text()),
+  id: about("The `provider/model` that codons name.", modelId),
+  basedOn: optional(about("A known model to take the price and limits from.", modelId)),
+  name: optional(text("A note for readers.")),
   cost: optional(
-    closed("cost", { input: price, output: price, cacheRead: optional(price), cacheWrite: optional(price) }),
+    closed("cost", {
+      input: price("sent"),
+      output: price("written"),
+      cacheRead: optional(price("read from the cache")),
+      cacheWrite: optional(price("written to the cache")),
+    }),
   ),
-  limit: optional(closed("limit", { context: integer(1), output: integer(1) })),
-  reasoning: optional(flag()),
-  toolCall: optional(flag()),
-  attachment: optional(flag()),
+  limit: optional(
+    closed("limit", {
+      context: integer(1, undefined, "The context window, in tokens."),
+      output: integer(1, undefined, "The longest reply, in tokens. Pi only."),
+    }),
+  ),
+  reasoning: optional(flag("Whether the model can reason. Pi only.")),
+  toolCall: optional(flag(NO_EFFECT)),
+  attachment: optional(flag("Whether the model takes images. Pi only.")),
 });
 
 export const models = optional(
@@ -29,13 +40,13 @@ export const shimIdleTimeout = optional(integer(1, 1800, "Seconds that the agent
 
 /** What both a hank's `overrides` and `hankweave.json` may set. */
 export const sharedSettings = {
-  dataHashTimeLimit: optional(integer(1)),
+  dataHashTimeLimit: optional(integer(1, undefined, NO_EFFECT)),
   shimIdleTimeout,
   sentinel: optional(
     closed("the sentinel settings", {
-      enablePersistence: optional(flag()),
-      healthCheckGracePeriodMs: optional(integer(1)),
-      waitForAllHealthChecks: optional(flag()),
+      enablePersistence: optional(about("Keep the history of conversational sentinels on disk.", flag(), true)),
+      healthCheckGracePeriodMs: optional(integer(1, undefined, NO_EFFECT)),
+      waitForAllHealthChecks: optional(flag(NO_EFFECT)),
     }),
   ),
 };
