@@ -14,7 +14,7 @@ const PLAIN_WORDS = /^[a-z]{1,16}([-_ ][a-z]{1,16})?\d{0,4}$/i;
 const MAX_DEPTH = 3;
 
 /** `name=value` or `name: value`, as in a connection string, a URL's query, a command line, `.env` or YAML. */
-const PAIR = /(?:^|[\s;&?,])-*([a-z][\w.-]{0,60})(?: ?= ?|: )("[^"\n]*"|'[^'\n]*'|\{[^}\n]*\}|[^\s;&]+)/gi;
+const PAIR = /(?:^|[\s;&?,]|:_)-*([a-z][\w.-]{0,60})(?: ?= ?|: )("[^"\n]*"|'[^'\n]*'|\{[^}\n]*\}|[^\s;&]+)/gi;
 /** A connection string's values end only at a semicolon, and may hold spaces. */
 const SEMICOLON_PAIR = /(?:^|;)\s*([a-z][\w ]{0,60})=([^;"'{\n]+)(?=;|$)/gi;
 
@@ -25,6 +25,21 @@ const SEMICOLON_PAIR = /(?:^|;)\s*([a-z][\w ]{0,60})=([^;"'{\n]+)(?=;|$)/gi;
  */
 export function secretValues(env: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(env).flatMap(([name, value]) => (value ? [...new Set(secretsOf(name, value))] : []));
+}
+
+/**
+ * The secrets in a credential file. Nobody passed them on purpose, so a plain word, or a value that a build puts into
+ * its pages, must not cost the run a file.
+ */
+export function secretsInFile(content: string): string[] {
+  const text = content
+    .replaceAll("\r\n", "\n")
+    .replace(/^\s*(export )?(VITE_|REACT_APP_|\w*PUBLIC_).*$/gm, "")
+    .trim();
+  const isOneSecret = /^[^\s=]+=*$/.test(text) && !jsonFieldsOf(text);
+  if (isOneSecret || /^-----BEGIN [\w ]*PRIVATE KEY/m.test(text)) return isPlainWord(text) ? [] : [text];
+  const fields = fieldsOf(text).flatMap(([field, value]) => secretsOf(asVariable(field), value, 1));
+  return [...new Set(fields)].filter((value) => !isPlainWord(value));
 }
 
 /** Whether a secret is a word or two, or a URL with such a password, as a development database's often is. */

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { generatedRuns } from "./secret-values.js";
 
 export { secretValues } from "./secret-values.js";
@@ -6,6 +7,8 @@ export { secretValues } from "./secret-values.js";
 export interface Secrets {
   /** A value under eight characters is passed over: it would turn up in ordinary text. */
   add(value: string): void;
+  /** A file with exactly this content counts as holding a secret, whatever its name. */
+  addFile(content: Uint8Array): void;
   redact(text: string): string;
   /** Whether a file holds one. It streams, so size does not matter. */
   foundIn(content: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<boolean>;
@@ -31,6 +34,7 @@ type Range = [start: number, end: number];
 export function createSecrets(values: Iterable<string> = []): Secrets {
   const exact = new Set<string>();
   const squeezed = new Set<string>();
+  const fileHashes = new Set<string>();
   let longest = 0;
 
   const rangesIn = (text: string): Range[] => [
@@ -46,19 +50,24 @@ export function createSecrets(values: Iterable<string> = []): Secrets {
         longest = Math.max(longest, form.length);
       }
     },
+    addFile(content) {
+      if (content.length >= MIN_LENGTH) fileHashes.add(createHash("sha256").update(content).digest("hex"));
+    },
     redact: (text) => (exact.size === 0 || text.length < MIN_LENGTH ? text : mask(text, rangesIn(text))),
     async foundIn(content) {
-      if (exact.size === 0) return false;
+      if (secrets.isEmpty) return false;
+      const hash = fileHashes.size > 0 ? createHash("sha256") : undefined;
       const decoder = new TextDecoder();
       let window = "";
       for await (const chunk of content) {
+        hash?.update(chunk);
         window = window.slice(-longest * MAX_SPREAD) + decoder.decode(chunk, { stream: true });
         if (rangesIn(window).length > 0) return true;
       }
-      return false;
+      return hash !== undefined && fileHashes.has(hash.digest("hex"));
     },
     get isEmpty() {
-      return exact.size === 0;
+      return exact.size === 0 && fileHashes.size === 0;
     },
   };
   for (const value of values) secrets.add(value);

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../files/confined-files.js";
+import { credentialFiles } from "../files/credential-files.js";
 import { EXECUTIONS_DIR_NAME, findRepository, gitDirsOf, realPathOf } from "../files/repository.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
@@ -45,6 +46,7 @@ const HIDDEN_IN_HOME = [
     ".git-credentials",
     ".config/git",
     ".config/gh",
+    ".config/anthropic",
     ".local/share/keyrings",
   ],
   ...[".aws", ".azure", ".config/gcloud", ".kube", ".docker", ".colima", ".terraform.d", ".vault-token"],
@@ -75,11 +77,15 @@ export function createSandbox(program: string, options: SandboxOptions): Sandbox
     "readable",
   );
   const dataDir = join(realPathOf(layout.agentRoot), basename(layout.dataDir));
+  const credentials = credentialFiles(host);
 
   return {
     program,
     options({ command, cwd, env, readable = [], writable = [], listeners }) {
       const mounts = new Map(shared);
+      // Whoever passes the variable means its file to be read.
+      const passed = credentials.filter(({ written }) => Object.values(env).includes(written)).map(({ path }) => path);
+      for (const { path } of credentials) if (!passed.includes(path)) mounts.set(path, "hidden");
       if (existsSync(dataDir)) mounts.set(dataDir, "readable");
       grant(mounts, writable, "writable");
       grant(mounts, [...readable, command], "readable");
