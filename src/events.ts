@@ -89,7 +89,7 @@ export interface EventData {
     /** What was paid, so 0 for a replayed call. */
     totalCost: number | null;
     /** The answer came from the record. `savedUsd` is what it cost when it was recorded. */
-    replayed?: { savedUsd: number | null } | boolean;
+    replayed?: { savedUsd: number | null };
     /** On an attempt's first paid call, why the step's record had no answer: a phrase to follow "from call 4, ". */
     paidBecause?: string;
     modelId?: string;

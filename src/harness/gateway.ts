@@ -22,8 +22,8 @@ export interface LeaseRequest {
   fallbackPrice?: Price;
   /** Without this, every call goes to the provider and none is recorded. */
   answers?: AnswerSource;
-  /** Asked before each call, with whether a recorded answer would serve it. A reason refuses it. */
-  refusal(call: ModelCall, replayed: boolean): string | undefined;
+  /** Asked before each call. A reason refuses it. */
+  refusal(call: ModelCall): string | undefined;
   /** Called once for each call that the provider answered: before its reply ends, or else within `release`. */
   onUsage(usage: Usage, call?: ModelCall): void;
   /** Called as a reply streams in. Pings do not count, since a stalled provider may send them too. */
@@ -40,15 +40,21 @@ export interface ModelCall {
 export interface AnswerSource {
   /** No call will reach the provider, so the lease needs no credential. */
   replayOnly: boolean;
-  /** Changes nothing until a method of the result is called, since the call may still be refused. */
   consult(call: ModelCall, api: Api, modelId: string): Consultation;
 }
 
 export type Consultation =
-  | { kind: "recorded"; take(): { reply: WholeReply; usage: Usage } }
-  /** `keep` gets what the provider sent, whole or cut short, before the caller has its end. */
-  | { kind: "new"; keep(reply: WholeReply, usage: Usage): void }
-  | { kind: "refused"; refuse(): string };
+  | { kind: "recorded"; reply: WholeReply; usage: Usage }
+  | { kind: "error"; error: ProviderError }
+  /** It is for the provider. `keep` must hear how that went before the caller does. */
+  | { kind: "new"; because?: string; keep(outcome: CallOutcome): void };
+
+export interface CallOutcome {
+  /** What the provider sent, whole or cut short. */
+  reply?: WholeReply;
+  usage?: Usage;
+  error?: ProviderError;
+}
 
 export interface WholeReply {
   contentType: string;

@@ -2,6 +2,7 @@ import type { EventData, Failure, Tokens } from "../events.js";
 import type { CodonRun } from "../hank/codon-run.js";
 import type { Layout } from "../layout.js";
 import type { Exit, Launch } from "../sandbox/launch.js";
+import type { Answers } from "./volatile.js";
 
 /** An agent program. Neither method rejects for anything that the agent or its provider does. */
 export interface Harness {
@@ -21,6 +22,7 @@ export interface Turn {
   conversation?: string;
   /** Stop between two model calls once this share of the window is full. */
   stopAtContextShare?: number;
+  answers?: Answers;
   signal: AbortSignal;
   /** Asked before each model call that passes the proxy. A reason refuses the call. */
   refusal(): string | undefined;
@@ -39,8 +41,10 @@ export interface Usage extends Tokens {
   modelId: string;
   /** The price list lacks the model, so `costUsd` rests on a cautious price. */
   estimated?: boolean;
-  /** The answer came from the record, so `costUsd` is what it cost when it was recorded, and nothing was paid now. */
-  replayed?: boolean;
+  /** The answer came from the record, so `costUsd` is 0. These are what it took when it was recorded. */
+  replayed?: { savedUsd: number | null; savedMs: number };
+  /** Why the step's record had no answer. Only an attempt's first paid call says so. */
+  paidBecause?: string;
   /** Set for calls of the main conversation: all of its input and output, and the model's window where known. */
   contextTokens?: number;
   contextWindow?: number;

@@ -60,6 +60,11 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
       model: codon.model,
       holder: { kind: "agent", codonEnv: codon.env },
       fallbackPrice: facts.price,
+      answers: turn.answers?.sourceFor({
+        provider: codon.model.provider,
+        layout: turn.layout,
+        volatile: (call) => program.volatile(call, turn),
+      }),
       refusal: (call) => watch.refusal(isMain(call)),
       onUsage: (usage, call) => watch.count(usage, isMain(call)),
       onProgress: () => watch.noteProgress(),

@@ -6,6 +6,7 @@ import type { Lease, ModelCall } from "./gateway.js";
 import type { AgentEvent, Compaction, Turn } from "./harness.js";
 import type { InstallOptions } from "./install.js";
 import type { JsonObject } from "./output.js";
+import type { Volatile } from "./volatile.js";
 
 /** What differs between agent programs. `live.ts` does the rest. */
 export interface AgentProgram {
@@ -17,6 +18,7 @@ export interface AgentProgram {
   idleSeconds(codon: Codon, toolIsRunning: boolean): number;
   /** Whether a call belongs to the conversation itself, and not to a subagent or a shell command. */
   isMainCall(call: ModelCall, codon: Codon): boolean;
+  volatile(call: ModelCall, turn: Turn): Volatile;
   /** The model's price and window. */
   describe(turn: Turn, session: Session): Promise<ModelFacts>;
   invoke(job: Job, turn: Turn, session: Session, lease: Lease): Promise<Invocation>;

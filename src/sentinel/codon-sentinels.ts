@@ -12,6 +12,7 @@ import type { Observer } from "./observer.js";
 import { openObserver } from "./open-observer.js";
 import type { SentinelRequest, Sentinels } from "./sentinels.js";
 import { listensTo, watchedTypes } from "./trigger.js";
+import { asIfPaid } from "./volatile.js";
 
 /** The format's events. Our own are kept back, so that a trigger on `*` pays for no more calls than its author meant. */
 const PASSED_ON: ReadonlySet<string> = new Set<EventType>([
@@ -47,7 +48,7 @@ export async function openSentinels(options: LoaderOptions, request: SentinelReq
 
   const deliver = (event: HankEvent): void => {
     if (!isWanted(event.type)) return;
-    const clean = { ...event, data: redactJson(event.data, options.secrets) } as HankEvent;
+    const clean = { ...event, data: redactJson(asIfPaid(event).data, options.secrets) } as HankEvent;
     for (const observer of observers.values()) observer.observe(clean);
   };
   const announceFile = (data: FileUpdate): void => {
@@ -106,7 +107,8 @@ async function loadAll(
     const { id, model } = sentinel;
     const skip = (message: string, remedy?: string): void =>
       warn(request, `Sentinel "${id}" is skipped: ${message}${remedy ? `; ${remedy}` : ""}.`);
-    const noKey = model && credentialProblem(model, options.host.env, { kind: "sentinel" });
+    if (request.replayed && !request.replayed.includes(id)) continue;
+    const noKey = model && !request.replayed && credentialProblem(model, options.host.env, { kind: "sentinel" });
     if (noKey) {
       skip(noKey.message);
       continue;

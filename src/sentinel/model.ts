@@ -1,7 +1,7 @@
 import { APICallError, generateText, jsonSchema, Output, RetryError } from "ai";
 import { splitEffort } from "../hank/catalogue.js";
 import type { Model, ModelDefinition, Sentinel } from "../hank/hank.js";
-import type { Gateway } from "../harness/gateway.js";
+import type { AnswerSource, Gateway } from "../harness/gateway.js";
 import { messageOf } from "../user-error.js";
 import type { Message } from "./history.js";
 import { connect } from "./providers.js";
@@ -25,6 +25,7 @@ export interface Reply {
 
 interface ModelOptions extends Pick<SentinelRequest, "refusal" | "onUsage"> {
   gateway: Gateway;
+  answers?: AnswerSource;
   model: Model;
   definitions: ModelDefinition[];
   sentinel: Sentinel;
@@ -33,9 +34,9 @@ interface ModelOptions extends Pick<SentinelRequest, "refusal" | "onUsage"> {
 }
 
 export async function openModel(options: ModelOptions): Promise<ModelClient> {
-  const { gateway, model, definitions, sentinel, refusal, onUsage } = options;
+  const { gateway, model, definitions, sentinel, answers, refusal, onUsage } = options;
   const { id, effort } = splitEffort(model.provider, model.id, definitions);
-  const lease = await gateway.lease({ model, holder: { kind: "sentinel" }, refusal, onUsage });
+  const lease = await gateway.lease({ model, holder: { kind: "sentinel" }, answers, refusal, onUsage });
   const { needsSchemaInPrompt, ...connection } = await connect(model, id, effort, lease).catch((error) => {
     lease.release();
     throw error;

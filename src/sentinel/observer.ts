@@ -2,6 +2,7 @@ import { sumCosts } from "../costs.js";
 import type { HankEvent } from "../events.js";
 import { wholeWords } from "../gate/log.js";
 import type { Sentinel } from "../hank/hank.js";
+import type { Usage } from "../harness/harness.js";
 import { messageOf } from "../user-error.js";
 import { type Batcher, createBatcher, MAX_WAITING_EVENTS } from "./batches.js";
 import { type Evaluator, RunawayCodeError } from "./evaluator.js";
@@ -11,6 +12,7 @@ import { classify, type ModelClient, type Reply } from "./model.js";
 import type { Notes } from "./notes.js";
 import type { SentinelRequest } from "./sentinels.js";
 import { createMatcher, type Matcher } from "./trigger.js";
+import type { Stamps } from "./volatile.js";
 
 const MAX_WAITING_CALLS = 100;
 const MAX_TEMPLATE_EVENTS = 1000;
@@ -21,8 +23,9 @@ interface ObserverParts {
   evaluator: Evaluator;
   client: ModelClient;
   notes: Notes;
-  /** The cost of each call so far. */
-  costs: (number | null)[];
+  /** Each model call so far. */
+  calls: Usage[];
+  stamps: Stamps;
   savesHistory: boolean;
 }
 
@@ -36,6 +39,8 @@ interface Prompts {
   system?: string;
   user: string;
 }
+
+const paidFor = (calls: Usage[]): number | null => sumCosts(calls.map(({ costUsd }) => costUsd));
 
 /** One sentinel during one codon. It makes its calls one at a time, and nothing that it does can fail the codon. */
 export class Observer {
@@ -85,15 +90,17 @@ export class Observer {
 
   /** The last event carries the whole cost, failed calls included, so no setting holds it back. */
   async unload(): Promise<void> {
-    const { request, client, costs } = this.parts;
+    const { request, client, calls } = this.parts;
     this.stopped ??= { reason: request.signal.aborted ? "shutdown" : "codon-complete" };
     await this.drain();
     client.release();
+    const saved = calls.flatMap(({ replayed }) => (replayed ? [replayed.savedUsd] : []));
     request.emit("sentinel.unloaded", {
       ...this.ref,
       ...this.stopped,
-      finalCost: sumCosts(costs),
-      llmCallCount: costs.length,
+      finalCost: paidFor(calls),
+      llmCallCount: calls.length,
+      ...(saved.length > 0 && { replayed: { calls: saved.length, savedUsd: sumCosts(saved) } }),
     });
   }
 
@@ -129,11 +136,11 @@ export class Observer {
   }
 
   private async handle(call: Call): Promise<void> {
-    const { sentinel, request, notes, costs } = this.parts;
+    const { sentinel, request, notes, calls } = this.parts;
     const prompts = this.isActive && (await this.render(call));
     // A template that prints nothing has nothing to ask, and providers refuse an empty message.
     if (!prompts || prompts.user.trim() === "") return;
-    const earlierCalls = costs.length;
+    const earlierCalls = calls.length;
     const reply = await this.ask(prompts);
     if (!reply) return;
     if (sentinel.reportToWebsocket.outputs !== false) {
@@ -142,7 +149,7 @@ export class Observer {
         ...reply,
         triggerNumber: call.number,
         outputType: sentinel.structuredOutput ? "structured" : "text",
-        cost: costs.length > earlierCalls ? sumCosts(costs.slice(earlierCalls)) : null,
+        cost: calls.length > earlierCalls ? paidFor(calls.slice(earlierCalls)) : null,
         eventCount: call.events.length,
       });
     }
@@ -159,6 +166,7 @@ export class Observer {
       sentinel: { id: sentinel.id, name: sentinel.name, description: sentinel.description },
       world: { currentTime: call.queuedAt },
     };
+    this.parts.stamps.note(data);
     const fill = (template: string): Promise<string> => evaluator.run("render", { template, data });
     try {
       return {

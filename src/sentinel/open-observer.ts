@@ -1,4 +1,5 @@
 import type { Model, Sentinel } from "../hank/hank.js";
+import type { Usage } from "../harness/harness.js";
 import { messageOf, UserError } from "../user-error.js";
 import type { Evaluator } from "./evaluator.js";
 import type { LoaderOptions } from "./load.js";
@@ -6,6 +7,7 @@ import { openModel } from "./model.js";
 import { openNotes } from "./notes.js";
 import { Observer } from "./observer.js";
 import type { SentinelRequest } from "./sentinels.js";
+import { Stamps } from "./volatile.js";
 
 /** Finds what is wrong with a sentinel's config before the agent starts, and rejects with a `UserError` for it. */
 export async function openObserver(
@@ -24,21 +26,28 @@ export async function openObserver(
     source === undefined ? undefined : await evaluator.run("describe", { source }).catch(faultIn("schema"));
   const notes = openNotes(sentinel, request.run.id, request.workspace.layout);
 
-  const costs: (number | null)[] = [];
+  const calls: Usage[] = [];
+  const stamps = new Stamps();
+  const caller = {
+    provider: sentinel.model.provider,
+    layout: request.workspace.layout,
+    volatile: () => stamps.volatile,
+  };
   const client = await openModel({
     gateway,
     model: sentinel.model,
     definitions: hank.models,
     sentinel,
     schema,
+    answers: request.answersFor?.(sentinel.id).sourceFor(caller),
     refusal: () => request.refusal(),
     onUsage(usage) {
-      costs.push(usage.costUsd);
+      calls.push(usage);
       request.onUsage(usage);
     },
   });
   const savesHistory = hank.settings.sentinel.enablePersistence;
-  return new Observer({ sentinel, request, evaluator, client, notes, costs, savesHistory });
+  return new Observer({ sentinel, request, evaluator, client, notes, calls, stamps, savesHistory });
 }
 
 function faultIn(part: string): (error: unknown) => never {

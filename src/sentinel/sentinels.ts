@@ -1,6 +1,7 @@
 import type { Emit, Failure, HankEvent } from "../events.js";
 import type { CodonRun } from "../hank/codon-run.js";
 import type { Usage } from "../harness/harness.js";
+import type { Answers } from "../harness/volatile.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 /** Loads one codon's sentinels. One with no key is skipped with a warning. */
@@ -11,6 +12,9 @@ export interface SentinelRequest {
   workspace: Workspace;
   emit: Emit;
   signal: AbortSignal;
+  answersFor?(sentinelId: string): Answers;
+  /** Set where no model may be called: the sentinels that have a record, and need no key. */
+  replayed?: string[];
   refusal(): string | undefined;
   onUsage(usage: Usage): void;
 }

@@ -5,6 +5,7 @@ import { createSecrets } from "../../src/gate/secrets.js";
 import type { Codon, Hank, Model, Sentinel } from "../../src/hank/hank.js";
 import type { Usage } from "../../src/harness/harness.js";
 import { createGateway } from "../../src/harness/proxy/proxy.js";
+import type { Answers } from "../../src/harness/volatile.js";
 import type { Host } from "../../src/host.js";
 import { layoutAt } from "../../src/layout.js";
 import { sentinelLoader } from "../../src/sentinel/load.js";
@@ -43,6 +44,7 @@ interface Setting {
   secrets?: string[];
   refusal?: () => string | undefined;
   codeTimeLimitMs?: number;
+  answers?: Answers;
 }
 
 /** Loads sentinels for a codon `edit#0` over a real workspace, key proxy and worker, and a scripted model. */
@@ -76,6 +78,7 @@ export async function watch(configs: Partial<Sentinel> | Partial<Sentinel>[], se
   });
   const gateway = createGateway(hank, env);
 
+  const { answers } = setting;
   const emitted: HankEvent[] = [];
   const usage: Usage[] = [];
   const stopper = new AbortController();
@@ -84,6 +87,7 @@ export async function watch(configs: Partial<Sentinel> | Partial<Sentinel>[], se
     workspace,
     emit: (type, data) => void emitted.push(event(type, data)),
     signal: stopper.signal,
+    answersFor: answers && (() => answers),
     refusal: setting.refusal ?? (() => undefined),
     onUsage: (call) => usage.push(call),
   });

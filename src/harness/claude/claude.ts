@@ -10,6 +10,7 @@ import { leaseVariables } from "../proxy/variables.js";
 import { claudeTools } from "../tools.js";
 import versions from "../versions.json" with { type: "json" };
 import { createReader } from "./events.js";
+import { claudeVolatile } from "./volatile.js";
 
 const TITLE = "Claude Code";
 const VARIABLE = "HANK_CLAUDE_PATH";
@@ -44,6 +45,7 @@ export function claudeCode(options: ProgramOptions): AgentProgram {
     }),
     idleSeconds: (codon) => codon.shimIdleTimeout ?? 180,
     isMainCall,
+    volatile: claudeVolatile,
     describe: async ({ run: { codon } }) => lookUpModel(codon.model.provider, codon.model.id, options.models) ?? {},
     invoke: async (job, turn, session, lease) => invocation(options, job, turn, session, lease),
   };

@@ -14,6 +14,7 @@ import { piTools } from "../tools.js";
 import { readPiEvent } from "./events.js";
 import { locatePi } from "./locate.js";
 import { type PiModel, piModelFor } from "./models.js";
+import { piVolatile } from "./volatile.js";
 
 /** Keeps out everything that the repository or the user has set up for Pi. */
 const SEALED = [
@@ -47,6 +48,7 @@ export function pi(options: ProgramOptions): AgentProgram {
     idleSeconds: ({ shimIdleTimeout = PATIENT_SECONDS }, toolIsRunning) =>
       toolIsRunning ? Math.max(shimIdleTimeout, PATIENT_SECONDS) : shimIdleTimeout,
     isMainCall: ({ headers }) => MARK in headers,
+    volatile: ({ headers }, { run }) => (MARK in headers ? piVolatile(run.codon.model, options.models) : {}),
     async describe(turn, session) {
       const { cost, contextWindow } = await modelOf(turn, session);
       return { price: cost, contextWindow };

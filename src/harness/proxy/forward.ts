@@ -43,26 +43,29 @@ export async function forward(incoming: IncomingMessage, response: ServerRespons
   if (!body || typeof modelId !== "string") return refuse(response, 400, "The body must be JSON that names a model");
 
   const call = { headers: incoming.headers, body: endpoint.framed ? { ...body, stream: true } : body };
-  const answer = endpoint.free ? undefined : request.answers?.consult(call, endpoint.api, modelId);
-  const replayed = answer?.kind === "recorded";
-  const refusal = endpoint.free ? undefined : (request.refusal(call, replayed) ?? uncountable(call, modelId, account));
+  const refusal = endpoint.free ? undefined : (request.refusal(call) ?? uncountable(call, modelId, account));
   if (refusal) return refuse(response, 400, refusal);
-  if (answer?.kind === "refused") return refuse(response, 400, answer.refuse());
+  const answer = endpoint.free ? undefined : request.answers?.consult(call, endpoint.api, modelId);
+  if (answer?.kind === "error") {
+    request.onError?.(answer.error, call);
+    return refuse(response, answer.error.status ?? 400, answer.error.text);
+  }
   if (answer?.kind === "recorded") {
-    const { reply, usage } = answer.take();
-    request.onUsage(usage, call);
-    return replay(reply, endpoint, response);
+    request.onUsage(answer.usage, call);
+    return replay(answer.reply, endpoint, response);
   }
   if (!account.upstream) return refuse(response, 404, "hank is replaying a run, and calls no provider");
 
   const payload = askingForUsage(call, endpoint, provider) ?? raw;
   const headers = { ...passedOn(incoming.headers), "accept-encoding": "identity" };
   const reply = await (await account.upstream).send({ url, headers, body: payload, modelId }, released);
-  if (!("error" in reply))
-    return stream({ call, endpoint, modelId, payload, keep: answer?.keep }, reply, response, account);
+  if (!("error" in reply)) return stream({ call, endpoint, modelId, payload, answer }, reply, response, account);
 
   const { status, text } = reply.error;
-  if (!released.aborted) request.onError?.(reply.error, call);
+  if (!released.aborted) {
+    answer?.keep({ error: reply.error });
+    request.onError?.(reply.error, call);
+  }
   if (reply.headers) response.writeHead(status, passedOn(reply.headers)).end(text);
   else refuse(response, status, text);
 }
@@ -108,12 +111,12 @@ interface Admitted {
   endpoint: Endpoint;
   modelId: string;
   payload: Buffer;
-  keep?: Extract<Consultation, { kind: "new" }>["keep"];
+  answer?: Extract<Consultation, { kind: "new" }>;
 }
 
 /** Reads to the end even if the caller hangs up, since the count comes last and the call is paid for either way. */
 async function stream(
-  { call, endpoint, modelId, payload, keep }: Admitted,
+  { call, endpoint, modelId, payload, answer }: Admitted,
   reply: Dispatcher.ResponseData,
   response: ServerResponse,
   { request, priceOf, released }: Account,
@@ -128,18 +131,12 @@ async function stream(
     if (reported) return;
     reported = true;
     const [tokens, fault] = [meter.tokens(), meter.fault()];
+    const price = priceOf(modelId);
+    const cost = { costUsd: costOf(tokens, price), ...(price?.estimated && { estimated: true }) };
     // A model that we cut off before its first word has still read the call.
-    if (meter.isAnswer() || released.aborted) {
-      const price = priceOf(modelId);
-      const usage = {
-        ...tokens,
-        modelId,
-        costUsd: costOf(tokens, price),
-        ...(price?.estimated && { estimated: true }),
-      };
-      keep?.({ contentType, body: Buffer.concat(chunks) }, usage);
-      request.onUsage(usage, call);
-    }
+    const usage = meter.isAnswer() || released.aborted ? { ...tokens, modelId, ...cost } : undefined;
+    answer?.keep({ reply: { contentType, body: Buffer.concat(chunks) }, usage, error: fault });
+    if (usage) request.onUsage({ ...usage, ...(answer?.because && { paidBecause: answer.because }) }, call);
     if (fault && !released.aborted) request.onError?.(fault, call);
   };
 
@@ -148,7 +145,7 @@ async function stream(
   try {
     for await (const sent of reply.body) {
       const chunk = readFrames ? readFrames(sent) : sent;
-      if (keep) chunks.push(chunk);
+      if (answer) chunks.push(chunk);
       if (meter.feed(chunk)) request.onProgress?.();
       if (meter.closed) report();
       response.write(sent);
