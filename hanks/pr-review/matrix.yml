@@ -6,6 +6,7 @@ on: pull_request
 permissions:
   contents: write # the checkpoint branches, where the jobs meet
   pull-requests: write
+  issues: read
   statuses: write
 
 concurrency:
@@ -23,7 +24,7 @@ jobs:
       - id: hank
         uses: OWNER/hank-action@v1
         with:
-          hank: hanks/pr-review
+          hank: builtin:pr-review
           checkpoint-prefix: refs/hank/
           mode: split
           jobs: 8
@@ -43,7 +44,7 @@ jobs:
         with: { persist-credentials: false }
       - uses: OWNER/hank-action@v1
         with:
-          hank: hanks/pr-review
+          hank: builtin:pr-review
           checkpoint-prefix: refs/hank/
           shard: ${{ matrix.shard }}
         env:
@@ -59,7 +60,7 @@ jobs:
         with: { persist-credentials: false }
       - uses: OWNER/hank-action@v1
         with:
-          hank: hanks/pr-review
+          hank: builtin:pr-review
           checkpoint-prefix: refs/hank/
           mode: join
         env:

@@ -1,12 +1,19 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { type ActOptions, runAct } from "../support/act.js";
-import { git } from "../support/files.js";
+import { git, readTree, repoRoot } from "../support/files.js";
 import { codon, command } from "../support/hanks.js";
 import { type ModelServer, type Script, startModelServer, steps } from "../support/model-server.js";
-import { type Project, shippedHank, startProject } from "../support/project.js";
+import { type Project, startProject } from "../support/project.js";
 import { lacks, tools } from "../support/tools.js";
 
-const PR_REVIEW = shippedHank("pr-review");
+/** As people copied it from the first release. */
+const PR_REVIEW = Object.fromEntries(
+  Object.entries(readTree(join(repoRoot, "test/fixtures/pr-review-v1"))).map(([path, text]) => [
+    `hanks/pr-review/${path}`,
+    text,
+  ]),
+);
 const SURVEY_PROMPT = "Write `overview.md`";
 const FINDING = { path: "sum.js", line: 1, severity: "warning", message: "This subtracts." };
 
@@ -32,7 +39,9 @@ const live = (project: Project, model: Pick<ModelServer, "key" | "env">, inputs:
   });
 
 describe.skipIf(lacks("act", "claude"))("under act, with the real Claude Code program", () => {
-  test("a pull request is reviewed, and no finished work is paid for twice", { timeout: 300_000 }, async () => {
+  test("a copy of the released pr-review reviews a pull request, and no finished work is paid for twice", {
+    timeout: 300_000,
+  }, async () => {
     const model = await startModelServer(reviewer);
     const project = await startProject({
       base: PR_REVIEW,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { ACTION, runAct } from "../support/act.js";
+import { recipe, runAct } from "../support/act.js";
 import { codon, loop } from "../support/hanks.js";
-import { shippedHank, startProject } from "../support/project.js";
+import { startProject } from "../support/project.js";
 import { runStep } from "../support/step.js";
 import { lacks } from "../support/tools.js";
 
@@ -12,23 +12,21 @@ test.skipIf(lacks("act"))(
   "under act, the shipped matrix gives what one machine gives",
   { timeout: 300_000 },
   async () => {
-    const base = shippedHank("pr-review");
-    const workflow = base["hanks/pr-review/matrix.yml"]
-      .replaceAll("OWNER/hank-action@v1", ACTION)
-      .replace(/^( +)hank: .*$/gm, "$&\n$1rehearse: true");
+    const base = { "README.md": "" };
+    const workflow = recipe("Review on a matrix").replace(/^( +)hank: .*$/gm, "$&\n$1rehearse: true");
     const batch = (name: string) =>
       `eval(${name});\n${`// A line of ${name} that only fills its batch.\n`.repeat(500)}`;
     const change = { "a.js": batch("a"), "b.js": batch("b") };
     const [project, alone] = [await startProject({ base, change }), await startProject({ base, change })];
 
     const matrix = await runAct(project, { workflow });
-    const single = await runStep(alone, { with: { hank: "hanks/pr-review", mode: "rehearse" } });
+    const single = await runStep(alone, { with: { hank: "builtin:pr-review", mode: "rehearse" } });
 
     expect(matrix.code, matrix.log).toBe(0);
     expect(project.checkpointRefs().map((ref) => ref.split(".")[1])).toEqual([undefined, "shard-1", "shard-2"]);
     expect(single.artifact["output/findings.json"]).toContain("b.js");
     expect(Object.values(matrix.artifacts).map(work)).toEqual([work(single.artifact)]);
-    expect(project.github.comments.map(({ body }) => body)).toEqual([expect.stringContaining("Completed")]);
+    expect(project.github.comments.map(({ body }) => body)).toEqual([expect.stringContaining("2 errors")]);
     expect(project.github.statuses.map(({ state }) => state)).toEqual(["pending", "pending", "success"]);
 
     const again = await runAct(project, { workflow });

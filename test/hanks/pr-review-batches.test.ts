@@ -23,9 +23,10 @@ function staged(before: Tree, change: (dir: string) => void) {
 function split(diff: string) {
   const cwd = scratch({ "pull-request/diff.patch": diff });
   const script = join(repoRoot, "hanks/pr-review/scripts/split.mjs");
-  const { status, stderr } = spawnSync(process.execPath, [script], { cwd, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(process.execPath, [script], { cwd, encoding: "utf8" });
   return {
     status,
+    stdout,
     stderr,
     batches: () => readTree(join(cwd, "batches")),
     inventory: () => JSON.parse(readFileSync(join(cwd, "inventory.json"), "utf8")),
@@ -79,6 +80,7 @@ test("lines carry their new numbers, and content that looks like a header stays 
   const [file, ...others] = parseDiff(git(dir, "diff", "--cached"));
 
   expect(others).toEqual([]);
+  expect(file.lines.find(({ text }) => text === "-line 2").number).toBe(2);
   expect(file.lines.filter(({ text }) => text.startsWith("+"))).toEqual([
     { number: 24, text: "+diff --git a/x b/x" },
     { number: 25, text: "+++ b/y" },
@@ -105,8 +107,43 @@ test("a huge file spans batches that a reviewer can read whole, and loses no lin
     expect(text.length).toBeLessThanOrEqual(40_000);
     expect(text.split("\n").length).toBeLessThan(2000);
   }
-  const numbers = batches.flatMap(({ text }) => text.match(/^ *\d+(?= \+line)/gm) ?? []).map(Number);
+  const numbers = batches.flatMap(({ text, numbers }) =>
+    (text.match(/^ *\d+(?= \+line)/gm) ?? []).map((at) => numbers[Number(at) - 1]),
+  );
   expect(numbers).toEqual(Array.from({ length: 30_000 }, (_, n) => n + 1));
+});
+
+const newFiles = (count: number, length: number) =>
+  Array.from({ length: count }, (_, n) => {
+    const body = lines(length, "+a line of ordinary length, number");
+    return `diff --git a/d${n % 30}/f${n} b/d${n % 30}/f${n}\nnew file mode 100644\n@@ -0,0 +1,${length} @@\n${body}`;
+  }).join("");
+
+test("1,000 changed files are all in a batch, and what is past the last batch is named at once", () => {
+  expect(split(newFiles(1000, 60)).inventory().leftOut).toEqual([]);
+
+  const { stdout, batches, inventory } = split(newFiles(230, 500));
+
+  const { limit } = JSON.parse(readFileSync(join(repoRoot, "hanks/pr-review/hank.json"), "utf8")).hank[1].terminateOn;
+  expect([Object.keys(batches()).length, inventory().leftOut.length]).toEqual([limit, 230 - limit]);
+  expect(stdout).toContain(`will not be reviewed in full:\n${JSON.stringify(inventory().leftOut[0])}`);
+});
+
+test.each([
+  [{ covered: ["d0/f0", "d1/f1"], findings: [{ path: "d1/f1", at: 9, to: 10 }] }, ""],
+  [{ covered: ["d0/f0"], findings: [] }, '"d1/f1" is not in "covered"'],
+  [
+    { covered: ["d0/f0", "d1/f1"], findings: [{ path: "d1/f1", at: 2 }] },
+    'Lines 2 to 2 of batch.txt are not in "d1/f1"',
+  ],
+])("the check of %j says %j", (review, message) => {
+  const [text] = Object.values(split(newFiles(2, 2)).batches());
+  const cwd = scratch({ "batch.txt": text, "batch-review.json": review });
+  const script = join(repoRoot, "hanks/pr-review/scripts/check.mjs");
+
+  const { status, stderr } = spawnSync(process.execPath, [script], { cwd, encoding: "utf8" });
+
+  expect([status, stderr]).toEqual([message ? 1 : 0, expect.stringContaining(message)]);
 });
 
 test("an edit that keeps a file's size changes one batch, and growth changes only the batch that held the file", () => {

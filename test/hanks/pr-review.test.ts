@@ -1,9 +1,6 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { copyOf, idsWith, spoiled } from "./rehearse.js";
-
-const FORGETS_A_FILE = spoiled("review", "sed -i.bak '/^ *\"src.legacy.js\",$/d' batch-review.json");
+import { hank } from "../support/cli.js";
+import { copyOf, idsWith } from "./rehearse.js";
 
 /** A new file that is large enough to need a batch of its own. */
 function newFile(path: string, firstLine: string) {
@@ -51,37 +48,25 @@ test("an empty diff gets a review without a reviewer being run", async () => {
   expect(read("run/output/review.md")).toContain("Changed files: 0");
 });
 
-test("a file that a reviewer left out does not fail the run if the synthesis reviews it", async () => {
-  const { rehearse, readJson } = copyOf("pr-review", {
-    "hank/rehearsal/review.sh": FORGETS_A_FILE,
-    "hank/rehearsal/synthesise.sh": spoiled("synthesise", `echo '["src/legacy.js"]' > caught-up.json`),
-  });
+test("a merge of the base that moves the lines keeps the batch's review, and its findings move along", async () => {
+  const { rehearse, edit, readJson } = copyOf("pr-review");
+  await rehearse();
+  edit("data/diff.patch", "index 2401f0e..723bd4c", "index 1111111..2222222");
+  edit("data/diff.patch", /@@ -5,3 \+5,7 @@.*/, "@@ -15,3 +15,7 @@ function added() {");
 
-  const { code, json } = await rehearse();
+  const { json } = await rehearse();
 
-  expect(code).toBe(0);
-  expect(readJson("run/agentRoot/candidates.json").uncovered).toMatchObject([{ path: "src/legacy.js" }]);
-  expect(json.codons.at(-1).handoffs).toContain("caught-up.json");
+  expect(idsWith("reused", json)).toEqual(["review#0"]);
+  expect(readJson("run/output/findings.json")[1]).toMatchObject({ path: "test/cart.test.js", line: 19 });
 });
 
-test.each([
-  [
-    "a reviewer leaves a file out",
-    { "hank/rehearsal/review.sh": FORGETS_A_FILE },
-    '"src/legacy.js" was never covered: its reviewer did not list it',
-  ],
-  ["a reviewer writes nothing", { "hank/rehearsal/review.sh": "true" }, "its reviewer wrote no batch-review.json"],
-  [
-    "a finding has no line",
-    { "hank/rehearsal/synthesise.sh": spoiled("synthesise", `echo '[{"path":"a"}]' > findings.json`) },
-    "findings.json needs a path, line, severity and message",
-  ],
-])("the run fails, and delivers nothing, when %s", async (_, changes, message) => {
-  const { cwd, rehearse } = copyOf("pr-review", changes);
+test("the files of a reviewer that was skipped are counted in the verdict, and fail a gate", async () => {
+  const { cwd, rehearse } = copyOf("pr-review", { "hank/rehearsal/review.sh": "exit 1" });
+  await rehearse();
+  await hank(["skip", "review#0", "--execution", "run"], { cwd });
 
-  const { code, stderr } = await rehearse();
+  const args = ["run", "hank", "--rehearse", "--data", "data", "--execution", "run", "--fail-on", "error"];
+  const { code, stdout } = await hank(args, { cwd });
 
-  expect(code).toBe(1);
-  expect(stderr).toContain(message);
-  expect(existsSync(join(cwd, "run/output/review.md"))).toBe(false);
+  expect([code, stdout]).toEqual([1, expect.stringContaining("No findings; 6 files not reviewed")]);
 });

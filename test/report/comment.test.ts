@@ -127,7 +127,7 @@ test("with one finding, a few lines show and the rest is folded away", async () 
 
     - ❌ [\`src/a.ts:4-6\`](url) \`sum\` subtracts. · [Thread](url)
 
-    _Not counted: 1 dismissed finding. To dismiss a finding, someone with write access resolves its thread. That counts from the next run: push, re-run the job, or comment \`/hank retry\`._
+    _Not counted: 1 dismissed finding. To dismiss a finding, someone with write access resolves its thread, then pushes or re-runs the job._
 
     <details>
     <summary><b><code>review.md</code></b> from <code>review</code>

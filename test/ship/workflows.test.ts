@@ -140,7 +140,7 @@ describe.skipIf(lacks("act"))("under act, the recipe", () => {
   test.skipIf(lacks("bubblewrap"))(
     "for a review comments, and the one for cleaning up deletes its branch",
     async () => {
-      const project = await startProject({ base: shippedHank("pr-review") });
+      const project = await startProject({ base: { "README.md": "" } });
 
       const review = await runAct(project, { workflow: rehearsed("Review") });
       expect(review.code, review.log).toBe(0);

@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 const BATCH_WEIGHT = 40_000;
 const MIN_LINE_WEIGHT = 24;
 const FILE_WEIGHT = 1000;
+const LABEL_WIDTH = 4;
 const MAX_LINE_LENGTH = 1000;
 const MAX_DELETED_LINES = 200;
 const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$|\.(lock|min\.js|min\.css|js\.map|css\.map)$/;
@@ -17,26 +18,27 @@ export function omission(file) {
   return GENERATED.test(file.path) ? "generated" : undefined;
 }
 
-function render({ number = "", text }) {
-  const shown = text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)} [line cut short]` : text;
-  return `${String(number).padStart(6)} ${shown}`;
-}
-
 function bodyOf(file) {
-  if (omission(file)) return [`[${omission(file)} content is left out]`];
+  if (omission(file)) return [{ number: 1, text: `[${omission(file)} content is left out]` }];
   const shown = file.status === "deleted" ? file.lines.slice(0, MAX_DELETED_LINES) : file.lines;
   const hidden = file.lines.length - shown.length;
-  return shown.map(render).concat(hidden > 0 ? `[${hidden} more removed lines are left out]` : []);
+  const cut = (text) => (text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)} [line cut short]` : text);
+  return shown
+    .map(({ number, text }) => ({ number, text: cut(text) }))
+    .concat(hidden > 0 ? { number: 1, text: `[${hidden} more removed lines are left out]` } : []);
 }
 
 /** One part, or several for a file that is larger than a batch. */
 function partsOf(file) {
+  const body = bodyOf(file);
   const title = `FILE ${JSON.stringify(file.path)} (${file.status})`;
-  const start = (lines) => ({ path: file.path, lines, weight: FILE_WEIGHT });
-  const parts = [start([title, ...file.header])];
-  for (const line of bodyOf(file)) {
-    const weight = Math.max(line.length + 1, MIN_LINE_WEIGHT);
-    if (parts.at(-1).weight + weight > BATCH_WEIGHT) parts.push(start([title, "[continued from another batch]"]));
+  const start = (header, number = 1) => {
+    return { path: file.path, lines: [title, ...header].map((text) => ({ number, text })), weight: FILE_WEIGHT };
+  };
+  const parts = [start(file.header, body[0]?.number)];
+  for (const line of body) {
+    const weight = Math.max(LABEL_WIDTH + line.text.length + 2, MIN_LINE_WEIGHT);
+    if (parts.at(-1).weight + weight > BATCH_WEIGHT) parts.push(start(["[continued from another batch]"], line.number));
     parts.at(-1).lines.push(line);
     parts.at(-1).weight += weight;
   }
@@ -71,14 +73,37 @@ function divide(parts) {
   return batches;
 }
 
-/** Returns `{ name, text, paths }` for each batch. The name depends only on the text. */
+/**
+ * Returns `{ name, text, paths, numbers }` for each batch. The name depends only on the text. The text counts its own
+ * lines, since those of a file move with any edit above them, and `numbers` gives the place of each in its file.
+ */
 export function toBatches(files) {
   const parts = files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).flatMap(partsOf);
   const ranked = parts.map((part, index) => ({ ...part, rank: rankOfCut(parts[index - 1]?.path ?? "", part.path) }));
   return divide(ranked).map((group) => {
-    const text = group.map((part) => `${part.lines.join("\n")}\n`).join("\n");
+    const lines = group.flatMap((part) => part.lines);
+    const text = lines.map((line, index) => `${String(index + 1).padStart(LABEL_WIDTH)} ${line.text}\n`).join("");
     const label = group[0].path.replace(/[^A-Za-z0-9]+/g, "_").slice(0, 60);
     const paths = [...new Set(group.map((part) => part.path))];
-    return { name: `${label}-${digest(text).slice(0, 12)}.txt`, text, paths };
+    return {
+      name: `${label}-${digest(text).slice(0, 12)}.txt`,
+      text,
+      paths,
+      numbers: lines.map((line) => line.number),
+    };
   });
+}
+
+/** The reverse: `{ path, text }` for each line of a batch's text. */
+export function linesOf(batch) {
+  let path;
+  return batch
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => {
+      const text = line.slice(LABEL_WIDTH + 1);
+      const title = /^FILE ("(?:[^"\\]|\\.)*")/s.exec(text);
+      if (title) path = JSON.parse(title[1]);
+      return { path, text };
+    });
 }

@@ -27,14 +27,19 @@ function readHeader(file, line) {
   else if (line.startsWith("new file mode")) file.status = "added";
   else if (line.startsWith("deleted file mode")) file.status = "deleted";
   else if (line.startsWith("Binary files ") || line === "GIT binary patch") file.binary = true;
-  if (/^(index|old mode|new mode|new file mode) /.test(line)) file.header.push(line);
+  if (/^(old mode|new mode|new file mode) /.test(line)) file.header.push(line);
 }
 
-/** Returns `{ path, status, binary, header, lines }` for each file. A line has `number` if it exists after the change. */
+/**
+ * Returns `{ path, status, binary, header, lines }` for each file. A line's `number` is its place after the change; a
+ * removed line has that of the line which follows it. Blob ids and the text of hunk headers are dropped, because a merge
+ * of the base changes them.
+ */
 export function parseDiff(text) {
   const files = [];
   let file;
   let next;
+  let last;
   for (const line of text.split(/\r?\n/)) {
     if (line.startsWith("diff --git ")) {
       file = { path: pathIn(line.slice(11)), status: "modified", binary: false, header: [], lines: [] };
@@ -42,13 +47,14 @@ export function parseDiff(text) {
       continue;
     }
     if (!file || file.binary) continue;
-    const hunk = /^@@ -\S+ \+(\d+)/.exec(line);
+    const hunk = /^@@ -\S+ \+(\d+)(?:,(\d+))?/.exec(line);
     if (hunk) {
-      next = Number(hunk[1]);
-      file.lines.push({ text: line });
+      next = Math.max(1, Number(hunk[1]));
+      last = next + Math.max(1, Number(hunk[2] ?? 1)) - 1;
+      file.lines.push({ number: next, text: "@@" });
     } else if (file.lines.length === 0) readHeader(file, line);
     else if (/^[+ ]/.test(line)) file.lines.push({ number: next++, text: line });
-    else if (line !== "") file.lines.push({ text: line });
+    else if (line !== "") file.lines.push({ number: Math.min(next, last), text: line });
   }
   return files;
 }

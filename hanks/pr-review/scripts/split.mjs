@@ -1,7 +1,10 @@
-// Writes batches/ for the loop, changed-files.txt for the survey, and inventory.json for the last check.
+// Writes batches/ for the loop, changed-files.txt for the survey, and inventory.json for gather.mjs.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { digest, omission, toBatches } from "./batches.mjs";
 import { parseDiff } from "./diff.mjs";
+
+/** The limit of the loop in hank.json. */
+const MOST_BATCHES = 200;
 
 function fail(message) {
   console.error(message);
@@ -23,7 +26,9 @@ if (files.length === 0 && text.trim() !== "") {
   fail(`${source} has no "diff --git" line. Make it with git diff --no-color, and save it as UTF-8.`);
 }
 
-const batches = toBatches(files);
+const all = toBatches(files);
+const batches = all.slice(0, MOST_BATCHES);
+const leftOut = [...new Set(all.slice(MOST_BATCHES).flatMap((batch) => batch.paths))];
 rmSync("batches", { recursive: true, force: true });
 mkdirSync("batches");
 for (const batch of batches) writeFileSync(`batches/${batch.name}`, batch.text);
@@ -36,8 +41,13 @@ const summary = `Changed files: ${new Set(files.map((file) => file.path)).size}.
 writeFileSync("changed-files.txt", `${[summary, ...rows].join("\n")}\n`);
 
 const inventory = {
-  batches: batches.map((batch) => ({ digest: digest(batch.text), paths: batch.paths })),
+  batches: batches.map(({ text, paths, numbers }) => ({ digest: digest(text), paths, numbers })),
+  leftOut,
   unread: files.filter(omission).map((file) => ({ path: file.path, reason: omission(file) })),
 };
-writeFileSync("inventory.json", `${JSON.stringify(inventory, null, 2)}\n`);
+writeFileSync("inventory.json", `${JSON.stringify(inventory)}\n`);
 console.log(summary);
+if (leftOut.length > 0) {
+  console.log(`The change needs ${all.length} batches, so these ${leftOut.length} files will not be reviewed in full:`);
+  console.log(leftOut.map((path) => JSON.stringify(path)).join("\n"));
+}

@@ -20,11 +20,10 @@ export function findingList(view: View, { findings, dismissed }: Review): string
   const lines = linesWithin([...first, ...later], LIST_BYTES, (finding) => findingLine(view, finding));
   const left = findings.length - lines.length;
   const folded = blocks(lines.slice(SHOWN_UNFOLDED).join("\n"), left > 0 && `_${left} more in the artifact._`);
-  const next = view.command ? `push, re-run the job, or comment ${code(view, `${view.command} retry`)}` : "push";
   const notes = [
     dismissed > 0 && `Not counted: ${counted(dismissed, "dismissed finding")}.`,
     findings.some(({ threadUrl }) => threadUrl) &&
-      `To dismiss a finding, someone with write access resolves its thread. That counts from the next run: ${next}.`,
+      "To dismiss a finding, someone with write access resolves its thread, then pushes or re-runs the job.",
   ].filter(Boolean);
   return blocks(
     lines.slice(0, SHOWN_UNFOLDED).join("\n"),
