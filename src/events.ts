@@ -92,6 +92,8 @@ export interface EventData {
     replayed?: { savedUsd: number | null };
     /** On an attempt's first paid call, why the step's record had no answer: a phrase to follow "from call 4, ". */
     paidBecause?: string;
+    /** The price list lacks the model, so `totalCost` rests on a cautious price. */
+    estimated?: boolean;
     modelId?: string;
     contextTokens?: number;
     contextWindow?: number;

@@ -83,6 +83,7 @@ export const SHAPES = {
     totalCost: cost,
     replayed: maybe(z.object({ savedUsd: cost })),
     paidBecause: note,
+    estimated: flag,
     contextTokens: maybe(amount),
     contextWindow: maybe(count.min(1)),
   }),

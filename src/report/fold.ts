@@ -122,7 +122,9 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
     codon.description = codonDescription;
     codon.agentStartedAt ??= state.updatedAt;
   }),
-  "token.usage": onCodon((codon, { totalCost, contextTokens, contextWindow, replayed, paidBecause }, state) => {
+  "token.usage": onCodon((codon, usage, state) => {
+    const { totalCost, contextTokens, contextWindow, replayed, paidBecause, estimated } = usage;
+    if (estimated && totalCost) state.costIsEstimate = true;
     const contextShare = contextTokens !== undefined && contextWindow ? contextTokens / contextWindow : undefined;
     codon.calls.push({ at: state.updatedAt, costUsd: totalCost, contextTokens, contextShare, replayed, paidBecause });
     codon.costUsd = sumCosts([codon.costUsd, totalCost]);

@@ -19,6 +19,7 @@ interface RunResult {
   isolation: "bubblewrap" | "none";
   commit?: string;
   costUsd: number | null;
+  costIsEstimate?: boolean;
   totalCostUsd: number;
   /** By reused codons and replayed calls. */
   savedUsd: number | null;
@@ -64,6 +65,7 @@ export function toResult(state: RunState, review?: Review): RunResult {
     isolation: state.isolation,
     ...(state.commit && { commit: state.commit }),
     costUsd: rounded(state.costUsd),
+    costIsEstimate: state.costIsEstimate,
     totalCostUsd: rounded(state.totalCostUsd) ?? 0,
     savedUsd: rounded(sumCosts([savingOf(state).costUsd, callCountsOf(ran).savedUsd])),
     ...(state.redo && { redo: { codon: state.redo.codonId, reason: state.redo.reason } }),

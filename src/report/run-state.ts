@@ -25,6 +25,8 @@ export interface RunState {
   /** Spent by all runs, as far as prices are known. */
   totalCostUsd: number;
   hasUnpricedCalls: boolean;
+  /** Some of this run's cost rests on a cautious price, for a model that the price list lacks. */
+  costIsEstimate?: boolean;
   /** In a join, what the matrix took before it. To a reader the split and the join are one run. */
   beforeJoin?: { costUsd: number | null; durationMs: number };
   phase?: string;

@@ -92,8 +92,8 @@ export function describeProgress(steps: Step[]): string {
   return finished === total ? counted(total, "codon") : `${finished} of ${counted(total, "codon")}`;
 }
 
-export function describeCost({ costUsd }: RunState): string {
-  return costUsd === null ? "cost unknown" : money(costUsd);
+export function describeCost({ costUsd, costIsEstimate }: RunState): string {
+  return costUsd === null ? "cost unknown" : `${money(costUsd)}${costIsEstimate ? " (estimate)" : ""}`;
 }
 
 /** Spending over all runs, where that adds something to this run's. */

@@ -108,7 +108,7 @@ function figuresOf(state: RunState, steps: Step[]): Report["figures"] {
     { label: "Codons", value: String(codons.length + unlisted), note: say.describeStatuses({ codons, unlisted }) },
     { label: "Time", value: duration(state.durationMs), note: "this run" },
     {
-      label: "Cost",
+      label: state.costIsEstimate ? "Estimated cost" : "Cost",
       value: money(state.costUsd),
       note: state.rehearsal ? "nothing was spent" : (say.describeTotal(state) ?? "this run"),
     },
