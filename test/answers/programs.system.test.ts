@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { StoredAnswer } from "../../src/answers/format.js";
 import { stage } from "../harness/stage.js";
-import { readTree, type Tree, writeTree } from "../support/files.js";
+import { git, readTree, type Tree, writeTree } from "../support/files.js";
 import type { ModelRequest, Reply, Script } from "../support/model-server.js";
 import { lacks } from "../support/tools.js";
 import { attemptAfter } from "./attempts.js";
@@ -28,6 +28,7 @@ async function attempt(model: string, script: Script, { earlier, files = FILES, 
   Object.assign(staged.host.env, { AWS_BEARER_TOKEN_BEDROCK: key, AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url });
   const { agentRoot } = staged.layout;
   writeTree(agentRoot, files);
+  if (replayOnly) git(staged.layout.root, "init");
   // Claude Code lists what it finds by time.
   utimesSync(join(agentRoot, earlier ? "a.txt" : "b.txt"), 1, 1);
   const recorded = attemptAfter(earlier, { replayOnly });
@@ -121,9 +122,10 @@ for (const { model, missing } of [PROGRAMS[0], PROGRAMS[2]]) {
         if (prompt.endsWith("Overflow.")) return { overflow: true };
         return step === 0 ? { bash: "pwd" } : "Done.";
       };
-      const converse = async ({ run, compact, turn }: Awaited<ReturnType<typeof attempt>>) => {
+      const converse = async ({ run, compact, turn, layout }: Awaited<ReturnType<typeof attempt>>) => {
         const opened = await run("Begin.");
         turn.env.TZ = ZONES[1];
+        git(layout.root, "init");
         const full = await run("Overflow.", { conversation: opened.conversation });
         const compacted = await compact(opened.conversation, "the paths");
         const next = await run("Go on.", { conversation: compacted.conversation });

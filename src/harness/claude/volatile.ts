@@ -5,9 +5,11 @@ import { sortedLines, type ToolCall, type Volatile } from "../volatile.js";
 /** The path of a transcript or of an oversized output: the session, the directory's name, and a random file name. */
 const SESSION_FILE = /\/([0-9a-f-]{36})\/config\/projects\/([\w-]+)\/\1(?:\/tool-results\/([\w-]+))?/g;
 
-const MACHINE = /^ - (Platform|Shell|OS Version): .*\n/gm;
+/** Facts of the machine, and of the checkout that the execution directory happens to lie in. */
+const MACHINE =
+  /\n - ((Platform|Shell|OS Version|Is a git repository): |This is a git worktree|The git stash stack).*/g;
 const DATE = /\n*^(The date has changed\. )?Today's date is (now )?\d{4}-\d\d-\d\d\..*$/gm;
-const EMPTY_REMINDER = /^<system-reminder>\s*<\/system-reminder>\s*$/;
+const EMPTY_NOTE = /^(<system-reminder>)?\s*(# Environment update\s*)?(<\/system-reminder>\s*)?$/;
 const SUBAGENT_RECEIPT = /^agentId: \w+.*(\n<usage>[^<]*)^duration_ms: \d+/m;
 
 export function claudeVolatile({ headers }: ModelCall, { env }: Turn): Volatile {
@@ -26,7 +28,7 @@ export function claudeVolatile({ headers }: ModelCall, { env }: Turn): Volatile 
 function steadyText(text: string, place: "system" | "note" | "user"): string {
   if (place === "system") return text.startsWith("x-anthropic-billing-header:") ? "" : text;
   if (place === "user" && !text.startsWith("<system-reminder>")) return text;
-  return text.replace(MACHINE, "").replace(DATE, "").replace(EMPTY_REMINDER, "");
+  return text.replace(MACHINE, "").replace(DATE, "").replace(EMPTY_NOTE, "");
 }
 
 function steadyResult(text: string, { name, input }: ToolCall): string {
