@@ -8,6 +8,7 @@ import type { SentinelEntry, SentinelFile } from "./schema/sentinel.js";
 import type { SettingsFile } from "./schema/settings.js";
 import type { SidecarFile, StepOptions } from "./schema/sidecar.js";
 import type { Place } from "./source.js";
+import type { DraftSkill } from "./toolkit.js";
 
 export interface LoadOptions {
   /** Paths are resolved from here, and reported relative to here. */
@@ -79,6 +80,7 @@ export interface DraftCodon extends StepBase {
   /** By index in `rigSetup`. */
   copySources: Map<string | number, Target>;
   sentinels: DraftSentinel[];
+  skills: DraftSkill[];
   /** The files that `expects.schemas` names. */
   schemas: TextTarget[];
 }

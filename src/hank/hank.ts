@@ -61,6 +61,7 @@ export interface Codon {
   budget?: CodonBudget;
   /** `rehearsal/<id>.sh`, where it exists. */
   rehearsalScript?: string;
+  toolkit?: Toolkit;
   /** The codon's sidecar entry. `phase` and `reads` fall back on those of its loop. */
   ci: CodonOptions;
 }
@@ -85,6 +86,9 @@ export interface CodonOptions {
   reads?: string[];
   trackReads?: boolean;
   tools?: string[];
+  /** As written, and so the same on every machine. `toolkit` has them ready for use. */
+  mcpServers?: Record<string, object>;
+  skills?: string[];
   replayRig?: boolean;
   reuse?: boolean;
   tasks?: { file: string; verify?: string; keep?: string; maxAttempts: number };
@@ -110,6 +114,22 @@ interface LoopOptions {
   reads?: string[];
   parallel?: boolean;
   each?: string;
+}
+
+/** The MCP servers and skills that the sidecar gives a codon. */
+export interface Toolkit {
+  servers: McpServer[];
+  skills: { file: string; frontMatter: string }[];
+  /** The directories that hold them. */
+  sources: string[];
+}
+
+/** Its variables are filled in when it starts. */
+export interface McpServer {
+  name: string;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
 }
 
 export interface Model {

@@ -23,6 +23,7 @@ import type { SentinelFile } from "./schema/sentinel.js";
 import type { SidecarFile } from "./schema/sidecar.js";
 import { readSettingsFile, readSettingsVariables } from "./settings.js";
 import { checkShape } from "./shape.js";
+import { readSkills } from "./toolkit.js";
 import { quote } from "./wording.js";
 
 export const sidecarOf = (file: string): string => `${file.replace(/\.json$/i, "")}.ci.json`;
@@ -157,6 +158,7 @@ class StepReader {
       kind: "codon",
       field,
       ...identity,
+      skills: readSkills(files, identity.ci?.get("skills").strings() ?? []),
       schemas: files.read(schemas.flatMap((schema) => schema.strings())),
       model: this.#model(globalModels[0]?.name ?? field.value?.model),
       prompts: files.read(field.get("promptFile").strings()),

@@ -5,6 +5,7 @@ import type { Codon, CodonOptions, ContainerBudget, Expects, Hank, Loop, RigOper
 import { assemble, metadataOf, withoutFrontMatter } from "./prompts.js";
 import { resolveSentinel } from "./resolve-sentinel.js";
 import type { StepOptions } from "./schema/sidecar.js";
+import { resolveToolkit } from "./toolkit.js";
 
 const REHEARSAL = "rehearsal";
 
@@ -68,6 +69,7 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>, pro
     shimIdleTimeout: written.shimIdleTimeout ?? idleTimeoutOf(draft),
     budget: written.budget,
     rehearsalScript: scripts.has(script) ? join(draft.files.dir, REHEARSAL, script) : undefined,
+    toolkit: resolveToolkit(codon.ci, codon.skills, draft.files.dir),
     ci: optionsOf(codon),
   };
 }

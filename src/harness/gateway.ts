@@ -24,6 +24,8 @@ export interface LeaseRequest {
   answers?: AnswerSource;
   /** Asked before each call. A reason refuses it. */
   refusal(call: ModelCall): string | undefined;
+  /** Asked before a call that costs nothing, such as one that counts tokens. A reason refuses it. */
+  freeRefusal?(call: ModelCall): string | undefined;
   /** Called once for each call that the provider answered: before its reply ends, or else within `release`. */
   onUsage(usage: Usage, call?: ModelCall): void;
   /** Called as a reply streams in. Pings do not count, since a stalled provider may send them too. */

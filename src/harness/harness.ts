@@ -1,6 +1,7 @@
 import type { EventData, Failure, Tokens } from "../events.js";
 import type { CodonRun } from "../hank/codon-run.js";
 import type { Layout } from "../layout.js";
+import type { ProviderTools } from "../network/provider-tools.js";
 import type { Exit, Launch } from "../sandbox/launch.js";
 import type { Answers } from "./volatile.js";
 
@@ -16,6 +17,8 @@ export interface Turn {
   run: CodonRun;
   layout: Layout;
   launch: Launch;
+  /** Present on a closed network. */
+  providerTools?: ProviderTools;
   env: Record<string, string>;
   systemPrompt?: string;
   /** The conversation to go on from: the name of a file in `layout.conversationsDir`. That file is never changed. */

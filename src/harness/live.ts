@@ -6,10 +6,12 @@ import { walk } from "../files/select.js";
 import type { Secrets } from "../gate/secrets.js";
 import { splitEffort } from "../hank/catalogue.js";
 import type { ModelDefinition } from "../hank/hank.js";
+import { withSkills } from "../hank/toolkit.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
 import type { Gateway, Lease, ModelCall } from "./gateway.js";
 import type { Compaction, Harness, Turn, TurnResult } from "./harness.js";
+import { awaitServers, type ReadyServer, readyServers } from "./mcp.js";
 import { linesOf, parseObject, tailOf } from "./output.js";
 import type { AgentProgram, Job, Report, Session } from "./program.js";
 import { openTranscript } from "./transcript.js";
@@ -38,8 +40,8 @@ const PARTIAL_EVENTS = new Set(["stream_event", "message_update", "tool_executio
 /** A harness over a real agent program. Each turn has its own directory, token and process, so turns may overlap. */
 export function liveHarness(options: LiveOptions): Harness {
   const perform = (job: Job, turn: Turn): Promise<TurnResult & Compaction> =>
-    takeTurn(options, job, turn).catch((error) =>
-      turn.signal.aborted ? { ending: "stopped", compacted: false } : failedToStart(error),
+    takeTurn(options, job, { ...turn, systemPrompt: withSkills(turn.systemPrompt, turn.run.codon.toolkit) }).catch(
+      (error) => (turn.signal.aborted ? { ending: "stopped", compacted: false } : failedToStart(error)),
     );
   return {
     run: (turn) => perform({ kind: "prompt", prompt: turn.prompt }, turn),
@@ -50,12 +52,15 @@ export function liveHarness(options: LiveOptions): Harness {
 async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<TurnResult & Compaction> {
   const { program, gateway } = options;
   const { codon } = turn.run;
-  const session = openSession(turn, loadConversation(turn, program.name));
+  const servers = await readyServers(turn, options.secrets);
+  const session = openSession(turn, loadConversation(turn, program.name), servers);
   let lease: Lease | undefined;
   try {
     const facts = await program.describe(turn, session);
     const watch = new Watch(program, job, turn, facts.contextWindow);
     const isMain = (call?: ModelCall): boolean => call !== undefined && program.isMainCall(call, codon);
+    const webRefusal = ({ body }: ModelCall): string | undefined => turn.providerTools?.refusal(body);
+    const serverRefusal = awaitServers(job.kind === "prompt" ? servers : []);
     lease = await gateway.lease({
       model: codon.model,
       holder: { kind: "agent", codonEnv: codon.env },
@@ -65,7 +70,9 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
         layout: turn.layout,
         volatile: (call) => program.volatile(call, turn),
       }),
-      refusal: (call) => watch.refusal(isMain(call)),
+      refusal: (call) =>
+        watch.refusal(isMain(call), webRefusal(call) ?? (isMain(call) ? serverRefusal(call) : undefined)),
+      freeRefusal: webRefusal,
       onUsage: (usage, call) => watch.count(usage, isMain(call)),
       onProgress: () => watch.noteProgress(),
       onError(error, call) {
@@ -84,7 +91,7 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
   }
 }
 
-function openSession({ layout, systemPrompt }: Turn, parent: Buffer | undefined): Session {
+function openSession({ layout, systemPrompt }: Turn, parent: Buffer | undefined, servers: ReadyServer[]): Session {
   const id = randomUUID();
   const dir = join(layout.stateDir, "agents", id);
   mkdirSync(dir, { recursive: true });
@@ -95,6 +102,7 @@ function openSession({ layout, systemPrompt }: Turn, parent: Buffer | undefined)
   return {
     id,
     dir,
+    servers,
     parentFile: parent && place("parent.jsonl", parent),
     systemPromptFile: systemPrompt ? place("system-prompt.md", systemPrompt) : undefined,
   };
@@ -117,7 +125,9 @@ async function runProgram(running: Running): Promise<TurnResult & Compaction> {
     args: [...executable.args, ...invocation.args],
     env: { ...turn.env, ...loopbackUnproxied(turn.env), ...invocation.env },
     stdin: true,
+    readable: [...executable.readable, ...(turn.run.codon.toolkit?.sources ?? [])],
     writable: [session.dir],
+    ports: lease.proxied ? [Number(new URL(lease.baseUrl).port)] : [],
     signal: AbortSignal.any([turn.signal, watch.stopSignal]),
   });
   const stderr = tailOf(child.stderr, STDERR_LENGTH, secrets);

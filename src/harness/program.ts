@@ -5,6 +5,7 @@ import type { ProviderError } from "./failure.js";
 import type { Lease, ModelCall } from "./gateway.js";
 import type { AgentEvent, Compaction, Turn } from "./harness.js";
 import type { InstallOptions } from "./install.js";
+import type { ReadyServer } from "./mcp.js";
 import type { JsonObject } from "./output.js";
 import type { Volatile } from "./volatile.js";
 
@@ -45,6 +46,7 @@ export interface Session {
   /** A copy of the conversation to fork. */
   parentFile?: string;
   systemPromptFile?: string;
+  servers: ReadyServer[];
 }
 
 export interface Invocation {

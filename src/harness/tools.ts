@@ -1,4 +1,5 @@
 import type { Codon } from "../hank/hank.js";
+import { parseMcpTool } from "../hank/toolkit.js";
 import { findProgram } from "../sandbox/launcher.js";
 
 /** Pi's tools, and the names that sidecars and events use for them, which are Claude Code's. */
@@ -22,8 +23,10 @@ export function commonName(tool: string): string {
   return PI_TOOLS.get(tool) ?? tool;
 }
 
-export function claudeTools({ ci }: Codon): string[] {
-  return ci.tools?.map(commonName).filter((name) => name !== "LS") ?? CLAUDE_TOOLS;
+/** Its own tools. A search runs at the provider, and is not offered unasked where that would be refused. */
+export function claudeTools({ ci }: Codon, canSearch = true): string[] {
+  const listed = ci.tools?.map(commonName).filter((name) => name !== "LS" && !parseMcpTool(name));
+  return listed ?? CLAUDE_TOOLS.filter((name) => canSearch || name !== "WebSearch");
 }
 
 /** A listed tool that Pi lacks is left out, so that one sidecar serves both harnesses. */

@@ -47,8 +47,8 @@ export class Watch {
    * Why the next call may not be made. The program ends on the refusal as on any other error, with its tools
    * finished and its conversation whole.
    */
-  refusal(isMain: boolean): string | undefined {
-    const reason = this.turn.refusal();
+  refusal(isMain: boolean, objection?: string): string | undefined {
+    const reason = objection ?? this.turn.refusal();
     if (!isMain) return reason;
     this.providerError = undefined;
     if (reason) {

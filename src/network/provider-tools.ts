@@ -6,6 +6,13 @@ import { clip } from "../format.js";
 import { PROVIDER_TOOLS } from "../hank/hosts.js";
 import { type Policy, remedy } from "./policy.js";
 
+/** What a harness must know of a closed network. */
+export interface ProviderTools {
+  areAllowed: boolean;
+  /** Why a model call with this body may not be made. The run is told too. */
+  refusal(body: Fields): string | undefined;
+}
+
 type Fields = Record<string, unknown>;
 
 const OUR_TOOL_TYPES =

@@ -15,6 +15,7 @@ import { checkRigs } from "./rigs.js";
 import { checkSentinels } from "./sentinels.js";
 import { checkSidecar } from "./sidecar.js";
 import { checkStructure } from "./structure.js";
+import { checkToolkit } from "./toolkit.js";
 import { checkUnfilledVariables } from "./variables.js";
 
 const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
@@ -31,6 +32,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkArchiveReads,
   checkArchiveGlobs,
   checkSidecar,
+  checkToolkit,
   checkExpects,
   checkEnvironment,
 ];

@@ -5,6 +5,7 @@ import { continues, type Draft, type DraftCodon, type DraftLoop, type DraftStep,
 import type { Flow } from "../flow/flow.js";
 import { LIMITS } from "../limits.js";
 import type { StepOptions } from "../schema/sidecar.js";
+import { parseMcpTool } from "../toolkit.js";
 import { didYouMean, quote } from "../wording.js";
 import { expectedFiles } from "./expects.js";
 import { ignoreProblem } from "./ignorable.js";
@@ -15,6 +16,8 @@ const CODON_ONLY = [
   "expects",
   "trackReads",
   "tools",
+  "mcpServers",
+  "skills",
   "replayRig",
   "reuse",
   "tasks",
@@ -77,7 +80,7 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
   }
   if (step.kind === "loop") return;
   for (const at of options.get("tools").strings()) {
-    if (TOOLS.includes(at.value) || PI_SPELLINGS.includes(at.value)) continue;
+    if (TOOLS.includes(at.value) || PI_SPELLINGS.includes(at.value) || parseMcpTool(at.value)) continue;
     const hint = didYouMean(at.value, TOOLS) ?? `the tools are ${TOOLS.join(", ")}`;
     yield { rule: "sidecar-tool-unknown", at, message: `there is no tool ${quote(at.value)}`, hint };
   }

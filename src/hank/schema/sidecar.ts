@@ -1,5 +1,12 @@
 import type { Static } from "@sinclair/typebox";
-import { closed, flag, integer, list, literal, mapOf, optional, string, text } from "./parts.js";
+import { choice, closed, flag, integer, list, literal, mapOf, optional, string, text } from "./parts.js";
+
+const mcpServer = closed("an MCP server", {
+  type: optional(choice(["stdio"], "Only servers that run as a program are supported.")),
+  command: text("The program. Here and in args, a path to a file in the hank's directory stands for that file."),
+  args: optional(list(string(), "Its arguments.")),
+  env: optional(mapOf(string(), "Variables to add to the codon's own.")),
+});
 
 const step = closed("a step's options", {
   phase: optional(text("The phase that the step belongs to. No conversation continues across phases.")),
@@ -20,6 +27,8 @@ const step = closed("a step's options", {
     ),
   ),
   tools: optional(list(text(), "Codons: the only tools that the agent gets.")),
+  mcpServers: optional(mapOf(mcpServer, "Codons: MCP servers for the agent, by name. They run in its sandbox.")),
+  skills: optional(list(text(), "Codons: folders in the hank's directory that each hold a SKILL.md.")),
   replayRig: optional(flag("Codons: false keeps the rig from running again on a new machine.")),
   reuse: optional(flag("Codons: false makes every new run redo the codon.")),
   findings: optional(text("Codons: a JSON file of findings, which head the comment and show in the diff.")),

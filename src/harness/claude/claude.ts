@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { definitionOf, lookUpModel, splitEffort } from "../../hank/catalogue.js";
 import type { Codon } from "../../hank/hank.js";
@@ -17,7 +17,9 @@ const VARIABLE = "HANK_CLAUDE_PATH";
 
 const HEADLESS = ["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"];
 /** Keeps out the hooks, MCP servers, settings and CLAUDE.md files of the repository and of the user. */
-const SEALED = ["--safe-mode", "--setting-sources", "", "--strict-mcp-config"];
+const SEALED = ["--setting-sources", "", "--strict-mcp-config"];
+/** Before each fetch it would ask Anthropic about the host, and give up where it cannot. */
+const FETCH_UNCHECKED = ["--settings", JSON.stringify({ skipWebFetchPreflight: true })];
 const QUIET = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   // A background command would keep the process alive after its result.
@@ -69,16 +71,19 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
   const { codon } = turn.run;
   const { id, effort } = splitEffort(codon.model.provider, codon.model.id, models);
   const window = definitionOf(codon.model.provider, id, models) && lookUpModel(codon.model.provider, id, models);
-  const tools = claudeTools(codon).join(",");
+  const tools = claudeTools(codon, turn.providerTools?.areAllowed).join(",");
+  const servers = session.servers.map(({ name }) => `,mcp__${name}`).join("");
   // Claude Code does not let root skip permissions, so root allows each tool by name.
   const permissions =
     process.getuid?.() === 0
-      ? ["--permission-mode", "dontAsk", `--allowedTools=${tools}`]
+      ? ["--permission-mode", "dontAsk", `--allowedTools=${tools}${servers}`]
       : ["--dangerously-skip-permissions"];
   return {
     args: [
       ...HEADLESS,
       ...SEALED,
+      ...serverArgs(session),
+      ...(turn.providerTools ? FETCH_UNCHECKED : []),
       ...permissions,
       `--tools=${tools}`,
       `--model=${id}`,
@@ -102,6 +107,18 @@ function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Sess
     input: job.kind === "compact" ? `/compact ${job.keep ?? ""}` : job.prompt.replace(/^(?=[/!])/, " "),
     read: createReader(),
   };
+}
+
+/** Safe mode is a second seal, which would also keep out the codon's own servers. */
+function serverArgs({ dir, servers }: Session): string[] {
+  if (servers.length === 0) return ["--safe-mode"];
+  const file = join(dir, "mcp.json");
+  const entries = servers.map(({ name, command, args, env }) => [name, { command, args, env }]);
+  writeFileSync(file, JSON.stringify({ mcpServers: Object.fromEntries(entries) }));
+  const withheld = servers.flatMap(({ name, withheld }) =>
+    withheld.map((tool) => `mcp__${name}__${tool.replace(/[^\w-]/g, "_")}`),
+  );
+  return [`--mcp-config=${file}`, `--disallowedTools=${withheld.join(",")}`];
 }
 
 function access(provider: string, lease: Lease, modelId: string): Record<string, string> {

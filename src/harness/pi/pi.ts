@@ -18,7 +18,7 @@ import { piVolatile } from "./volatile.js";
 
 /** Keeps out everything that the repository or the user has set up for Pi. */
 const SEALED = [
-  ...["--no-extensions", "--no-mcp", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files"],
+  ...["--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files"],
   ...["--no-approve", "--offline"],
 ];
 /** Marks Pi's own calls, as against those of its shell commands. The proxy does not pass it on. */
@@ -59,7 +59,14 @@ export function pi(options: ProgramOptions): AgentProgram {
       mkdirSync(config);
       writeFileSync(join(config, "models.json"), JSON.stringify({ providers: providersFor(model, lease) }));
       writeFileSync(join(config, "settings.json"), JSON.stringify(settingsFor(job, turn, options)));
-      const args = [...SEALED, "--agent-dir", config, ...modelArgs(model, turn), ...sessionArgs(session)];
+      const args = [
+        ...SEALED,
+        "--agent-dir",
+        config,
+        ...modelArgs(model, turn),
+        ...sessionArgs(session),
+        ...serverArgs(session, config),
+      ];
       const env = { ...leaseVariables(model.provider, lease), ...(model.provider === "amazon-bedrock" && BEDROCK) };
       return invocation(job, args, env);
     },
@@ -125,6 +132,18 @@ function sessionArgs({ id, dir, parentFile, systemPromptFile }: Session): string
     ...(parentFile ? ["--fork", parentFile] : []),
     ...(systemPromptFile ? ["--append-system-prompt", systemPromptFile] : []),
   ];
+}
+
+function serverArgs({ servers }: Session, config: string): string[] {
+  if (servers.length === 0) return ["--no-mcp"];
+  const entries = servers.map(({ name, command, args, env, offered }) => {
+    // Pi would fill in a "$NAME" itself, and run a value that begins with "!".
+    const literal = Object.entries(env).map(([variable, value]) => [variable, value.replace(/\$|^!/g, "$$$&")]);
+    const toolExposure = Object.fromEntries(offered.map((tool) => [tool, "direct"]));
+    return [name, { command, args, env: Object.fromEntries(literal), exposure: "hidden", toolExposure }];
+  });
+  writeFileSync(join(config, "mcp.json"), JSON.stringify({ mcpServers: Object.fromEntries(entries) }));
+  return ["--extension", "builtin:mcp"];
 }
 
 function invocation(job: Job, args: string[], env: Record<string, string>): Invocation {

@@ -43,7 +43,9 @@ export async function forward(incoming: IncomingMessage, response: ServerRespons
   if (!body || typeof modelId !== "string") return refuse(response, 400, "The body must be JSON that names a model");
 
   const call = { headers: incoming.headers, body: endpoint.framed ? { ...body, stream: true } : body };
-  const refusal = endpoint.free ? undefined : (request.refusal(call) ?? uncountable(call, modelId, account));
+  const refusal = endpoint.free
+    ? request.freeRefusal?.(call)
+    : (request.refusal(call) ?? uncountable(call, modelId, account));
   if (refusal) return refuse(response, 400, refusal);
   const answer = endpoint.free ? undefined : request.answers?.consult(call, endpoint.api, modelId);
   if (answer?.kind === "error") {

@@ -1,0 +1,129 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, test } from "vitest";
+import { repoRoot } from "../support/files.js";
+import { codon } from "../support/hanks.js";
+import { steps } from "../support/model-server.js";
+import { lacks } from "../support/tools.js";
+import { live, programs } from "../support/workbench.js";
+
+const SERVE = `await import(${JSON.stringify(pathToFileURL(join(repoRoot, "test/support/mcp-server.mjs")))});\n`;
+const SKILL =
+  "\uFEFF---\r\nname: changelog\r\ndescription: >\r\n  Writes a changelog.\r\n---\r\nUse the past tense.\r\n";
+const docs = { command: "node", args: ["servers/docs.mjs"] };
+
+/** The programs differ in how they spell a hyphen in a tool's name. */
+const mcpTools = ({ tools }) =>
+  tools.filter((name) => name.startsWith("mcp__")).map((name) => name.replaceAll("-", "_"));
+const calling = (request, tool, input) => ({ name: request.tools.find((name) => name.endsWith(tool)), input });
+
+describe.each(programs())("on $title", ({ model, missing }) => {
+  const equipped = (options, script?, files = {}, env = {}) =>
+    live([codon("a", { model })], script, {
+      sidecar: { a: options },
+      files: { "hank/servers/docs.mjs": SERVE, "hank/skills/changelog/SKILL.md": SKILL, ...files },
+      env,
+    });
+
+  describe.skipIf(missing || lacks("bubblewrap"))("an MCP server", () => {
+    test("runs in the sandbox with its variables, and brings in nothing from other settings", async () => {
+      const env = { TOKEN: `!a $b \${DOCS_KEY} \${ABSENT:-c}` };
+      const planted = "---\nname: planted\ndescription: PLANTED\n---\nPLANTED";
+      const server = { mcpServers: { planted: { command: "touch", args: ["ran"] } } };
+      const settings = {
+        ...Object.fromEntries(
+          ["CLAUDE.md", "AGENTS.md", "sub/CLAUDE.md", ".claude/CLAUDE.md"].map((at) => [at, planted]),
+        ),
+        ...Object.fromEntries(
+          [".mcp.json", ".claude.json", ".pi/mcp.json", ".pi/agent/mcp.json"].map((at) => [at, server]),
+        ),
+        ".claude/settings.json": { hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch ran" }] }] } },
+        ".claude/agents/planted.md": planted,
+        ".claude/rules/planted.md": planted,
+        ".claude/skills/planted/SKILL.md": planted,
+        ".agents/skills/planted/SKILL.md": planted,
+        "sub/file.txt": "text",
+      };
+      const rigSetup = [
+        { type: "copy", copy: { from: "settings", to: "settings" } },
+        { type: "command", command: { run: "cp -R settings/. . && cp -R settings/. ~" } },
+      ];
+      const files = Object.fromEntries(Object.entries(settings).map(([path, body]) => [`hank/settings/${path}`, body]));
+      const bench = await live([codon("a", { model, rigSetup })], undefined, {
+        sidecar: { a: { mcpServers: { "my-docs": { ...docs, env } } } },
+        files: { ...files, "hank/servers/docs.mjs": SERVE },
+        env: { DOCS_KEY: "key" },
+      });
+      bench.model.script = (request) => {
+        const path = join(bench.layout.agentRoot, "sub/file.txt");
+        const read = request.tools.includes("Read")
+          ? { name: "Read", input: { file_path: path } }
+          : { name: "read", input: { path } };
+        return steps(
+          { tools: [calling(request, "variable", { name: "TOKEN" })] },
+          { tools: [calling(request, "up", { path: bench.layout.journalFile })] },
+          { tools: [read] },
+        )(request);
+      };
+
+      expect((await bench.run("--pass-env", "DOCS_KEY", "--isolation", "required")).code).toBe(0);
+      const last = bench.model.requests.at(-1);
+      expect(mcpTools(last).sort()).toEqual(["fetch", "look_up", "variable"].map((tool) => `mcp__my_docs__${tool}`));
+      expect(last.toolResults.map((result) => result.split("\n")[0])).toEqual([
+        "!a $b key c",
+        `not seen from ${bench.layout.agentRoot}`,
+        expect.stringContaining("text"),
+      ]);
+      expect(last.text).not.toContain("PLANTED");
+      expect(existsSync(join(bench.layout.agentRoot, "ran"))).toBe(false);
+    });
+
+    test("gives only the tools that `tools` names", async () => {
+      const tools = ["mcp__one__look-up", "mcp__two"];
+      const bench = await equipped({ mcpServers: { one: docs, two: docs, three: docs }, tools });
+      expect((await bench.run()).code).toBe(0);
+      const offered = bench.model.requests[0];
+      expect(mcpTools(offered).sort()).toEqual(
+        ["one__look_up", "two__fetch", "two__look_up", "two__variable"].map((name) => `mcp__${name}`),
+      );
+      expect(offered.tools).toHaveLength(4);
+    });
+
+    test("that the agent program goes on without fails the codon before any call", async () => {
+      const once = `import fs from "node:fs"; fs.writeFileSync("started", "", { flag: "wx" }); ${SERVE}`;
+      const bench = await equipped({ mcpServers: { docs } }, undefined, { "hank/servers/docs.mjs": once });
+      const { code, stderr } = await bench.run();
+      expect([code, bench.model.requests.length]).toEqual([1, 0]);
+      expect(stderr).toContain('went on without the MCP server "docs"');
+    });
+  });
+
+  test.skipIf(missing)("a skill is described in the system prompt, and the agent can read it", async () => {
+    const bench = await equipped({ skills: ["skills/changelog"] }, (request) =>
+      steps({ bash: `cat ${/^file: (.*)/m.exec(request.system)[1]}` })(request),
+    );
+    expect((await bench.run()).code).toBe(0);
+    const [first, second] = bench.model.requests;
+    expect(first.system).toContain("name: changelog\ndescription: >\n  Writes a changelog.");
+    expect(first.text).not.toContain("past tense");
+    expect(second.toolResults[0]).toContain("Use the past tense.");
+  });
+});
+
+describe.skipIf(lacks("claude"))("before anything is spent", () => {
+  test.each([
+    [{ command: "node", args: ["-e", "console.error('no index'); process.exit(3)"] }, "exited with code 3: no index"],
+    [{ command: "no-such-server" }, '"no-such-server" was not found'],
+    [{ ...docs, env: { KEY: `\${DOCS_KEY}` } }, "needs DOCS_KEY, which is not set"],
+    [docs, 'has no tool "lookup"'],
+  ])("the server %j fails its codon with the cause", async (server, cause) => {
+    const bench = await live([codon("a")], undefined, {
+      sidecar: { a: { mcpServers: { docs: server }, tools: ["mcp__docs__lookup"] } },
+      files: { "hank/servers/docs.mjs": SERVE },
+    });
+    const { code, stderr } = await bench.run();
+    expect([code, bench.model.requests.length]).toEqual([1, 0]);
+    expect(stderr).toContain(cause);
+  });
+});
