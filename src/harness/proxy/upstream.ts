@@ -5,8 +5,8 @@ import { providerNamed } from "../../hank/providers.js";
 import { codeOf, messageOf, UserError } from "../../user-error.js";
 import type { ProviderError } from "../failure.js";
 import { upstreamUrl } from "./endpoints.js";
-import { createLogin, type OutgoingCall } from "./login.js";
-import { LoginOutage, type LoginTools } from "./tokens.js";
+import { createLogin, type OutgoingCall } from "./logins/login.js";
+import { LoginOutage, type LoginTools } from "./logins/token.js";
 
 /** A provider, with the credential that opens it. */
 export interface Upstream {
