@@ -2,7 +2,7 @@ import { git } from "../git/git.js";
 import { codonsOf } from "../hank/hank.js";
 import type { Environment } from "../host.js";
 import { gatherReview } from "../report/findings.js";
-import { outcomeOf } from "../report/wording.js";
+import { describeRehearsal, outcomeOf } from "../report/wording.js";
 import { type Hunks, hunksOf, isAdded } from "../review/diff.js";
 import { type Review, type ReviewFinding, SEVERITIES } from "../review/finding.js";
 import type { Execution } from "../run/execution.js";
@@ -45,7 +45,8 @@ export async function publishFindings(
     const target = { github: audience.github, number: pullRequest.number, thread, sha: source.headSha, hunks, slug };
     const isWhole = outcomeOf(state).tone === "good" && found.problems.length === 0;
     const wasReviewed = (path: string): boolean => isWhole && !found.unreviewed.includes(path);
-    review = await updateThreads(target, found, { wasReviewed, rehearsal: state.rehearsal, secrets, warn: watch.note });
+    const caveat = state.rehearsal ? describeRehearsal(state) : undefined;
+    review = await updateThreads(target, found, { wasReviewed, caveat, secrets, warn: watch.note });
   }
 
   const unshown = review.findings.filter(

@@ -5,7 +5,6 @@ import { explainFault, FEATURES, type Feature, isPermanent } from "../github/fau
 import { editReviewComment, listReviewThreads, postReview, setResolved } from "../github/review-threads.js";
 import type { Thread } from "../github/thread.js";
 import { renderThread } from "../report/comment/findings.js";
-import { REHEARSAL } from "../report/wording.js";
 import type { Hunks } from "../review/diff.js";
 import type { Review } from "../review/finding.js";
 import { type OwnThread, ownThreads } from "../review/own-threads.js";
@@ -26,7 +25,8 @@ export interface ThreadTarget {
 interface ThreadOptions {
   /** Whether the run would have found a fault in this file. */
   wasReviewed(path: string): boolean;
-  rehearsal: boolean;
+  /** Said at the top of the review, such as that it is a rehearsal. */
+  caveat?: string;
   secrets: Secrets;
   warn(fault: UserError): void;
 }
@@ -83,9 +83,9 @@ function bodyOf({ slug }: ThreadTarget, topic: Topic, secrets: Secrets): string 
   return withThreadMarker({ ...topic.marker, slug }, renderThread(topic, secrets));
 }
 
-async function open(target: ThreadTarget, topics: Topic[], { rehearsal, secrets, warn }: ThreadOptions): Promise<void> {
+async function open(target: ThreadTarget, topics: Topic[], { caveat, secrets, warn }: ThreadOptions): Promise<void> {
   const { github, number, sha, slug } = target;
-  const body = `New findings of \`${slug}\` at ${shortSha(sha)}.${rehearsal ? `\n\n> 🎭 ${REHEARSAL}` : ""}`;
+  const body = `New findings of \`${slug}\` at ${shortSha(sha)}.${caveat ? `\n\n> 🎭 ${caveat}` : ""}`;
   const threads = topics.map((topic) => ({ ...topic, body: bodyOf(target, topic, secrets) }));
   const refusals = await postReview(github, { number, sha, body }, threads);
   if (refusals.length === 0) return;

@@ -221,3 +221,8 @@ test("a huge loop is judged without being expanded", () => {
     { message: expect.stringContaining("136,000 codon runs") },
   ]);
 });
+
+test.each([{ threads: true }, { unreviewed: "left.json" }])("%j needs findings beside it", (options) => {
+  const sidecar = { version: 1, steps: { a: options } };
+  expect(rulesOf(beside(one({}), { "hank.ci.json": sidecar }))).toEqual(["sidecar-wrong-step"]);
+});

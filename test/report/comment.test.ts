@@ -151,6 +151,11 @@ test.each([
   expect((await reviewed(findings, fields, status)).split("\n")[0]).toBe(heading);
 });
 
+test("a dismissed finding does not show again through the reviewer's own handoff", async () => {
+  expect(await reviewed([], { dismissed: 1 })).not.toContain("<details open>");
+  expect(await reviewed([])).toContain("<details open>");
+});
+
 test("of 3,000 findings ten show, and those without a thread come next", async () => {
   const threaded = Array.from({ length: 2999 }, () => ({ ...FOUND, message: "<".repeat(900), threadUrl: REPO }));
   const comment = await reviewed(

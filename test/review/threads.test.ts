@@ -46,7 +46,7 @@ async function setUp(change: Tree, { base = {}, user = JOB_BOT }: { base?: Tree;
     head: () => pull.head.sha,
     push: (tree: Tree) => Object.assign(pull.head, { sha: commit(tree) }),
     run(findings: object[], { wasReviewed = () => true, sha = pull.head.sha, slug = "review-1a2b3c4d" } = {}) {
-      const options = { wasReviewed, rehearsal: false, secrets: createSecrets([SECRET]), warn };
+      const options = { wasReviewed, secrets: createSecrets([SECRET]), warn };
       return updateThreads({ ...target(sha), slug }, { findings, dismissed: 0, unreviewed: [], problems: [] }, options);
     },
     dismissed: async () => dismissedMarkdown(await readOwnThreads(target()), target().hunks),
@@ -131,6 +131,14 @@ describe("a finding", () => {
 });
 
 describe("a dismissal", () => {
+  test("is read from a marker as it is stored on pull requests", async () => {
+    const { server, run } = await setUp({ "a.js": lines("one", "two") });
+    const stored =
+      "<!-- hank-action:finding review-1a2b3c4d warning open 1.2cc742c093c77ecf.0.7423.7423.49e9.7423.7423.7423 -->";
+    server.addThread(JOB_BOT, `${stored}\r\nLook.`, { path: "a.js", line: 2 }).resolvedBy = "maintainer";
+    expect(await run([at(2)])).toMatchObject({ findings: [], dismissed: 1 });
+  });
+
   test("takes a writer, holds when the lines move, and never covers a graver finding", async () => {
     const { server, run, push, states, dismissed } = await setUp({ "a.js": lines("one", "two") });
     await run([at(1), at(2, { message: "Other." })]);

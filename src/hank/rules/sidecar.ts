@@ -79,6 +79,11 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     yield { rule: "sidecar-path-unsafe", at, message: `${quote(path)} is not a path inside the workspace`, hint };
   }
   if (step.kind === "loop") return;
+  for (const option of [options.get("threads"), options.get("unreviewed")]) {
+    if (!option.value || !options.get("findings").isAbsent) continue;
+    const message = `${quote(option.key)} does not apply to ${step.label}, which has no "findings"`;
+    yield { rule: "sidecar-wrong-step", at: option.name, message, hint: 'set it on the codon that has "findings"' };
+  }
   for (const at of options.get("tools").strings()) {
     if (TOOLS.includes(at.value) || PI_SPELLINGS.includes(at.value) || parseMcpTool(at.value)) continue;
     const hint = didYouMean(at.value, TOOLS) ?? `the tools are ${TOOLS.join(", ")}`;

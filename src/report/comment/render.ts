@@ -88,7 +88,8 @@ function concernsIn({ notes, state, files, review }: View): Concern[] {
 
 /** A reviewing codon's own handoff says again what the list of findings says, unless a person is asked to approve it. */
 function isRepeated({ state, review }: View, lead: Lead | undefined): boolean {
-  return Boolean(lead && review?.findings.length && definitionOf(state, lead.codon)?.findings && !waitOf(state));
+  const hasFindings = review && review.findings.length + review.dismissed > 0;
+  return Boolean(lead && hasFindings && definitionOf(state, lead.codon)?.findings && !waitOf(state));
 }
 
 /** Half-way through a run, the latest handoff is not a result, and showing it first would suggest that it is. */
