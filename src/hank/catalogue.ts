@@ -117,6 +117,11 @@ function familyOf(id: string): string[] {
   return /^[a-z]+(-[a-z]+)*/.exec(name)?.[0].split("-") ?? [];
 }
 
+/** What a call's usage says of its cost. */
+export function chargeFor(tokens: Tokens, price: Price | undefined): { costUsd: number | null; estimated?: boolean } {
+  return { costUsd: costOf(tokens, price), ...(price?.estimated && { estimated: true }) };
+}
+
 /** The dollars that one call cost. `null` is unknown, which is not the same as free. */
 export function costOf(tokens: Tokens, price: Price | undefined): number | null {
   if (!price) return null;

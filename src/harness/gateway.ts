@@ -74,6 +74,6 @@ export type Lease = { release(): void } & (
       /** The proxy cannot cover this provider, so the holder gets the real variables and reports usage itself. */
       proxied: false;
       credentials: Record<string, string>;
-      price(usage: Omit<Usage, "costUsd">): number | null;
+      price(usage: Omit<Usage, "costUsd">): Pick<Usage, "costUsd" | "estimated">;
     }
 );

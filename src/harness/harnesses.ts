@@ -48,6 +48,10 @@ export function openHarnesses({ hank, host, rehearse, secrets, notify }: Harness
       for (const { model, env: codonEnv } of codons) {
         for (const warning of await gateway.logIn(model, { kind: "agent", codonEnv })) warnings.add(warning);
       }
+      for (const model of codons.flatMap(({ sentinels }) => sentinels.flatMap((sentinel) => sentinel.model ?? []))) {
+        // A sentinel that cannot log in says so itself, and need not stop the run.
+        for (const warning of await gateway.logIn(model, { kind: "sentinel" }).catch(() => [])) warnings.add(warning);
+      }
       const needed = new Set(codons.map(({ model }) => programs[model.harness]));
       await Promise.all([...needed].map((program) => program.locate(signal)));
       return { warnings: [...warnings] };

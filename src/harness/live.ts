@@ -179,7 +179,7 @@ function withoutProxy(
   return (report) => {
     if (report.type === "call") {
       const usage = { ...report.tokens, modelId: report.modelId ?? splitEffort(provider, id, models).id };
-      watch.count({ ...usage, costUsd: price(usage) }, report.isMain);
+      watch.count({ ...usage, ...price(usage) }, report.isMain);
       replyEnded ||= report.isMain;
     } else {
       watch.hear(report);

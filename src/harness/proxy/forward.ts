@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import type { Dispatcher } from "undici";
-import { costOf, type Price } from "../../hank/catalogue.js";
+import { chargeFor, type Price } from "../../hank/catalogue.js";
 import type { Consultation, LeaseRequest, ModelCall, WholeReply } from "../gateway.js";
 import { parseObject } from "../output.js";
 import { type Endpoint, endpointAt } from "./endpoints.js";
@@ -133,8 +133,7 @@ async function stream(
     if (reported) return;
     reported = true;
     const [tokens, fault] = [meter.tokens(), meter.fault()];
-    const price = priceOf(modelId);
-    const cost = { costUsd: costOf(tokens, price), ...(price?.estimated && { estimated: true }) };
+    const cost = chargeFor(tokens, priceOf(modelId));
     // A model that we cut off before its first word has still read the call.
     const usage = meter.isAnswer() || released.aborted ? { ...tokens, modelId, ...cost } : undefined;
     answer?.keep({ reply: { contentType, body: Buffer.concat(chunks) }, usage, error: fault });

@@ -7,7 +7,7 @@ import { secretValues } from "../../gate/secret-values.js";
 import { createSecrets, type Secrets } from "../../gate/secrets.js";
 import { accessTo, type ProviderAccess } from "../../hank/access.js";
 import { accessWarnings } from "../../hank/access-warnings.js";
-import { cautiousPrice, costOf, lookUpModel, type Price } from "../../hank/catalogue.js";
+import { cautiousPrice, chargeFor, lookUpModel, type Price } from "../../hank/catalogue.js";
 import { type Holder, keyVariables } from "../../hank/credentials.js";
 import type { Hank, Model } from "../../hank/hank.js";
 import type { Environment } from "../../host.js";
@@ -74,7 +74,7 @@ export function createGateway(
     const access = answers?.replayOnly ? undefined : accessFor(model, holder);
     const priceOf = (id: string): Price | undefined => priceFor(id, request, access, hank);
     if (access && !access.base) {
-      const price: Extract<Lease, { proxied: false }>["price"] = (usage) => costOf(usage, priceOf(usage.modelId));
+      const price: Extract<Lease, { proxied: false }>["price"] = (usage) => chargeFor(usage, priceOf(usage.modelId));
       return { proxied: false, credentials: access.values, price, release: () => undefined };
     }
 
