@@ -28,9 +28,8 @@ const MARK_LENGTH = 8;
 /** `seed` is all else that an answer belongs to, such as the step and the model. */
 export function hashConversation(seed: unknown, parts: Part[], volatile: Volatile, layout: Layout): Conversation {
   const ordered = inOrderOfCalls(parts);
-  const texts = volatile.names ? ordered.flatMap(({ part }) => stringsIn(part.value)) : [];
-  const names = texts.flatMap((text) => volatile.names?.flatMap((pattern) => groupsIn(text, pattern)) ?? []);
-  const placeholders = placeholdersFor(layout, names);
+  const said = ordered.flatMap(({ part }) => (part.role === "tools" || part.role === "assistant" ? [] : [part.value]));
+  const placeholders = placeholdersFor(layout, namesIn(said, volatile.names));
 
   let hash = Buffer.from(JSON.stringify([seed, volatile.outputLimit]));
   const links = ordered.flatMap(({ part, call }): Link[] => {
@@ -44,8 +43,9 @@ export function hashConversation(seed: unknown, parts: Part[], volatile: Volatil
   return { links, hash, placeholders };
 }
 
-function groupsIn(text: string, pattern: RegExp): string[] {
-  return [...text.matchAll(pattern)].flatMap(([, ...groups]) => groups.filter(Boolean));
+function namesIn(values: JsonObject[], patterns: RegExp[] = []): string[] {
+  const text = patterns.length > 0 ? stringsIn(values).join("\n") : "";
+  return patterns.flatMap((pattern) => [...text.matchAll(pattern)].flatMap(([, ...groups]) => groups.filter(Boolean)));
 }
 
 /** Tools that run side by side report as they finish. */
@@ -72,10 +72,10 @@ function steady(
   if (role === "settings") {
     return JSON.stringify(value, (key, item) => (outputLimit && OUTPUT_LIMIT.test(key) ? undefined : item));
   }
-  const change = call && steadyResult ? (text: string): string => steadyResult(hide(text), call) : hide;
-  const hidden = mapStrings(value, change) as JsonObject;
+  if (call && steadyResult) return JSON.stringify(mapStrings(value, (text) => steadyResult(hide(text), call)));
   const isWritten = role === "system" || role === "note" || role === "user";
-  if (!isWritten || !steadyText || typeof hidden.text !== "string") return JSON.stringify(hidden);
-  const text = steadyText(hidden.text, role);
-  return text ? JSON.stringify({ ...hidden, text }) : undefined;
+  // No path that gets a placeholder has a character that JSON escapes.
+  if (!isWritten || !steadyText || typeof value.text !== "string") return hide(JSON.stringify(value));
+  const text = steadyText(value.text, role);
+  return text ? hide(JSON.stringify({ ...value, text })) : undefined;
 }

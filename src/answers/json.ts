@@ -31,7 +31,8 @@ export function mapStrings(
   return visit(value, "");
 }
 
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return Object.values(objectIn(value)).flatMap(stringsIn);
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === "string") found.push(value);
+  else for (const child of Object.values(objectIn(value))) stringsIn(child, found);
+  return found;
 }

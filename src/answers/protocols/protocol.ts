@@ -51,7 +51,7 @@ export function toolsIn(tools: unknown): Part {
 /** A program turns a text into a block when it marks it for the cache, and the mark moves with every call. */
 export function blocksOf(content: unknown): JsonObject[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
-  return objectsIn(content).map((block) => without(block, "cache_control"));
+  return objectsIn(content).map(({ cache_control: _, ...block }) => block);
 }
 
 export function roleOf({ role }: JsonObject): "system" | "user" | "assistant" {
