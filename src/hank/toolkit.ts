@@ -12,6 +12,8 @@ import type { StepOptions } from "./schema/sidecar.js";
 export type DraftSkill = Target & ({ frontMatter: string } | { fault: string });
 
 export const SKILL_FILE = "SKILL.md";
+/** Finds the skills' folders in a system prompt. They lie elsewhere on another machine. */
+export const SKILL_FOLDER = /^file: (\/.+)\/SKILL\.md$/gm;
 
 export function readSkills(files: HankFiles, refs: Text[]): DraftSkill[] {
   return refs.flatMap((ref): DraftSkill | [] => {

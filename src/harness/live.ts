@@ -6,7 +6,7 @@ import { walk } from "../files/select.js";
 import type { Secrets } from "../gate/secrets.js";
 import { splitEffort } from "../hank/catalogue.js";
 import type { ModelDefinition } from "../hank/hank.js";
-import { withSkills } from "../hank/toolkit.js";
+import { SKILL_FOLDER, withSkills } from "../hank/toolkit.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
 import type { Gateway, Lease, ModelCall } from "./gateway.js";
@@ -68,7 +68,10 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
       answers: turn.answers?.sourceFor({
         provider: codon.model.provider,
         layout: turn.layout,
-        volatile: (call) => program.volatile(call, turn),
+        volatile(call) {
+          const { names = [], ...others } = program.volatile(call, turn);
+          return { ...others, names: codon.toolkit ? [...names, SKILL_FOLDER] : names };
+        },
       }),
       refusal: (call) =>
         watch.refusal(isMain(call), webRefusal(call) ?? (isMain(call) ? serverRefusal(call) : undefined)),
