@@ -29,7 +29,9 @@ function notice(name) {
 
 const unseen = new Set([
   ...namedIn("dist/sentinel-worker/licenses.txt"),
-  ...readdirSync("dist/libraries").flatMap((name) => namedIn(`dist/libraries/${name}/licenses.txt`)),
+  ...readdirSync("dist/libraries", { recursive: true })
+    .filter((path) => path.endsWith("licenses.txt"))
+    .flatMap((path) => namedIn(`dist/libraries/${path}`)),
   ...inReportPage(),
   // The generators turn these into source: the price table, and the schema validators.
   "@pydantic/genai-prices",

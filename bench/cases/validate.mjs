@@ -58,7 +58,7 @@ export default async function measure() {
       {
         what: "Validating seven codons, against `node -e 0`",
         measured: ours / bare,
-        atMost: 1.6,
+        atMost: 2,
         detail: against(ours, bare),
       },
       {

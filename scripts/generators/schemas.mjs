@@ -25,7 +25,7 @@ mkdirSync("schemas", { recursive: true });
 publish("hank", { ...documents.hank, definitions });
 publish("hank.ci", documents.sidecar);
 
-const ajv = new Ajv({
+const OPTIONS = {
   code: { source: true },
   keywords: ["open", "expected", "isTag"],
   allErrors: true,
@@ -36,10 +36,9 @@ const ajv = new Ajv({
   // Only "at least one character" is asked, which needs no count of code points.
   unicode: false,
   logger: false,
-});
+};
 const bare = (key, value) =>
   key === "default" || (key === "description" && typeof value === "string") ? undefined : value;
-ajv.addSchema(rewrite({ definitions: { ...definitions, ...documents } }, bare), "format");
 
 /**
  * Most of ajv's output spells out error objects, and parsing them would take longer than all the rest of a validation.
@@ -74,11 +73,24 @@ function fail(errors, instancePath, keyword, schema, params) {
 }`;
 }
 
+// Each validator is a file of its own, which is read only if a hank has such a document. So the hank's leaves out an
+// inline sentinel, and the loader checks that with the sentinel's.
+const all = { ...definitions, ...documents };
 const names = ["hank", "sentinel", "settings", "sidecar"];
-const exported = Object.fromEntries(names.map((name) => [name, `format#/definitions/${name}`]));
-const { code } = transformSync(compact(standaloneCode(ajv, exported)), { minify: true, format: "cjs" });
-writeFileSync("src/generated/validators.cjs", code);
+mkdirSync("src/generated/libraries", { recursive: true });
+for (const name of names) {
+  const format = rewrite({ definitions: { ...all, sentinel: true, [name]: all[name] } }, bare);
+  const source = standaloneCode(new Ajv(OPTIONS).addSchema(format, "format"), {
+    validate: `format#/definitions/${name}`,
+  });
+  const { code } = transformSync(compact(source), { minify: true, format: "cjs" });
+  writeFileSync(`src/generated/libraries/${name}-shape.cjs`, code);
+}
+writeFileSync(
+  "src/generated/validators.cjs",
+  names.map((name) => `exports.${name} = () => require("./libraries/${name}-shape.cjs").validate;\n`).join(""),
+);
 writeFileSync(
   "src/generated/validators.d.cts",
-  `import type { ValidateFunction } from "ajv";\n${names.map((name) => `export const ${name}: ValidateFunction;\n`).join("")}`,
+  `import type { ValidateFunction } from "ajv";\n${names.map((name) => `export function ${name}(): ValidateFunction;\n`).join("")}`,
 );

@@ -40,7 +40,7 @@ export function readDraft(file: string, options: LoadOptions): Draft | Finding {
     return { rule: "hank-unreadable", at: start, message, hint: "repeat work with a loop, or split the hank" };
   }
 
-  const findings = json.duplicates.concat(checkShape(document, validators.hank));
+  const findings = json.duplicates.concat(checkShape(document.root(), validators.hank()));
   const root = document.root<HankFile>();
   const version = options.compat ?? versionOf(root.get("$schema").value);
   const files = new HankFiles(dirname(file), options.cwd, version);
@@ -98,7 +98,9 @@ function readSidecar(path: string, findings: Finding[]): Field<SidecarFile> | un
     findings.push({ ...json.fault, rule: "sidecar-invalid" });
     return undefined;
   }
-  for (const finding of json.duplicates.concat(checkShape(json.document, validators.sidecar, "sidecar-invalid"))) {
+  for (const finding of json.duplicates.concat(
+    checkShape(json.document.root(), validators.sidecar(), "sidecar-invalid"),
+  )) {
     findings.push(finding);
   }
   return json.document.root();
@@ -184,7 +186,11 @@ class StepReader {
   #sentinel(entry: DraftSentinel["entry"]): DraftSentinel[] {
     const written = entry.get("sentinelConfig");
     if (written.value === undefined) return [];
-    if (typeof written.value !== "string") return [{ entry, config: this.#config(written as Field<SentinelFile>) }];
+    if (typeof written.value !== "string") {
+      for (const finding of checkShape(written, validators.sentinel())) this.draft.findings.push(finding);
+      const config = entry.get("sentinelConfig") as Field<SentinelFile>;
+      return config.value ? [{ entry, config: this.#config(config) }] : [];
+    }
     const file = this.draft.files.locate(written as Text);
     if (!file) return [];
     if (!this.#sentinelFiles.has(file.path)) {
@@ -200,7 +206,7 @@ class StepReader {
     const rule = "sentinel-config-unloadable";
     const json = readJson(file.path);
     if (!("fault" in json)) {
-      for (const finding of json.duplicates.concat(checkShape(json.document, validators.sentinel, rule))) {
+      for (const finding of json.duplicates.concat(checkShape(json.document.root(), validators.sentinel(), rule))) {
         findings.push(finding);
       }
       return json.document;

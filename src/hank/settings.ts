@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { settings as validateSettings } from "../generated/validators.cjs";
+import * as validators from "../generated/validators.cjs";
 import type { Environment } from "../host.js";
 import type { Finding } from "./diagnostic.js";
 import { type Field, JsonDocument, type Pruned, readJson } from "./document.js";
@@ -33,7 +33,9 @@ export function readSettingsFile(dir: string, findings: Finding[]): Field<Settin
     findings.push({ ...file.fault, rule: "settings-invalid" });
     return undefined;
   }
-  for (const finding of file.duplicates.concat(checkShape(file.document, validateSettings, "settings-invalid"))) {
+  for (const finding of file.duplicates.concat(
+    checkShape(file.document.root(), validators.settings(), "settings-invalid"),
+  )) {
     findings.push(finding);
   }
   return file.document.root();
@@ -60,7 +62,7 @@ export function readSettingsVariables(env: Environment, at: Place, findings: Fin
     const [key = "", inner] = path.split(".");
     const value = CONVERT[kind]?.(env[name] ?? "");
     const document = new JsonDocument(new Source("", ""), { [key]: inner ? { [inner]: value } : value });
-    const [fault] = checkShape(document, validateSettings, "settings-invalid");
+    const [fault] = checkShape(document.root(), validators.settings(), "settings-invalid");
     if (fault) findings.push({ ...fault, at, message: `in the variable ${name}, ${fault.message}` });
     else settings[key] = inner ? { ...(settings[key] as object), [inner]: value } : value;
   }

@@ -28,13 +28,16 @@ interface Schema {
 }
 
 /**
- * Checks a document against its schema, and takes out every value that it reports, so that the rules can go on with
+ * Checks a value against its schema, and takes out every value that it reports, so that the rules can go on with
  * the rest. With `rule`, all errors are reported under that id.
  */
-export function checkShape(document: JsonDocument, validate: ValidateFunction, rule?: RuleId): Finding[] {
-  if (validate(document.value)) return [];
-  const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if");
-  if (errors.length > LIMITS.schemaFaults) return [giveUp(document, errors, rule)];
+export function checkShape(subject: Field<unknown>, validate: ValidateFunction, rule?: RuleId): Finding[] {
+  if (validate(subject.value)) return [];
+  const { document, pointer } = subject;
+  const errors = (validate.errors ?? [])
+    .filter(({ keyword }) => keyword !== "if")
+    .map((error) => ({ ...error, instancePath: pointer + error.instancePath }));
+  if (errors.length > LIMITS.schemaFaults) return [giveUp(subject, errors, rule)];
   const findings: Finding[] = [];
   const excused = new Set<string>();
   let invalid = 0;
@@ -61,9 +64,9 @@ export function checkShape(document: JsonDocument, validate: ValidateFunction, r
   return findings;
 }
 
-function giveUp(document: JsonDocument, [first]: ErrorObject[], rule: RuleId = "hank-unreadable"): Finding {
-  const at = fieldAt(document, first?.instancePath ?? "");
-  takeOut(document.root());
+function giveUp(subject: Field<unknown>, [first]: ErrorObject[], rule: RuleId = "hank-unreadable"): Finding {
+  const at = fieldAt(subject.document, first?.instancePath ?? "");
+  takeOut(subject);
   const message = `the file has more than ${grouped(LIMITS.schemaFaults)} unknown, missing or invalid fields`;
   return { rule, at, message, hint: "the first is here; check that this is the right file" };
 }
