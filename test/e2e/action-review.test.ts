@@ -37,10 +37,18 @@ test("findings head the comment and the status, and only fail-on and threads do 
   expect(shown()).toEqual(["## ⚠️ Demo (rehearsal): 1 warning", "success"]);
 });
 
-test("a review that GitHub refuses costs neither the comment nor the annotation", async () => {
+test("a review that GitHub delays and refuses costs neither the comment nor the annotation, nor shows a tick", async () => {
   const project = await startProject({ base: REVIEWER });
-  project.github.faults.push({ on: /reviews$/, status: 403 });
-  const step = await rehearseStep(project, { with: { threads: "true" } });
+  const { faults, comments } = project.github;
+  // Longer than the pause between two edits of the comment.
+  faults.push({ on: /reviews$/, status: 429, headers: { "retry-after": "3" }, times: 1 });
+  faults.push({ on: /reviews$/, status: 403 });
+  const icons = new Set();
+  const watching = setInterval(() => icons.add(/^## (\S+)/m.exec(comments[0]?.body)?.[1]), 10);
+
+  const step = await rehearseStep(project, { with: { threads: "true" } }).finally(() => clearInterval(watching));
+
+  expect([icons.has("⏳"), icons.has("✅")]).toEqual([true, false]);
   expect([step.code, step.annotations("error").length]).toEqual([0, 1]);
   expect(project.github.posted()[0].body).toMatch(/Wrong\..*could not post the review.*pull-requests: write/s);
 });

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { codonsOf } from "../../src/hank/hank.js";
 import { loadHank } from "../../src/hank/load.js";
 import { hank } from "../support/cli.js";
 import { readTree, repoRoot, scratch } from "../support/files.js";
@@ -19,6 +20,16 @@ test("a built-in hank keeps its work when it is installed elsewhere, and not whe
   expect(statuses(await run("Count.\nBe brief."))).toEqual(["completed"]);
   expect(statuses(await run("\uFEFFCount.\r\nBe brief.\r\n", join(elsewhere, "dist/cli.js")))).toEqual(["reused"]);
   expect(statuses(await run("Count twice."))).toEqual(["completed"]);
+});
+
+test("instructions end the system prompt of every codon, in a loop too, as they were typed", () => {
+  const instructions = "Keep <!-- this --> and $& too.";
+  const options = { cwd: scratch(), env: {}, bundleDir: join(repoRoot, "dist"), instructions };
+  const prompts = codonsOf(loadHank("builtin:pr-review", options).hank).map(({ systemPrompt }) => systemPrompt);
+  expect(prompts.map((text) => text.split("\n\n").slice(-2))).toEqual(
+    Array(3).fill(["# Instructions for this run", instructions]),
+  );
+  for (const text of prompts) expect(text).toMatch(/^You are one step/);
 });
 
 test("the answer of builtin:task is the comment, and no part of the change", async () => {
