@@ -10,6 +10,9 @@ const MINIFY = { minifyWhitespace: true, minifySyntax: true, lineLimit: 500, leg
 /** How webpack's loader gets from a chunk's number to its file. */
 const FILE_OF_CHUNK = '"" + chunkId + ".index.js"';
 
+/** Node parses a module twice if webpack wraps it in an arrow, and once if in a `function`. */
+const parsedOnce = (source) => String(source).replace(/^\/\*\*\*\/ \((\([\w, ]*\)) => \{$/gm, "(function $1 {");
+
 /** `./build/cli/run.js + 2 modules` is `cli-run`, and a file of a package is that package. */
 function label(module) {
   const name = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(module)?.[1] ?? module.replace(/^.*build\/|\.c?js\b.*/g, "");
@@ -45,7 +48,7 @@ async function bundle(entry, out, externals) {
 
   const write = (path, source) => {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, path.endsWith(".js") ? transformSync(source, MINIFY).code : source);
+    writeFileSync(path, path.endsWith(".js") ? transformSync(parsedOnce(source), MINIFY).code : source);
   };
   write(out, code.replace(FILE_OF_CHUNK, `(${JSON.stringify(names)})[chunkId]`));
   for (const [name, { source }] of Object.entries(assets)) {
