@@ -1,8 +1,24 @@
 import { defineConfig } from "vitest/config";
 
+const under = (...dirs: string[]): string[] => dirs.map((dir) => `test/${dir}/**/*.test.ts`);
+
+/** They need the bundle, or a program that `npm test` installs. */
+const system = [...under("e2e", "crash", "hanks", "ship"), "test/**/*.system.test.ts"];
+/** They start real git and shell processes, from the sources. */
+const integration = under("checkpoint", "cli", "migration", "run", "sandbox", "snapshot", "workspace");
+
+const project = (name: string, include: string[], exclude: string[] = []) => ({
+  extends: true as const,
+  test: { name, include, exclude, env: { HANK_TEST_PROJECT: name } },
+});
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    projects: [
+      project("unit", under("*"), [...integration, ...system]),
+      project("integration", integration, system),
+      project("system", system),
+    ],
     // Tests start real programs, and a shared runner can be several times slower than a laptop.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -124,18 +124,20 @@ export interface EventData {
     /** The fullest that the context window got, from 0 to 1. */
     peakContextShare?: number;
   };
-  /** An iteration of a parallel loop that an earlier run finished, possibly under another index. */
+  /** A codon that an earlier run finished and that is not among `run.started`'s, possibly under another iteration's id. */
   "codon.reused": Pick<EventData["codon.completed"], "codonId" | "cost" | "duration" | "finalMessage" | "handoffs"> & {
     codonName: string;
     model: string;
     previousCodonId: string;
+    /** The run that did the work. */
+    run: number;
     finishedAt: string;
-    loop: LoopContext;
+    loop?: LoopContext;
     status: "completed" | "truncated" | "failed" | "skipped";
-    checkpoint: string;
+    checkpoint?: string;
   };
-  /** A parallel loop's codon has been added to the live line, where it has these commits. */
-  "codon.merged": { codonId: string; checkpoint: string; rigCheckpoint?: string };
+  /** A codon that was reused, or ran in a parallel loop, has been added to the live line, where it has these commits. */
+  "codon.merged": { codonId: string; checkpoint: string; rigCheckpoint?: string; handoffs?: Handoff[] };
   "task.started": { codonId: string; taskId: string; title: string; attempt: number; total: number };
   "task.ended": { codonId: string; taskId: string; title: string; status: "done" | "skipped" | "failed" };
   /** Follows the checkpoint that it names, always. */

@@ -4,6 +4,8 @@ export const DATA_DIR_NAME = "read_only_data_source";
 /** In `agentRoot`, on a pull request. */
 export const DIFF_FILE = "pull-request/diff.patch";
 export const META_FILE = "pull-request/meta.json";
+/** An agent that writes this file pauses the run until a person answers. */
+export const QUESTION_FILE = "QUESTION.md";
 
 /** The places in an execution directory. All are absolute. */
 export interface Layout {

@@ -1,16 +1,17 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { restoreCommand } from "../checkpoint/branches.js";
+import type { PushFault } from "../checkpoint/checkpoint.js";
 import { BRANCH } from "../checkpoint/format.js";
-import type { PushFault } from "../checkpoint/store.js";
 import { compilePatterns } from "../files/patterns.js";
-import { selectFiles, walk } from "../files/select.js";
+import { walk } from "../files/select.js";
 import { someOf } from "../format.js";
 import { redactJson } from "../gate/secrets.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import { writeReport } from "../report/html/write.js";
 import { toResult } from "../report/result.js";
 import type { Execution } from "../run/execution.js";
+import { selectFiles } from "../snapshot/scan.js";
 import { messageOf } from "../user-error.js";
 import { type ArtifactSource, artifactName, stageFiles } from "./artifact.js";
 import type { Step } from "./step.js";
@@ -55,7 +56,7 @@ async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: Sa
   if (!pushFault || !ref) return;
   watch.unlinkCheckpoints();
   if (!uploads) return;
-  await execution.store.writeBundle(join(dir, "checkpoints.bundle"));
+  await execution.upstream.writeBundle(join(dir, "checkpoints.bundle"));
   if (watch.isSuperseded()) return;
   watch.note({
     message: "the checkpoints that could not be pushed are in the artifact, as checkpoints.bundle",
@@ -108,7 +109,7 @@ async function sourcesOf({ hank, execution: { layout, store } }: FinishedRun): P
   const tip = store.line.at(-1)?.sha;
   const saved = tip ? (await store.listFiles(tip, BRANCH.workspace)).map(({ path }) => path) : [];
   const patterns = compilePatterns(codonsOf(hank).map((codon) => codon.checkpointedFiles));
-  const paths = [...new Set([...saved, ...selectFiles(layout.agentRoot, patterns)])];
+  const paths = [...new Set([...saved, ...(await selectFiles(layout.agentRoot, patterns))])];
   return [
     whole(layout.archiveDir, "rigArchive"),
     whole(layout.outputDir, "output"),

@@ -33,7 +33,7 @@ export interface Watch {
 
 export async function watchExecution(
   { event, inputs, runner, secrets }: Step,
-  { store }: Execution,
+  { store, upstream }: Execution,
   { pushes, command, signal }: { pushes: boolean; command?: string; signal: AbortSignal },
 ): Promise<Watch> {
   const state = foldEvents(await readHistory(store));
@@ -65,7 +65,7 @@ export async function watchExecution(
     state,
     end,
     hasStarted: () => state.run !== runsBefore,
-    isSuperseded: () => store.superseded.aborted,
+    isSuperseded: () => upstream.superseded.aborted,
     review: () => settled?.review,
     settle(review) {
       settled = { review };

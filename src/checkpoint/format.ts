@@ -7,11 +7,12 @@ export const BRANCH = {
   output: "output",
   manifest: "archive-manifest.json",
   patch: "changes.patch",
+  changes: "changes",
   events: "events.jsonl",
   olderEvents: "events",
   state: "state.json",
   inputs: "inputs.json",
-  iterations: "iterations.json",
+  step: "step.json",
   withheld: "withheld.json",
 } as const;
 
@@ -32,3 +33,5 @@ export class DamagedHistory extends UserError {
 
 /** Each shard of a matrix pushes a branch of its own, beside the execution's. */
 export const shardRef = (ref: string, shard: number): string => `${ref}.shard-${shard}`;
+
+export const FORMAT_VERSION = 2;

@@ -7,25 +7,25 @@ import {
   allFiles,
   asFile,
   EMPTY_TREE,
-  type Entry,
-  type File,
   isSafeName,
   parseTree,
   type StoredEntry,
   subtree,
   TREE_MODE,
   type Tree,
+  type TreeEntry,
+  type TreeFile,
 } from "../git/tree.js";
-import { BRANCH, DamagedHistory, MAX_DEPTH, MAX_FILE_BYTES } from "./format.js";
+import type { Checkpoint, InputHashes, Withheld } from "./checkpoint.js";
+import { BRANCH, DamagedHistory, FORMAT_VERSION, MAX_DEPTH, MAX_FILE_BYTES } from "./format.js";
 import { parseMessage } from "./message.js";
 import type { Repository } from "./repository.js";
-import { type ExecutionState, executionState, type Iterations, iterations, relativePath } from "./state.js";
-import type { Checkpoint, InputHashes, Withheld } from "./store.js";
+import { type ExecutionState, executionState, relativePath } from "./state.js";
 
 /** A few small trees that name each other can stand for billions of files. */
 const MAX_ENTRIES = 2_000_000;
 const CACHED_ENTRIES = 100_000;
-const DIRECTORIES: string[] = [BRANCH.workspace, BRANCH.archive, BRANCH.output, BRANCH.olderEvents];
+const DIRECTORIES: string[] = [BRANCH.workspace, BRANCH.archive, BRANCH.output, BRANCH.changes, BRANCH.olderEvents];
 
 const manifest = z.looseObject({
   entries: z.array(
@@ -40,9 +40,9 @@ const manifest = z.looseObject({
 const event = z.looseObject({ id: z.string(), timestamp: z.string(), type: z.string(), data: z.looseObject({}) });
 const inputs = z.record(z.string(), z.string());
 const withheld = z.array(z.object({ path: relativePath, reason: z.enum(["secret", "size"]) }));
-const newerState = z.object({ version: z.number().gt(1) });
+const newerState = z.object({ version: z.number().gt(FORMAT_VERSION) });
 
-export type Manifest = z.infer<typeof manifest>;
+type Manifest = z.infer<typeof manifest>;
 
 /** Reads commits as untrusted input: what it returns has been checked, and the rest is a `DamagedHistory`. */
 export class History {
@@ -59,27 +59,21 @@ export class History {
     return line;
   }
 
+  /** First parents, oldest first. */
   async log(revisions: string[]): Promise<Checkpoint[]> {
-    const args = [
-      "log",
-      "--first-parent",
-      "--reverse",
-      "-z",
-      "--format=%H %ct %B",
-      "--end-of-options",
-      ...revisions,
-      "--",
-    ];
-    const records = await gitRecords(args, this.repository.git).catch((error: unknown) => {
-      throw GitError.isAnswer(error) ? new DamagedHistory(`git cannot read them (${error.stderr.trim()})`) : error;
-    });
-    return records.map((record): Checkpoint => {
-      const [sha = "", seconds] = record.split(" ", 2);
-      const time = new Date(Number(seconds) * 1000).toJSON();
-      if (!time) throw new DamagedHistory(`commit ${shortSha(sha)} has no valid date`);
-      const facts = parseMessage(sha, record);
-      for (const path of facts.leftOut) checked(relativePath, path.replace(/\/$/, ""), `a trailer of ${shortSha(sha)}`);
-      return { sha, time, ...facts };
+    return (await this.readLog("--first-parent", revisions)).map(parseCommit);
+  }
+
+  /** Every commit between two, by any parent, with parents before their children. */
+  async graph(first: string, tip: string): Promise<(Checkpoint & { parents: string[] })[]> {
+    return (await this.readLog("--ancestry-path", [tip, `^${first}`])).flatMap((record) => {
+      try {
+        return { ...parseCommit(record), parents: record.split(",", 3)[2]?.split(" ") ?? [] };
+      } catch (error) {
+        // Only the live line must be sound. A commit beside it that is not ours has no result to offer.
+        if (error instanceof DamagedHistory) return [];
+        throw error;
+      }
     });
   }
 
@@ -92,7 +86,6 @@ export class History {
     for (const sha of new Set([tip, line[0]?.sha ?? tip])) {
       await this.root(sha);
       await Promise.all([this.state(sha), this.inputs(sha), this.withheld(sha), this.manifest(sha), this.events(sha)]);
-      await this.iterations(sha);
     }
     return line;
   }
@@ -110,7 +103,7 @@ export class History {
   }
 
   /** One file or directory of a commit, without reading the rest. */
-  async find(sha: string, path: string): Promise<Entry | undefined> {
+  async find(sha: string, path: string): Promise<TreeEntry | undefined> {
     const found = await this.locate(sha, path);
     if (!found) return undefined;
     return found.mode === TREE_MODE ? this.load(found.id, `${path}/`) : checkedFile(found, path);
@@ -122,7 +115,7 @@ export class History {
     return (found?.mode === TREE_MODE ? found : EMPTY_TREE).id;
   }
 
-  async content(file: File, path: string): Promise<Buffer> {
+  async content(file: TreeFile, path: string): Promise<Buffer> {
     const object = await this.repository.objects.read(file.id, MAX_FILE_BYTES);
     if (object?.type !== "blob") throw new DamagedHistory(`the content of ${JSON.stringify(path)} is missing`);
     if (object.size > MAX_FILE_BYTES) throw new DamagedHistory(`${JSON.stringify(path)} is over 50 MiB`);
@@ -134,7 +127,7 @@ export class History {
     const newer = newerState.safeParse(value).data;
     if (newer) {
       throw new DamagedHistory(
-        `state.json has version ${newer.version}, and this release reads 1`,
+        `state.json has version ${newer.version}, and this release reads up to ${FORMAT_VERSION}`,
         "upgrade hank, or ",
       );
     }
@@ -143,22 +136,15 @@ export class History {
   }
 
   async inputs(sha: string): Promise<InputHashes> {
-    return checked(inputs, (await this.json(sha, BRANCH.inputs)) ?? {}, BRANCH.inputs);
-  }
-
-  async iterations(sha: string): Promise<Iterations> {
-    return checked(iterations, (await this.json(sha, BRANCH.iterations)) ?? {}, BRANCH.iterations);
+    return (await this.read(sha, BRANCH.inputs, inputs)) ?? {};
   }
 
   async withheld(sha: string): Promise<Withheld[]> {
-    return checked(withheld, (await this.json(sha, BRANCH.withheld)) ?? [], BRANCH.withheld);
+    return (await this.read(sha, BRANCH.withheld, withheld)) ?? [];
   }
 
-  async manifest(sha: string): Promise<Manifest> {
-    const value = (await this.json(sha, BRANCH.manifest)) ?? { version: "1.0.0", entries: [] };
-    checked(manifest, value, BRANCH.manifest);
-    // As it was written: the schema would put the keys in another order.
-    return value as Manifest;
+  async manifest(sha: string): Promise<Manifest["entries"]> {
+    return (await this.read(sha, BRANCH.manifest, manifest))?.entries ?? [];
   }
 
   async events(sha: string): Promise<HankEvent[]> {
@@ -177,6 +163,29 @@ export class History {
   async text(sha: string, path: string): Promise<string | undefined> {
     const file = asFile(await this.find(sha, path));
     return file && (await this.content(file, path)).toString();
+  }
+
+  /** A JSON file of a commit, if it has one. */
+  async read<T>(sha: string, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+    const value = await this.json(sha, path);
+    return value === undefined ? undefined : checked(schema, value, path);
+  }
+
+  private readLog(walk: string, revisions: string[]): Promise<string[]> {
+    const args = [
+      "log",
+      walk,
+      "--topo-order",
+      "--reverse",
+      "-z",
+      "--format=%H,%ct,%P,%B",
+      "--end-of-options",
+      ...revisions,
+      "--",
+    ];
+    return gitRecords(args, this.repository.git).catch((error: unknown) => {
+      throw GitError.isAnswer(error) ? new DamagedHistory(`git cannot read them (${error.stderr.trim()})`) : error;
+    });
   }
 
   private async json(sha: string, path: string): Promise<unknown> {
@@ -207,7 +216,7 @@ export class History {
     const listing = await this.list(id);
     budget.entries -= listing.length;
     if (budget.entries < 0 || depth > MAX_DEPTH) throw new DamagedHistory("a commit has too many or too deep paths");
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, TreeEntry>();
     for (const stored of listing) {
       const path = prefix + stored.name;
       if (!isSafeName(stored.name) || entries.has(stored.name)) {
@@ -238,7 +247,14 @@ export class History {
   }
 }
 
-function checkedFile({ mode, id }: StoredEntry, path: string): File {
+function parseCommit(record: string): Checkpoint {
+  const [sha = "", seconds] = record.split(",", 2);
+  const time = new Date(Number(seconds) * 1000).toJSON();
+  if (!time) throw new DamagedHistory(`commit ${shortSha(sha)} has no valid date`);
+  return { sha, time, ...parseMessage(sha, record) };
+}
+
+function checkedFile({ mode, id }: StoredEntry, path: string): TreeFile {
   if (mode === "100644" || mode === "100755") return { mode, id };
   const what = { "120000": "a link", "160000": "a submodule" }[mode] ?? "not a regular file";
   throw new DamagedHistory(`${JSON.stringify(path)} is ${what}`);

@@ -1,63 +1,62 @@
+import type { HankEvent } from "../events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
-import { GrowingBlob } from "../git/growing-blob.js";
-import { EMPTY_TREE, type Entry, subtree, type Tree } from "../git/tree.js";
+import { EMPTY_TREE, subtree, type Tree, type TreeEntry } from "../git/tree.js";
+import type { Checkpoint } from "./checkpoint.js";
+import { explainFullDisk } from "./disk-faults.js";
 import { BRANCH } from "./format.js";
 import type { History } from "./history.js";
-import { type Facts, formatMessage } from "./message.js";
+import { type CheckpointFacts, formatMessage } from "./message.js";
 import type { Edits, Repository } from "./repository.js";
-import { type ExecutionState, executionState, type Iterations } from "./state.js";
-import type { Checkpoint, Withheld } from "./store.js";
+import { type ExecutionState, executionState } from "./state.js";
 
 /** Every commit rewrites `events.jsonl`, so past this size it is set aside as a numbered part that never changes. */
-const EVENTS_PART_BYTES = 128 * 1024;
+const EVENTS_PART_BYTES = 64 * 1024;
 
-export interface Draft extends Facts {
+export interface CommitRequest extends CheckpointFacts {
   title: string;
-  /** The first parent. Default: the tip. */
+  /** The first parent. Default: the tip. Otherwise the line goes back, and the old tip is the second parent. */
   from?: string;
   /** Default: the first parent's, as for everything that `edits` leaves alone. */
   state?: ExecutionState;
-  withheld?: Withheld[];
   edits?: Edits;
   /** Another line's tip, to keep as a second parent. */
   merges?: string;
-  beforeMove?(checkpoint: Checkpoint): void;
 }
 
-/** What a commit holds, as far as the next one builds on it. */
-export interface Contents {
-  tree: Tree;
-  withheld: Withheld[];
+interface LedgerOptions {
+  line: Checkpoint[];
+  state?: ExecutionState;
+  /** The tips of histories that could not be read. They join the branch with its next commit. */
+  unusable?: string[];
+  readOnly?: boolean;
+  /** Its commits never move the branch. */
+  isFork?: boolean;
 }
 
-const NOTHING: Contents = { tree: EMPTY_TREE, withheld: [] };
-
-/** The live line and its one way to grow. Nothing here changes until the branch on disk has moved. */
+/** The live line and its one way to grow. Commits are queued, and nothing here changes until the branch has moved. */
 export class Ledger {
+  readonly line: Checkpoint[];
+  private tipState: ExecutionState | undefined;
   private readonly pendingEvents: string[] = [];
-  private tipContents: Contents | undefined;
-  private tipEvents: Buffer | undefined;
-  private eventsBlob: GrowingBlob;
-  private isFork = false;
+  private tipTree: Tree | undefined;
+  private tipEvents: string | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
 
-  /** `unusable` are the tips of histories that could not be read. They join the branch with its next commit. */
   constructor(
     private readonly repository: Repository,
     private readonly history: History,
     private readonly secrets: Secrets,
-    readonly line: Checkpoint[],
-    private readonly unusable: string[] = [],
+    private readonly options: LedgerOptions,
   ) {
-    this.eventsBlob = new GrowingBlob(repository.dir);
+    this.line = options.line;
+    this.tipState = options.state;
   }
 
-  /** A line that goes on from this one's tip, and never moves the branch. */
+  /** A line that goes on from this one's tip. Its commits last only if a commit here `merges` them. */
   fork(): Ledger {
-    const fork = new Ledger(this.repository, this.history, this.secrets, this.line.slice(-1));
-    fork.isFork = true;
-    fork.tipContents = this.tipContents;
+    const fork = new Ledger(this.repository, this.history, this.secrets, { line: this.line.slice(-1), isFork: true });
+    fork.tipTree = this.tipTree;
     fork.tipEvents = this.tipEvents;
-    fork.eventsBlob = this.eventsBlob.fork();
     return fork;
   }
 
@@ -65,106 +64,95 @@ export class Ledger {
     return this.line.at(-1)?.sha;
   }
 
-  queueEvent(json: string): void {
-    this.pendingEvents.push(`${json}\n`);
+  /** The tip's. Absent before the first commit. */
+  get state(): ExecutionState | undefined {
+    return this.tipState;
   }
 
-  async contents(sha = this.tip): Promise<Contents> {
-    if (sha === undefined) return NOTHING;
-    if (sha === this.tip && this.tipContents) return this.tipContents;
-    const contents = { tree: await this.history.root(sha), withheld: await this.history.withheld(sha) };
-    if (sha === this.tip) this.tipContents = contents;
-    return contents;
+  /** Queues an event for the next commit's `events.jsonl`. */
+  append(event: HankEvent): void {
+    this.pendingEvents.push(`${JSON.stringify(event)}\n`);
   }
 
-  /** Swaps in equal trees that know more about the files on disk. */
-  remember(trees: ReadonlyMap<string, Tree>): void {
-    if (!this.tipContents) return;
-    const { tree, withheld } = this.tipContents;
-    const entries = new Map(tree.entries);
-    for (const [name, better] of trees) if (entries.get(name)?.id === better.id) entries.set(name, better);
-    this.tipContents = { tree: { ...tree, entries }, withheld };
+  async treeAt(sha = this.tip): Promise<Tree> {
+    if (sha === undefined) return EMPTY_TREE;
+    return (sha === this.tip && this.tipTree) || this.history.root(sha);
   }
 
-  async commit(draft: Draft): Promise<Checkpoint> {
+  /** Secrets are removed from it. */
+  writeJson(value: unknown, indent = 2): TreeEntry {
+    return this.repository.writeFile(`${JSON.stringify(redactJson(value, this.secrets), null, indent)}\n`);
+  }
+
+  commit(request: CommitRequest): Promise<Checkpoint> {
+    if (this.options.readOnly) return Promise.reject(new Error("the checkpoints were opened read-only"));
+    const made = this.queue.then(() => this.add(request)).catch(explainFullDisk);
+    // The caller hears of a failure; the next commit starts from the state before it.
+    this.queue = made.catch(() => undefined);
+    return made;
+  }
+
+  async idle(): Promise<void> {
+    await this.queue;
+  }
+
+  private async add({
+    title,
+    from = this.tip,
+    state,
+    edits = [],
+    merges,
+    ...facts
+  }: CommitRequest): Promise<Checkpoint> {
     const { tip } = this;
-    const from = draft.from ?? tip;
     const kept = this.line.findLastIndex(({ sha }) => sha === from) + 1;
-    if (from ? kept === 0 : draft.kind !== "start")
-      throw new Error(`a ${draft.kind} commit needs a parent on the live line`);
+    if (from ? kept === 0 : facts.kind !== "start")
+      throw new Error(`a ${facts.kind} commit needs a parent on the live line`);
 
     const eventCount = this.pendingEvents.length;
-    const base = await this.contents(from);
     const events = await this.journal(this.pendingEvents.slice(0, eventCount).join(""));
-    const edits = [...(draft.edits ?? []), ...events.edits];
-    if (draft.state) {
-      // Checked here too, because a state that we could not read back would end the execution.
-      const state = redactJson(executionState.parse(draft.state), this.secrets);
-      edits.push([BRANCH.state, await this.writeJson(state)]);
-    }
-    const withheld = draft.withheld ?? base.withheld;
-    if (draft.withheld) edits.push([BRANCH.withheld, withheld.length > 0 ? await this.writeJson(withheld) : undefined]);
-    const tree = await this.repository.editTree(base.tree, edits);
+    // Checked here too, because a state that we could not read back would end the execution.
+    const newState: Edits = state ? [[BRANCH.state, this.writeJson(executionState.parse(state))]] : [];
+    const tree = this.repository.editTree(await this.treeAt(from), [...edits, ...events.edits, ...newState]);
 
-    const parents = [from, from === tip ? undefined : tip, draft.merges].filter((sha) => sha !== undefined);
-    const checkpoint = await this.write(tree, parents, draft, draft.title);
+    const parents = [from, from === tip ? undefined : tip, merges].filter((sha) => sha !== undefined);
+    const checkpoint = this.write(tree, parents, facts, title);
     const added = [checkpoint];
-    if (this.unusable.length > 0) {
-      const facts: Facts = { kind: "merge", leftOut: [] };
-      added.push(await this.write(tree, [checkpoint.sha, ...this.unusable], facts, "Keep the earlier history"));
-    }
+    const { unusable = [], isFork } = this.options;
+    if (unusable.length > 0)
+      added.push(this.write(tree, [checkpoint.sha, ...unusable], { kind: "merge" }, "Keep the earlier history"));
 
-    draft.beforeMove?.(checkpoint);
-    if (!this.isFork) this.repository.moveTip((added.at(-1) ?? checkpoint).sha);
+    if (!isFork) this.repository.moveTip((added.at(-1) ?? checkpoint).sha);
     this.line.splice(kept, this.line.length, ...added);
-    this.unusable.length = 0;
+    unusable.length = 0;
     this.pendingEvents.splice(0, eventCount);
-    this.tipContents = { tree, withheld };
+    this.tipTree = tree;
+    this.tipState = state ?? this.tipState;
     this.tipEvents = events.newest;
     return checkpoint;
   }
 
-  writeJson(value: unknown): Promise<Entry> {
-    return this.repository.writeFile(`${JSON.stringify(value, null, 2)}\n`);
-  }
-
-  /** An empty list takes the file away. */
-  async listIterations(list: Iterations): Promise<[string, Entry | undefined]> {
-    return [BRANCH.iterations, Object.keys(list).length > 0 ? await this.writeJson(list) : undefined];
-  }
-
   /** The events always go on from the tip's, even where the files go back. */
-  private async journal(added: string): Promise<{ edits: [string, Entry | undefined][]; newest: Buffer }> {
-    const { tree } = await this.contents();
-    this.tipEvents ??= Buffer.from((this.tip && (await this.history.text(this.tip, BRANCH.events))) || "");
-    let [older, file, newest] = [subtree(tree, BRANCH.olderEvents), tree.entries.get(BRANCH.events), this.tipEvents];
+  private async journal(added: string): Promise<{ edits: Edits; newest: string }> {
+    this.tipTree = await this.treeAt();
+    this.tipEvents ??= (this.tip && (await this.history.text(this.tip, BRANCH.events))) || "";
+    let older = subtree(this.tipTree, BRANCH.olderEvents);
+    let [file, newest] = [this.tipTree.entries.get(BRANCH.events), this.tipEvents];
     if (added && newest.length >= EVENTS_PART_BYTES) {
-      const name = `${String(older.entries.size + 1).padStart(6, "0")}.jsonl`;
-      older = await this.repository.editTree(older, [[name, file]]);
-      newest = Buffer.alloc(0);
+      older = this.repository.editTree(older, [[`${String(older.entries.size + 1).padStart(6, "0")}.jsonl`, file]]);
+      newest = "";
     }
     if (added || !file) {
-      const endsLine = newest.length === 0 || newest.at(-1) === 0x0a;
-      newest = Buffer.concat([newest, Buffer.from(endsLine ? added : `\n${added}`)]);
-      file = { mode: "100644", id: this.eventsBlob.write(newest) };
+      newest += newest === "" || newest.endsWith("\n") ? added : `\n${added}`;
+      file = this.repository.writeFile(newest);
     }
-    const edits: [string, Entry | undefined][] = [
-      [BRANCH.olderEvents, older],
-      [BRANCH.events, file],
-    ];
-    return { edits, newest };
+    return { edits: Object.entries({ [BRANCH.olderEvents]: older, [BRANCH.events]: file }), newest };
   }
 
-  private async write(tree: Tree, parents: string[], facts: Facts, title: string): Promise<Checkpoint> {
-    const { kind, codonId, record, leftOut } = facts;
+  private write(tree: Tree, parents: string[], facts: CheckpointFacts, title: string): Checkpoint {
     const seconds = Math.floor(Date.now() / 1000);
-    const shown = { kind, ...redactJson({ codonId, record, leftOut }, this.secrets) };
-    const sha = await this.repository.writeCommit(
-      tree,
-      parents,
-      formatMessage(shown, this.secrets.redact(title)),
-      seconds,
-    );
-    return { sha, time: new Date(seconds * 1000).toISOString(), kind, codonId, record, leftOut };
+    const message = formatMessage({ ...redactJson(facts, this.secrets), kind: facts.kind }, this.secrets.redact(title));
+    const sha = this.repository.writeCommit(tree, parents, message, seconds);
+    return { sha, time: new Date(seconds * 1000).toISOString(), ...facts };
   }
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { shortSha } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import { withoutReferences } from "../gate/references.js";
+import { type Checkpoint, NOTE_KINDS, WORK_KINDS } from "./checkpoint.js";
 import { DamagedHistory } from "./format.js";
-import { codonRecord } from "./state.js";
-import { type Checkpoint, NOTE_KINDS, WORK_KINDS } from "./store.js";
+import { codonRecord, relativePath } from "./state.js";
 
-export type Facts = Omit<Checkpoint, "sha" | "time">;
+export type CheckpointFacts = Omit<Checkpoint, "sha" | "time">;
 
 const MAX_TITLE = 72;
 
@@ -14,25 +14,31 @@ const trailers = z.object({
   Kind: z.enum([...WORK_KINDS, ...NOTE_KINDS]),
   Codon: z.string().optional(),
   Record: codonRecord.optional(),
-  "Left-Out": z.array(z.string()).default([]),
+  Result: z.object({ id: z.string(), step: z.string(), key: z.string() }).optional(),
+  Status: z.string().optional(),
+  "Left-Out": z.array(z.string().refine((path) => relativePath.safeParse(path.replace(/\/$/, "")).success)).optional(),
 });
 
 /** The subject is for people. We read only the trailers, whose values are JSON, so no text can pose as one. */
-export function formatMessage({ kind, codonId, record, leftOut }: Facts, title: string): string {
+export function formatMessage(
+  { kind, codonId, record, result, status, unsaved }: CheckpointFacts,
+  title: string,
+): string {
   const plainId = /^[\w.-]+(#\d+)?$/.test(codonId ?? "") ? codonId : asText(codonId ?? "");
-  const values = { Kind: kind, Codon: codonId, Record: record, "Left-Out": leftOut.length > 0 ? leftOut : undefined };
+  const values = { Kind: kind, Codon: codonId, Record: record, Result: result, Status: status, "Left-Out": unsaved };
   const lines = Object.entries(values)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `Hank-${name}: ${inertJson(value)}\n`);
   return `${`${kind}:${plainId} ${asText(title)}`.trimEnd()}\n\n${lines.join("")}`;
 }
 
-export function parseMessage(sha: string, message: string): Facts {
+export function parseMessage(sha: string, message: string): CheckpointFacts {
   const found = [...message.matchAll(/\nHank-([\w-]+): ([^\n]*)/g)];
   if (found.length === 0) throw new DamagedHistory(`commit ${shortSha(sha)} was not made by hank`);
   try {
     const values = trailers.parse(Object.fromEntries(found.map(([, name, json = ""]) => [name, JSON.parse(json)])));
-    return { kind: values.Kind, codonId: values.Codon, record: values.Record, leftOut: values["Left-Out"] };
+    const { Kind: kind, Codon: codonId, Record: record, Result: result, Status: status, "Left-Out": unsaved } = values;
+    return { kind, codonId, record, result, status, unsaved };
   } catch {
     throw new DamagedHistory(`the trailers of commit ${shortSha(sha)} are damaged`);
   }

@@ -5,9 +5,9 @@ import type { Secrets } from "../gate/secrets.js";
 import type { Remote } from "../git/git.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
+import type { Checkpoint } from "./checkpoint.js";
 import { explainFullDisk } from "./disk-faults.js";
 import { DamagedHistory, shardRef } from "./format.js";
-import { GitStore } from "./git-store.js";
 import { History } from "./history.js";
 import { Ledger } from "./ledger.js";
 import type { PusherOptions } from "./pusher.js";
@@ -15,7 +15,8 @@ import { outranks, writeMerge } from "./race.js";
 import { Connection } from "./remote.js";
 import { RemoteError } from "./remote-faults.js";
 import { Repository } from "./repository.js";
-import type { Checkpoint, Store } from "./store.js";
+import { Store } from "./store.js";
+import { Upstream } from "./upstream.js";
 
 export interface CheckpointRemote extends Remote {
   /** A full name, such as `refs/heads/hank/pr-7/review-1a2b3c4d`. */
@@ -39,12 +40,21 @@ export interface StoreOptions {
   readOnly?: boolean;
 }
 
+/** An execution's history: one git branch that only moves forward. */
+export interface Checkpoints {
+  store: Store;
+  ledger: Ledger;
+  upstream: Upstream;
+  /** Waits for pushes. */
+  close(): Promise<void>;
+}
+
 /** Opens an execution's checkpoints, in step with the remote. Unless `readOnly`, the caller holds the directory's lock. */
-export function openStore(options: StoreOptions): Promise<Store> {
+export function openCheckpoints(options: StoreOptions): Promise<Checkpoints> {
   return open(options).catch(explainFullDisk);
 }
 
-async function open(options: StoreOptions): Promise<Store> {
+async function open(options: StoreOptions): Promise<Checkpoints> {
   const { layout, host, secrets, remote, readOnly = false } = options;
   const own = new Repository(layout.gitDir, host.env);
   const repository = readOnly && remote ? borrow(own, host) : own;
@@ -61,17 +71,14 @@ async function open(options: StoreOptions): Promise<Store> {
     const line = link && remote.shard ? await follow(link, remote.ref, found.line) : found.line;
     const tip = line.at(-1)?.sha;
     if (tip && remote) repository.moveTip(tip);
-    const ledger = new Ledger(repository, history, secrets, line, unusable);
-    return new GitStore({
-      layout,
-      secrets,
-      repository,
-      history,
-      ledger,
-      remote: readOnly ? undefined : link,
-      readOnly,
-      release,
-    });
+    const state = tip ? await history.state(tip) : undefined;
+    const ledger = new Ledger(repository, history, secrets, { line, state, unusable, readOnly });
+    const upstream = new Upstream(repository, ledger, link, readOnly);
+    const close = async (): Promise<void> => {
+      await upstream.close();
+      release();
+    };
+    return { store: new Store(repository, history, ledger), ledger, upstream, close };
   } catch (error) {
     release();
     throw error;

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../user-error.js";
+import type { PushFault } from "./checkpoint.js";
 import type { History } from "./history.js";
 import { outranks, writeMerge } from "./race.js";
 import { branchName, type Connection } from "./remote.js";
 import { RemoteError } from "./remote-faults.js";
 import type { Repository } from "./repository.js";
-import type { PushFault } from "./store.js";
 
 /** How long a caller waits for a remote that has already failed, and all callers together once in a hurry. */
 const PATIENCE_MS = 5000;

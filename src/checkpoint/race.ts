@@ -26,6 +26,6 @@ export async function writeMerge(
   winner: string,
   loser: string,
 ): Promise<string> {
-  const message = formatMessage({ kind: "merge", leftOut: [] }, MERGE_TITLE);
+  const message = formatMessage({ kind: "merge" }, MERGE_TITLE);
   return repository.writeCommit(await history.root(winner), [winner, loser], message, Math.floor(Date.now() / 1000));
 }

@@ -1,6 +1,6 @@
 import { oneLine } from "../gate/log.js";
 import { UserError } from "../user-error.js";
-import type { PushFault } from "./store.js";
+import type { PushFault } from "./checkpoint.js";
 
 /** A fetch or push that failed. `raced` means that the branch moved, which is no fault in itself. */
 export class RemoteError extends UserError {

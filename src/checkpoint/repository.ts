@@ -6,15 +6,12 @@ import { stagingDir, writeAtomically, writeObject } from "../git/objects.js";
 import {
   byFirstPart,
   EMPTY_TREE,
-  type Entry,
-  editRows,
   encodeTree,
-  type File,
-  type Named,
-  rowsOf,
   subtree,
   TREE_MODE,
   type Tree,
+  type TreeEntry,
+  type TreeFile,
 } from "../git/tree.js";
 import type { Environment } from "../host.js";
 import { codeOf } from "../user-error.js";
@@ -25,10 +22,8 @@ export const FETCHED_REF = "refs/fetched";
 
 const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n";
 const IDENTITY = "hank <hank@localhost>";
-/** A directory that changes by so little, as the archive of a loop does, keeps its rows for the next time. */
-const FEW_EDITS = 16;
 
-export type Edits = Iterable<readonly [path: string, entry: Entry | undefined]>;
+export type Edits = Iterable<readonly [path: string, entry: TreeEntry | undefined]>;
 
 /**
  * A bare git directory with one branch. Objects are only ever added, and the branch moves by one rename, so a kill at
@@ -74,44 +69,36 @@ export class Repository {
     this.write(LOCAL_REF, `${sha}\n`);
   }
 
-  async writeFile(content: string | Uint8Array): Promise<File> {
-    const body = typeof content === "string" ? Buffer.from(content) : content;
-    return { mode: "100644", id: await writeObject(this.dir, "blob", body) };
+  writeFile(content: string | Uint8Array): TreeFile {
+    return { mode: "100644", id: writeObject(this.dir, "blob", Buffer.from(content)) };
   }
 
-  /** The tree with each name set, or removed where its entry is `undefined` or an empty directory. */
-  async editEntries(tree: Tree, updates: ReadonlyMap<string, Entry | undefined>): Promise<Tree> {
+  writeTree(entries: Tree["entries"]): Tree {
+    return entries.size === 0
+      ? EMPTY_TREE
+      : { mode: TREE_MODE, id: writeObject(this.dir, "tree", encodeTree(entries)), entries };
+  }
+
+  /** The tree with each path set, or removed where its entry is `undefined` or an empty directory. */
+  editTree(tree: Tree, edits: Edits): Tree {
     const entries = new Map(tree.entries);
-    const removed: Named[] = [];
-    const added: Named[] = [];
-    for (const [name, update] of updates) {
-      const [old, entry] = [entries.get(name), update?.id === EMPTY_TREE.id ? undefined : update];
-      if (entry) entries.set(name, entry);
-      else entries.delete(name);
-      if (entry?.id === old?.id && entry?.mode === old?.mode) continue;
-      if (old) removed.push([name, old]);
-      if (entry) added.push([name, entry]);
-    }
-    if (entries.size === 0) return EMPTY_TREE;
-    const edits = removed.length + added.length;
-    if (edits === 0) return { mode: TREE_MODE, id: tree.id, entries, rows: tree.rows };
-    const isSmallEdit = edits <= FEW_EDITS;
-    const rows = tree.rows && isSmallEdit ? editRows(tree.rows, removed, added) : rowsOf(entries);
-    const id = await writeObject(this.dir, "tree", encodeTree(rows));
-    return { mode: TREE_MODE, id, entries, rows: isSmallEdit ? rows : undefined };
-  }
-
-  /** The same for paths of any depth. */
-  async editTree(tree: Tree, edits: Edits): Promise<Tree> {
-    const updates = new Map<string, Entry | undefined>();
     for (const [name, group] of byFirstPart(edits)) {
       const own = group.findLast(([rest]) => rest === "");
-      updates.set(name, own ? own[1] : await this.editTree(subtree(tree, name), group));
+      const entry = own ? own[1] : this.editTree(subtree(tree, name), group);
+      if (entry && entry.id !== EMPTY_TREE.id) entries.set(name, entry);
+      else entries.delete(name);
     }
-    return this.editEntries(tree, updates);
+    return this.writeTree(entries);
   }
 
-  writeCommit(tree: Tree, parents: string[], message: string, epochSeconds: number): Promise<string> {
+  /** The size of each of these objects that is here and is a file. */
+  async sizesOf(ids: string[]): Promise<Map<string, number>> {
+    const listing =
+      ids.length > 0 ? await gitText(["cat-file", "--batch-check"], { ...this.git, input: `${ids.join("\n")}\n` }) : "";
+    return new Map(Array.from(listing.matchAll(/^(\w+) blob (\d+)$/gm), ([, id = "", size]) => [id, Number(size)]));
+  }
+
+  writeCommit(tree: Tree, parents: string[], message: string, epochSeconds: number): string {
     const headers = [
       `tree ${tree.id}`,
       ...parents.map((parent) => `parent ${parent}`),

@@ -3,19 +3,28 @@ import { z } from "zod";
 /** The most jobs that one matrix can have on GitHub. */
 export const MAX_SHARDS = 256;
 
-const dollars = z.number().nonnegative();
-const count = z.int().nonnegative();
-const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const dollars = z.number().nonnegative();
+export const count = z.int().nonnegative();
+export const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
 export const relativePath = z
   .string()
   .refine((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path), "not a path inside the execution");
 
-/** Hashes by part (`prompt`, `model`, `data`...), so that a mismatch can say what changed. */
-const fingerprint = z.record(z.string(), z.string());
+/** A hash for each part of a key (`prompt`, `model`...), so that a mismatch can say what changed. */
+export const keyParts = z.record(z.string(), z.string());
+
+export const spend = z.object({ costUsd: dollars.nullable(), durationMs: count });
+
+/** A codon's checklist, as it was when the codon started, and how far it has got. */
+export const taskProgress = z.object({
+  list: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), dependsOn: z.array(z.string()) })),
+  done: z.array(z.string()),
+  current: z.object({ id: z.string(), attempt: count }).optional(),
+});
 
 /** `state.json`. Its size does not grow with the run: what each codon did is in its commit's trailers. */
 export const executionState = z.object({
-  version: z.literal(1),
+  version: z.literal([1, 2]),
   slug: z.string(),
   rehearsal: z.boolean(),
 
@@ -37,23 +46,18 @@ export const executionState = z.object({
       reason: z.enum(["cost", "time", "approval", "question", "matrix"]),
       codonId: z.string().optional(),
       checkpoint: commitId.optional(),
+      /** What an approval would add to `approvals`. */
+      approval: z.string().optional(),
     })
     .optional(),
   /** Codon ids, and tasks as `<codon id>/<task id>`. */
   skips: z.array(z.string()),
   answers: z.array(z.object({ codonId: z.string(), question: z.string(), answer: z.string() })),
-  /** What `node` has used so far, where a later run may go on from its files. */
-  spent: z.object({ costUsd: dollars.nullable(), durationMs: count }).optional(),
-  /** The checklist of `node`, as it was when that codon started. */
-  tasks: z
-    .object({
-      list: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), dependsOn: z.array(z.string()) })),
-      done: z.array(z.string()),
-      current: z.object({ id: z.string(), attempt: count }).optional(),
-    })
-    .optional(),
-  /** The files of the latest `each` loop, as they were when it began. */
-  items: z.object({ loopId: z.string(), paths: z.array(relativePath) }).optional(),
+  /** For each approval, a hash of the step's key and files. */
+  approvals: z.array(z.string()).default([]),
+  /** What `node` has used so far, and its tasks. */
+  spent: spend.optional(),
+  tasks: taskProgress.optional(),
   /** A parallel loop that was split over several machines and is not merged yet: what the split spent, and each shard's iterations. */
   matrix: z
     .object({ loopId: z.string(), spentUsd: dollars, shards: z.array(z.array(count)).max(MAX_SHARDS) })
@@ -63,8 +67,10 @@ export const executionState = z.object({
   always: z.array(z.string()),
   /** What the codon that this commit completes said last. Its `codon.completed` event comes a commit later. */
   finalMessage: z.string().optional(),
-  /** By codon id, as written. */
-  fingerprints: z.record(z.string(), fingerprint),
+  /** The parts of each codon's key that the hank alone decides, by its id as written. */
+  fingerprints: z.record(z.string(), keyParts),
+  /** The last commits that version 1 made, for as long as their work may be taken over. */
+  version1: z.array(commitId).optional(),
   dataCommit: commitId.optional(),
 });
 
@@ -82,8 +88,8 @@ export const codonRecord = z.object({
   item: z.string().optional(),
   /** Set on the last codon that a loop runs. */
   endsLoop: z.enum(["iteration_limit", "context_exceeded", "budget_exceeded", "codon_failed"]).optional(),
-  /** In a parallel loop: its iteration's last commit, and its part of the time that the whole loop took. */
-  lane: z.object({ tip: commitId, clockMs: count }).optional(),
+  /** Version 1 only: the last commit of its iteration of a parallel loop. */
+  lane: z.object({ tip: commitId }).optional(),
   /** A budget cut its iteration short, while later ones had already run. */
   endsIteration: z.boolean().optional(),
   /** A file name in the execution's conversations directory, which is never pushed. */
@@ -95,19 +101,7 @@ export const codonRecord = z.object({
   undelivered: z.boolean().optional(),
 });
 
-/** `iterations.json`: the finished iterations of parallel loops, by fingerprint. Each is the commits `base..tip`. */
-export const iterations = z.record(
-  z.string(),
-  z.object({
-    base: commitId,
-    tip: commitId,
-    /** Only a resume reuses it: the run after a finished one tries it again. */
-    provisional: z.boolean().optional(),
-  }),
-);
-
-export type Iterations = z.infer<typeof iterations>;
-export type Lane = Iterations[string];
 export type ExecutionState = z.infer<typeof executionState>;
 export type CodonRecord = z.infer<typeof codonRecord>;
-export type Fingerprint = z.infer<typeof fingerprint>;
+export type KeyParts = z.infer<typeof keyParts>;
+export type TaskProgress = z.infer<typeof taskProgress>;

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
-import { openStore } from "../checkpoint/open.js";
-import type { Checkpoint, Store } from "../checkpoint/store.js";
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
+import { openCheckpoints } from "../checkpoint/open.js";
+import type { Store } from "../checkpoint/store.js";
 import type { Secrets } from "../gate/secrets.js";
 import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
@@ -69,7 +70,7 @@ export async function inspect(command: keyof typeof VIEWS, args: string[], host:
   requireGit(host.env);
   await withTarget(values, host, "look", async (target) => {
     const layout = layoutAt(target.dir);
-    const store = await openStore({ ...target, layout, readOnly: true });
+    const { store, close } = await openCheckpoints({ ...target, layout, readOnly: true });
     try {
       if (store.line.length === 0) {
         throw new UserError(
@@ -80,7 +81,7 @@ export async function inspect(command: keyof typeof VIEWS, args: string[], host:
       const reportFile = resolve(host.cwd, values.output ?? join(target.isTemporary ? "." : target.dir, "report.html"));
       await VIEWS[command]({ host, store, layout, secrets: target.secrets, json: values.json ?? false, reportFile });
     } finally {
-      await store.close();
+      await close();
     }
   });
   return 0;

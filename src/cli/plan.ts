@@ -1,12 +1,13 @@
-import { openStore } from "../checkpoint/open.js";
+import { openCheckpoints } from "../checkpoint/open.js";
 import { realPathOf } from "../files/repository.js";
 import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
 import { layoutAt } from "../layout.js";
 import { type PlanView, renderPlan, viewOfPlan } from "../report/plan.js";
-import { forecastIterations } from "../run/forecast.js";
-import { planRun } from "../run/plan-run.js";
+import { forecast } from "../results/look-ahead.js";
+import { prepareRun } from "../run/prepare.js";
 import { UserError } from "../user-error.js";
+import { hashInputs } from "../workspace/inputs.js";
 import { printJson, printLines } from "./print.js";
 import { printDiagnostics } from "./run.js";
 import { parseRunFlags } from "./run-flags.js";
@@ -25,15 +26,16 @@ export async function plan(args: string[], host: Host): Promise<number> {
 
   requireGit(host.env);
   const layout = layoutAt(realPathOf(valid.execution.dir));
-  const store = await openStore({ ...valid.execution, layout, readOnly: true });
+  const checkpoints = await openCheckpoints({ ...valid.execution, layout, readOnly: true });
   let view: PlanView;
   try {
-    const { hank, workspace, startNew } = valid.options;
-    const planned = await planRun({ host, layout, store }, valid.options);
-    const site = { hank, layout, store, isRepo: workspace === "repo" };
-    view = viewOfPlan(hank, planned.reuse, startNew ? new Map() : await forecastIterations(site, planned));
+    const inputs = await hashInputs({ ...valid.options, host, layout });
+    const sources = { ...checkpoints, host, layout, secrets: valid.execution.secrets };
+    const { finder, outlook } = await prepareRun(sources, valid.options, inputs, true);
+    const iterations = outlook.plan ? await forecast(outlook.plan, finder) : new Map();
+    view = viewOfPlan(valid.options.hank, outlook, iterations, finder.results.sources.decisions.skips);
   } finally {
-    await store.close();
+    await checkpoints.close();
   }
   if (flags.values.json) printJson(host, view);
   else printLines(host.stdout, renderPlan(view));

@@ -1,12 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { relative } from "node:path";
 import { BRANCH } from "../checkpoint/format.js";
-import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
+import { QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
 import type { RunEnd } from "../events.js";
 import { isWithin } from "../files/confined-files.js";
 import { hideExecutions } from "../files/repository.js";
 import type { LoadedHank } from "../hank/load.js";
 import type { Host } from "../host.js";
+import { QUESTION_FILE } from "../layout.js";
 import { renderDiagnostics } from "../report/diagnostics/text.js";
 import { checkFailOn, describeReview, gatherReview } from "../report/findings.js";
 import { applyEvent, foldEvents } from "../report/fold.js";

@@ -22,7 +22,7 @@ export async function steer(action: Steering["action"], args: string[], host: Ho
     const execution = await openExecution(target);
     try {
       const summary = await execution.steer(command);
-      const fault = await execution.store.flush();
+      const fault = await execution.upstream.flush();
       if (fault) throw new UserError(`the decision did not reach the branch: ${fault.message}`, fault.remedy);
       const onward = target.isTemporary || !readInvocation(target.dir) ? "Run the hank again" : 'Run "hank retry"';
       printLines(host.stdout, `${summary.replace(/^./, (first) => first.toUpperCase())}. ${onward} to go on.`);

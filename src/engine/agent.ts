@@ -3,7 +3,7 @@ import { startOf } from "../gate/log.js";
 import { fillVariables } from "../hank/prompts.js";
 import { sessionOf } from "../harness/conversations.js";
 import type { AgentEvent, Compaction, Turn, TurnResult, Usage } from "../harness/harness.js";
-import type { Limits } from "./budgets.js";
+import type { Limits } from "../plan/budgets.js";
 import { hasReached } from "./ceilings.js";
 import type { Job } from "./job.js";
 import { Meter } from "./meter.js";
@@ -29,7 +29,7 @@ export class Agent {
 
   constructor(private readonly job: Job) {
     const { ceilings, clock } = job.context;
-    this.limits = job.standing.budgets.limitsFor(job.place, job.uncharged);
+    this.limits = job.budgets.limitsFor(job.place, job.uncharged);
     const startedAt = clock.now();
     const seconds = this.limits.duration;
     this.cancelTimer = clock.after(seconds * 1000, () =>
@@ -129,6 +129,7 @@ export class Agent {
     } else if (event.type === "action") {
       const { type: _, ...action } = event;
       emit("assistant.action", { codonId: place.id, ...action });
+      if (action.toolInput) this.job.noteToolUse(action.toolInput);
       if (action.toolUseId) this.toolStarts.set(action.toolUseId, context.clock.now());
       if (action.action === "tool_use") context.ceilings.enforce();
     } else {
@@ -187,9 +188,9 @@ export class Agent {
 
   /** Iterations that run at the same time drain one pool, so the limit can fall. */
   private checkCost(): void {
-    const { standing, place, uncharged } = this.job;
+    const { budgets, place, uncharged } = this.job;
     const used = this.meter.knownUsd;
-    this.limits.cost = Math.min(this.limits.cost, used + standing.budgets.dollarsLeft(place, uncharged));
+    this.limits.cost = Math.min(this.limits.cost, used + budgets.dollarsLeft(place, uncharged));
     this.check("cost", used);
   }
 

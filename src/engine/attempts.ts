@@ -1,10 +1,10 @@
 import { fillVariables } from "../hank/prompts.js";
+import { continues } from "../plan/place.js";
 import { UserError } from "../user-error.js";
 import { Agent } from "./agent.js";
 import { sleep } from "./clock.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
-import { continues } from "./plan.js";
 import { promptWithAnswers, watchForQuestion } from "./question.js";
 
 /** Tries a codon until it ends for good. A retry leaves the workspace as it is, and repeats no rig that succeeded. */
@@ -12,7 +12,7 @@ export async function attemptWithRetries(job: Job): Promise<Outcome> {
   const { onFailure, retryConfig } = job.place.codon;
   const { recorder, ceilings, clock } = job.context;
   for (let retries = 0; ; retries++) {
-    recorder.state.attempts++;
+    recorder.countAttempt();
     const outcome = (await setUp(job)) ?? (await loadSentinels(job)) ?? (await runAgent(job));
     if (outcome.kind !== "failed") return outcome;
     const { failure } = outcome;
@@ -28,7 +28,7 @@ export async function attemptWithRetries(job: Job): Promise<Outcome> {
 
 async function setUp(job: Job): Promise<Outcome | undefined> {
   if (job.rigDone) return undefined;
-  const { workspace, recorder, ceilings, clock } = job.context;
+  const { workspace, ceilings, clock } = job.context;
   const { id, codon } = job.place;
   const startedAt = clock.now();
   const failure = await workspace.runRig(job.place, job.commandOptions);
@@ -41,7 +41,6 @@ async function setUp(job: Job): Promise<Outcome | undefined> {
   job.rigDone = true;
   const durationMs = clock.now() - startedAt;
   await job.save("rig-setup");
-  recorder.store.push();
   const commandCount = codon.rigSetup.length;
   const rigType = commandCount === 1 ? "command" : "commands";
   job.emit("rig.setup.completed", { codonId: id, rigType, commandCount, durationMs, createdCheckpoint: true });
@@ -64,13 +63,15 @@ async function loadSentinels(job: Job): Promise<Outcome | undefined> {
 }
 
 async function runAgent(job: Job): Promise<Outcome> {
-  const { place, standing } = job;
-  const before = continues(place) ? standing.previous : undefined;
+  const { place, position, context } = job;
+  const before = continues(place) ? position.previous : undefined;
   if (before?.record.status === "failed") {
     const remedy = `make "${place.codon.id}" fresh, and hand over through a file`;
     return failed(`there is no conversation to continue, because "${before.place.id}" failed`, remedy);
   }
-  job.conversation = before?.record.conversation;
+  // A codon with tasks is never redone for its conversation, so the next one may have to do without.
+  const conversation = before?.record.conversation;
+  job.conversation = conversation && context.lookout.hasConversation(conversation) ? conversation : undefined;
   job.finalMessage = undefined;
 
   const agent = new Agent(job);

@@ -15,7 +15,10 @@ export interface CeilingOptions {
 }
 
 /** At this multiple of a cost ceiling, an agent is stopped where it is. */
-const HARD_LIMIT = 2;
+export const HARD_LIMIT = 2;
+
+/** What a codon asks of the ceilings. */
+export type Guard = Readonly<Pick<Ceilings, "signal" | "stop" | "charge" | "atBoundary" | "refusal" | "enforce">>;
 
 /** Our own limits on a run. Unlike the hank's budgets they count everything, retries and sentinels included. */
 export class Ceilings {
@@ -66,8 +69,7 @@ export class Ceilings {
 
   /** Why no further model call may be made. */
   refusal(): string | undefined {
-    const stop = this.stop ?? this.reached(HARD_LIMIT);
-    return stop && ("message" in stop ? stop.message : "the run was cancelled");
+    return stopMessage(this.stop ?? this.reached(HARD_LIMIT));
   }
 
   /** Asked whenever an agent is about to do more. An agent whose last call crossed the limit may still finish. */
@@ -87,18 +89,23 @@ export class Ceilings {
     this.controller.abort();
   }
 
-  private reached(multiple: number): Stop | undefined {
+  /** The cost ceiling of which this multiple is spent, not counting `excusedUsd`. */
+  reached(multiple: number, excusedUsd = 0): Stop | undefined {
     const { maxCostUsd, maxTotalCostUsd } = this.options;
     const ceilings = [
       { who: "all runs together have", spent: this.totalCostUsd, limit: maxTotalCostUsd, setting: "max-total-cost" },
       { who: "this run has", spent: this.knownUsd, limit: maxCostUsd, setting: "max-cost" },
     ];
     for (const { who, spent, limit, setting } of ceilings) {
-      if (limit === undefined || !hasReached(spent, limit * multiple)) continue;
+      if (limit === undefined || !hasReached(spent - excusedUsd, limit * multiple)) continue;
       return { reason: "cost", message: `${who} spent ${money(spent)}, and ${setting} is $${limit}`, setting };
     }
     return undefined;
   }
+}
+
+export function stopMessage(stop: Stop | undefined): string | undefined {
+  return stop && ("message" in stop ? stop.message : "the run was cancelled");
 }
 
 /** `used >= limit`, but for the error in a floating-point sum. */

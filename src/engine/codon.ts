@@ -1,124 +1,140 @@
 import type { CodonRecord } from "../checkpoint/state.js";
-import type { WorkKind } from "../checkpoint/store.js";
 import type { RunEnd } from "../events.js";
+import { compilePatterns, unmatchedPatterns } from "../files/patterns.js";
+import { continues, succeeded } from "../plan/place.js";
+import { handoffsOf } from "../results/delivery.js";
+import { applyStep } from "../results/result.js";
+import { entriesIn } from "../snapshot/snapshot.js";
+import { announceDelivery } from "./announce.js";
 import { attemptWithRetries } from "./attempts.js";
 import type { Stop } from "./ceilings.js";
 import { completionOf } from "./completion.js";
-import { cover } from "./coverage.js";
-import { deliver } from "./deliver.js";
-import { handoffsAt, warnOfEmptyPatterns } from "./handoffs.js";
-import type { Job, Reentry } from "./job.js";
+import type { Job } from "./job.js";
 import type { Outcome } from "./outcome.js";
-import { succeeded } from "./plan.js";
-import { QUESTION_FILE, removeAnsweredQuestion } from "./question.js";
-import { recordOf } from "./record.js";
+import { gatherOutputs } from "./outputs.js";
+import { asFailure, removeAnsweredQuestion } from "./question.js";
+import { FINISHING_KIND } from "./recorder.js";
 
-/** The codon is behind us, or the run ends here. */
-type CodonEnd = { record: CodonRecord; checkpoint: string } | { end: RunEnd } | { stop: Stop };
-
-export const FINISHING_KIND: Record<CodonRecord["status"], WorkKind> = {
-  completed: "completed",
-  truncated: "completed",
-  failed: "error",
-  skipped: "skipped",
-};
-
-/** A codon's life: rig, agent, checkpoint, outputs, archive, push. */
-export async function runCodon(job: Job): Promise<CodonEnd> {
-  const { recorder } = job.context;
-  const { id, codon } = job.place;
+/** A codon's life: rig, agent, checkpoint, outputs, commit, push. Says how the run ends, if it ends here. */
+export async function runCodon(job: Job): Promise<RunEnd | Stop | undefined> {
+  const { recorder, results } = job.context;
   begin(job);
   try {
-    await job.watchWrites();
-    if (job.reentry?.undelivered) return await redeliver(job, job.reentry.undelivered);
-    if (job.reentry) await removeAnsweredQuestion(job);
-
-    const isSkipped = recorder.state.skips.includes(id) || recorder.state.skips.includes(codon.id);
-    const outcome: Outcome = isSkipped ? { kind: "skipped" } : await attemptWithRetries(job);
-    await job.sentinels?.drain();
-
-    const record = recordOf(job, outcome);
-    return await (record ? finish(job, outcome, record) : leaveUnfinished(job, outcome));
+    // An earlier run may have left only the outputs to do.
+    let outcome: Outcome = { kind: "done" };
+    if (!job.result.record) {
+      if (job.unfinished) await removeAnsweredQuestion(job);
+      outcome = results.isSkipped(job.place) ? { kind: "skipped" } : await attemptWithRetries(job);
+      await job.sentinels?.drain();
+      const status = statusOf(job, outcome);
+      if (!status) return await leaveUnfinished(job, outcome);
+      await finish(job, outcome, status);
+    }
+    announceCompletion(job, outcome);
+    return endOf(job, await deliver(job));
   } finally {
     await job.sentinels?.close();
-    await recorder.publish();
+    await recorder.push();
   }
 }
 
-function begin(job: Job): void {
-  const { recorder } = job.context;
-  const { state } = recorder;
-  const { id, codon, loop } = job.place;
-  if (state.node !== id) state.attempts = 0;
-  state.node = id;
-  cover(state, codon);
-
-  const phase = codon.ci.phase ?? state.phase;
-  const leavesPhase = state.phase !== undefined && phase !== state.phase;
-  if (phase !== undefined && phase !== state.phase) job.emit("phase.changed", { phase });
-  state.phase = phase;
-  job.emit("codon.preparing", { codonId: id, codonName: codon.name, model: codon.model.written, loop });
-  if (leavesPhase) announceClear(job);
+function begin({ context: { recorder }, place, position, emit }: Job): void {
+  const { id, codon, loop } = place;
+  const endedPhase = recorder.enter(place);
+  emit("codon.preparing", { codonId: id, codonName: codon.name, model: codon.model.written, loop });
+  // Validation lets no codon continue across phases, so the window is empty.
+  const checkpoint = endedPhase && recorder.line.findLast(({ record, codonId }) => record && codonId !== id)?.sha;
+  const sizes = { tokensBefore: position.previous?.record.contextTokens, tokensAfter: 0 };
+  if (checkpoint) emit("context.reset", { codonId: id, kind: "clear", boundary: "phase", checkpoint, ...sizes });
 }
 
-/** Validation lets no codon continue across phases, so the window is empty. */
-function announceClear({ context, standing: { previous }, place, emit }: Job): void {
-  const { line } = context.recorder.store;
-  const checkpoint = line.findLast(({ codonId, record }) => record && codonId === previous?.place.id)?.sha;
-  const sizes = { tokensBefore: previous?.record.contextTokens, tokensAfter: 0 };
-  if (checkpoint) emit("context.reset", { codonId: place.id, kind: "clear", boundary: "phase", checkpoint, ...sizes });
+/** Absent where the run cannot go on after the codon. */
+function statusOf({ place }: Job, outcome: Outcome): CodonRecord["status"] | undefined {
+  if (outcome.kind === "done") return "completed";
+  if (outcome.kind === "truncated" || outcome.kind === "skipped") return outcome.kind;
+  const isIgnored = outcome.kind === "failed" && place.codon.onFailure === "ignore" && !outcome.failure.fatal;
+  return isIgnored ? "failed" : undefined;
 }
 
-async function finish(job: Job, outcome: Outcome, record: CodonRecord): Promise<CodonEnd> {
-  job.context.recorder.state.tasks = undefined;
-  const saved = await job.save(FINISHING_KIND[record.status], { record, finalMessage: job.finalMessage });
-  const handoffs = await handoffsAt(job, saved);
-  if (succeeded(record)) await warnOfEmptyPatterns(job, handoffs);
-  job.emit("codon.completed", { ...completionOf(job, outcome, record.status), checkpoint: saved.sha, handoffs });
-  await job.sentinels?.drain();
-  return settle(job, record, saved.sha);
-}
-
-async function redeliver(job: Job, undelivered: NonNullable<Reentry["undelivered"]>): Promise<CodonEnd> {
-  const { checkpoint, record, finalMessage } = undelivered;
-  job.finalMessage = finalMessage;
-  const completion = completionOf(job, { kind: "done" }, record.status);
-  job.emit("codon.completed", {
-    ...completion,
-    checkpoint: checkpoint.sha,
-    handoffs: await handoffsAt(job, checkpoint),
+async function finish(job: Job, outcome: Outcome, status: CodonRecord["status"]): Promise<void> {
+  const { place, meter, position, context } = job;
+  const passedOn = continues(place) ? position.previous?.record.conversation : undefined;
+  const record: CodonRecord = {
+    status,
+    ...job.spend,
+    tokens: meter.tokens.inputTokens + meter.tokens.outputTokens || undefined,
+    contextTokens: meter.contextTokens,
+    peakContextShare: meter.peakContextShare,
+    conversation: status === "failed" ? undefined : (job.conversation ?? passedOn),
+  };
+  // Sentinels write until the very end.
+  const hasMoreToDo = (succeeded(record) && place.codon.outputFiles.length > 0) || job.sentinels !== undefined;
+  const isExhausted = outcome.kind === "done" && outcome.exhausted;
+  job.extend({
+    record,
+    reached: "breach" in outcome && outcome.breach ? "budget" : isExhausted ? "context" : undefined,
+    finalMessage: job.finalMessage,
+    finishedAt: new Date(context.clock.now()).toISOString(),
+    outputs: hasMoreToDo ? undefined : [],
   });
-  return settle(job, record, checkpoint.sha);
+  job.extend({ checkpoint: (await job.save(FINISHING_KIND[status])).sha });
+  if (succeeded(record)) warnOfEmptyPatterns(job);
 }
 
-async function settle(job: Job, record: CodonRecord, checkpoint: string): Promise<CodonEnd> {
-  const problem = await deliver(job, record, checkpoint);
-  return problem ? endOf(job, problem) : { record, checkpoint };
+function announceCompletion(job: Job, outcome: Outcome): void {
+  const { place, result, context } = job;
+  const checkpoint = context.recorder.commitsOf(place).find(({ record }) => record)?.sha;
+  const completion = completionOf(job, outcome, result.record?.status ?? "completed");
+  job.emit("codon.completed", { ...completion, checkpoint, handoffs: handoffsOf(place.codon, result) });
+}
+
+function warnOfEmptyPatterns(job: Job): void {
+  const { place, position, result } = job;
+  // Once is enough for a loop.
+  if (place.loop && place.loop.iteration > 0) return;
+  const { checkpointedFiles } = place.codon;
+  const workspace = applyStep(position.snapshot, { result }).entries.get("workspace");
+  const found = [...entriesIn(workspace, compilePatterns([checkpointedFiles]).reaches)];
+  const paths = found.flatMap(([path, entry]) => (entry.kind === "directory" || entry.ignored ? [] : path));
+  for (const pattern of unmatchedPatterns(checkpointedFiles, paths))
+    job.warn(`checkpointedFiles: "${pattern}" matched no file`, "empty-pattern");
+}
+
+/** Outputs, then the commit, which archives. A resume repeats this without calling the agent. */
+async function deliver(job: Job): Promise<Outcome | undefined> {
+  const { place, position, sentinels } = job;
+  await sentinels?.drain();
+  const problem = job.result.outputs ? undefined : await gatherOutputs(job);
+  if (problem) return problem;
+  if (sentinels || place.codon.outputFiles.some(({ beforeCopy }) => beforeCopy.length > 0)) await job.capture("check");
+  announceDelivery(position.stepOf(job), position, job.emit, true);
+  await sentinels?.drain();
+  if (sentinels) await job.capture("check");
+  await job.context.recorder.commit({ place, result: job.result }, { isAnnounced: true });
+  return undefined;
 }
 
 /** Saves what the agent left, for a person to look at. A resume goes on from it only after a question. */
-async function leaveUnfinished(job: Job, outcome: Outcome): Promise<CodonEnd> {
-  const { recorder } = job.context;
-  const codonId = job.place.id;
-  if (outcome.kind === "question") recorder.state.pause = { reason: "question", codonId };
+async function leaveUnfinished(job: Job, outcome: Outcome): Promise<RunEnd | Stop | undefined> {
   const kind = outcome.kind === "question" ? "interim" : outcome.kind === "failed" ? "error" : "exit";
+  if (outcome.kind === "question") job.extend({ hasAsked: true });
   const saved = job.rigDone ? await job.save(kind) : undefined;
-  const handoffs = saved ? await handoffsAt(job, saved) : [];
+  const handoffs = saved ? handoffsOf(job.place.codon, job.result) : [];
 
   const isCancelled = outcome.kind === "stopped" && outcome.stop.reason === "cancelled";
   const status = outcome.kind === "failed" ? "failed" : isCancelled ? "cancelled" : "pending";
-  const completion = { ...completionOf(job, outcome, status), failureIgnored: undefined };
-  job.emit("codon.completed", { ...completion, checkpoint: saved?.sha, handoffs });
-  return endOf(job, outcome);
+  job.emit("codon.completed", {
+    ...completionOf(job, outcome, status),
+    failureIgnored: undefined,
+    checkpoint: saved?.sha,
+    handoffs,
+  });
+  return endOf(job, outcome.kind === "question" && job.position.loopStart ? await asFailure(job) : outcome);
 }
 
-function endOf({ place, context }: Job, outcome: Outcome): CodonEnd {
-  const codonId = place.id;
-  if (outcome.kind === "stopped") return { stop: outcome.stop };
-  if (outcome.kind === "failed") {
-    return { end: { status: "failed", codonId, message: outcome.failure.message, remedy: outcome.failure.remedy } };
-  }
-  return {
-    end: { status: "paused", reason: "question", codonId, checkpoint: context.recorder.tip, file: QUESTION_FILE },
-  };
+/** After a question the run goes on, to find the unfinished result that waits for its answer. */
+function endOf({ place }: Job, outcome: Outcome | undefined): RunEnd | Stop | undefined {
+  if (outcome?.kind === "stopped") return outcome.stop;
+  if (outcome?.kind !== "failed") return undefined;
+  return { status: "failed", codonId: place.id, message: outcome.failure.message, remedy: outcome.failure.remedy };
 }

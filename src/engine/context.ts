@@ -1,27 +1,46 @@
-import type { EventData, EventType, HankEvent, RunEnd } from "../events.js";
+import type { EventData, EventType, HankEvent, NoticeCode, RunEnd } from "../events.js";
 import type { Hank, Model } from "../hank/hank.js";
 import type { Harness } from "../harness/harness.js";
+import type { Spend } from "../plan/budgets.js";
+import type { Lookout, Plan } from "../results/look-ahead.js";
+import type { Results } from "../results/results.js";
 import type { LoadSentinels } from "../sentinel/sentinels.js";
 import type { Workspace } from "../workspace/workspace.js";
-import type { Ceilings, Stop } from "./ceilings.js";
+import type { Guard, Stop } from "./ceilings.js";
 import type { Clock } from "./clock.js";
-import type { Cursor } from "./cursor.js";
 import type { Recorder } from "./recorder.js";
+import type { WorkingFiles } from "./working-files.js";
 
-/** Everything that the engine is handed. */
+/** Everything that the engine is handed. An iteration of a parallel loop gets its own of the first five. */
 export interface Context {
+  workspace: Workspace;
+  files: WorkingFiles;
+  recorder: Recorder;
+  ceilings: Guard;
+  /** Returns the event as it was published, with secrets removed. */
+  emit<T extends EventType>(type: T, data: EventData[T]): HankEvent;
+  /** Set in a parallel loop: what all of its iterations have used so far. They are charged only when merged. */
+  loopSpend?(): Spend;
+
   hank: Hank;
   rehearsal: boolean;
-  workspace: Workspace;
-  recorder: Recorder;
-  ceilings: Ceilings;
+  /** Counts the runs of the execution. */
+  runNumber: number;
+  results: Results;
+  lookout: Lookout;
+  /** What the views know of already: reused results, by their ids or checkpoints, and loops with no item. */
+  announced: Set<string>;
   clock: Clock;
   harnessFor(model: Model): Harness;
   loadSentinels: LoadSentinels;
-  /** Takes the cursor past a parallel loop, or says how the run ends there. */
-  runParallel(cursor: Cursor, items: string[] | undefined): Promise<RunEnd | Stop | undefined>;
+  /** Is called before any codon runs. */
+  prepareHarnesses(): Promise<void>;
+  /** Is called whenever the disk has been brought up to date. */
+  afterRestore(): void;
+  /** Runs the iterations that a plan lacks, or says how the run ends there. */
+  runParallel(plan: Plan): Promise<RunEnd | Stop | undefined>;
   /** For text that is about to be cut, or sent to a model. */
   redact(text: string): string;
-  /** Returns the event as it was published, with secrets removed. */
-  emit<T extends EventType>(type: T, data: EventData[T]): HankEvent;
+  /** A warning about the run as a whole. */
+  warnOnce(message: string, code?: NoticeCode): void;
 }

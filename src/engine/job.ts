@@ -1,39 +1,30 @@
-import type { CodonRecord } from "../checkpoint/state.js";
-import type { Checkpoint, Saved, WorkKind } from "../checkpoint/store.js";
+import { randomUUID } from "node:crypto";
+import type { Checkpoint, WorkKind } from "../checkpoint/checkpoint.js";
+import type { TaskProgress } from "../checkpoint/state.js";
 import { sumCosts } from "../costs.js";
 import type { Emit, NoticeCode } from "../events.js";
+import type { Budgets, Spend } from "../plan/budgets.js";
+import type { Place } from "../plan/place.js";
+import type { Position } from "../results/position.js";
+import { applyStep, type Result, type Writes } from "../results/result.js";
+import type { Decisions } from "../results/results.js";
 import type { Exit } from "../sandbox/launch.js";
 import type { Sentinels } from "../sentinel/sentinels.js";
-import { fileClock } from "../workspace/file-clock.js";
 import type { CommandOptions } from "../workspace/workspace.js";
-import type { Spend } from "./budgets.js";
 import type { Context } from "./context.js";
-import type { Cursor } from "./cursor.js";
 import { Meter } from "./meter.js";
-import type { Place } from "./plan.js";
-import type { SaveOptions } from "./recorder.js";
+import { pathsOpenedBy } from "./opened-files.js";
 
-/** An earlier run got part of the way through this codon, and the workspace holds what it did. */
-export interface Reentry {
-  /** The commit before the codon's first. */
-  base: string;
-  /** Set when only its outputs and archive remain. */
-  undelivered?: { checkpoint: Checkpoint; record: CodonRecord; finalMessage?: string };
-}
-
-/** What a job needs to know of the work before it. */
-export interface Standing extends Pick<Cursor, "budgets" | "previous" | "iteration"> {
-  /** Set in a parallel loop: what all of its iterations have used so far. They are charged only when merged. */
-  loopSpend?(): Spend;
-}
-
-/** One codon, from its rig to its archive: what the steps of its life share. */
+/** One codon while it runs. It builds the codon's result, from nothing or from an unfinished one. */
 export class Job {
   readonly meter = new Meter();
   readonly startedAt: number;
-  /** The commit that its handoffs are measured against. */
-  readonly base: string;
+  /** Where the run stands before this codon. */
+  readonly position: Position;
+  readonly budgets: Budgets;
+  readonly decisions: Decisions;
   rigDone: boolean;
+  tasks?: TaskProgress;
   sentinels?: Sentinels;
   /** The agent's conversation as it stands, what it said last, and how its program ended. */
   conversation?: string;
@@ -41,19 +32,29 @@ export class Job {
   exit?: Exit;
   /** What `QUESTION.md` held before the first attempt's agent. */
   questionBefore?: string;
-  private readonly carried: Spend;
-  private unsavedSince = 0;
+  private draft: Result;
 
   constructor(
     readonly context: Context,
-    readonly standing: Standing,
     readonly place: Place,
-    readonly reentry?: Reentry,
+    readonly unfinished?: Result,
   ) {
-    this.startedAt = context.clock.now();
-    this.base = reentry?.base ?? context.recorder.tip;
-    this.rigDone = reentry !== undefined || place.codon.rigSetup.length === 0;
-    this.carried = (reentry && context.recorder.state.spent) || { costUsd: 0, durationMs: 0 };
+    const { recorder, results, clock, runNumber } = context;
+    this.startedAt = clock.now();
+    this.position = recorder.position;
+    this.budgets = this.position.budgets;
+    this.decisions = results.sources.decisions;
+    this.rigDone = unfinished !== undefined || place.codon.rigSetup.length === 0;
+    this.tasks = structuredClone(unfinished?.tasks);
+    this.finalMessage = unfinished?.finalMessage;
+    const blank = { id: randomUUID(), run: runNumber, writes: [], replaced: {}, opened: {}, edits: [] };
+    const facts = { codonId: place.id, answers: results.answersTo(place), hasAsked: undefined };
+    this.draft = { ...(unfinished ?? { ...blank, ...this.position.keyOf(place) }), ...facts };
+    results.claim(this.draft);
+  }
+
+  get result(): Result {
+    return this.draft;
   }
 
   /** Sentinels hear their own codon's events, and no other's. */
@@ -68,18 +69,13 @@ export class Job {
 
   /** Over all attempts, and over the earlier runs whose work this one goes on from. */
   get spend(): Spend {
-    const { costUsd, durationMs } = this.carried;
+    const { costUsd = 0, durationMs = 0 } = this.unfinished?.spent ?? {};
     return { costUsd: sumCosts([costUsd, this.meter.costUsd]), durationMs: durationMs + this.elapsedMs };
   }
 
   /** What the budgets have not been charged for yet. */
   get uncharged(): Spend {
-    return this.standing.loopSpend?.() ?? this.spend;
-  }
-
-  /** Its loop is ended, and its outputs are named, when the iterations are merged. */
-  get isParallel(): boolean {
-    return this.standing.loopSpend !== undefined;
+    return this.context.loopSpend?.() ?? this.spend;
   }
 
   get commandOptions(): CommandOptions {
@@ -90,20 +86,38 @@ export class Job {
     this.emit("error", { message, fatal: false, severity: "warning", codon: this.place.id, code });
   }
 
-  /** What is written from now on is this codon's, and is named by its next checkpoint if that lacks it. */
-  async watchWrites(): Promise<void> {
-    this.unsavedSince = await fileClock(this.context.workspace.layout);
+  extend(fields: Partial<Result>): void {
+    this.draft = { ...this.draft, ...fields };
   }
 
-  async save(kind: WorkKind, options: SaveOptions = {}): Promise<Saved> {
-    const { recorder } = this.context;
-    const isOver = options.record !== undefined || kind === "archive";
-    recorder.state.spent = isOver ? undefined : this.spend;
-    // What a rig wrote is not missed on a resume, which runs the rig again.
-    const replayable = kind === "rig-setup" && this.place.codon.ci.replayRig !== false;
-    const writtenSince = replayable ? undefined : this.unsavedSince;
-    const saved = await recorder.save(kind, this.place, { ...options, writtenSince });
-    if (!isOver || options.record?.undelivered) await this.watchWrites();
-    return saved;
+  noteToolUse(input: Record<string, unknown>): void {
+    const { named, mentioned } = pathsOpenedBy(input, this.context.workspace.layout);
+    const paths = [...named, ...mentioned.filter((path) => this.position.versionAt(path))];
+    this.extend({
+      opened: {
+        ...this.draft.opened,
+        ...Object.fromEntries(paths.map((path) => [path, this.position.versionAt(path)])),
+      },
+    });
+  }
+
+  /** Adds what was written since the last capture to the result. */
+  async capture(by: Writes["by"]): Promise<void> {
+    const writes = await this.context.files.capture(by, applyStep(this.position.snapshot, { result: this.draft }));
+    if (!writes) return;
+    const versions = writes.changes
+      .map(([path]) => [path, this.position.versionAt(path)])
+      .filter(([, version]) => version);
+    this.extend({
+      writes: [...this.draft.writes, writes],
+      replaced: { ...this.draft.replaced, ...Object.fromEntries(versions) },
+    });
+  }
+
+  async save(kind: WorkKind, title?: string): Promise<Checkpoint> {
+    await this.capture(kind === "rig-setup" ? "rig" : "agent");
+    const isOver = this.draft.record !== undefined;
+    this.extend({ spent: isOver ? undefined : this.spend, tasks: isOver ? undefined : structuredClone(this.tasks) });
+    return this.context.recorder.save(kind, this.place, this.draft, title);
   }
 }

@@ -1,9 +1,10 @@
+import { removeInside } from "../files/confined-files.js";
 import { fillVariables } from "../hank/prompts.js";
+import { QUESTION_FILE } from "../layout.js";
 import type { Workspace } from "../workspace/workspace.js";
 import type { Job } from "./job.js";
+import { failed, type Outcome } from "./outcome.js";
 
-/** An agent that writes this file pauses the run until a person answers. */
-export const QUESTION_FILE = "QUESTION.md";
 export const QUESTION_MAX_BYTES = 1024 * 1024;
 
 export function questionText(bytes: Uint8Array | undefined): string {
@@ -21,18 +22,21 @@ export async function watchForQuestion(job: Job): Promise<() => Promise<boolean>
   return async () => ![job.questionBefore, ""].includes(await readQuestion(workspace));
 }
 
-export async function removeAnsweredQuestion({ context, place }: Job): Promise<void> {
-  const { workspace, recorder } = context;
+export async function removeAnsweredQuestion({ context: { workspace }, place, decisions }: Job): Promise<void> {
   const onDisk = await readQuestion(workspace);
-  const isAnswered = recorder.state.answers.some(
-    ({ codonId, question }) => codonId === place.id && question === onDisk,
-  );
-  if (isAnswered) await workspace.removeFiles([QUESTION_FILE]);
+  const isAnswered = decisions.answers.some(({ codonId, question }) => codonId === place.id && question === onDisk);
+  if (isAnswered) removeInside(workspace.layout.agentRoot, [QUESTION_FILE]);
+}
+
+/** The other iterations of a parallel loop have no way to wait for an answer. */
+export async function asFailure({ context }: Job): Promise<Outcome> {
+  const remedy = 'answer it in the prompt or the item, or take "parallel" off the loop';
+  return failed(`an iteration of a parallel loop asked: ${await readQuestion(context.workspace)}`, remedy);
 }
 
 /** The codon's prompt, followed by what people answered to its questions. */
-export function promptWithAnswers({ context, place }: Job): string {
-  const answers = context.recorder.state.answers
+export function promptWithAnswers({ context, place, decisions }: Job): string {
+  const answers = decisions.answers
     .filter(({ codonId }) => codonId === place.id)
     .map(({ question, answer }) => `## You asked earlier\n\n${question}\n\n## A maintainer answered\n\n${answer}`);
   return [fillVariables(place.codon.prompt, context.workspace.layout.agentRoot), ...answers].join("\n\n");

@@ -1,116 +1,215 @@
-import { entriesOf, isDone, isWork } from "../checkpoint/entries.js";
+import type { Checkpoint, WorkKind } from "../checkpoint/checkpoint.js";
+import { type CodonCommits, isWork } from "../checkpoint/codon-commits.js";
+import { BRANCH } from "../checkpoint/format.js";
+import type { CommitRequest, Ledger } from "../checkpoint/ledger.js";
+import type { Publisher, RepositoryChange } from "../checkpoint/publisher.js";
 import type { CodonRecord, ExecutionState } from "../checkpoint/state.js";
-import type { Saved, Store, WorkKind } from "../checkpoint/store.js";
 import type { Emit } from "../events.js";
-import type { CodonRun } from "../hank/codon-run.js";
-import { keepCopies } from "../workspace/keepsakes.js";
-import type { Workspace } from "../workspace/workspace.js";
-import type { Ceilings } from "./ceilings.js";
+import { asTree, EMPTY_TREE, type Tree, treeEntryAt } from "../git/tree.js";
+import { continues, type Place } from "../plan/place.js";
+import { handoffsOf } from "../results/delivery.js";
+import type { MissingFile } from "../results/missing.js";
+import { covering, type Placed, type Position } from "../results/position.js";
+import { applyStep, type Result, type StoredStep } from "../results/result.js";
+import type { Results } from "../results/results.js";
+import { below } from "../snapshot/areas.js";
+import { asLeaf } from "../snapshot/snapshot.js";
+import { announceDelivery } from "./announce.js";
 
-interface RecorderParts {
-  store: Store;
-  workspace: Workspace;
-  ceilings: Ceilings;
+export interface RecorderParts {
+  ledger: Ledger;
+  publisher: Publisher;
+  results: Results;
   emit: Emit;
+  /** The withheld files that need no further warning. */
+  warnedOf: Set<string>;
+  totalCostUsd(): number;
+  /** Under `--workspace repo`: the whole change, with this step after those before it. */
+  changeAfter?(step: MissingFile["writer"]): Promise<RepositoryChange>;
+  /** Gets the commits so far onto the remote. */
+  push(): Promise<void>;
+  /** Whether the next run would start further on: here, and on a machine without our conversations. */
+  progress: { here: boolean; elsewhere: boolean };
 }
 
-export interface SaveOptions {
-  title?: string;
-  record?: CodonRecord;
-  writtenSince?: number;
-  leftOut?: string[];
-  finalMessage?: string;
-  /** What we put in the archive and the outputs, by its path on the branch. */
-  touched?: string[];
-}
-
-const MAY_END_THE_RUN: WorkKind[] = ["interim", "error", "exit"];
+export const FINISHING_KIND: Record<CodonRecord["status"], WorkKind> = {
+  completed: "completed",
+  truncated: "completed",
+  failed: "error",
+  skipped: "skipped",
+};
 
 const WITHHELD = {
   secret: "holds a secret, so it is left off the branch and out of the artifact",
   size: "is over 50 MiB, so it is left off the branch. The artifact has it",
 };
+const UNSAVED_NAMED = 40;
 
-/** Holds the execution's state while a run changes it, and turns it into checkpoints. */
+/** The one writer of a run's position and state, which it turns into checkpoints. */
 export class Recorder {
-  private warnedOfPush = false;
-
   constructor(
-    readonly state: ExecutionState,
+    private readonly at: Position,
+    private state: ExecutionState,
     private readonly parts: RecorderParts,
   ) {}
 
-  get store(): Store {
-    return this.parts.store;
+  get position(): Position {
+    return this.at;
   }
 
-  /** For an iteration of a parallel loop: a line of its own that goes on from the tip, over another workspace. */
-  fork(workspace: Workspace, emit: Emit): Recorder {
-    const { patterns, always } = this.state;
-    const state = { ...this.state, patterns: [...patterns], always: [...always], items: undefined, matrix: undefined };
-    return new Recorder(state, { ...this.parts, store: this.store.fork(workspace.layout), workspace, emit });
+  get line(): readonly Checkpoint[] {
+    return this.parts.ledger.line;
   }
 
-  get tip(): string {
-    return this.store.line.at(-1)?.sha ?? "";
+  get matrix(): ExecutionState["matrix"] {
+    return this.state.matrix;
   }
 
-  snapshot(): ExecutionState {
-    return { ...this.state, totalCostUsd: this.parts.ceilings.totalCostUsd };
+  /** For an iteration of a parallel loop: a line of its own that goes on from the tip. */
+  fork(iteration: Position, parts: Pick<RecorderParts, "emit" | "push">): Recorder {
+    const own = { ...this.parts, ...parts, ledger: this.parts.ledger.fork(), changeAfter: undefined };
+    return new Recorder(iteration, { ...this.state, matrix: undefined }, own);
   }
 
-  async save(kind: WorkKind, { id, codon }: CodonRun, options: SaveOptions = {}): Promise<Saved> {
-    const { workspace } = this.parts;
-    const { title = codon.name, record, writtenSince, leftOut, finalMessage, touched = [] } = options;
-    const saved = await this.store.save({
-      kind,
-      codonId: id,
-      title,
-      patterns: this.state.patterns,
-      always: this.state.always,
-      // The patch holds the repository's files, so that none of them is left out.
-      ...(workspace.repo
-        ? { patch: await workspace.repo.diff(), patchText: workspace.repo.changedText }
-        : { writtenSince, leftOut }),
-      state: { ...this.snapshot(), finalMessage },
-      record,
-      touched: MAY_END_THE_RUN.includes(kind) ? undefined : touched,
-      beforeMove(checkpoint) {
-        // A merge names files that an iteration wrote, and that may not be in this workspace yet.
-        if (checkpoint.leftOut.length > 0)
-          keepCopies(workspace.layout, checkpoint.sha, leftOut ? [] : checkpoint.leftOut);
-      },
-    });
-    this.announce(saved, id);
-    return saved;
+  /** Commits a step that is done, whether it ran just now, in an iteration or long ago. Nothing else moves the position. */
+  async commit(placed: Placed, { isAnnounced = false } = {}): Promise<void> {
+    const { emit, results, progress } = this.parts;
+    const step = this.at.stepOf(placed);
+    const { place, result, record } = step;
+    const earlier = this.commitsOf(place);
+    let completion = earlier.find((commit) => commit.record);
+    if (!completion) {
+      this.enter(place);
+      const hasRig = earlier.length === 0 && result.writes[0]?.by === "rig";
+      const rig = hasRig ? await this.write("rig-setup", place, upTo("rig", result), { isPart: true }) : undefined;
+      const isPart = record.undelivered;
+      completion = await this.write(FINISHING_KIND[record.status], place, isPart ? upTo("agent", result) : step, {
+        record,
+        isPart,
+      });
+      const handoffs = handoffsOf(place.codon, result);
+      emit("codon.merged", { codonId: place.id, checkpoint: completion.sha, rigCheckpoint: rig?.sha, handoffs });
+    }
+    if (!isAnnounced) announceDelivery(step, this.at, emit, results.isFromThisRun(result));
+    if (record.endsLoop && place.within?.id === this.state.matrix?.loopId) this.update({ matrix: undefined });
+    if (completion.record?.undelivered) await this.write("archive", place, step);
+
+    this.at.advance(step);
+    if (!results.isFromThisRun(result)) return;
+    progress.here = true;
+    progress.elsewhere ||= !this.at.place || !continues(this.at.place);
   }
 
-  /** A large archive is not searched at every save. This makes up for that, where no further save may come. */
-  async saveStrays(): Promise<void> {
-    const last = entriesOf(this.store.line).at(-1);
-    const tip = last?.commits.at(-1);
-    // After a note, a new checkpoint would void the parallel iterations that began from the last one.
-    if (!last || !tip || !isDone(last) || !isWork(tip)) return;
-    const saved = await this.store.saveStrays(last.id, "files written to the archive directly");
-    if (saved) this.announce(saved, last.id);
+  /** Commits how far the next step has got. */
+  async save(kind: WorkKind, place: Place, result: Result, title?: string): Promise<Checkpoint> {
+    const record = result.record && kind !== "interim" ? this.at.recordOf({ place, result }) : undefined;
+    const checkpoint = await this.write(kind, place, { result }, { title, record });
+    if (kind === "task" || (record && place.codon.outputFiles.length > 0 && !result.outputs))
+      Object.assign(this.parts.progress, { here: true, elsewhere: true });
+    return checkpoint;
+  }
+
+  /** Says which codon the run is at. Returns the phase that this ends, if any. */
+  enter({ id, codon }: Place): string | undefined {
+    const { node, phase: before, attempts } = this.state;
+    const phase = codon.ci.phase ?? before;
+    if (phase !== undefined && phase !== before) this.parts.emit("phase.changed", { phase });
+    this.update({ node: id, phase, attempts: node === id ? attempts : 0 });
+    return phase === before ? undefined : before;
+  }
+
+  countAttempt(): void {
+    this.update({ attempts: this.state.attempts + 1 });
+  }
+
+  update(
+    change: Partial<Pick<ExecutionState, "node" | "phase" | "attempts" | "matrix" | "status" | "pause" | "version1">>,
+  ): void {
+    this.state = { ...this.state, ...change };
+  }
+
+  /** Commits the state and the events, and no work. */
+  note(request: Omit<CommitRequest, "state">): Promise<Checkpoint> {
+    return this.parts.ledger.commit({ ...request, state: this.currentState() });
   }
 
   /** Waits for the push, so that the runner can vanish during the next step without taking paid work along. */
-  async publish(): Promise<void> {
-    this.store.push();
-    const fault = await this.store.flush();
-    if (!fault || fault.kind === "superseded" || this.warnedOfPush) return;
-    this.warnedOfPush = true;
-    const message = `${fault.message}; ${fault.remedy}`;
-    this.parts.emit("error", { message, fatal: false, severity: "warning", code: "push" });
+  push(): Promise<void> {
+    return this.parts.push();
   }
 
-  private announce({ kind, sha, withheld }: Saved, codonId: string): void {
-    const { emit } = this.parts;
-    emit("checkpoint.created", { codonId, kind, sha });
-    for (const { path, reason } of withheld) {
-      const message = `${path} ${WITHHELD[reason]}`;
-      emit("error", { message, fatal: false, severity: "warning", codon: codonId, code: "withheld" });
-    }
+  /** The checkpoints that the last codon on the line has, if it is this one. */
+  commitsOf({ id }: Place): CodonCommits["commits"] {
+    const start = this.line.findLastIndex((commit) => isWork(commit) && commit.codonId !== id);
+    return this.line.slice(start + 1).filter(isWork);
   }
+
+  currentState(): ExecutionState {
+    return { ...this.state, totalCostUsd: this.parts.totalCostUsd() };
+  }
+
+  /** A part of a result that is already on the branch whole is not offered to later runs. */
+  private async write(
+    kind: WorkKind,
+    place: Place,
+    step: StoredStep,
+    options: { title?: string; record?: CodonRecord; isPart?: boolean } = {},
+  ): Promise<Checkpoint> {
+    const { ledger, publisher, results, emit, changeAfter, warnedOf } = this.parts;
+    const { result } = step;
+    const [snapshot, coverage] = [applyStep(this.at.snapshot, step), covering(this.at.coverage, place.codon)];
+    const change = await changeAfter?.({ ...step, place });
+    const { edits, withheld } = await publisher.publish(snapshot, coverage, await ledger.treeAt(), change);
+    const saved = asTree(edits.get(BRANCH.workspace)) ?? EMPTY_TREE;
+
+    this.state = { ...this.state, ...coverage, tasks: result.tasks, spent: result.spent };
+    const checkpoint = await ledger.commit({
+      kind,
+      codonId: place.id,
+      title: options.title ?? place.codon.name,
+      record: options.record,
+      result: options.isPart ? undefined : { id: result.id, step: result.step, key: result.key },
+      unsaved: change || kind === "archive" ? undefined : unsavedIn(result, saved),
+      state: { ...this.currentState(), finalMessage: options.record && result.finalMessage },
+      edits: [
+        ...edits,
+        [BRANCH.withheld, withheld.length > 0 ? ledger.writeJson(withheld) : undefined],
+        [BRANCH.step, results.sources.steps.write(ledger, step)],
+        [BRANCH.manifest, undefined],
+      ],
+    });
+    results.add(checkpoint, step);
+
+    emit("checkpoint.created", { codonId: place.id, kind, sha: checkpoint.sha });
+    for (const { path, reason } of withheld.filter(({ path }) => !warnedOf.has(path))) {
+      warnedOf.add(path);
+      emit("error", {
+        message: `${path} ${WITHHELD[reason]}`,
+        fatal: false,
+        severity: "warning",
+        codon: place.id,
+        code: "withheld",
+      });
+    }
+    return checkpoint;
+  }
+}
+
+/** A result as it was after its rig, or before its outputs. */
+function upTo(last: "rig" | "agent", result: Result): StoredStep {
+  const writes = result.writes.filter(({ by }) => (last === "rig" ? by === "rig" : by !== "check"));
+  const unfinished = last === "rig" ? { record: undefined, checkpoint: undefined } : {};
+  return { result: { ...result, ...unfinished, writes, outputs: undefined, edits: [], leftArchived: undefined } };
+}
+
+function unsavedIn({ writes }: Result, saved: Tree): string[] | undefined {
+  const own = writes.filter(({ by }) => by !== "rig");
+  const files = [...new Map(own.flatMap(({ changes }) => changes))].filter(
+    ([, entry]) => asLeaf(entry)?.kind === "file",
+  );
+  const paths = [...own.flatMap(({ unlisted }) => unlisted), ...files.map(([path]) => path)];
+  const named = [...new Set(paths)]
+    .flatMap((path) => below(BRANCH.workspace, path) ?? [])
+    .filter((path) => !treeEntryAt(saved, path));
+  return named.length > 0 ? named.slice(0, UNSAVED_NAMED) : undefined;
 }

@@ -1,53 +1,93 @@
-import type { CodonRecord } from "../checkpoint/state.js";
 import type { RunEnd } from "../events.js";
+import { QUESTION_FILE } from "../layout.js";
+import { continues } from "../plan/place.js";
+import { refusalOf } from "../results/iterations.js";
+import { hasWork, lookAhead, type Plan, stepsOf } from "../results/look-ahead.js";
+import { announceReuse } from "./announce.js";
 import type { Stop } from "./ceilings.js";
 import { runCodon } from "./codon.js";
 import type { Context } from "./context.js";
-import type { Cursor } from "./cursor.js";
-import { itemsOf } from "./items.js";
-import { Job, type Reentry } from "./job.js";
-import { continues, type Place, withItem } from "./plan.js";
+import { Job } from "./job.js";
+import { FINISHING_KIND } from "./recorder.js";
 
-/** Runs the hank from the cursor on, until it is done, fails, waits for a person or is stopped. */
-export async function runSteps(context: Context, cursor: Cursor, firstReentry?: Reentry): Promise<RunEnd | Stop> {
-  let reentry = firstReentry;
-  while (cursor.place) {
-    const { within, loop } = cursor.place;
-    const items = within && itemsOf(context, within);
-    if (items?.length === 0) {
-      context.emit("info", { message: `"${within?.ci.each}" matches no file, so "${within?.id}" has nothing to do` });
-      cursor.passOver(cursor.place);
-      continue;
-    }
+/**
+ * Takes each step's result where there is one, and runs the step where there is none. A first run, a resume and a
+ * rerun are all this loop, and so is one iteration of a parallel loop.
+ */
+export async function runSteps(context: Context): Promise<RunEnd | Stop> {
+  for (;;) {
+    const plan = await lookAhead(context.recorder.position, context.lookout);
+    await commitReused(context, plan);
 
-    if (within?.ci.parallel) {
-      await context.recorder.saveStrays();
-      const ending = await context.runParallel(cursor, items);
-      if (ending) return ending;
-      continue;
-    }
+    const { place, items } = plan.position;
+    const stop = context.ceilings.stop ?? (hasWork(plan) ? stopBefore(context, plan) : undefined);
+    await restore(context, plan, hasWork(plan) && !stop);
+    if (stop || context.ceilings.stop) return context.ceilings.stop ?? stop ?? { reason: "cancelled" };
+    if (plan.waiting) return waitFor(context, plan.waiting);
+    if (!place) return { status: "completed" };
 
-    const place = withItem(cursor.place, items?.[loop?.iteration ?? 0]);
-    const stop = reentry?.undelivered ? context.ceilings.stop : stopBefore(context, cursor, place);
-    if (stop) return stop;
-    const ended = await runCodon(new Job(context, cursor, place, reentry));
-    if (!("record" in ended)) return "end" in ended ? ended.end : ended.stop;
-    reentry = undefined;
-    cursor.advance(place, ended.record);
-    if (needsApproval(place, ended.record)) return awaitingApproval(place, ended.checkpoint);
+    const refusal = place.within && refusalOf(place.within, items);
+    if (refusal) throw refusal;
+    await context.prepareHarnesses();
+    const end = await (plan.iterations
+      ? context.runParallel(plan)
+      : runCodon(new Job(context, place, plan.unfinished)));
+    if (end) return end;
   }
-  return { status: "completed" };
 }
 
-/** A cost ceiling does not pause inside a chain, whose conversation another machine would lack. */
-function stopBefore({ ceilings }: Context, { previous }: Cursor, place: Place): Stop | undefined {
-  return previous && continues(place) ? ceilings.enforce() : ceilings.atBoundary();
+async function commitReused(context: Context, plan: Plan): Promise<void> {
+  const { recorder, results, announced, ceilings, emit, warnOnce } = context;
+  for (const step of [plan, ...(plan.iterations ?? [])].flatMap(({ reused }) => reused)) {
+    if (
+      !announced.has(step.result.id) &&
+      !announced.has(step.result.checkpoint ?? "") &&
+      !results.isFromThisRun(step.result)
+    )
+      announceReuse(step, emit);
+    announced.add(step.result.id);
+  }
+  for (const message of plan.warnings) warnOnce(message);
+  for (const step of plan.reused) if (!ceilings.stop) await recorder.commit(step);
+  for (const { ci, id } of plan.position.passedOver) {
+    if (!announced.has(id)) emit("info", { message: `"${ci.each}" matches no file, so "${id}" has nothing to do` });
+    announced.add(id);
+  }
+
+  // An unfinished result from off the live line must be on it before anything builds on it.
+  const {
+    unfinished,
+    position: { place },
+  } = plan;
+  const isMoved = unfinished && place && !ceilings.stop && recorder.commitsOf(place).length === 0;
+  if (isMoved)
+    await recorder.save(unfinished.record ? FINISHING_KIND[unfinished.record.status] : "interim", place, unfinished);
+  if (plan.reused.length > 0 || isMoved) await recorder.push();
 }
 
-export function needsApproval({ codon }: Place, { status }: CodonRecord): boolean {
-  return codon.ci.approval === true && status !== "skipped";
+export async function restore(
+  { files, recorder, ceilings, afterRestore }: Context,
+  plan: Pick<Plan, "unfinished">,
+  willRun: boolean,
+): Promise<void> {
+  const { position } = recorder;
+  const steps = stepsOf({ position, unfinished: ceilings.stop ? undefined : plan.unfinished });
+  await files.restore(position.steps, steps[position.steps.length], willRun);
+  if (ceilings.stop) return;
+  files.warnOfMissing(steps, willRun);
+  afterRestore();
 }
 
-export function awaitingApproval({ id, codon }: Place, checkpoint: string): RunEnd {
-  return { status: "paused", reason: "approval", codonId: id, checkpoint, file: codon.ci.handoff };
+/** A cost ceiling does not pause inside a chain, whose conversation another machine would lack, nor before outputs. */
+function stopBefore({ ceilings }: Context, { position: { place, previous }, unfinished }: Plan): Stop | undefined {
+  if (unfinished?.record) return undefined;
+  return previous && place && continues(place) ? ceilings.enforce() : ceilings.atBoundary();
+}
+
+function waitFor({ recorder }: Context, { place, reason, approval }: NonNullable<Plan["waiting"]>): RunEnd {
+  const commits = recorder.commitsOf(place);
+  const checkpoint = (commits.find(({ record }) => record) ?? commits.at(-1))?.sha ?? "";
+  recorder.update({ pause: { reason, codonId: place.id, checkpoint, approval } });
+  const file = reason === "question" ? QUESTION_FILE : place.codon.ci.handoff;
+  return { status: "paused", reason, codonId: place.id, checkpoint, file };
 }

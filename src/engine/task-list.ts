@@ -1,11 +1,10 @@
-import type { ExecutionState } from "../checkpoint/state.js";
+import type { TaskProgress } from "../checkpoint/state.js";
+import { skipKey } from "../plan/place.js";
 import { parseChecklist, tick, ticksIn, untick } from "../tasks/checklist.js";
 import { UserError } from "../user-error.js";
 import type { Job } from "./job.js";
-import { skipKey } from "./plan.js";
 
-type Progress = NonNullable<ExecutionState["tasks"]>;
-export type Task = Progress["list"][number];
+export type Task = TaskProgress["list"][number];
 
 const MAX_BYTES = 1024 * 1024;
 
@@ -14,24 +13,23 @@ export class TaskList {
   private constructor(
     private readonly job: Job,
     private readonly file: string,
-    readonly progress: Progress,
+    readonly progress: TaskProgress,
   ) {}
 
   /** The list is fixed when the codon first starts. */
   static async open(job: Job, file: string): Promise<TaskList> {
-    const { state } = job.context.recorder;
-    if (!state.tasks) {
+    if (!job.tasks) {
       const tasks = parseChecklist(await read(job, file), file);
-      state.tasks = {
+      job.tasks = {
         list: tasks.map(({ id, title, text, dependsOn }) => ({ id, title, text, dependsOn })),
         done: tasks.filter((task) => task.ticked).map((task) => task.id),
       };
     }
-    return new TaskList(job, file, state.tasks);
+    return new TaskList(job, file, job.tasks);
   }
 
   get skipped(): Task[] {
-    const { skips } = this.job.context.recorder.state;
+    const { skips } = this.job.decisions;
     const { list, done } = this.progress;
     return list.filter(({ id }) => !done.includes(id) && skips.includes(skipKey(this.job.place.id, id)));
   }

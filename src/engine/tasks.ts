@@ -38,8 +38,8 @@ export async function workThroughTasks(job: Job, agent: Agent, options: TaskOpti
     }
     await list.finish(task);
     report(task, "done");
-    checkpoint = (await job.save("task", { title: `task ${task.id}: ${task.title}` })).sha;
-    await job.context.recorder.publish();
+    checkpoint = (await job.save("task", `task ${task.id}: ${task.title}`)).sha;
+    await job.context.recorder.push();
   }
   return { kind: "done" };
 }
@@ -103,8 +103,8 @@ async function askWithinWindow(work: Work, task: Task, feedback: string | undefi
     }
 
     await list.correctTicks();
-    const { sha } = await job.save("interim", { title: `task ${task.id}: ${task.title}` });
-    await job.context.recorder.publish();
+    const { sha } = await job.save("interim", `task ${task.id}: ${task.title}`);
+    await job.context.recorder.push();
     const outcome = await compact(work, "window", sha);
     if (outcome.kind !== "done") return outcome;
     const note = "The conversation was compacted part-way through this task. Go on from the files as they are now.";

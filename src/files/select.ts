@@ -2,44 +2,6 @@ import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
 import { codeOf } from "../user-error.js";
 import { matchInTime } from "./glob.js";
-import { isProtected, type Patterns } from "./patterns.js";
-
-interface SelectOptions {
-  /** Files that count although a `.gitignore` now covers them, such as those of the last checkpoint. */
-  tracked?: ReadonlySet<string>;
-}
-
-/**
- * The files in `agentRoot` that checkpoints, archives and watching may touch, sorted: regular files that match, with
- * nothing that is protected, ignored by a `.gitignore`, behind a link or inside a nested repository.
- */
-export function selectFiles(agentRoot: string, patterns: Patterns, { tracked }: SelectOptions = {}): string[] {
-  const selected: string[] = [];
-  let trackedDirs: Set<string> | undefined;
-  const holdsTracked = (dir: string): boolean => {
-    trackedDirs ??= parentsOf(tracked ?? []);
-    return trackedDirs.has(dir);
-  };
-
-  const visit = (prefix: string, inherited: IgnoreFile[], dirIgnored: boolean): void => {
-    const entries = readEntries(`${agentRoot}/${prefix}`);
-    if (prefix !== "" && entries.some(({ name }) => name === ".git")) return;
-    const hasRules = entries.some((entry) => entry.name === ".gitignore" && entry.isFile());
-    const rules = hasRules ? [readIgnoreFile(agentRoot, prefix), ...inherited] : inherited;
-    for (const entry of entries) {
-      const path = prefix + entry.name;
-      if (entry.isFile()) {
-        if (!patterns.matches(path) || isProtected(path)) continue;
-        if (tracked?.has(path) || !(dirIgnored || isIgnored(rules, path))) selected.push(path);
-      } else if (entry.isDirectory() && patterns.reaches(path) && !isProtected(path)) {
-        const ignored = dirIgnored || isIgnored(rules, `${path}/`);
-        if (!ignored || holdsTracked(path)) visit(`${path}/`, rules, ignored);
-      }
-    }
-  };
-  visit("", [], false);
-  return selected.sort();
-}
 
 /** Everything below `root`, parents first. It follows no link, and leaves out what `admits` refuses, contents and all. */
 export function walk(root: string, admits: (path: string, entry: Dirent) => boolean = () => true): WalkEntry[] {

@@ -1,22 +1,24 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { constants, deflate, deflateSync } from "node:zlib";
-import { storedBlock, streamOf } from "./zlib-stream.js";
+import { pipeline } from "node:stream/promises";
+import { constants, createDeflate, deflateSync } from "node:zlib";
 
 export type ObjectType = "blob" | "tree" | "commit";
 
-/** Above this, compression moves off the main thread, so that signals and timers are still heard. */
+/** Above this, a file is compressed as a stream, so that memory stays small and signals are still heard. */
 const SYNC_LIMIT = 1 << 20;
-/** A file takes a block of the disk however small it is, so below this there is nothing to gain by compressing. */
-const SMALL_OBJECT = 4000;
-
-export const headerOf = (type: ObjectType, body: Uint8Array): Buffer => Buffer.from(`${type} ${body.length}\0`);
-
-export function objectId(type: ObjectType, body: Uint8Array): string {
-  return createHash("sha1").update(headerOf(type, body)).update(body).digest("hex");
-}
+const FAST = { level: constants.Z_BEST_SPEED };
 
 /** Where files are written before they are renamed into place. A kill leaves its debris here and nowhere else. */
 export const stagingDir = (gitDir: string): string => join(gitDir, "staging");
@@ -32,30 +34,28 @@ export function writeAtomically(gitDir: string, file: string, content: string | 
   }
 }
 
-/**
- * Writes a loose object. Git's own commands would cost a process each, take locks that a kill leaves behind, and read
- * the file again after we checked it for secrets.
- */
-export async function writeObject(
-  gitDir: string,
-  type: ObjectType,
-  body: Uint8Array,
-  id = objectId(type, body),
-): Promise<string> {
-  if (existsSync(looseFile(gitDir, id))) return id;
-  const raw = Buffer.concat([headerOf(type, body), body]);
-  // A tree is mostly hashes, which do not compress.
-  const options = { level: type === "tree" ? constants.Z_NO_COMPRESSION : constants.Z_BEST_SPEED };
-  if (raw.length <= SMALL_OBJECT) writeLoose(gitDir, id, streamOf([storedBlock(raw)]));
-  else if (raw.length <= SYNC_LIMIT) writeLoose(gitDir, id, deflateSync(raw, options));
-  else writeLoose(gitDir, id, await promisify(deflate)(raw, options));
+/** Writes a loose object. Git's own commands would cost a process each, and take locks that a kill leaves behind. */
+export function writeObject(gitDir: string, type: ObjectType, body: Uint8Array): string {
+  const raw = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body]);
+  const id = createHash("sha1").update(raw).digest("hex");
+  if (!existsSync(looseFile(gitDir, id))) writeAtomically(gitDir, placeFor(gitDir, id), deflateSync(raw, FAST), 0o444);
   return id;
 }
 
-export function writeLoose(gitDir: string, id: string, stream: Uint8Array): void {
-  const file = looseFile(gitDir, id);
-  mkdirSync(dirname(file), { recursive: true });
-  writeAtomically(gitDir, file, stream, 0o444);
+/** The same for a file whose id is known. */
+export async function writeBlob(gitDir: string, id: string, file: string): Promise<void> {
+  if (existsSync(looseFile(gitDir, id))) return;
+  const { size } = statSync(file);
+  if (size <= SYNC_LIMIT) return void writeObject(gitDir, "blob", readFileSync(file));
+  const [staged, deflate] = [join(stagingDir(gitDir), randomUUID()), createDeflate(FAST)];
+  deflate.write(`blob ${size}\0`);
+  await pipeline(createReadStream(file), deflate, createWriteStream(staged, { mode: 0o444 }));
+  renameSync(staged, placeFor(gitDir, id));
 }
 
-export const looseFile = (gitDir: string, id: string): string => `${gitDir}/objects/${id.slice(0, 2)}/${id.slice(2)}`;
+const looseFile = (gitDir: string, id: string): string => `${gitDir}/objects/${id.slice(0, 2)}/${id.slice(2)}`;
+
+function placeFor(gitDir: string, id: string): string {
+  mkdirSync(dirname(looseFile(gitDir, id)), { recursive: true });
+  return looseFile(gitDir, id);
+}

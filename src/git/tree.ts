@@ -1,6 +1,6 @@
 export const TREE_MODE = "40000";
 
-export interface File {
+export interface TreeFile {
   readonly mode: "100644" | "100755";
   readonly id: string;
 }
@@ -9,12 +9,10 @@ export interface File {
 export interface Tree {
   readonly mode: typeof TREE_MODE;
   readonly id: string;
-  readonly entries: ReadonlyMap<string, Entry>;
-  /** The entries as they were encoded, so that an edit of a wide directory need not do that again. */
-  readonly rows?: readonly Row[];
+  readonly entries: ReadonlyMap<string, TreeEntry>;
 }
 
-export type Entry = File | Tree;
+export type TreeEntry = TreeFile | Tree;
 
 /** An entry as it is stored: nothing about it is checked. */
 export interface StoredEntry {
@@ -27,8 +25,10 @@ export const EMPTY_TREE: Tree = { mode: TREE_MODE, id: "4b825dc642cb6eb9a060e54b
 
 const ID_BYTES = 20;
 
-export const asTree = (entry: Entry | undefined): Tree | undefined => (entry?.mode === TREE_MODE ? entry : undefined);
-export const asFile = (entry: Entry | undefined): File | undefined => (entry?.mode === TREE_MODE ? undefined : entry);
+export const asTree = (entry: TreeEntry | undefined): Tree | undefined =>
+  entry?.mode === TREE_MODE ? entry : undefined;
+export const asFile = (entry: TreeEntry | undefined): TreeFile | undefined =>
+  entry?.mode === TREE_MODE ? undefined : entry;
 export const subtree = (tree: Tree, name: string): Tree => asTree(tree.entries.get(name)) ?? EMPTY_TREE;
 
 /** False for a name that leaves its directory, and for each spelling that some file system takes for `.git`. */
@@ -37,34 +37,16 @@ export function isSafeName(name: string): boolean {
   return !/^\.{0,2}$|[/\0]/.test(name) && !dotGit.test(name.replace(/\p{Cf}/gu, ""));
 }
 
-/** An entry as git sorts and stores it. Bytes are held as Latin-1, in which strings compare the same way. */
-export interface Row {
-  key: string;
-  bytes: string;
-}
-
-export type Named = readonly [name: string, entry: Pick<StoredEntry, "mode" | "id">];
-
-export function rowsOf(entries: Iterable<Named>): Row[] {
-  return Array.from(entries, rowOf).sort((a, b) => (a.key < b.key ? -1 : 1));
-}
-
-export function editRows(rows: readonly Row[], removed: Named[], added: Named[]): Row[] {
-  const edited = [...rows];
-  const placeOf = ({ key }: Row): number => edited.findLastIndex((row) => row.key < key) + 1;
-  for (const row of removed.map(rowOf)) edited.splice(placeOf(row), 1);
-  for (const row of added.map(rowOf)) edited.splice(placeOf(row), 0, row);
-  return edited;
-}
-
-export function encodeTree(rows: readonly Row[]): Buffer {
-  return Buffer.from(rows.map(({ bytes }) => bytes).join(""), "latin1");
-}
-
-function rowOf([name, { mode, id }]: Named): Row {
-  const text = Buffer.byteLength(name) === name.length ? name : Buffer.from(name).toString("latin1");
-  const bytes = `${mode} ${text}\0${Buffer.from(id, "hex").toString("latin1")}`;
-  return { key: mode === TREE_MODE ? `${text}/` : text, bytes };
+export function encodeTree(entries: Tree["entries"]): Buffer {
+  // Git sorts by bytes, and a directory as if its name ended in "/". Latin-1 strings compare the same way.
+  const rows = Array.from(entries, ([name, { mode, id }]) => {
+    const bytes = Buffer.from(name).toString("latin1");
+    return {
+      key: mode === TREE_MODE ? `${bytes}/` : bytes,
+      row: `${mode} ${bytes}\0${Buffer.from(id, "hex").toString("latin1")}`,
+    };
+  }).sort((a, b) => (a.key < b.key ? -1 : 1));
+  return Buffer.from(rows.map(({ row }) => row).join(""), "latin1");
 }
 
 /** Returns `undefined` for bytes that are not a tree. */
@@ -82,12 +64,12 @@ export function parseTree(body: Buffer): StoredEntry[] | undefined {
   return entries;
 }
 
-export function entryAt(tree: Tree, path: string): Entry | undefined {
-  return path.split("/").reduce<Entry | undefined>((entry, name) => asTree(entry)?.entries.get(name), tree);
+export function treeEntryAt(tree: Tree, path: string): TreeEntry | undefined {
+  return path.split("/").reduce<TreeEntry | undefined>((entry, name) => asTree(entry)?.entries.get(name), tree);
 }
 
 /** The files of `to` that `from` lacks or holds differently, by path. Equal subtrees cost nothing. */
-export function* newFiles(from: Tree, to: Tree, prefix = ""): Generator<[path: string, file: File]> {
+export function* newFiles(from: Tree, to: Tree, prefix = ""): Generator<[path: string, file: TreeFile]> {
   if (from.id === to.id) return;
   for (const [name, entry] of to.entries) {
     const old = from.entries.get(name);
@@ -96,7 +78,7 @@ export function* newFiles(from: Tree, to: Tree, prefix = ""): Generator<[path: s
   }
 }
 
-export const allFiles = (tree: Tree): Generator<[path: string, file: File]> => newFiles(EMPTY_TREE, tree);
+export const allFiles = (tree: Tree): Generator<[path: string, file: TreeFile]> => newFiles(EMPTY_TREE, tree);
 
 /** Groups paths by their first part. A path with one part gives the remainder `""`. */
 export function byFirstPart<T>(paths: Iterable<readonly [path: string, value: T]>): Map<string, [string, T][]> {

@@ -13,7 +13,7 @@ export interface Hank {
   /** The hank's `models` and those of `hankweave.json`, which win. */
   models: ModelDefinition[];
   settings: Settings;
-  /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. They never count as data. */
+  /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. */
   ownPaths: string[];
 }
 
@@ -239,6 +239,6 @@ export type Condition = { path: string } & (
   | { operator: "greaterThan" | "lessThan"; value: number }
 );
 
-export function codonsOf(hank: Hank): Codon[] {
+export function codonsOf(hank: Pick<Hank, "steps">): Codon[] {
   return hank.steps.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
 }

@@ -1,166 +1,147 @@
-import { mkdirSync, readdirSync, renameSync } from "node:fs";
+import { linkSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { CodonRecord } from "../checkpoint/state.js";
-import type { Spend } from "../engine/budgets.js";
-import type { Stop } from "../engine/ceilings.js";
-import { runCodon } from "../engine/codon.js";
+import type { Ceilings, Stop } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
-import { cover } from "../engine/coverage.js";
-import { Job, type Standing } from "../engine/job.js";
-import type { Place } from "../engine/plan.js";
-import { QUESTION_FILE, QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
-import type { Recorder } from "../engine/recorder.js";
+import { runSteps } from "../engine/run-steps.js";
+import { WorkingFiles, type WorkingParts } from "../engine/working-files.js";
 import type { EventData, RunEnd } from "../events.js";
-import { removeTree } from "../files/confined-files.js";
-import { laneLayout } from "../layout.js";
-import { LaneCopy } from "../workspace/lane-copy.js";
+import { makeParentsInside, removeTree, statInside } from "../files/confined-files.js";
+import { walk } from "../files/select.js";
+import { copyWritable } from "../files/tree-copy.js";
+import { type Layout, laneLayout } from "../layout.js";
+import type { Spend } from "../plan/budgets.js";
+import { brokeBudget, isFinished, spendOf } from "../results/iterations.js";
+import type { Position } from "../results/position.js";
+import { areasOf } from "../snapshot/areas.js";
+import { Disk } from "../snapshot/disk.js";
+import { EMPTY } from "../snapshot/snapshot.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { brokeBudget, costOf, keepCommits, type LoopRun, placesOf } from "./parallel.js";
-import { keepResult, outputsIn } from "./result.js";
+import { IterationGuard } from "./iteration-guard.js";
 
-/** Why no further iteration starts. `"budget"` ends only the loop. */
-export type Halt = RunEnd | Stop | "budget";
-
-/** Where one iteration after another runs. `recorder` stands at a commit of the files that they all start from. */
-interface Seat {
-  copy: LaneCopy;
-  workspace: Workspace;
-  recorder: Recorder;
+export interface LaneParts {
+  context: Context;
+  ceilings: Ceilings;
+  files: WorkingParts;
+  jobs: number;
 }
 
-/** Runs iterations in order, `jobs` at a time. After a halt, those under way still finish: they are being paid for. */
+/** A directory in which one iteration after another runs. */
+interface Lane {
+  workspace: Workspace;
+  disk: Disk;
+}
+
+/** Runs iterations in order, `jobs` at a time. After a failure, those under way still finish: they are being paid for. */
 export class Lanes {
-  private halt?: Halt;
-  private spentUsd: number;
+  private end?: RunEnd | Stop;
+  private readonly unfinished = new Set<IterationGuard>();
+  private readonly spent: ReturnType<typeof spendOf>;
   private readonly startedAt: number;
   private readonly dir: string;
 
-  constructor(private readonly run: LoopRun) {
-    const { clock, workspace } = run.context;
+  /** Each of `iterations` that runs is replaced by how far it got. */
+  constructor(
+    private readonly parts: LaneParts,
+    private readonly iterations: Position[],
+  ) {
+    const { clock, workspace } = parts.context;
     this.startedAt = clock.now();
     this.dir = join(workspace.layout.stateDir, "lanes");
-    this.spentUsd = [...run.done.values()].reduce((sum, iteration) => sum + costOf(iteration), 0);
+    this.spent = spendOf(iterations);
   }
 
-  get spend(): Spend {
-    return { costUsd: this.spentUsd, durationMs: this.run.context.clock.now() - this.startedAt };
-  }
-
-  async runAll(pending: number[]): Promise<Halt | undefined> {
-    const last = Math.min(...[...this.run.done].flatMap(([index, iteration]) => (brokeBudget(iteration) ? index : [])));
-    const queue = pending.filter((index) => index < last).values();
-    // One copy at a time: the first iteration starts sooner, and short ones do not all end at once and queue up.
-    let turn: Promise<unknown> = Promise.resolve();
-    const openInTurn = (number: number): Promise<Seat> => {
-      const seat = turn.then(() => this.openSeat(number));
-      turn = seat.catch(() => undefined).then(() => sleep(1));
-      return seat;
-    };
-    const seats = Array.from({ length: Math.min(this.run.parallel.jobs, pending.length) }, async (_, number) => {
-      let seat: Seat | undefined;
+  async runAll(pending: number[]): Promise<RunEnd | Stop | undefined> {
+    removeTree(this.dir);
+    const queue = pending.values();
+    const lanes = Array.from({ length: Math.min(this.parts.jobs, pending.length) }, async (_, number) => {
+      let lane: Lane | undefined;
       try {
         for (const index of queue) {
-          if (this.isHalted(index)) break;
-          seat ??= await openInTurn(number);
-          await this.runIteration(seat, index);
+          if (!this.mayStart(index)) break;
+          const guard = new IterationGuard(this.parts.ceilings, this.unfinished);
+          lane ??= await this.openLane(number);
+          await this.runIteration(lane, index, guard);
         }
       } catch (error) {
-        this.halt ??= { reason: "cancelled" };
+        this.end ??= { reason: "cancelled" };
         throw error;
       }
     });
-    const failure = (await Promise.allSettled(seats)).find((seat) => seat.status === "rejected");
+    const failure = (await Promise.allSettled(lanes)).find((lane) => lane.status === "rejected");
     removeTree(this.dir);
     if (failure) throw failure.reason;
-    return this.halt ?? (Number.isFinite(last) ? "budget" : undefined);
+    return this.end;
   }
 
-  private isHalted(index: number): boolean {
-    const { context, cursor, done } = this.run;
-    const [place] = placesOf(this.run, index);
+  private readonly spend = (): Spend => {
+    const { costUsd, durationMs } = this.spent;
+    return { costUsd, durationMs: durationMs + this.parts.context.clock.now() - this.startedAt };
+  };
+
+  private mayStart(index: number): boolean {
+    const { place, budgets } = this.parts.context.recorder.position;
     // The first iteration always starts, so that the loop has a codon to end on.
-    const isSpent = place && done.has(0) && cursor.budgets.exhaustsLoop(place, this.spend);
-    this.halt ??= isSpent ? "budget" : context.ceilings.atBoundary();
-    return this.halt !== undefined;
+    const isSpent = index > 0 && place && budgets.exhaustsLoop(place, this.spend());
+    if (isSpent || this.iterations.slice(0, index).some(brokeBudget)) return false;
+    this.end ??= this.parts.ceilings.atBoundary();
+    return this.end === undefined;
   }
 
-  private async openSeat(number: number): Promise<Seat> {
-    const { context, loop } = this.run;
-    const main = context.workspace.layout;
-    const copy = new LaneCopy(main, laneLayout(main, join(this.dir, String(number))));
-    await copy.lay();
-    const workspace = context.workspace.over(copy.layout);
-    const recorder = context.recorder.fork(workspace, () => undefined);
-    // Files that were there all along must not look like an iteration's work once its patterns cover them.
-    for (const codon of loop.codons) cover(recorder.state, codon);
-    const [first] = placesOf(this.run, 0);
-    if (first) await recorder.save("interim", { ...first, id: loop.id }, { title: "before the iterations" });
-    return { copy, workspace, recorder };
+  private async openLane(number: number): Promise<Lane> {
+    const { context, files } = this.parts;
+    const layout = laneLayout(context.workspace.layout, join(this.dir, String(number)));
+    const { home: _, ...areas } = areasOf(layout);
+    for (const dir of [layout.dataDir, layout.draftsDir, ...Object.values(areas)]) mkdirSync(dir, { recursive: true });
+    shareInputs(context.workspace.layout, layout, context.recorder.position.setting.inputs.beside);
+    const disk = new Disk({ ...files.disk.options, areas, original: files.disk.options.areas });
+    await disk.compare(EMPTY);
+    return { workspace: context.workspace.over(layout), disk };
   }
 
-  private async runIteration(seat: Seat, index: number): Promise<void> {
-    const { context: main, cursor, parallel, keys, done, loop } = this.run;
-    const { copy, workspace } = seat;
+  private async runIteration({ workspace, disk }: Lane, index: number, ceilings: IterationGuard): Promise<void> {
+    const { context: main, files: mainFiles } = this.parts;
     const emit: Context["emit"] = (type, data) => {
-      if (type === "token.usage") this.spentUsd += (data as EventData["token.usage"]).totalCost ?? 0;
+      if (type === "token.usage") this.spent.costUsd += (data as EventData["token.usage"]).totalCost ?? 0;
       return main.emit(type, data);
     };
-    const recorder = seat.recorder.fork(workspace, emit);
-    recorder.state.phase = main.recorder.state.phase;
-    main.recorder.state.phase = loop.codons[0]?.ci.phase ?? recorder.state.phase;
-    const context = { ...main, workspace, recorder, emit };
-    const draft = join(copy.layout.draftsDir, "result");
-    mkdirSync(draft);
+    const start = main.recorder.position;
+    let pushed = main.recorder.line.at(-1)?.sha;
+    /** The iteration's own commits reach the branch as the second parent of a note. */
+    const push = async (): Promise<void> => {
+      const merges = recorder.line.at(-1)?.sha;
+      if (merges === pushed) return;
+      pushed = merges;
+      const title = `${start.place?.within?.id} ${index}${isFinished(recorder.position) ? "" : ", unfinished"}`;
+      const { kind, sha } = await main.recorder.note({ kind: "iteration", title, merges });
+      emit("checkpoint.created", { kind, sha });
+      await main.recorder.push();
+    };
+    const recorder = main.recorder.fork(start.iteration(index), { emit, push });
+    const files = new WorkingFiles({
+      ...mainFiles,
+      disk,
+      workspace,
+      start: () => mainFiles.disk.snapshot,
+      signal: ceilings.signal,
+      main: mainFiles.disk,
+    });
 
-    const standing: Standing = { budgets: cursor.budgets, iteration: [], loopSpend: () => this.spend };
-    let ending: RunEnd | Stop | undefined;
-    let provisional = false;
-    for (const place of placesOf(this.run, index)) {
-      const ended = await runCodon(new Job(context, standing, place));
-      if (!("record" in ended)) {
-        ending = "stop" in ended ? ended.stop : await asFailure(ended.end, workspace);
-        break;
-      }
-      standing.previous = { place, record: ended.record };
-      provisional ||= isProvisional(place, ended.record);
-      takeOutputs(copy.layout.outputDir, outputsIn(draft, place.bodyIndex));
-      if (ended.record.endsIteration) break;
-    }
-
-    const lane = { base: seat.recorder.tip, tip: recorder.tip, provisional: provisional || undefined };
-    if (ending) {
-      if (this.halt === undefined || this.halt === "budget") this.halt = ending;
-    } else {
-      const iteration = { lane, line: recorder.store.line, isReused: false };
-      keepResult(main.workspace.layout, lane, draft, await copy.harvest(draft));
-      parallel.finished[keys[index] ?? ""] = lane;
-      done.set(index, iteration);
-      if (brokeBudget(iteration)) this.halt ??= "budget";
-    }
-    await keepCommits(main, parallel, lane.tip, `${loop.id} ${index}${ending ? ", unfinished" : ""}`);
+    const own = { workspace, files, recorder, ceilings, emit, loopSpend: this.spend, afterRestore: () => undefined };
+    const end = await runSteps({ ...main, ...own });
+    this.iterations[index] = recorder.position;
+    if (isFinished(recorder.position)) this.unfinished.delete(ceilings);
+    else if (!this.end || ("status" in end && !("status" in this.end))) this.end = end;
   }
 }
 
-function takeOutputs(outputDir: string, target: string): void {
-  if (readdirSync(outputDir).length === 0) return;
-  renameSync(outputDir, target);
-  mkdirSync(outputDir);
-}
-
-function isProvisional({ codon }: Place, { status }: CodonRecord): boolean {
-  return status !== "completed" || codon.ci.reuse === false;
-}
-
-/** The other iterations have no way to wait for an answer. */
-async function asFailure(end: RunEnd, workspace: Workspace): Promise<RunEnd> {
-  if (end.status !== "paused" || end.reason !== "question") return end;
-  const question = questionText(await workspace.readFile(QUESTION_FILE, QUESTION_MAX_BYTES));
-  const remedy = 'answer it in the prompt or the item, or take "parallel" off the loop';
-  return {
-    status: "failed",
-    codonId: end.codonId,
-    message: `an iteration of a parallel loop asked: ${question}`,
-    remedy,
-  };
+/** The data can be large, and nobody writes to it, so it is linked. */
+function shareInputs(main: Layout, lane: Layout, others: string[]): void {
+  for (const { path, kind } of walk(main.dataDir)) {
+    const [from, to] = [join(main.dataDir, path), join(lane.dataDir, path)];
+    if (kind === "directory") mkdirSync(to);
+    else if (kind === "file") linkSync(from, to);
+    else symlinkSync(readlinkSync(from), to);
+  }
+  for (const path of others.filter((path) => statInside(main.agentRoot, path)?.isFile()))
+    copyWritable(join(main.agentRoot, path), makeParentsInside(lane.agentRoot, path));
 }

@@ -1,71 +1,45 @@
-import { join } from "node:path";
 import type { Stop } from "../engine/ceilings.js";
-import type { Context } from "../engine/context.js";
-import type { Cursor } from "../engine/cursor.js";
-import { limitOf } from "../engine/plan.js";
+import { restore } from "../engine/run-steps.js";
 import type { RunEnd } from "../events.js";
-import { removeTree } from "../files/confined-files.js";
-import { UserError } from "../user-error.js";
-import { hashFile } from "../workspace/tree-copy.js";
-import { type Halt, Lanes } from "./lanes.js";
-import { iterationsOfRole, shardDone, split, unfinishedShards } from "./matrix.js";
-import { Merger } from "./merge.js";
-import type { LoopRun, Parallel } from "./parallel.js";
-import { resultsDir } from "./result.js";
-import { findFinished, keysOf } from "./reuse.js";
+import { isFinished, merge } from "../results/iterations.js";
+import type { Plan } from "../results/look-ahead.js";
+import { type LaneParts, Lanes } from "./lanes.js";
+import { type MatrixRole, shardDone, split, unfinishedShards } from "./matrix.js";
 
-export const MAX_ITERATIONS = 10_000;
-
-/** Reuses what it can, runs the other iterations side by side, then merges them all in order. */
+/** Runs the iterations that have no result yet. Once they all have one, the run's loop finds and commits them. */
 export async function runParallelLoop(
-  context: Context,
-  parallel: Parallel,
-  cursor: Cursor,
-  items: string[] | undefined,
+  parts: LaneParts,
+  plan: Plan,
+  role?: MatrixRole,
 ): Promise<RunEnd | Stop | undefined> {
-  const { within: loop, stepIndex = 0 } = cursor.place ?? {};
-  if (!loop) throw new Error("the cursor is not at a loop");
-  const count = items?.length ?? limitOf(loop);
-  if (count > MAX_ITERATIONS) {
-    throw new UserError(
-      `"${loop.id}" has ${count} iterations, and a parallel loop can have ${MAX_ITERATIONS}`,
-      "split it",
-    );
+  const { context, ceilings } = parts;
+  const { recorder } = context;
+  const { place } = recorder.position;
+  if (!place?.within) throw new Error("the run is not at a loop");
+  const iterations = (plan.iterations ?? []).map(({ position }) => position);
+  const wanted = role?.kind === "shard" ? (recorder.matrix?.shards[role.shard - 1] ?? []) : [...iterations.keys()];
+  const pending = wanted.filter((index) => iterations[index]?.place);
+  recorder.enter({ ...place, id: place.within.id });
+
+  if (role?.kind === "split" && pending.length > 0) {
+    const { matrix, end } = split(place.within, pending, role.shards, ceilings.costUsd ?? 0);
+    recorder.update({ matrix });
+    return end;
   }
-  const { recorder, workspace } = context;
-  const hashed = items?.map((item): [string, string] => [item, hashFile(join(workspace.layout.agentRoot, item))]);
-  const keys = keysOf(loop, recorder.state.fingerprints, recorder.store.line, hashed);
-  const run: LoopRun = { context, parallel, cursor, loop, stepIndex, items, keys, done: new Map() };
-  recorder.state.node = loop.id;
-
-  const wanted = iterationsOfRole(run);
-  await findFinished(run, wanted);
-  const pending = wanted.filter((index) => !run.done.has(index));
-  const { role } = parallel;
-  if (role?.kind === "split" && pending.length > 0)
-    return context.ceilings.atBoundary() ?? split(run, pending, role.shards);
-
-  const lanes = new Lanes(run);
-  const halt = unfinishedShards(run, pending) ?? (await lanes.runAll(pending));
-  const ending = halt === "budget" ? undefined : halt;
-  if (role?.kind === "shard") return ending ?? shardDone(run, role.shard);
-  await mergeFinished(run, halt, lanes.spend.durationMs);
-  return ending ?? (cursor.place?.within === loop ? context.ceilings.stop : undefined);
-}
-
-/** Up to the first gap. Where the run ends early, this is what the artifact has of the loop. */
-async function mergeFinished(run: LoopRun, halt: Halt | undefined, elapsedMs: number): Promise<void> {
-  const { context, cursor, loop, keys, done } = run;
-  let count = 0;
-  while (done.has(count)) count++;
-  const merger = new Merger(run, Math.round(elapsedMs / (count * loop.codons.length)));
-  const endsLoop = halt === "budget" ? "budget_exceeded" : count === keys.length ? "iteration_limit" : undefined;
-  for (let index = 0; index < count && !context.ceilings.stop; index++) {
-    const iteration = done.get(index);
-    const isLast = index === count - 1 && endsLoop !== undefined;
-    if (isLast) context.recorder.state.matrix = undefined;
-    if (iteration) await merger.merge(index, iteration, isLast ? endsLoop : undefined);
+  const isJoin = role?.kind === "join" && recorder.matrix?.loopId === place.within.id;
+  const end =
+    (isJoin ? unfinishedShards(recorder.matrix, pending) : undefined) ??
+    (await new Lanes(parts, iterations).runAll(pending));
+  if (role?.kind === "shard") {
+    const finished = iterations.filter((iteration, index) => wanted.includes(index) && isFinished(iteration));
+    return end ?? shardDone(place.within, role.shard, finished.length);
   }
-  await context.recorder.publish();
-  if (cursor.place?.within !== loop) removeTree(resultsDir(context.workspace.layout));
+
+  const { steps, conflict } = merge(recorder.position, iterations);
+  if (conflict) throw conflict;
+  if (!end) return undefined;
+  // The run ends here, so this is what the artifact has of the loop.
+  for (const step of steps) if (!ceilings.stop) await recorder.commit({ ...step, endsLoop: undefined });
+  await restore(context, {}, false);
+  return end;
 }

@@ -1,24 +1,25 @@
 /** A parallel loop on several machines: one run splits it, each shard runs a part, and one run joins them. */
+import type { Checkpoints } from "../checkpoint/open.js";
 import { type ExecutionState, MAX_SHARDS } from "../checkpoint/state.js";
-import type { CeilingOptions } from "../engine/ceilings.js";
-import type { Context } from "../engine/context.js";
-import type { Place } from "../engine/plan.js";
+import type { CeilingOptions, Ceilings } from "../engine/ceilings.js";
+import type { Recorder } from "../engine/recorder.js";
 import type { HankEvent, RunEnd } from "../events.js";
 import { counted, someOf } from "../format.js";
+import type { Loop } from "../hank/hank.js";
+import type { Place } from "../plan/place.js";
 import { UserError } from "../user-error.js";
-import { brokeBudget, keepCommits, type LoopRun, type Parallel } from "./parallel.js";
 
 /** Shards are numbered from 1. */
 export type MatrixRole = { kind: "split"; shards: number } | { kind: "shard"; shard: number } | { kind: "join" };
 
-type Limits = Omit<CeilingOptions, "cancel">;
+type RunLimits = Omit<CeilingOptions, "cancel">;
 
 /** The whole matrix keeps to one run's ceilings: a shard gets a part in proportion to its iterations. */
 export function shareOfCeilings(
-  limits: Limits,
+  limits: RunLimits,
   role: MatrixRole | undefined,
   state: ExecutionState | undefined,
-): Limits {
+): RunLimits {
   const { maxCostUsd, maxTotalCostUsd, spentBeforeUsd } = limits;
   if (!state?.matrix || !role || role.kind === "split") return limits;
   const { shards, spentUsd } = state.matrix;
@@ -61,73 +62,55 @@ export function checkRole(
   );
 }
 
-export function iterationsOfRole({ context, parallel, keys }: LoopRun): number[] {
-  const { role } = parallel;
-  if (role?.kind !== "shard") return [...keys.keys()];
-  return context.recorder.state.matrix?.shards[role.shard - 1]?.filter((index) => index < keys.length) ?? [];
-}
+type Matrix = ExecutionState["matrix"];
 
-export function split({ context, loop }: LoopRun, pending: number[], most: number): RunEnd {
-  const { recorder, ceilings } = context;
+export function split(loop: Loop, pending: number[], most: number, spentUsd: number): { matrix: Matrix; end: RunEnd } {
   const count = Math.min(most, pending.length, MAX_SHARDS);
   const shards = Array.from({ length: count }, (_, shard) => pending.filter((_, at) => at % count === shard));
-  recorder.state.matrix = { loopId: loop.id, spentUsd: ceilings.costUsd ?? 0, shards };
   const message = `${counted(pending.length, "iteration")} of "${loop.id}" went to ${counted(count, "shard")}`;
-  return { status: "paused", reason: "matrix", message };
+  return { matrix: { loopId: loop.id, spentUsd, shards }, end: { status: "paused", reason: "matrix", message } };
 }
 
-export function shardDone({ loop, done }: LoopRun, shard: number): RunEnd {
-  const message = `shard ${shard} has finished ${counted(done.size, "iteration")} of "${loop.id}", for the join to merge`;
+export function shardDone(loop: Loop, shard: number, finished: number): RunEnd {
+  const message = `shard ${shard} has finished ${counted(finished, "iteration")} of "${loop.id}", for the join to merge`;
   return { status: "paused", reason: "matrix", message };
 }
 
 /** A join runs nothing that a shard should have: only that shard is to run again. */
-export function unfinishedShards(
-  { context, parallel, loop, done }: LoopRun,
-  pending: number[],
-): RunEnd | "budget" | undefined {
-  const { matrix } = context.recorder.state;
-  if (parallel.role?.kind !== "join" || matrix?.loopId !== loop.id || pending.length === 0) return undefined;
+export function unfinishedShards(matrix: Matrix, pending: number[]): RunEnd | undefined {
+  if (!matrix || pending.length === 0) return undefined;
   const missing = new Set(pending);
-  const broke = new Set([...done].flatMap(([index, iteration]) => (brokeBudget(iteration) ? index : [])));
-  const endedByBudget = (shard: number[]): boolean => shard.some((index) => broke.has(index));
-  const late = matrix.shards.flatMap((shard, at) =>
-    shard.some((index) => missing.has(index)) && !endedByBudget(shard) ? `${at + 1}` : [],
-  );
-  if (late.length === 0 && done.has(0) && matrix.shards.some(endedByBudget)) return "budget";
+  const late = matrix.shards.flatMap((shard, at) => (shard.some((index) => missing.has(index)) ? `${at + 1}` : []));
   const who = late.length > 0 ? `shard ${someOf(late, 10)} did not finish` : "the items have changed since the split";
-  const message = `${who}, so "${loop.id}" lacks ${counted(pending.length, "iteration")}`;
+  const message = `${who}, so "${matrix.loopId}" lacks ${counted(pending.length, "iteration")}`;
   return { status: "failed", message, remedy: "re-run the failed jobs; finished iterations are not paid for again" };
 }
 
-/** Takes in what the shards pushed: their iterations, their spend and, for a join, their events. */
+/** Takes in what the shards pushed: their commits and their spend. Returns their tips, and their iterations' events. */
 export async function gatherShards(
-  context: Context,
-  parallel: Parallel,
-  publish: (event: HankEvent) => void,
-): Promise<void> {
-  const { recorder, ceilings } = context;
-  const { store, state } = recorder;
-  if (!state.matrix || parallel.role?.kind === "shard") return;
-  const isJoin = parallel.role?.kind === "join";
+  { store, upstream }: Checkpoints,
+  recorder: Recorder,
+  ceilings: Ceilings,
+): Promise<{ tips: string[]; events: HankEvent[] }> {
   const known = new Set((await store.readEvents()).map(({ id }) => id));
-  for (let shard = 1; shard <= state.matrix.shards.length; shard++) {
-    const tip = await store.fetchShard(shard);
+  const gathered: { tips: string[]; events: HankEvent[] } = { tips: [], events: [] };
+  for (let shard = 1; shard <= (recorder.matrix?.shards.length ?? 0); shard++) {
+    const tip = await upstream.fetchShard(shard);
     if (!tip) continue;
     for (const event of (await store.readEvents(tip)).filter(({ id }) => !known.has(id))) {
       const cost =
         event.type === "token.usage" ? event.data.totalCost : event.type === "sentinel.output" ? event.data.cost : 0;
       ceilings.charge(typeof cost === "number" && cost >= 0 ? cost : null);
-      if (isJoin && isAboutAnIteration(event)) publish(event);
+      if (isAboutAnIteration(event)) gathered.events.push(event);
     }
-    for (const [key, lane] of Object.entries(await store.readIterations(tip))) {
-      if (isJoin && parallel.finished[key]?.tip !== lane.tip) parallel.joined.add(key);
-      parallel.finished[key] = lane;
-    }
-    await keepCommits(context, parallel, tip, `shard ${shard}`);
+    gathered.tips.push(tip);
+    await recorder.note({ kind: "iteration", title: `shard ${shard}`, merges: tip });
   }
+  return gathered;
 }
 
 function isAboutAnIteration({ type, data }: HankEvent): boolean {
-  return type === "error" ? "codon" in data : "codonId" in data && type !== "codon.reused" && type !== "run.ended";
+  return type === "error"
+    ? "codon" in data
+    : "codonId" in data && !["codon.reused", "codon.merged", "run.ended"].includes(type);
 }

@@ -113,7 +113,8 @@ export const SHAPES = {
     codonName: text,
     model: text,
     previousCodonId: id,
-    loop,
+    run: maybe(count),
+    loop: maybe(loop),
     status: z.enum(["completed", "truncated", "failed", "skipped"]),
     cost,
     duration: amount.catch(0),
@@ -122,7 +123,7 @@ export const SHAPES = {
     checkpoint: maybe(sha),
     handoffs,
   }),
-  "codon.merged": z.object({ codonId: id, checkpoint: sha, rigCheckpoint: maybe(sha) }),
+  "codon.merged": z.object({ codonId: id, checkpoint: sha, rigCheckpoint: maybe(sha), handoffs: handoffs.optional() }),
   "task.started": z.object({ codonId: id, taskId: id, title: text, attempt: count.catch(1), total: count.catch(0) }),
   "task.ended": z.object({ codonId: id, taskId: id, title: text, status: z.enum(["done", "skipped", "failed"]) }),
   "context.reset": z.object({

@@ -147,17 +147,19 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
       handoffs: data.handoffs,
     } satisfies Partial<CodonState>);
   }),
-  "codon.reused"(state, { codonId, codonName: name, previousCodonId, cost, duration, finishedAt, ...facts }) {
+  "codon.reused"(state, { codonId, codonName: name, previousCodonId, run, cost, duration, finishedAt, ...facts }) {
     const endedAt = Date.parse(finishedAt) || undefined;
-    // By now, the id that it ran under may stand for another item.
+    // By now, the id that it ran under may stand for another item, or for a later result.
     const before = state.earlier.get(previousCodonId);
-    const details = before?.loop?.item === facts.loop.item ? before : undefined;
+    const isSame = before?.loop?.item === facts.loop?.item && (!run || before?.origin.run === run);
+    const details =
+      isSame && before ? { ...before, outputs: [] } : { origin: { run: run ?? 0, codonId: previousCodonId } };
     const known = { ...facts, id: codonId, name, costUsd: cost, durationMs: duration };
     const startedAt = endedAt && endedAt - duration;
     state.codons.set(codonId, asReused(newCodon(codonId, { startedAt, endedAt, ...details, ...known })));
   },
-  "codon.merged": onCodon((codon, { checkpoint, rigCheckpoint }) => {
-    Object.assign(codon, { checkpoint, rigCheckpoint } satisfies Partial<CodonState>);
+  "codon.merged": onCodon((codon, { checkpoint, rigCheckpoint, handoffs = codon.handoffs }) => {
+    Object.assign(codon, { checkpoint, rigCheckpoint, handoffs } satisfies Partial<CodonState>);
   }),
   "task.started": onCodon((codon, { taskId, title, attempt, total }) => {
     if (codon.tasks.get(taskId)?.status === "done") forgetFrom(codon, taskId);

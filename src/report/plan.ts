@@ -1,9 +1,8 @@
-import { isDone } from "../checkpoint/entries.js";
 import { sumCosts } from "../costs.js";
 import { counted, money, someOf } from "../format.js";
 import type { Hank, Step } from "../hank/hank.js";
-import type { Forecast } from "../run/forecast.js";
-import type { Reuse } from "../run/reuse.js";
+import type { Outlook } from "../results/plan-run.js";
+import type { Placed } from "../results/position.js";
 
 /** The document of `plan --json`. */
 export interface PlanView {
@@ -21,33 +20,32 @@ const LISTED_IN_FULL = 40;
 
 export function viewOfPlan(
   hank: Hank,
-  { kept, next, redo, waiting, lacks, skips }: Reuse,
-  forecast: Forecast,
+  { reused, unfinished, next, redo, waiting, plan }: Outlook,
+  forecast: Map<string, Placed[][]>,
+  skips: string[],
 ): PlanView {
-  const steps: PlanView["steps"] = kept.map(({ place, entry }) => {
-    if (isDone(entry)) return { id: place.id, action: "reuse" };
-    const detail = entry.finished ? "only its outputs and archive remain" : "goes on from its last checkpoint";
-    return { id: place.id, action: "resume", detail };
-  });
-  const isUnderWay = next !== undefined && kept.at(-1)?.place === next;
-  const remaining = next ? hank.steps.slice(next.stepIndex + (isUnderWay && !next.loop ? 1 : 0)) : [];
+  const steps: PlanView["steps"] = reused.map(({ place }) => ({ id: place.id, action: "reuse" }));
+  if (unfinished) {
+    const detail = unfinished.result.record
+      ? "only its outputs and archive remain"
+      : "goes on from its last checkpoint";
+    steps.push({ id: unfinished.place.id, action: "resume", detail });
+  }
+  const remaining = next ? hank.steps.slice(next.stepIndex + (unfinished && !next.loop ? 1 : 0)) : [];
   for (const step of remaining) {
     const from = step === next?.within && !step.ci.parallel ? next.id : undefined;
     const reusedIterations = forecast.get(step.id)?.length || undefined;
     if (skips.includes(step.id)) steps.push({ id: step.id, action: "skip" });
     else steps.push({ id: step.id, action: "run", detail: describe(step, from), reusedIterations });
   }
-  const records = [
-    ...kept.map(({ entry }) => entry.finished?.record),
-    ...[...forecast.values()].flat().flatMap(({ line }) => line.map(({ record }) => record)),
-  ];
+  const records = [...reused, unfinished, ...[...forecast.values()].flat(2)].map((step) => step?.result.record);
   return {
     version: 1,
     steps,
     savedUsd: sumCosts(records.flatMap((record) => (record ? [record.costUsd] : []))),
     redo: redo && { codon: redo.codonId, reason: redo.reason },
-    waiting: waiting && "checkpoint" in waiting ? { codon: waiting.codonId, reason: waiting.reason } : undefined,
-    lacking: lacks.map(({ path }) => path),
+    waiting: waiting && { codon: waiting.place.id, reason: waiting.reason },
+    lacking: plan?.missing.map(({ path }) => path) ?? [],
   };
 }
 

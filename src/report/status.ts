@@ -1,5 +1,5 @@
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import type { CodonRecord } from "../checkpoint/state.js";
-import type { Checkpoint } from "../checkpoint/store.js";
 import { counted, date, duration, money, shortSha, someOf } from "../format.js";
 import { disarm, oneLine } from "../gate/log.js";
 import type { CodonState } from "./codon-state.js";
@@ -52,7 +52,7 @@ export function renderCheckpoints(line: readonly ListedCheckpoint[]): string {
   if (line.length === 0) return "No checkpoints yet.\n";
   const targets = line.map(({ kind, codonId }) => (codonId ? `${oneLine(codonId)}:${kind}` : kind));
   const width = widthOf(targets);
-  const rows = line.map(({ sha, time, record, task, leftOut }, index) => {
+  const rows = line.map(({ sha, time, record, task, unsaved }, index) => {
     const at = Date.parse(time);
     const columns = [
       shortSha(sha),
@@ -60,7 +60,7 @@ export function renderCheckpoints(line: readonly ListedCheckpoint[]): string {
       targets[index]?.padEnd(width),
       record && describeRecord(record),
       task && oneLine(`task ${task.id}: ${task.title}`, 100),
-      leftOut.length > 0 && `(not saved: ${oneLine(someOf(leftOut, 3))})`,
+      unsaved && `(not saved: ${oneLine(someOf(unsaved, 3))})`,
     ];
     return columns.filter(Boolean).join("  ").trimEnd();
   });

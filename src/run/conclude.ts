@@ -1,12 +1,18 @@
+import type { PushFault } from "../checkpoint/checkpoint.js";
 import { explainFullDisk } from "../checkpoint/disk-faults.js";
-import type { ExecutionState } from "../checkpoint/state.js";
-import type { PushFault } from "../checkpoint/store.js";
-import type { Stop } from "../engine/ceilings.js";
+import { BRANCH } from "../checkpoint/format.js";
+import type { Ceilings, Stop } from "../engine/ceilings.js";
 import type { Context } from "../engine/context.js";
 import type { RunEnd } from "../events.js";
+import { claimNeeded, stepsOf } from "../results/look-ahead.js";
+import { manifestOf } from "../results/manifest.js";
+import { missingFiles, remedyFor } from "../results/missing.js";
+import type { Position } from "../results/position.js";
+import type { Results } from "../results/results.js";
 import { codeOf, messageOf, UserError } from "../user-error.js";
+import { writeManifest } from "./assemble.js";
 import type { RunOutcome } from "./execution.js";
-import { note, type Session } from "./session.js";
+import type { ExecutionParts } from "./state.js";
 
 export function endAfterStop(stop: Stop, madeProgress: boolean): RunEnd {
   if (stop.reason === "cancelled") return { status: "cancelled" };
@@ -14,6 +20,23 @@ export function endAfterStop(stop: Stop, madeProgress: boolean): RunEnd {
   if (madeProgress) return { status: "paused", reason, message };
   const remedy = `raise ${setting}, since a re-run would get no further`;
   return { status: "failed", message: `${message}, with nothing newly completed`, remedy };
+}
+
+/** With a remote, the next run may be on a new machine. If that had to redo the last step, it would pause here for ever. */
+export async function refusePause(position: Position, results: Results): Promise<RunEnd | undefined> {
+  const { place } = position;
+  const plan = {
+    position,
+    unfinished: place && !place.within?.ci.parallel ? await results.find(position, place) : undefined,
+  };
+  const steps = stepsOf({ ...plan, unfinished: plan.unfinished?.outputs ? undefined : plan.unfinished });
+  const missing = missingFiles(steps, await results.sources.machine.holdingsElsewhere(steps), true);
+  claimNeeded(missing, plan);
+  const file = missing.find(({ writer, neededBy }) => writer === steps.at(-1) && neededBy !== undefined);
+  if (!file) return undefined;
+  const { id } = file.writer.place;
+  const message = `the run cannot pause after "${id}", because another machine would have to run it again: it wrote ${file.path}, which ${file.neededBy ? `"${file.neededBy}" needs and ` : ""}no checkpoint holds`;
+  return { status: "failed", codonId: id, message, remedy: remedyFor(file) };
 }
 
 /** Even our own faults end the run in order, so that its finished work is pushed and reported. */
@@ -34,24 +57,34 @@ export async function endAfterError(thrown: unknown): Promise<RunEnd> {
 
 /** Announces the end, commits it and waits for the push. */
 export async function conclude(
-  session: Session,
-  context: Context,
+  { layout, ledger, upstream, clock }: ExecutionParts,
+  { context: { recorder, emit }, ceilings }: { context: Context; ceilings: Ceilings },
   ending: RunEnd,
   startedAt: number,
 ): Promise<RunOutcome> {
-  const { store, clock } = session;
-  const { ceilings, recorder, emit } = context;
+  const commitEnd = async ({ status }: RunEnd): Promise<void> => {
+    // An execution that is still of version 1 keeps the manifest that it has.
+    const manifest = ledger.state?.version === 1 ? undefined : manifestOf(recorder.position.steps, ledger.line);
+    if (manifest) writeManifest(layout, manifest);
+    await recorder.note({
+      kind: "end",
+      title: status,
+      status,
+      edits: manifest && [[BRANCH.manifest, ledger.writeJson(manifest)]],
+    });
+  };
   const record = async (end: RunEnd): Promise<RunOutcome> => {
     const { costUsd, totalCostUsd } = ceilings;
     emit("run.ended", { ...end, costUsd, totalCostUsd, durationMs: clock.now() - startedAt });
-    const state = { ...recorder.snapshot(), status: end.status, pause: pauseOf(end) };
+    const pause = end.status === "paused" ? (recorder.currentState().pause ?? { reason: end.reason }) : undefined;
+    recorder.update({ status: end.status, pause });
     // With the disk full there may be no room for this commit, and a resume does not need it.
-    const trouble = await note(session, { kind: "end", title: end.status, state }).then(() => undefined, endAfterError);
+    const trouble = await commitEnd(end).then(() => undefined, endAfterError);
     if (trouble?.status === "failed" && end.status !== "failed") return record(trouble);
-    return { end, pushFault: await store.flush() };
+    return { end, pushFault: await upstream.flush() };
   };
 
-  const outcome = await record(withFault(ending, await store.flush()));
+  const outcome = await record(withFault(ending, await upstream.flush()));
   const end = withFault(outcome.end, outcome.pushFault);
   return end === outcome.end ? outcome : record(end);
 }
@@ -61,11 +94,4 @@ function withFault(end: RunEnd, fault: PushFault | undefined): RunEnd {
   if (!fault || end.status !== "paused") return end;
   if (fault.kind === "superseded") return { status: "cancelled" };
   return { status: "failed", message: `the run paused, but ${fault.message}`, remedy: fault.remedy };
-}
-
-function pauseOf(end: RunEnd): ExecutionState["pause"] {
-  if (end.status !== "paused") return undefined;
-  return "checkpoint" in end
-    ? { reason: end.reason, codonId: end.codonId, checkpoint: end.checkpoint }
-    : { reason: end.reason };
 }

@@ -1,9 +1,13 @@
+import type { PushFault } from "../checkpoint/checkpoint.js";
 import type { CheckpointRemote } from "../checkpoint/open.js";
 import type { ExecutionState } from "../checkpoint/state.js";
-import type { PushFault, Store } from "../checkpoint/store.js";
+import type { Store } from "../checkpoint/store.js";
+import type { Upstream } from "../checkpoint/upstream.js";
+import type { Clock } from "../engine/clock.js";
 import type { HankEvent, RunEnd } from "../events.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Hank } from "../hank/hank.js";
+import type { Harnesses } from "../harness/harnesses.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
 import type { MatrixRole } from "../parallel/matrix.js";
@@ -18,12 +22,14 @@ export interface ExecutionOptions {
   order?: [number, number];
   /** Go on even where the stored history is damaged. */
   startNew?: boolean;
+  clock?: Clock;
 }
 
 /** An execution directory, locked and in step with its branch. The CLI and the Action both work through this. */
 export interface Execution {
   layout: Layout;
   store: Store;
+  upstream: Upstream;
   /** Absent before the first run. */
   readonly state: ExecutionState | undefined;
   /** Hears every new event, with secrets removed. */
@@ -69,6 +75,10 @@ export interface RunOptions {
   jobs: number;
   matrix?: MatrixRole;
   pullRequest?: PullRequestSource;
+  /** Text files to lay down beside the data, by their paths in `agentRoot`. They count as inputs. */
+  context?: Record<string, string>;
+  /** Stands in for the agent programs. */
+  harnesses?: Pick<Harnesses, "harnessFor" | "prepare">;
   /** Aborting cancels the run. */
   signal: AbortSignal;
 }

@@ -1,6 +1,8 @@
-import { entriesOf, isWork } from "../checkpoint/entries.js";
+import { byCodon, isWork } from "../checkpoint/codon-commits.js";
+import { BRANCH } from "../checkpoint/format.js";
 import type { Store } from "../checkpoint/store.js";
 import type { HankEvent } from "../events.js";
+import { asTree, EMPTY_TREE, newFiles, type Tree } from "../git/tree.js";
 
 /**
  * An event that names a commit can only be stored in the next one. Where a run was killed in between, this makes
@@ -16,13 +18,18 @@ export async function unwrittenEvents(store: Store): Promise<HankEvent[]> {
     type: "checkpoint.created",
     data: { codonId, kind, sha },
   };
-  const base = entriesOf(store.line).at(-1)?.base;
+  const base = byCodon(store.line).at(-1)?.base;
   if (!record || !base) return [created];
 
   const { status, costUsd: cost, durationMs: duration, peakContextShare } = record;
   const success = status === "completed" || status === "truncated";
   const { finalMessage } = await store.readState(sha);
-  const handoffs = await store.changedFiles(base.sha, sha);
+  const workspaceAt = async (commit: string): Promise<Tree> =>
+    asTree(await store.history.find(commit, BRANCH.workspace)) ?? EMPTY_TREE;
+  const handoffs = Array.from(newFiles(await workspaceAt(base.sha), await workspaceAt(sha)), ([path, { id }]) => ({
+    path,
+    blob: id,
+  }));
   const exitStatus = { type: success ? "success" : "error" } as const;
   const data = {
     codonId,

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Store } from "../checkpoint/store.js";
+import type { Ledger } from "../checkpoint/ledger.js";
+import type { Checkpoints } from "../checkpoint/open.js";
 import type { Clock } from "../engine/clock.js";
 import type { EventData, EventType, HankEvent } from "../events.js";
 import { redactJson, type Secrets } from "../gate/secrets.js";
@@ -23,7 +24,7 @@ export class Journal {
 
   private constructor(
     private readonly fd: number,
-    private readonly store: Store,
+    private readonly ledger: Ledger,
     private readonly secrets: Secrets,
     private readonly clock: Clock,
   ) {}
@@ -31,18 +32,18 @@ export class Journal {
   /** On a new machine, the file starts with what the branch knows. `unwritten` is what a kill kept from the branch. */
   static async open(
     file: string,
-    store: Store,
+    { store, ledger }: Checkpoints,
     secrets: Secrets,
     clock: Clock,
     unwritten: HankEvent[],
   ): Promise<Journal> {
     mkdirSync(dirname(file), { recursive: true });
     const isNew = !existsSync(file) || statSync(file).size === 0;
-    const journal = new Journal(openSync(file, "a+"), store, secrets, clock);
+    const journal = new Journal(openSync(file, "a+"), ledger, secrets, clock);
     if (isNew)
       for (const event of [...(await store.readEvents()), ...unwritten]) journal.write(`${JSON.stringify(event)}\n`);
     else if (!journal.endsWithNewline()) journal.write("\n");
-    for (const event of unwritten) store.append(event);
+    for (const event of unwritten) ledger.append(event);
     return journal;
   }
 
@@ -58,7 +59,7 @@ export class Journal {
   readonly publish = (raw: HankEvent): HankEvent => {
     const event = { ...raw, data: redactJson(raw.data, this.secrets) } as HankEvent;
     this.write(`${JSON.stringify(event)}\n`);
-    if (!PASSING.has(event.type)) this.store.append(event);
+    if (!PASSING.has(event.type)) this.ledger.append(event);
     for (const listener of this.listeners) listener(event);
     return event;
   };

@@ -1,7 +1,6 @@
 import { explainFullDisk } from "../checkpoint/disk-faults.js";
-import { openStore } from "../checkpoint/open.js";
-import type { Store } from "../checkpoint/store.js";
-import { systemClock as clock } from "../engine/clock.js";
+import { type Checkpoints, openCheckpoints } from "../checkpoint/open.js";
+import { systemClock } from "../engine/clock.js";
 import { realPathOf } from "../files/repository.js";
 import { requireGit } from "../git/installed.js";
 import { layoutAt } from "../layout.js";
@@ -10,7 +9,7 @@ import type { Execution, ExecutionOptions } from "./execution.js";
 import { unwrittenEvents } from "./history.js";
 import { Journal } from "./journal.js";
 import { run } from "./run.js";
-import type { Session } from "./session.js";
+import type { ExecutionParts } from "./state.js";
 import { acknowledge, steer } from "./steer.js";
 
 export function openExecution(options: ExecutionOptions): Promise<Execution> {
@@ -18,41 +17,46 @@ export function openExecution(options: ExecutionOptions): Promise<Execution> {
 }
 
 async function open(options: ExecutionOptions): Promise<Execution> {
-  const { host, secrets, remote, startNew } = options;
+  const { host, secrets, remote, startNew, clock = systemClock } = options;
   requireGit(host.env);
   const layout = layoutAt(realPathOf(options.dir));
   const lock = await lockExecution(layout);
-  let store: Store | undefined;
+  let checkpoints: Checkpoints | undefined;
   try {
-    store = await openStore({ layout, host, secrets, remote, startNew });
-    const tip = store.line.at(-1);
-    const state = tip && (await store.readState(tip.sha));
-    const journal = await Journal.open(layout.journalFile, store, secrets, clock, await unwrittenEvents(store));
-    const [runId, attempt] = state?.run.order ?? [0, 0];
+    checkpoints = await openCheckpoints({ layout, host, secrets, remote, startNew });
+    const journal = await Journal.open(
+      layout.journalFile,
+      checkpoints,
+      secrets,
+      clock,
+      await unwrittenEvents(checkpoints.store),
+    );
+    const [runId, attempt] = checkpoints.ledger.state?.run.order ?? [0, 0];
     const order = options.order ?? [runId, attempt + 1];
-    return expose({ host, layout, store, journal, secrets, clock, hasRemote: !!remote, order, state }, lock.release);
+    return expose({ ...checkpoints, host, layout, journal, secrets, clock, order }, lock.release);
   } catch (error) {
-    await store?.close();
+    await checkpoints?.close();
     lock.release();
     throw error;
   }
 }
 
-function expose(session: Session, unlock: () => void): Execution {
-  const { layout, store, journal } = session;
+function expose(parts: ExecutionParts, unlock: () => void): Execution {
+  const { layout, store, ledger, upstream, journal } = parts;
   return {
     layout,
     store,
+    upstream,
     get state() {
-      return session.state;
+      return ledger.state;
     },
     subscribe: (listener) => journal.subscribe(listener),
-    steer: (command, origin = {}) => steer(session, command, origin),
-    acknowledge: (commentId) => acknowledge(session, commentId),
-    run: (options) => run(session, options).catch(explainFullDisk),
+    steer: (command, origin = {}) => steer(parts, command, origin),
+    acknowledge: (commentId) => acknowledge(parts, commentId),
+    run: (options) => run(parts, options).catch(explainFullDisk),
     async close() {
       try {
-        await store.close();
+        await parts.close();
       } finally {
         journal.close();
         unlock();

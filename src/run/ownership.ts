@@ -1,21 +1,21 @@
-import { entriesOf } from "../checkpoint/entries.js";
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
+import { isWork } from "../checkpoint/codon-commits.js";
 import { DamagedHistory } from "../checkpoint/format.js";
-import type { Store } from "../checkpoint/store.js";
+import type { ExecutionState } from "../checkpoint/state.js";
+import type { Definitions } from "../results/key.js";
 import type { RunOptions } from "./execution.js";
-import type { Fingerprints } from "./fingerprint.js";
 
 /**
  * Refuses a run that would take finished work off the live line by a slip of `--branch` or `--execution`. The slug
  * changes with the hank's directory and the data's path, so one codon with the same id and prompt proves kinship too.
  */
-export async function checkOwnership(
-  store: Store,
+export function checkOwnership(
+  line: readonly Checkpoint[],
+  theirs: ExecutionState,
   { slug, rehearse }: Pick<RunOptions, "slug" | "rehearse">,
-  { codons }: Fingerprints,
-): Promise<void> {
-  const tip = store.line.at(-1);
-  if (!tip || entriesOf(store.line).length === 0) return;
-  const theirs = await store.readState(tip.sha);
+  { codons }: Definitions,
+): void {
+  if (!line.some(isWork)) return;
   const elsewhere = "use another branch or execution directory, or ";
   if (rehearse && !theirs.rehearsal)
     throw new DamagedHistory("they hold a live run's work, which a rehearsal would set aside", elsewhere);

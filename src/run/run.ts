@@ -1,44 +1,28 @@
-import { type Entry, entriesOf, has, isDone } from "../checkpoint/entries.js";
-import { BRANCH } from "../checkpoint/format.js";
-import type { PushFault } from "../checkpoint/store.js";
+import type { PushFault } from "../checkpoint/checkpoint.js";
+import { BRANCH, FORMAT_VERSION, MAX_FILE_BYTES } from "../checkpoint/format.js";
+import type { ExecutionState } from "../checkpoint/state.js";
 import { Ceilings } from "../engine/ceilings.js";
-import type { Context } from "../engine/context.js";
-import { outlineOf } from "../engine/outline.js";
-import { Recorder } from "../engine/recorder.js";
 import { runSteps } from "../engine/run-steps.js";
-import type { NoticeCode, RunEnd } from "../events.js";
-import { someOf } from "../format.js";
+import type { RunEnd } from "../events.js";
+import { removeTree } from "../files/confined-files.js";
 import { type Harnesses, openHarnesses } from "../harness/harnesses.js";
-import { runParallelLoop } from "../parallel/loop.js";
 import { checkRole, gatherShards, shareOfCeilings } from "../parallel/matrix.js";
-import type { Parallel } from "../parallel/parallel.js";
-import { reusableIterations } from "../parallel/reuse.js";
-import { sentinelLoader } from "../sentinel/load.js";
+import { outlineOf } from "../plan/outline.js";
+import { markDisk, unmarkDisk } from "../results/edits.js";
+import { repositoryDigest } from "../results/origin.js";
 import { createWorkspace } from "../workspace/create.js";
-import { hashInputs } from "../workspace/inputs.js";
-import { conclude, endAfterError, endAfterStop } from "./conclude.js";
-import { saveEdits } from "./edits.js";
+import { hashInputs, type StagedInputs, stageInputs } from "../workspace/inputs.js";
+import { type Assembly, assemble } from "./assemble.js";
+import { conclude, endAfterError, endAfterStop, refusePause } from "./conclude.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
-import type { Fingerprints } from "./fingerprint.js";
-import { LEFT_OUT_FIX } from "./left-out.js";
-import { planRun } from "./plan-run.js";
-import { type Position, positionOf } from "./re-enter.js";
-import { markApplied } from "./repository-change.js";
-import { restore } from "./restore.js";
-import type { Reuse } from "./reuse.js";
-import { lastingState, note, type Session } from "./session.js";
-import { clearMark, isExactAt, markExact } from "./workspace-mark.js";
+import { markApplied, type Prepared, prepareRun } from "./prepare.js";
+import { BLANK_STATE, type ExecutionParts, lastingState } from "./state.js";
 
-interface Run {
-  session: Session;
+interface Run extends Prepared, Assembly {
+  execution: ExecutionParts;
   options: RunOptions;
-  context: Context;
-  parallel: Parallel;
-  fingerprints: Fingerprints;
-  reuse: Reuse;
-  position: Position;
-  /** The workspace needs no rebuilding. */
-  isExact: boolean;
+  staged: StagedInputs;
+  ceilings: Ceilings;
 }
 
 const OVERTAKEN: PushFault = {
@@ -47,27 +31,27 @@ const OVERTAKEN: PushFault = {
   remedy: "see that run for the result, or run it again",
 };
 
-/** One pass over an execution: plan, restore, run what remains, and record how it ended. */
-export async function run(session: Session, options: RunOptions): Promise<RunOutcome> {
-  const { host, store, journal, secrets, clock } = session;
-  if (isOvertaken(session, options)) return { end: { status: "cancelled" }, pushFault: OVERTAKEN };
-  options.signal.addEventListener("abort", () => store.hurry());
+/** One pass over an execution: plan, run what remains, and record how it ended. */
+export async function run(execution: ExecutionParts, options: RunOptions): Promise<RunOutcome> {
+  const { host, ledger, upstream, journal, secrets, clock } = execution;
+  if (isOvertaken(execution, options)) return { end: { status: "cancelled" }, pushFault: OVERTAKEN };
+  options.signal.addEventListener("abort", () => upstream.hurry());
   const startedAt = clock.now();
   const limits = shareOfCeilings(
-    { ...options, spentBeforeUsd: session.state?.totalCostUsd ?? 0 },
+    { ...options, spentBeforeUsd: ledger.state?.totalCostUsd ?? 0 },
     options.matrix,
-    session.state,
+    ledger.state,
   );
   const notify = (message: string): void => void journal.emit("info", { message });
-  const harnesses = openHarnesses({ hank: options.hank, host, rehearse: options.rehearse, secrets, notify });
-  const ceilings = new Ceilings({ ...limits, cancel: [options.signal, store.superseded] }, clock);
+  const opened = openHarnesses({ hank: options.hank, host, rehearse: options.rehearse, secrets, notify });
+  const harnesses = { ...opened, ...options.harnesses };
+  const ceilings = new Ceilings({ ...limits, cancel: [options.signal, upstream.superseded] }, clock);
   try {
-    const prepared = await prepare(session, options, harnesses, ceilings);
-    const madeProgress = watchProgress(prepared);
+    const prepared = await prepare(execution, options, harnesses, ceilings);
     const end = await begin(prepared)
-      .then(() => work(prepared, madeProgress))
+      .then(() => work(prepared))
       .catch(endAfterError);
-    return await conclude(session, prepared.context, end, startedAt);
+    return await conclude(execution, prepared, end, startedAt);
   } finally {
     ceilings.close();
     await harnesses.close();
@@ -75,55 +59,64 @@ export async function run(session: Session, options: RunOptions): Promise<RunOut
 }
 
 /** A newer run that has ended on the same commit is no rival: that is someone pressing "Re-run" on an older one. */
-function isOvertaken({ state, order }: Session, { pullRequest }: RunOptions): boolean {
+function isOvertaken({ ledger: { state }, order }: ExecutionParts, { pullRequest }: RunOptions): boolean {
   const [runId, attempt] = state?.run.order ?? order;
   const isNewer = runId > order[0] || (runId === order[0] && attempt > order[1]);
   return isNewer && (state?.status === "running" || state?.dataCommit !== pullRequest?.headSha);
 }
 
 /** Everything that can refuse a run, before anything is changed or spent. */
-async function prepare(session: Session, options: RunOptions, harnesses: Harnesses, ceilings: Ceilings): Promise<Run> {
-  const { host, layout, store, journal, secrets, clock } = session;
-  const { hank, slug, rehearse: rehearsal, startNew, pullRequest } = options;
+async function prepare(
+  execution: ExecutionParts,
+  options: RunOptions,
+  harnesses: Harnesses,
+  ceilings: Ceilings,
+): Promise<Run> {
+  const { host, layout, ledger, secrets } = execution;
   const workspace = await createWorkspace({ ...options, host, layout, secrets });
-  const { fingerprints, reuse } = await planRun(session, options, await workspace.stageInputs());
-  checkRole(options, session.state, reuse);
-  const isExact = isExactAt(layout, store.line, reuse.target, fingerprints.files);
-  if (reuse.next && !reuse.waiting) await harnesses.prepare(ceilings.signal);
-
-  const position = await positionOf(hank, store, layout, reuse, startNew ? undefined : session.state);
-  const lasting = lastingState(session);
-  const state = {
-    ...position.state,
-    ...lasting,
-    slug,
-    rehearsal,
-    run: { ...lasting.run, number: lasting.run.number + 1 },
-    fingerprints: fingerprints.codons,
-    dataCommit: pullRequest?.headSha,
-  };
-  const { emit } = journal;
-  const { jobs, matrix: role } = options;
-  const parallel = { jobs, role, finished: startNew ? {} : await reusableIterations(store), joined: new Set<string>() };
-  const context: Context = {
-    hank,
-    rehearsal,
-    workspace,
-    recorder: new Recorder(state, { store, workspace, ceilings, emit }),
-    ceilings,
-    clock,
-    harnessFor: harnesses.harnessFor,
-    loadSentinels: sentinelLoader({ gateway: harnesses.gateway, host, hank, secrets }),
-    runParallel: (cursor, items) => runParallelLoop(context, parallel, cursor, items),
-    redact: secrets.redact,
-    emit,
-  };
-  return { session, options, context, parallel, fingerprints, reuse, position, isExact };
+  const staged = await stageInputs({ ...options, host, layout });
+  const prepared = await prepareRun(execution, options, staged.inputs);
+  checkRole(options, ledger.state, prepared.outlook);
+  const assembly = await assemble(
+    { execution, options, workspace, harnesses, ceilings },
+    prepared,
+    firstState(execution, options, prepared),
+  );
+  if (prepared.outlook.next && !prepared.outlook.waiting) await assembly.prepareHarnesses();
+  return { execution, options, staged, ceilings, ...prepared, ...assembly };
 }
 
-async function begin({ session, options, context, parallel, fingerprints, reuse }: Run): Promise<void> {
-  const { hank, workspace, recorder, emit } = context;
-  const state = recorder.snapshot();
+function firstState(
+  execution: ExecutionParts,
+  options: RunOptions,
+  { finder, outlook, migration }: Prepared,
+): ExecutionState {
+  const { node, attempts, matrix, fingerprints } =
+    (options.startNew ? undefined : execution.ledger.state) ?? BLANK_STATE;
+  const lasting = lastingState(execution);
+  const steps = [...outlook.kept, ...(outlook.unfinished ? [outlook.unfinished] : [])];
+  return {
+    ...BLANK_STATE,
+    ...lasting,
+    ...finder.results.sources.decisions,
+    ...{ node, attempts, matrix, tasks: outlook.unfinished?.result.tasks },
+    ...(migration?.isApplied
+      ? { version: 1, fingerprints }
+      : { version: FORMAT_VERSION, fingerprints: finder.setting.definitions.codons, version1: migration?.tips }),
+    status: "running",
+    slug: options.slug,
+    rehearsal: options.rehearse,
+    run: { ...lasting.run, number: lasting.run.number + 1 },
+    phase: steps.findLast(({ place }) => place.codon.ci.phase !== undefined)?.place.codon.ci.phase,
+    dataCommit: options.pullRequest?.headSha,
+  };
+}
+
+async function begin({ execution, options, context, ceilings, finder, outlook, migration }: Run): Promise<void> {
+  const { hank, workspace, recorder, results, announced, emit, warnOnce } = context;
+  const state = recorder.currentState();
+  const known = outlook.plan ? outlook.kept : outlook.reused;
+  for (const { result } of known) announced.add(result.id);
   emit("run.started", {
     run: state.run.number,
     hank: { name: hank.name, file: options.hankPath, description: hank.description },
@@ -131,93 +124,68 @@ async function begin({ session, options, context, parallel, fingerprints, reuse 
     isolation: workspace.isolation,
     commit: state.dataCommit,
     outline: outlineOf(hank),
-    reused: reuse.kept.flatMap(({ entry }) => (isDone(entry) ? entry.id : [])),
-    redo: reuse.redo,
+    reused: known.map(({ place }) => place.id),
+    redo: outlook.redo,
     joins: options.matrix?.kind === "join" || undefined,
   });
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
-  if (workspace.isolationGap)
-    warn(context, `rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
-  for (const name of workspace.refusedVariables) warn(context, `${name} is never passed to rigs or agents`);
+  if (workspace.isolationGap) warnOnce(`rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
+  for (const name of workspace.refusedVariables) warnOnce(`${name} is never passed to rigs or agents`);
+  for (const message of outlook.plan?.warnings ?? []) warnOnce(message);
 
-  const kind = !reuse.target ? "start" : options.startNew ? "restart" : "run";
-  const title = `run ${state.run.number} of ${hank.name}`;
-  await note(session, {
-    kind,
-    title,
-    state,
-    inputs: fingerprints.files,
-    iterations: parallel.finished,
-    from: reuse.target?.sha,
-  });
-  await gatherShards(context, parallel, session.journal.publish);
-  await recorder.publish();
-}
+  // The hashes only explain a change, so a list too large for the branch is left empty.
+  const { files } = finder.setting.definitions;
+  const inputs = execution.ledger.writeJson(JSON.stringify(files).length < MAX_FILE_BYTES / 2 ? files : {});
+  const kind = !outlook.target ? "start" : options.startNew ? "restart" : "run";
+  const edits = migration?.isApplied ? [] : [[BRANCH.inputs, inputs] as const];
+  await recorder.note({ kind, title: `run ${state.run.number} of ${hank.name}`, from: outlook.target?.sha, edits });
 
-async function work(run: Run, madeProgress: () => boolean): Promise<RunEnd> {
-  const { session, context, reuse, position, isExact } = run;
-  const { workspace, ceilings } = context;
-  const hasWork = !reuse.waiting && (reuse.next !== undefined || position.reentry !== undefined);
-  if (isExact && hasWork) await saveEdits(context, reuse.kept.at(-1));
-  clearMark(session.layout);
-  await (isExact ? workspace.refreshInputs() : restore(context, reuse, hasWork));
-  if (!ceilings.stop) await workspace.mirrorOutputs();
-  warnOfLacks(run);
-
-  const ending = ceilings.stop ?? reuse.waiting ?? (await runSteps(context, position.cursor, position.reentry));
-  await context.recorder.saveStrays();
-  const end = "status" in ending ? ending : endAfterStop(ending, madeProgress());
-
-  const isWhole = isExact || hasWork || (await checkpointsHoldAll(run));
-  if (isWhole && !ceilings.stop && end.status !== "failed")
-    markExact(session.layout, session.store.line, run.fingerprints.files);
-  if (end.status === "completed") {
-    await workspace.pruneOutputs();
-    await applyChange(run);
+  if (recorder.matrix && options.matrix?.kind !== "shard") {
+    const { tips, events } = await gatherShards(execution, recorder, ceilings);
+    const joined = options.matrix?.kind === "join" ? events : [];
+    for (const event of joined) execution.journal.publish(event);
+    // What the shards have just run is this matrix's own work, and no reuse.
+    for (const event of joined) if (event.type === "codon.completed") announced.add(event.data.checkpoint ?? "none");
+    if (migration) recorder.update({ version1: await migration.addShards(tips) });
+    await results.load();
   }
-  return end;
+  await recorder.push();
 }
 
-/** A run with no work replays no rig, and does not redo a codon for the sake of its withheld change. */
-async function checkpointsHoldAll({ session, reuse: { kept, target } }: Run): Promise<boolean> {
-  const withheld = target ? await session.store.readWithheld(target.sha) : [];
-  return !kept.some(({ entry }) => has(entry, "rig-setup")) && !withheld.some(({ path }) => path === BRANCH.patch);
-}
+async function work(run: Run): Promise<RunEnd> {
+  const { execution, context, finder, outlook, migration, ceilings } = run;
+  const { recorder, results, files } = context;
+  const { machine } = results.sources;
+  const { inputs } = finder.setting;
+  if (migration?.isApplied) return { status: "completed" };
+  unmarkDisk(machine);
+  if (outlook.reused.length === 0 && !outlook.unfinished) removeTree(execution.layout.sentinelsDir);
+  run.staged.lay();
+  await migration?.takeOver((steps, unfinished) =>
+    files.restore(steps, unfinished, true).finally(() => files.forget()),
+  );
 
-/** Whether the next run would start further on. With a remote, it may well be on a machine without our conversations. */
-function watchProgress({ session, position, parallel }: Run): () => boolean {
-  const { store, hasRemote } = session;
-  const finished = (): number => (hasRemote ? position.cursor.finishedChains : position.cursor.finishedCodons);
-  const finishedBefore = finished();
-  const known = new Set([
-    ...store.line.map(({ sha }) => sha),
-    ...Object.values(parallel.finished).map(({ tip }) => tip),
-  ]);
-  const awaitsDelivery = (entry?: Entry): boolean =>
-    !!entry?.finished && !isDone(entry) && !known.has(entry.finished.sha);
-  return () =>
-    finished() > finishedBefore ||
-    awaitsDelivery(entriesOf(store.line).at(-1)) ||
-    store.line.some(({ kind, sha }) => kind === "task" && !known.has(sha)) ||
-    Object.values(parallel.finished).some(({ tip }) => !known.has(tip));
-}
-
-function warnOfLacks({ context, reuse }: Run): void {
-  for (const writer of new Set(reuse.lacks.map(({ writer }) => writer))) {
-    const paths = reuse.lacks.flatMap((lack) => (lack.writer === writer ? lack.path : []));
-    const lost = `"${writer.place.id}" wrote ${someOf(paths, 5)}, which no checkpoint holds and this machine lacks`;
-    warn(context, `${lost}; if later codons need such a file, ${LEFT_OUT_FIX}`, "left-out");
+  const ending = await runSteps(context);
+  const { here, elsewhere } = run.progress;
+  const end = "status" in ending ? ending : endAfterStop(ending, execution.upstream.exists ? elsewhere : here);
+  if (!ceilings.stop && end.status !== "failed") {
+    markDisk(machine, recorder.line, { repository: repositoryDigest(inputs), beside: inputs.beside });
+    if (outlook.redo) machine.prune(finder.origin.snapshot(), recorder.position.steps);
   }
+  if (end.status === "completed") await deliverAll(run);
+  const isHandedOn = end.status === "paused" && execution.upstream.exists && run.options.matrix?.kind !== "shard";
+  return (isHandedOn && (await refusePause(recorder.position, results))) || end;
 }
 
-async function applyChange({ session: { host, layout }, options, context }: Run): Promise<void> {
-  if (!context.workspace.repo) return;
-  const complaint = await context.workspace.repo.applyToCheckout();
-  if (!complaint) return markApplied(layout, await hashInputs({ ...options, host, layout }));
+async function deliverAll({ execution: { host, layout }, options, context, mirror, repo }: Run): Promise<void> {
+  context.recorder.update({ version1: undefined });
+  mirror?.prune();
+  if (!repo) return;
+  const complaint = await repo.applyToCheckout();
+  if (!complaint) return markApplied(context.results.sources.machine, await hashInputs({ ...options, host, layout }));
   const where = "changes.patch, in the last checkpoint and in the artifact, has the whole change";
-  warn(context, `the change does not apply to the checkout, which is left as it was; ${where}. ${complaint}`, "patch");
-}
-
-function warn({ emit }: Context, message: string, code?: NoticeCode): void {
-  emit("error", { message, fatal: false, severity: "warning", code });
+  context.warnOnce(
+    `the change does not apply to the checkout, which is left as it was; ${where}. ${complaint}`,
+    "patch",
+  );
 }

@@ -1,29 +1,27 @@
-import type { Entry } from "../checkpoint/entries.js";
-import type { ExecutionState } from "../checkpoint/state.js";
-import type { Fingerprints } from "./fingerprint.js";
-import { changedParts } from "./redo-reason.js";
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
+import type { ExecutionState, KeyParts } from "../checkpoint/state.js";
+import { writtenId } from "../plan/place.js";
+import { changedNames } from "../results/explain.js";
 
-/** The parts of a fingerprint that an author changes to mend a codon. */
-const isOwnPart = (part: string): boolean => !["inputs", "items", "environment"].includes(part);
+/** The parts of a key that change without the author's mending a codon. */
+const OTHER_PARTS = ["inputs", "items", "environment"];
 
-export function writtenId(runtimeId: string): string {
-  return runtimeId.replace(/#\d+$/, "");
+export function isTaskSkip(skip: string, codons: Record<string, KeyParts>): boolean {
+  return ![skip, writtenId(skip)].some((id) => Object.hasOwn(codons, id));
 }
 
-/** Editing a codon that was passed over asks for it to run. A task's number means nothing once its list is gone. */
+/** Editing a codon that was passed over asks for it to run. */
 export function standingSkips(
   state: ExecutionState,
-  entries: Entry[],
-  { codons }: Fingerprints,
-  redoes: boolean,
+  line: readonly Checkpoint[],
+  codons: Record<string, KeyParts> = {},
 ): string[] {
   const passedOver = new Set(
-    entries.flatMap(({ id, finished }) => (finished?.record.status === "skipped" ? [id, writtenId(id)] : [])),
+    line.flatMap(({ codonId = "", record }) => (record?.status === "skipped" ? [codonId, writtenId(codonId)] : [])),
   );
   return state.skips.filter((skip) => {
-    const id = [skip, writtenId(skip)].find((one) => Object.hasOwn(codons, one));
-    if (id === undefined) return !redoes;
-    const changed = changedParts({ before: state.fingerprints[id] ?? {}, now: codons[id] ?? {} });
-    return !passedOver.has(skip) || !changed.some(isOwnPart);
+    const id = Object.hasOwn(codons, skip) ? skip : writtenId(skip);
+    const changed = changedNames({ before: state.fingerprints[id] ?? {}, now: codons[id] ?? {} });
+    return !passedOver.has(skip) || changed.every((part) => OTHER_PARTS.includes(part));
   });
 }

@@ -1,9 +1,8 @@
 import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { isWithin, openInside, removeInside, removeTree, writeInside } from "../files/confined-files.js";
-import { compilePatterns, isProtected } from "../files/patterns.js";
+import { isWithin, openInside, removeTree, writeInside } from "../files/confined-files.js";
+import { compilePatterns } from "../files/patterns.js";
 import { realPathOf } from "../files/repository.js";
-import { selectFiles } from "../files/select.js";
 import { type Secrets, secretValues } from "../gate/secrets.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
@@ -12,13 +11,9 @@ import { probeBubblewrap, type Unavailable } from "../sandbox/bubblewrap.js";
 import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "../sandbox/environment.js";
 import { createLaunch, type Sandbox } from "../sandbox/launcher.js";
 import { createSandbox } from "../sandbox/sandbox.js";
+import { selectFiles } from "../snapshot/scan.js";
 import { messageOf, UsageError, UserError } from "../user-error.js";
-import { archive } from "./archive.js";
-import { openAside } from "./aside.js";
-import { checkDataPlace, type InputOptions, type StagedInputs, stageInputs } from "./inputs.js";
-import { writeManifest } from "./manifest.js";
-import { openOutputs } from "./outputs.js";
-import { openRepoCopy, type RepoCopy } from "./repo-copy.js";
+import { checkDataPlace, type InputOptions } from "./inputs.js";
 import { runCommand, runRig } from "./rig.js";
 import type { Workspace } from "./workspace.js";
 
@@ -26,7 +21,6 @@ interface WorkspaceOptions extends InputOptions {
   host: Host;
   hank: Hank;
   secrets: Secrets;
-  overwriteOutput?: boolean;
   passEnv: string[];
   isolation: "auto" | "required" | "off";
   writable: string[];
@@ -37,20 +31,19 @@ interface Confinement {
   unavailable?: Unavailable;
 }
 
-/** Opens the workspace of a locked execution. Its files stay as they are until `reset` or `refreshInputs`. */
+/** Opens the workspace of a locked execution. Its files stay as they are. */
 export async function createWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const { host, layout, secrets } = options;
   checkDataPlace(options);
   checkOutput(options);
-  const repo = options.workspace === "repo" ? openRepoCopy(options) : undefined;
   removeTree(layout.draftsDir);
   for (const dir of [layout.draftsDir, ...workingDirs(layout)]) mkdirSync(dir, { recursive: true });
   for (const value of secretValues({ ...proxyVariables(host.env), ...passedVariables(options) })) secrets.add(value);
 
-  return assemble(options, await openSandbox(options), repo);
+  return assemble(options, await openSandbox(options));
 }
 
-function assemble(options: WorkspaceOptions, confinement: Confinement, repo?: RepoCopy): Workspace {
+function assemble(options: WorkspaceOptions, confinement: Confinement): Workspace {
   const { layout, hank, secrets } = options;
   const { agentRoot } = layout;
   const { unavailable } = confinement;
@@ -58,13 +51,6 @@ function assemble(options: WorkspaceOptions, confinement: Confinement, repo?: Re
   const launch = createLaunch(agentRoot, sandbox);
   const environment = codonEnvironments(options, sandbox !== undefined);
   const rigs = { layout, hank, secrets, launch, environment };
-  const outputs = openOutputs(options);
-  let staged: StagedInputs | undefined;
-  async function layInputs(): Promise<void> {
-    const inputs = staged ?? (await stageInputs(options));
-    staged = undefined;
-    inputs.lay();
-  }
 
   return {
     layout,
@@ -73,43 +59,15 @@ function assemble(options: WorkspaceOptions, confinement: Confinement, repo?: Re
     refusedVariables: refusedNames(options.passEnv),
     launch,
     environment,
-    repo,
-
-    async stageInputs() {
-      staged = await stageInputs(options);
-      return staged.hashes;
-    },
-    async reset() {
-      for (const dir of workingDirs(layout)) {
-        removeTree(dir);
-        mkdirSync(dir);
-      }
-      writeManifest(layout, []);
-      await repo?.lay();
-      await layInputs();
-    },
-    refreshInputs: layInputs,
-    ...openAside(layout),
 
     runRig: (run, commandOptions) => runRig(rigs, run, commandOptions),
     runCommand: (run, script, commandOptions) =>
       runCommand(rigs, run, { script, cwd: agentRoot, index: 0 }, commandOptions),
 
-    select: async (patterns) => selectFiles(agentRoot, compilePatterns([patterns])),
+    select: (patterns) => selectFiles(agentRoot, compilePatterns([patterns])),
     readFile: (path, maxBytes) => readLimited(agentRoot, path, maxBytes),
     writeFile: async (path, content) => writeInside(agentRoot, path, content, layout.draftsDir),
-    removeFiles: async (paths) =>
-      removeInside(
-        agentRoot,
-        paths.filter((path) => !isProtected(path)),
-      ),
-
-    copyOutputs: async (patterns) => outputs.copy(patterns),
-    adoptOutputs: async (dir) => outputs.adopt(dir),
-    mirrorOutputs: async () => outputs.mirror(),
-    pruneOutputs: async () => outputs.prune(),
-    archive: async (request) => archive(layout, hank.compat, request),
-    over: (other) => assemble({ ...options, layout: other, output: undefined }, confinement),
+    over: (other) => assemble({ ...options, layout: other }, confinement),
   };
 }
 

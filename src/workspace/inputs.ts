@@ -1,44 +1,81 @@
 /** What a run starts from: the data, the pull request's files and, under `--workspace repo`, the repository. */
-import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, lutimesSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import type { InputHashes } from "../checkpoint/store.js";
+import type { InputHashes } from "../checkpoint/checkpoint.js";
 import { isWithin, makeParentsInside, removeTree, writeInside } from "../files/confined-files.js";
-import { isProtected } from "../files/patterns.js";
+import { hashContent, hashFile } from "../files/hash.js";
+import { compilePatterns, isProtected } from "../files/patterns.js";
 import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "../files/repository.js";
+import { walk } from "../files/select.js";
+import { copyWritable } from "../files/tree-copy.js";
 import { GitError, git } from "../git/git.js";
-import type { Hank } from "../hank/hank.js";
+import { codonsOf, type Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
 import { DATA_DIR_NAME, DIFF_FILE, type Layout, META_FILE } from "../layout.js";
 import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
 import { Mirrored } from "./mirrored.js";
 import type { PullRequestSource } from "./pull-request-source.js";
+import { copySource } from "./source-copy.js";
+import { hashSource, modeSuffix } from "./source-hash.js";
 import { committedAt, coveredBy, headGit, listSource, pathInCheckout, type SourceTree } from "./source-tree.js";
-import { copySource, copyWritable, hashContent, hashFile, hashSource } from "./tree-copy.js";
 
 export interface InputOptions {
   host: Pick<Host, "cwd" | "env">;
   layout: Layout;
-  hank: Pick<Hank, "ownPaths">;
+  hank: Pick<Hank, "ownPaths" | "steps">;
   /** Absolute, or literal text. */
   data: string | { text: string };
   output?: string;
   workspace: "empty" | "repo";
   pullRequest?: PullRequestSource;
+  /** Text files to lay down beside the data, by their paths in `agentRoot`. */
+  context?: Record<string, string>;
+}
+
+/** Paths are relative to `agentRoot`. */
+export interface Inputs {
+  /** Each file's content and executable bit, and what each link leads to. */
+  hashes: InputHashes;
+  /** The hank's own files. They count as its definition, and as data only where `reads` names them. */
+  own: Set<string>;
+  /** The files beside the data, which each run lays down afresh: the pull request's, and the context. */
+  beside: string[];
+  /** Under `--workspace repo`, the files of the repository. */
+  repository: Set<string>;
+}
+
+export function inputsOf(hashes: InputHashes, own: Set<string>, beside: string[]): Inputs {
+  const repository = Object.keys(hashes).filter((path) => !path.startsWith(IN_DATA) && !beside.includes(path));
+  return { hashes, own, beside, repository: new Set(repository) };
+}
+
+/** The inputs that a codon depends on. `reads` names a file as the agent sees it, or as it is in the data. */
+export function inputsRead({ hashes, own }: Pick<Inputs, "hashes" | "own">, reads: string[] | undefined): InputHashes {
+  const { matches, reaches } = compilePatterns([reads ?? []]);
+  const isRead = ([path, hash]: [string, string]): boolean => {
+    const names = path.startsWith(IN_DATA) ? [path, path.slice(IN_DATA.length)] : [path];
+    // What a pattern names may lie behind a link to a directory.
+    return reads ? names.some((name) => matches(name) || (hash.startsWith("link:") && reaches(name))) : !own.has(path);
+  };
+  return Object.fromEntries(Object.entries(hashes).filter(isRead));
 }
 
 /** Where literal text lands in the data directory. */
 const TEXT_FILE = "input.txt";
+const IN_DATA = `${DATA_DIR_NAME}/`;
+/** Every file of the data has this time, so that listings and searches are the same in every run. */
+const DATA_TIME = Date.UTC(2000, 0, 1) / 1000;
 
 type Data = { tree: SourceTree } | { file: string; name: string } | { content: Buffer; name: string };
 
-/** Content hashes by path in `agentRoot`. It writes nothing, and runs nothing from the hank. */
-export function hashInputs(options: InputOptions): Promise<InputHashes> {
-  return explainingFaults(async () => hashAll(options, await findData(options), await pullRequestFiles(options)));
+/** It writes nothing, and runs nothing from the hank. */
+export function hashInputs(options: InputOptions): Promise<Inputs> {
+  return explainingFaults(async () => hashAll(options, await findData(options), await filesBeside(options)));
 }
 
 export interface StagedInputs {
-  hashes: InputHashes;
-  /** Replaces the data snapshot and the pull request's files, once. */
+  inputs: Inputs;
+  /** Replaces the data and the files beside it, once. */
   lay(): void;
 }
 
@@ -47,20 +84,21 @@ export function stageInputs(options: InputOptions): Promise<StagedInputs> {
   const { layout } = options;
   const draft = join(layout.draftsDir, DATA_DIR_NAME);
   return explainingFaults(async () => {
-    const [data, files] = await Promise.all([findData(options), pullRequestFiles(options)]);
+    const [data, files] = await Promise.all([findData(options), filesBeside(options)]);
     const copying = copyData(data, draft, layout.draftsDir);
     // Neither may still be at work when the other's failure ends the run.
     const [hashed, copied] = await Promise.allSettled([hashAll(options, data, files), copying]);
     if (hashed.status === "rejected") throw hashed.reason;
     if (copied.status === "rejected") throw copied.reason;
     return {
-      hashes: hashed.value,
+      inputs: hashed.value,
       lay() {
         removeTree(layout.dataDir);
         renameSync(draft, layout.dataDir);
         for (const [path, content] of files) {
           removeTree(makeParentsInside(layout.agentRoot, path, "replace"));
           writeInside(layout.agentRoot, path, content, layout.draftsDir);
+          lutimesSync(join(layout.agentRoot, path), DATA_TIME, DATA_TIME);
         }
       },
     };
@@ -73,20 +111,30 @@ async function copyData(data: Data, target: string, draftsDir: string): Promise<
   if ("tree" in data) await copySource(data.tree, target, draftsDir);
   else if ("file" in data) copyWritable(data.file, join(target, data.name));
   else writeInside(target, data.name, data.content, draftsDir);
+  for (const { path } of [{ path: "" }, ...walk(target)]) lutimesSync(`${target}/${path}`, DATA_TIME, DATA_TIME);
 }
 
-async function hashAll(options: InputOptions, data: Data, files: [string, Buffer][]): Promise<InputHashes> {
-  const own = ownPaths(options);
+async function hashAll(options: InputOptions, data: Data, files: [string, Buffer][]): Promise<Inputs> {
+  const [ownFiles, own] = [ownPaths(options), new Set<string>()];
   const hashes = files.map(([path, content]): [string, string] => [path, hashContent(content)]);
   const addTree = async (tree: SourceTree, prefix: string): Promise<void> => {
-    const isOwn = coveredBy(tree.root, own);
-    for (const [path, hash] of await hashSource(tree, options.host.env))
-      if (!isOwn(path)) hashes.push([prefix + path, hash]);
+    const isOwn = coveredBy(tree.root, ownFiles);
+    for (const [path, hash] of await hashSource(tree, options.host.env)) {
+      hashes.push([prefix + path, hash]);
+      if (isOwn(path)) own.add(prefix + path);
+    }
   };
-  if ("tree" in data) await addTree(data.tree, `${DATA_DIR_NAME}/`);
-  else hashes.push([`${DATA_DIR_NAME}/${data.name}`, "file" in data ? hashFile(data.file) : hashContent(data.content)]);
+  if ("tree" in data) await addTree(data.tree, IN_DATA);
+  else if ("file" in data)
+    hashes.push([IN_DATA + data.name, hashFile(data.file) + modeSuffix(statSync(data.file).mode)]);
+  else hashes.push([IN_DATA + data.name, hashContent(data.content)]);
   if (options.workspace === "repo") await addTree(await listRepository(options, "omit"), "");
-  return Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
+  const sorted = Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
+  return inputsOf(
+    sorted,
+    own,
+    files.map(([path]) => path),
+  );
 }
 
 /** The work tree that `--workspace repo` copies, and applies the change to. */
@@ -101,7 +149,7 @@ export function checkoutOf({ host, pullRequest }: InputOptions): string {
 
 export async function listRepository(options: InputOptions, ignored: "omit" | "include"): Promise<SourceTree> {
   const tree = await listTree(checkoutOf(options), options, ignored);
-  const isFree = ({ path }: { path: string }): boolean => !isProtected(path);
+  const isFree = ({ path }: { path: string }): boolean => !isProtected(path) && options.context?.[path] === undefined;
   return { ...tree, onDisk: tree.onDisk.filter(isFree), committed: tree.committed.filter(isFree) };
 }
 
@@ -142,9 +190,13 @@ async function findData(options: InputOptions): Promise<Data> {
   throw new UsageError(`the data, ${data}, does not exist`, "give --data a file or a directory");
 }
 
-async function pullRequestFiles(options: InputOptions): Promise<[string, Buffer][]> {
+async function filesBeside(options: InputOptions): Promise<[string, Buffer][]> {
   const { pullRequest, host } = options;
-  if (!pullRequest) return [];
+  const context = Object.entries(options.context ?? {}).map(([path, text]): [string, Buffer] => [
+    path,
+    Buffer.from(text),
+  ]);
+  if (!pullRequest) return context;
   const { mergeBase, headSha, meta } = pullRequest;
   const leftOut = [...ownPaths(options), ...writtenPaths(options)].flatMap(
     (path) => pathInCheckout(pullRequest, path) || [],
@@ -159,19 +211,24 @@ async function pullRequestFiles(options: InputOptions): Promise<[string, Buffer]
   const diff = await git([...args, ...pathspecs], { cwd, env: { ...env, GIT_LITERAL_PATHSPECS: undefined } });
   const { number, title, body, author, baseRef, headRef } = meta;
   const json = `${JSON.stringify({ number, title, body, author, baseRef, headRef }, null, 2)}\n`;
-  return [
-    [DIFF_FILE, diff],
-    [META_FILE, Buffer.from(json)],
-  ];
+  return [[DIFF_FILE, diff], [META_FILE, Buffer.from(json)], ...context];
 }
 
-/** The hank's own files, as real paths in the checkout even where the hank was exported from the head commit. */
+/**
+ * The hank's own files, as real paths in the checkout even where the hank was exported from the head commit. What a rig
+ * copies is not among them: it may be the project's own source, which any codon can read in the data.
+ */
 function ownPaths({ hank, pullRequest }: InputOptions): string[] {
   const exportRoot = pullRequest?.exportRoot && realPathOf(pullRequest.exportRoot);
-  return hank.ownPaths.map(realPathOf).map((path) => {
-    if (!pullRequest || !exportRoot || !isWithin(exportRoot, path)) return path;
-    return join(realPathOf(pullRequest.checkout), relative(exportRoot, path));
-  });
+  const rigs = codonsOf(hank).flatMap(({ rigSetup }) => rigSetup);
+  const copied = new Set(rigs.flatMap((operation) => (operation.type === "copy" ? operation.from : [])));
+  return hank.ownPaths
+    .filter((path) => !copied.has(path))
+    .map(realPathOf)
+    .map((path) => {
+      if (!pullRequest || !exportRoot || !isWithin(exportRoot, path)) return path;
+      return join(realPathOf(pullRequest.checkout), relative(exportRoot, path));
+    });
 }
 
 function executionParts({ agentRoot, archiveDir, outputDir, stateDir }: Layout): string[] {

@@ -2,9 +2,9 @@
 import { appendFileSync, existsSync, lstatSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin, removeInside, replaceFile, statInside } from "../files/confined-files.js";
+import { hashContent, hashFile } from "../files/hash.js";
 import { realPathOf } from "../files/repository.js";
 import type { Layout } from "../layout.js";
-import { hashContent, hashFile } from "./tree-copy.js";
 
 /** A content id and an absolute path. NUL ends a record, since a path can hold anything else. */
 const RECORD = /([0-9a-f]{40}) ([^\0]+)\0/g;

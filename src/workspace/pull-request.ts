@@ -7,8 +7,8 @@ import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import type { PullRequestMeta, PullRequestSource } from "./pull-request-source.js";
 import { EXACT_BYTES } from "./repo-copy.js";
+import { copySource } from "./source-copy.js";
 import { committedAt, headGit, listSource, pathInCheckout } from "./source-tree.js";
-import { copySource } from "./tree-copy.js";
 
 interface FetchOptions {
   host: Pick<Host, "env">;

@@ -4,21 +4,29 @@
  */
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { RepositoryChange } from "../checkpoint/publisher.js";
+import { digest } from "../digest.js";
 import { removeTree, statInside } from "../files/confined-files.js";
 import { isProtected } from "../files/patterns.js";
 import { EXECUTIONS_DIR_NAME } from "../files/repository.js";
 import { exactRule, walk } from "../files/select.js";
+import { copyEntries } from "../files/tree-copy.js";
 import { GitError, type GitOptions, git, gitRecords, gitText, sealedGitEnv } from "../git/git.js";
 import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../layout.js";
-import { UserError } from "../user-error.js";
+import { statOf } from "../snapshot/stamp.js";
 import { checkoutOf, type InputOptions, listRepository } from "./inputs.js";
-import { copyEntries, copySource } from "./tree-copy.js";
-import type { Workspace } from "./workspace.js";
+import { copySource } from "./source-copy.js";
 
-export type RepoCopy = NonNullable<Workspace["repo"]> & {
-  /** Fills the empty `agentRoot` and records it as the base. */
+export interface RepoCopy {
+  /** Fills `agentRoot`, which holds only the inputs, and records it as the base. */
   lay(): Promise<void>;
-};
+  /** Changes whenever a file of the checkout does, ignored ones included. */
+  stamp(): Promise<string>;
+  /** The whole change against the base commit. */
+  change(): Promise<RepositoryChange>;
+  /** Applies the change to the user's work tree, all or nothing. Returns git's complaint if it does not apply. */
+  applyToCheckout(): Promise<string | undefined>;
+}
 
 const BASE = "refs/heads/main";
 /** Overrides the repository's `.gitattributes`, so that files and patches keep their exact bytes. */
@@ -79,7 +87,9 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
   async function stage(): Promise<void> {
     if (!existsSync(join(gitDir, BASE))) throw new Error("the repository was not copied into the workspace");
     const listed = await gitRecords(["ls-files", "-z", "--modified", "--others", "--exclude-standard"], ours);
-    const changed = listed.filter((path) => !path.endsWith("/") && !isOffLimits(path));
+    const changed = listed.filter(
+      (path) => !path.endsWith("/") && !isOffLimits(path) && options.context?.[path] === undefined,
+    );
     const isPresent = (path: string): boolean => {
       const stats = statInside(layout.agentRoot, path);
       return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
@@ -92,41 +102,36 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
       await git(["update-index", "--add", "--replace", "-z", "--stdin"], { ...ours, input: asRecords(present) });
   }
 
-  async function diff(): Promise<Buffer> {
+  async function change(): Promise<RepositoryChange> {
     await stage();
-    return git(["diff-index", "--cached", "--patch", "--binary", BASE, "--"], ours);
+    const diff = (...flags: string[]): string[] => ["diff-index", "--cached", ...flags, BASE, "--"];
+    const [patch, paths] = await Promise.all([
+      git(diff("--patch", "--binary"), ours),
+      gitRecords(diff("--name-only", "-z"), ours),
+    ]);
+    // A patch compresses a binary file and puts a sign before each line, and either would hide a secret from a search.
+    const text = (): Promise<Buffer> =>
+      git(diff("--patch", "--text", "--output-indicator-new= ", "--output-indicator-old= "), ours);
+    return { patch, paths, text };
   }
 
-  /** A patch compresses a binary file and puts a sign before each line, and either would hide a secret from a search. */
-  function changedText(): Promise<Buffer> {
-    const unsigned = ["--output-indicator-new= ", "--output-indicator-old= "];
-    return git(["diff-index", "--cached", "--patch", "--text", ...unsigned, BASE, "--"], ours);
-  }
-
-  async function restore(patch: Buffer): Promise<void> {
-    const index = join(layout.draftsDir, "patch.index");
-    const draft = { ...ours, env: { ...ours.env, GIT_INDEX_FILE: index } };
-    await git(["read-tree", BASE], draft);
-    const complaint = (await apply(patch, ["--cached"], draft)) ?? (await forbiddenChange(draft));
-    if (complaint) {
-      throw new UserError(
-        `the saved change does not apply to the repository: ${complaint}`,
-        "begin again with --start-new",
-      );
-    }
-    await stage();
-    await git(["read-tree", "--reset", "-u", await gitText(["write-tree"], draft)], ours);
+  async function stamp(): Promise<string> {
+    const { root, onDisk } = await listRepository(options, "include");
+    const files = onDisk.flatMap(({ path, kind }) =>
+      kind === "directory" ? [] : [[path, statOf(join(root, path))?.ctimeMs]],
+    );
+    return digest(files);
   }
 
   async function applyToCheckout(): Promise<string | undefined> {
-    const patch = await diff();
+    const { patch } = await change();
     const theirs = { cwd: checkout, env: { ...sealed, GIT_WORK_TREE: checkout } };
     const complaint = await apply(patch, [], theirs);
     // A run that was killed just after applying it finds the change already there.
     return complaint && (await apply(patch, ["--reverse", "--check"], theirs)) && complaint;
   }
 
-  return { lay, diff, changedText, restore, applyToCheckout };
+  return { lay, stamp, change, applyToCheckout };
 }
 
 /** Returns git's complaint, if it has one. */
@@ -139,14 +144,4 @@ async function apply(patch: Buffer, flags: string[], options: GitOptions): Promi
     if (error instanceof GitError) return error.stderr.trim() || error.message;
     throw error;
   }
-}
-
-/** A patch comes back from a branch, which anyone with write access can edit. */
-async function forbiddenChange(options: GitOptions): Promise<string | undefined> {
-  const records = await gitRecords(["diff-index", "--cached", "-z", BASE, "--"], options);
-  // Records alternate: ":OLD-MODE NEW-MODE ...", then the path.
-  const path = records.find(
-    (record, index) => index % 2 === 1 && (isOffLimits(record) || records[index - 1]?.includes(" 160000 ")),
-  );
-  return path && `it writes to ${path}`;
 }

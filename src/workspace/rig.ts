@@ -3,17 +3,17 @@ import { dirname, join, posix, relative } from "node:path";
 import { makeParentsInside, removeTree, statInside } from "../files/confined-files.js";
 import { isProtected } from "../files/patterns.js";
 import { walk } from "../files/select.js";
+import { copyEntries, copyWritable } from "../files/tree-copy.js";
 import { someOf } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { CodonRun } from "../hank/codon-run.js";
+import { copyFilter } from "../hank/copy-filter.js";
 import type { Hank, RigOperation } from "../hank/hank.js";
 import type { Layout } from "../layout.js";
 import type { Launch } from "../sandbox/launch.js";
 import { codeOf, messageOf, UserError } from "../user-error.js";
-import { copyFilter } from "./copy-filter.js";
 import { sampleOutput } from "./output-sampler.js";
-import { copyEntries, copyWritable } from "./tree-copy.js";
 import type { CommandFailure, CommandOptions } from "./workspace.js";
 
 interface RigContext {

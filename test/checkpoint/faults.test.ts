@@ -46,21 +46,21 @@ test("SIGKILL while opening, saving or pushing leaves a whole checkpoint, and th
     await expectWhole(root, printed);
   }
   const last = await startTestStore({ root, remote: { ...remote, retryDelaysMs: undefined } });
-  expect(await last.store.flush()).toBeUndefined();
+  expect(await last.upstream.flush()).toBeUndefined();
   expect(git(server.dir, "rev-parse", REF)).toBe(last.tip());
   expect(last.git("fsck", "--strict", "--no-dangling")).toBe("");
 });
 
 test("lock files that a killed git left behind are in nobody's way", async () => {
   const remote = remoteOf(await startGitServer());
-  const { root, layout, store } = await startTestStore({ remote });
-  await store.flush();
-  await (await startTestStore({ remote, order: 2 })).store.flush();
+  const { root, layout, upstream } = await startTestStore({ remote });
+  await upstream.flush();
+  await (await startTestStore({ remote, order: 2 })).upstream.flush();
   const locked = ["HEAD", "index", "config", "packed-refs", "shallow", "FETCH_HEAD", "refs/heads/checkpoints"];
   writeTree(layout.gitDir, Object.fromEntries(locked.map((name) => [`${name}.lock`, ""])));
   const again = await startTestStore({ root, remote, order: 3 });
   await again.save("a", { f: "" });
-  expect([await again.store.flush(), again.store.line.length]).toEqual([undefined, 4]);
+  expect([await again.upstream.flush(), again.store.line.length]).toEqual([undefined, 4]);
 });
 
 test("running out of space fails by name, leaves the last checkpoint whole, and does not stop the next run", async () => {

@@ -31,27 +31,26 @@ test("another machine goes on from what was pushed, and fetches no other branch"
 
   const first = await startTestStore({ remote });
   await first.save("a", { ".github/workflows/x.yml": "on: push" });
-  expect(await first.store.flush()).toBeUndefined();
+  expect(await first.upstream.flush()).toBeUndefined();
   expect(JSON.stringify(readTree(first.root))).not.toContain(TOKEN);
 
   const second = await openTestStore({ remote });
   expect(second.store.line).toEqual(first.store.line);
-  await second.store.checkOut(second.tip(), []);
-  expect(readTree(second.layout.agentRoot)).toEqual({ ".github/workflows/x.yml": "on: push" });
+  expect(await second.read(second.tip(), "workspace/.github/workflows/x.yml")).toBe("on: push");
   expect(() => second.git("cat-file", "-e", git(source, "rev-parse", "HEAD"))).toThrow();
   expect(server.requests.map(({ status }) => status)).not.toContain(401);
 });
 
 test("pushes are coalesced, and each sends the tip as it was when asked", async () => {
   const { server, remote } = await setUp();
-  const { store, save } = await startTestStore({ remote });
+  const { upstream, save } = await startTestStore({ remote });
   const saved = [];
   for (let index = 0; index < 30; index++) {
     saved.push(await save(`c${index}`, { f: `${index}` }));
-    store.push();
+    upstream.push();
   }
   await save("not-asked-for");
-  await store.close();
+  await upstream.close();
   expect(tipOn(server)).toBe(saved.at(-1)?.sha);
   expect(pushesTo(server)).toBeLessThan(30);
 });
@@ -59,23 +58,23 @@ test("pushes are coalesced, and each sends the tip as it was when asked", async 
 test("a server that fails for a moment is tried again", async () => {
   const { server, remote } = await setUp();
   server.refuse(502, { times: 2 });
-  const { store, tip } = await startTestStore({ remote });
+  const { upstream, tip } = await startTestStore({ remote });
   server.refuse(503, { times: 3 });
-  expect(await store.flush()).toBeUndefined();
+  expect(await upstream.flush()).toBeUndefined();
   expect(tipOn(server)).toBe(tip());
 });
 
 test("a server that stays down costs one try for each later flush, and gets everything when it is back", async () => {
   const { server, remote } = await setUp();
-  const { store, save, tip } = await startTestStore({ remote });
+  const { upstream, save, tip } = await startTestStore({ remote });
   server.refuse(500);
-  expect(await store.flush()).toMatchObject({ kind: "unreachable", message: expect.stringContaining("500") });
+  expect(await upstream.flush()).toMatchObject({ kind: "unreachable", message: expect.stringContaining("500") });
   expect(pushesTo(server)).toBe(4);
   await save("a");
-  expect(await store.flush()).toMatchObject({ kind: "unreachable" });
+  expect(await upstream.flush()).toMatchObject({ kind: "unreachable" });
   await expect.poll(() => pushesTo(server), { timeout: 60_000 }).toBe(5);
   server.refuse();
-  await expect.poll(() => store.flush(), { timeout: 60_000 }).toBeUndefined();
+  await expect.poll(() => upstream.flush(), { timeout: 60_000 }).toBeUndefined();
   expect(tipOn(server)).toBe(tip());
 });
 
@@ -86,36 +85,36 @@ test.each([
   ["GH013", "GH013", "checkpoint-prefix"],
 ] as const)("a push refused with %s is not tried again, and names cause and remedy", async (fault, cause, remedy) => {
   const { server, remote } = await setUp();
-  const { store, save } = await startTestStore({ remote });
+  const { upstream, save } = await startTestStore({ remote });
   server.refuse(fault);
   const expected = {
     kind: "refused",
     message: expect.stringContaining(cause),
     remedy: expect.stringContaining(remedy),
   };
-  expect(await store.flush()).toEqual(expected);
+  expect(await upstream.flush()).toEqual(expected);
   await save("a");
-  expect(await store.flush()).toEqual(expected);
+  expect(await upstream.flush()).toEqual(expected);
   expect(pushesTo(server)).toBe(1);
 });
 
 test("a branch named like the prefix is reported as being in the way", async () => {
   const { server, remote } = await setUp();
-  await (await startTestStore({ remote: { ...remote, ref: "refs/heads/hank" } })).store.flush();
-  const { store } = await startTestStore({ remote });
-  expect((await store.flush())?.message).toContain("another branch is in the way");
+  await (await startTestStore({ remote: { ...remote, ref: "refs/heads/hank" } })).upstream.flush();
+  const { upstream } = await startTestStore({ remote });
+  expect((await upstream.flush())?.message).toContain("another branch is in the way");
   expect(pushesTo(server)).toBe(2);
 });
 
 test("the bundle and its command put checkpoints that could not be pushed on the branch", async () => {
   const { server, remote } = await setUp();
-  const { store, save, tip } = await startTestStore({ remote });
-  await store.flush();
+  const { upstream, save, tip } = await startTestStore({ remote });
+  await upstream.flush();
   server.refuse("GH013");
   await save("a", { f: "paid for" });
   const clone = scratch();
   git(clone, "clone", server.dir, ".");
-  await store.writeBundle(join(clone, "checkpoints.bundle"));
+  await upstream.writeBundle(join(clone, "checkpoints.bundle"));
   server.refuse();
   execFileSync("sh", ["-c", restoreCommand(REF)], { cwd: clone, stdio: "pipe" });
   expect(tipOn(server)).toBe(tip());
@@ -129,30 +128,30 @@ test("a branch that cannot be read stops the opening, unless it is optional", as
   expect(refusal.message).not.toContain("made-up-password");
 
   server.refuse(403);
-  const { store } = await startTestStore({ remote: { ...remote, optional: true } });
-  expect(await store.flush()).toMatchObject({ kind: "refused", remedy: expect.stringContaining("contents: write") });
+  const { upstream } = await startTestStore({ remote: { ...remote, optional: true } });
+  expect(await upstream.flush()).toMatchObject({ kind: "refused", remedy: expect.stringContaining("contents: write") });
 });
 
 test("configuration planted in the git directory does not redirect a push", async () => {
   const { server, remote } = await setUp();
   const other = await startGitServer();
-  const { layout, store, tip } = await startTestStore({ remote });
+  const { layout, upstream, tip } = await startTestStore({ remote });
   appendFileSync(join(layout.gitDir, "config"), `[url "${other.url}"]\ninsteadOf = ${server.url}\n`);
-  await store.flush();
+  await upstream.flush();
   expect([tipOn(server), other.requests]).toEqual([tip(), []]);
 });
 
 test("on opening, whichever side is ahead is followed", async () => {
   const { server, remote } = await setUp();
   const here = await startTestStore({ remote });
-  await here.store.flush();
+  await here.upstream.flush();
   const unpushed = await here.save("a");
   const ahead = await openTestStore({ root: here.root, remote });
-  await ahead.store.flush();
+  await ahead.upstream.flush();
   expect(tipOn(server)).toBe(unpushed.sha);
 
   const there = await startTestStore({ remote, order: 2 });
-  await there.store.flush();
+  await there.upstream.flush();
   const before = readTree(here.root);
   expect((await openTestStore({ root: here.root, remote, readOnly: true })).tip()).toBe(there.tip());
   expect(readTree(here.root)).toEqual(before);
@@ -167,15 +166,15 @@ test.each([
   "on opening diverged lines, run %i here against run 2 there leaves %s live, and loses nothing",
   async (order, live) => {
     const { server, remote } = await setUp();
-    await (await startTestStore({ remote })).store.flush();
+    await (await startTestStore({ remote })).upstream.flush();
     const here = await startTestStore({ remote, order });
     const there = await startTestStore({ remote, order: 2 });
     const made = [(await here.save("here")).sha, (await there.save("there")).sha];
-    await there.store.flush();
+    await there.upstream.flush();
 
-    const { store } = await openTestStore({ root: here.root, remote });
+    const { store, upstream } = await openTestStore({ root: here.root, remote });
     expect(store.line.flatMap(({ codonId }) => codonId ?? [])).toEqual([live]);
-    expect(await store.flush()).toBeUndefined();
+    expect(await upstream.flush()).toBeUndefined();
     expect(commitsOn(server)).toEqual(expect.arrayContaining(made));
   },
 );
@@ -190,11 +189,11 @@ test.each([
   const made = [];
   for (const [index, name] of turns.entries()) {
     made.push((await runs[name].save(name, { f: `${name} ${index}` })).sha);
-    const fault = await runs[name].store.flush();
+    const fault = await runs[name].upstream.flush();
     if (name === "newer") expect(fault).toBeUndefined();
   }
-  expect(runs.older.store.superseded.reason).toMatchObject({ kind: "superseded" });
-  expect(runs.newer.store.superseded.aborted).toBe(false);
+  expect(runs.older.upstream.superseded.reason).toMatchObject({ kind: "superseded" });
+  expect(runs.newer.upstream.superseded.aborted).toBe(false);
   expect(commitsOn(server)).toEqual(expect.arrayContaining(made));
   expect(liveOn(server)).toEqual(expect.arrayContaining(runs.newer.store.line.map(({ sha }) => sha)));
   expect(git(server.dir, "show", `${REF}:workspace/f`)).toMatch(/^newer/);
@@ -205,7 +204,7 @@ test("three runs that push at the same moment end with the newest live", async (
   const patient = { ...remote, retryDelaysMs: Array(12).fill(50) };
   const runs = await Promise.all([1, 2, 3].map((order) => startTestStore({ remote: patient, order })));
   const made = await Promise.all(runs.map((run, index) => run.save("a", { f: `${index + 1}` })));
-  const faults = await Promise.all(runs.map(({ store }) => store.flush()));
+  const faults = await Promise.all(runs.map(({ upstream }) => upstream.flush()));
   expect(faults[2]).toBeUndefined();
   expect(commitsOn(server)).toEqual(expect.arrayContaining(made.map(({ sha }) => sha)));
   expect(git(server.dir, "show", `${REF}:workspace/f`)).toBe("3");
@@ -215,7 +214,7 @@ test("a read-only look at a remote leaves the execution directory empty", async 
   const { remote } = await setUp();
   const run = await startTestStore({ remote });
   await run.save("a", { f: "1" });
-  await run.store.flush();
+  await run.upstream.flush();
   const view = await openTestStore({ remote, readOnly: true });
   expect([await view.read(view.tip(), "workspace/f"), readdirSync(view.root)]).toEqual(["1", []]);
 });
@@ -224,23 +223,23 @@ test("large files come along from the live line only, and work goes on without t
   const { server, remote } = await setUp();
   const first = await startTestStore({ remote });
   const abandoned = await first.save("a", { big: "a".repeat(2 << 20), small: "kept for reports" });
-  await first.store.note({ kind: "restart", title: "", state: first.state, from: first.store.line[0]?.sha });
+  await first.ledger.commit({ kind: "restart", title: "", state: first.state, from: first.store.line[0]?.sha });
   const earlier = await first.save("a", { big: "b".repeat(2 << 20), small: "" });
   await first.save("b", { big: "" });
-  await first.store.flush();
+  await first.upstream.flush();
 
-  const { store, save, read, tip } = await startTestStore({ remote, order: 2 });
+  const { upstream, save, read, tip } = await startTestStore({ remote, order: 2 });
   expect(await read(abandoned.sha, "workspace/big")).toBeUndefined();
   expect(await read(abandoned.sha, "workspace/small")).toBe("kept for reports");
   expect(await read(earlier.sha, "workspace/big")).toMatch(/^bbb/);
   await save("c", { big: "a".repeat(2 << 20).concat("!") });
-  expect(await store.flush()).toBeUndefined();
+  expect(await upstream.flush()).toBeUndefined();
 
   await save("d", { f: "not pushed" });
   const clone = scratch();
   git(clone, "init");
   git(clone, "remote", "add", "origin", server.dir);
-  await store.writeBundle(join(clone, "checkpoints.bundle"));
+  await upstream.writeBundle(join(clone, "checkpoints.bundle"));
   execFileSync("sh", ["-c", restoreCommand(REF)], { cwd: clone, stdio: "pipe" });
   expect(tipOn(server)).toBe(tip());
 });

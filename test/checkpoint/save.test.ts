@@ -5,30 +5,24 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createSecrets } from "../../src/gate/secrets.js";
-import { fileClock } from "../../src/workspace/file-clock.js";
 import { git, readTree, scratch, writeTree } from "../support/files.js";
 import { info, openTestStore, startTestStore } from "../support/store.js";
 
 const SECRET = "made-up-secret-0123456789";
-const numbered = (dir: string, count: number) =>
-  Object.fromEntries(Array.from({ length: count }, (_, index) => [`${dir}/${index}/f.txt`, `${index}`]));
 
 test("a checkpoint is a sound git commit that a later process reads back the same", async () => {
-  const { root, store, state, save, git } = await startTestStore();
+  const { root, store, ledger, state, save, git } = await startTestStore();
   writeTree(root, {
     "rigArchive/a/old.txt": "old",
     "output/out.md": "out",
-    ".hankweave/archive-manifest.json": { entries: [] },
   });
-  store.append(info("hello"));
+  ledger.append(info("hello"));
   const record = { status: "completed", costUsd: 0.5, durationMs: 10 } as const;
-  const { sha } = await save("edit#0", { "notes.md": "n" }, { title: "Edit", record, patch: Buffer.from("diff") });
+  const { sha } = await save("edit#0", { "notes.md": "n" }, { title: "Edit", record });
 
   expect(git("fsck", "--strict")).toBe("");
   expect(git("log", "--format=%s")).toBe("completed:edit#0 Edit\nstart: Demo");
   expect(git("ls-tree", "-r", "--name-only", sha).split("\n")).toEqual([
-    "archive-manifest.json",
-    "changes.patch",
     "events.jsonl",
     "output/out.md",
     "rigArchive/a/old.txt",
@@ -86,10 +80,10 @@ test("a file that was saved before it became ignored stays, and goes on changing
   expect(await read(sha, "workspace/build/kept.txt")).toBe("2");
 });
 
-test("links, pipes, nested repositories, the data and every spelling of .git stay out", async () => {
+test("links, pipes, the data and every spelling of .git stay out", async () => {
   const { layout, save, files, git } = await startTestStore();
   const outside = scratch({ "private.txt": "private" });
-  const tree = ["a", "read_only_data_source/d", "pull-request/diff.patch", "clone/.git/HEAD", "clone/f", ".git/HEAD"];
+  const tree = ["a", "read_only_data_source/d", "pull-request/diff.patch", "clone/.git/HEAD", ".git/HEAD"];
   writeTree(
     layout.agentRoot,
     Object.fromEntries([...tree, "x/.GIT/config", "GIT~1/f", ".g\u200cit/f"].map((path) => [path, ""])),
@@ -129,151 +123,54 @@ test.each([0, 60])("an edit that keeps the size and the modification time is see
   }
 });
 
-test("a secret reaches no git object, by content, name, patch, title, trailer or state", async () => {
-  const { root, store, state, save, files, git } = await startTestStore({ secrets: createSecrets([SECRET]) });
+test("a secret reaches no git object, by content, name, title, trailer or state", async () => {
+  const { root, state, save, files, git } = await startTestStore({ secrets: createSecrets([SECRET]) });
   await save("a", { "notes.md": "clean" });
-  writeTree(root, { "output/o.txt": btoa(SECRET), ".hankweave/archive-manifest.json": { entries: [], note: SECRET } });
+  writeTree(root, { "output/o.txt": btoa(SECRET) });
   const request = {
     title: SECRET,
     record: { status: "completed", costUsd: 0, durationMs: 0, item: `items/${SECRET}` } as const,
-    patch: Buffer.from(SECRET),
-    writtenSince: 0,
     state: { ...state, finalMessage: SECRET },
   };
   const saved = await save("b", { "notes.md": `key=${SECRET}`, [`${SECRET}/f`]: "", ok: "" }, request);
 
-  const paths = ["changes.patch", "output/o.txt", "workspace/***/f", "workspace/notes.md"];
+  const paths = ["workspace/notes.md", `workspace/${SECRET}/f`, "output/o.txt"];
   expect(saved.withheld).toEqual(paths.map((path) => ({ path, reason: "secret" })));
-  expect(saved.leftOut).toEqual(["***/f", "notes.md"]);
   expect(await files(saved.sha)).toEqual(["ok"]);
   const everything = git("cat-file", "--batch-all-objects", "--batch");
   expect(everything).toContain("clean");
   expect(everything).not.toContain(SECRET);
   expect(everything).not.toContain(btoa(SECRET));
 
-  const next = await save("c", {}, { touched: [] });
-  expect(next.withheld).toEqual([]);
-  expect(await store.readWithheld(next.sha)).toEqual(saved.withheld);
+  expect((await save("c")).withheld).toEqual(saved.withheld);
 });
 
 test("a file over 50 MiB is withheld and named", async () => {
   const { layout, save, files } = await startTestStore();
   writeTree(layout.agentRoot, { "big.bin": "" });
   fs.truncateSync(join(layout.agentRoot, "big.bin"), 50 * 2 ** 20 + 1);
-  const saved = await save("a", { small: "" }, { writtenSince: 0 });
-  expect(saved).toMatchObject({ withheld: [{ path: "workspace/big.bin", reason: "size" }], leftOut: ["big.bin"] });
+  const saved = await save("a", { small: "" });
+  expect(saved).toMatchObject({ withheld: [{ path: "workspace/big.bin", reason: "size" }] });
   expect(await files(saved.sha)).toEqual(["small"]);
 });
 
-test("a checkpoint does not count until what goes with it is in place", async () => {
-  const { root, store, save } = await startTestStore();
-  const before = store.line.at(-1)?.sha;
-  const beforeMove = () => {
-    throw new Error("cut short");
-  };
-  await expect(save("a", { "a.md": "" }, { beforeMove })).rejects.toThrow("cut short");
-  expect((await openTestStore({ root })).store.line.at(-1)?.sha).toBe(before);
-});
-
-test("what a step wrote and the commit lacks is named, by directory when there is much", async () => {
-  const { root, layout, save } = await startTestStore();
-  const patterns = [["*.md", "docs/*.md"]];
-  await save("rig", { "from-rig.txt": "", ".gitignore": "secret.md" }, { patterns });
-  fs.mkdirSync(layout.draftsDir, { recursive: true });
-  const writtenSince = await fileClock(layout);
-  const tree = {
-    "a.md": "",
-    "secret.md": "",
-    "scratch.txt": "",
-    "docs/x.png": "",
-    "tmp/one": "",
-    ...numbered("deps/lib", 60),
-  };
-  const { leftOut } = await save("a", tree, { patterns, writtenSince });
-  expect(leftOut).toEqual(["deps/lib/", "docs/x.png", "scratch.txt", "secret.md", "tmp/one"]);
-  expect((await openTestStore({ root })).store.line.at(-1)?.leftOut).toEqual(leftOut);
-});
-
-test.runIf(process.platform === "linux")("a name that is not UTF-8 is named as left out", async () => {
+test.runIf(process.platform === "linux")("a name that is not UTF-8 is named as unlisted", async () => {
   const { layout, save, files } = await startTestStore();
   writeTree(layout.agentRoot, { ok: "" });
   fs.writeFileSync(Buffer.from(`${layout.agentRoot}/caf\xe9`, "latin1"), "");
-  const { sha, leftOut } = await save("a", {}, { writtenSince: 0 });
-  expect([await files(sha), leftOut]).toEqual([["ok"], ["caf\ufffd"]]);
+  const { sha, unlisted } = await save("a");
+  expect([await files(sha), unlisted]).toEqual([["ok"], ["workspace/caf\ufffd"]]);
 });
 
 test("text in a subject or trailer stays text", async () => {
   const { root, save, git } = await startTestStore();
   const title = 'fixes #1 @octo\n\nHank-Kind: "start"\nCo-authored-by: x <x@example.invalid>';
   const names = ["@octo", "a\nHank-Kind: 1", "fixes #2"];
-  await save("edit#0", Object.fromEntries(names.map((name) => [name, ""])), { title, patterns: [], writtenSince: 0 });
+  await save("edit#0", {}, { title, unsaved: names });
   const message = git("log", "-1", "--format=%B");
   expect(message).not.toMatch(/ #\d|@octo|^Co-authored/m);
   expect(git("log", "-1", "--format=%(trailers:key=Hank-Codon,valueonly)")).toBe('"edit#0"');
-  expect((await openTestStore({ root })).store.line[1]).toMatchObject({ kind: "completed", leftOut: names });
-});
-
-test("a large archive is searched where the caller says, and in full now and then", async () => {
-  const { root, layout, save, files } = await startTestStore();
-  writeTree(root, numbered("rigArchive", 300));
-  await save("a");
-  writeTree(root, { "rigArchive/told/f": "", "rigArchive/untold/f": "", "output/told": "" });
-  fs.rmSync(join(layout.archiveDir, "7"), { recursive: true });
-  let { sha } = await save("b", {}, { touched: ["rigArchive/told", "rigArchive/7/f.txt", "output/told"] });
-  const archived = await files(sha, "rigArchive");
-  expect(["told/f", "untold/f", "7/f.txt", "8/f.txt"].filter((path) => archived.includes(path))).toEqual([
-    "told/f",
-    "8/f.txt",
-  ]);
-  expect(await files(sha, "output")).toEqual(["told"]);
-  for (let count = 0; count < 5; count++) ({ sha } = await save("c", {}, { touched: [] }));
-  expect(await files(sha, "rigArchive")).toContain("untold/f");
-});
-
-test("once a search has found a file that nobody told of, every save searches", async () => {
-  const { root, save, files } = await startTestStore();
-  writeTree(root, numbered("rigArchive", 400));
-  await save("a", {}, { touched: [] });
-  writeTree(root, { "rigArchive/untold": "" });
-  expect(await files((await save("b", {}, { touched: [] })).sha, "rigArchive")).toContain("untold");
-});
-
-test("what a save missed in a large archive can be added to it, without the workspace's later changes", async () => {
-  const { root, store, save, files, tip } = await startTestStore({ secrets: createSecrets([SECRET]) });
-  writeTree(root, numbered("rigArchive", 400));
-  await save("a", { f: "", ".env": SECRET });
-  await save("b", {}, { touched: [] });
-  expect(await store.saveStrays("b", "")).toBeUndefined();
-
-  await save("c", {}, { touched: [] });
-  writeTree(root, { "rigArchive/untold": "", "output/key": SECRET, "agentRoot/later": "" });
-  const withheld = [{ path: "output/key", reason: "secret" }];
-  expect(await store.saveStrays("c", "")).toMatchObject({ kind: "archive", codonId: "c", withheld });
-  expect(await files(tip(), "rigArchive")).toContain("untold");
-  expect(await files(tip())).toEqual(["f"]);
-  expect((await store.readWithheld(tip())).map(({ path }) => path)).toEqual(["output/key", "workspace/.env"]);
-});
-
-test("a manifest that grows, shrinks and gains a secret is stored as it is, but for the secret", async () => {
-  const { layout, save, read, git } = await startTestStore({ secrets: createSecrets([SECRET]) });
-  const line = (index: number) => `"päth ${index}",\n`;
-  const lines = (count: number) => Array.from({ length: count }, (_, index) => line(index)).join("");
-  const straddling = `${lines(2000).slice(0, 10_000)}"`.padEnd(15_000, "x");
-  const padded = straddling + "x".repeat(16 * 1024 - 10 - Buffer.byteLength(straddling));
-  const versions = [
-    lines(10),
-    lines(3000),
-    lines(6000),
-    `x${lines(6000)}`,
-    lines(2000),
-    "",
-    `${padded}${SECRET.slice(0, 10)}"`,
-  ];
-  for (const text of [...versions, `${padded}${SECRET}"`, `${padded}${SECRET}"\n${lines(3000)}`]) {
-    fs.writeFileSync(layout.manifestFile, text);
-    expect(await read((await save("a")).sha, "archive-manifest.json")).toBe(text.replace(SECRET, "***"));
-  }
-  expect(git("fsck", "--strict")).toBe("");
+  expect((await openTestStore({ root })).store.line[1]).toMatchObject({ kind: "completed", unsaved: names });
 });
 
 test("diffs come in order and cut, also around a huge one, an unknown commit and a lost file", async () => {
@@ -314,15 +211,21 @@ test("diffs come in order and cut, also around a huge one, an unknown commit and
 });
 
 test("a long journal is set aside in parts, and reads back whole across a restart", async () => {
-  const { store, state, save, files, tip } = await startTestStore();
+  const { store, ledger, state, save, files, tip } = await startTestStore();
   const events = Array.from({ length: 7 }, (_, index) => info(`${index}`.repeat(50_000)));
   for (const event of events) {
-    store.append(event);
+    ledger.append(event);
     await save("a", { f: event.id });
   }
   const [start, abandoned] = [store.line[0]?.sha, tip()];
-  const { sha } = await store.note({ kind: "restart", title: "", state, from: start });
-  expect(await files(sha, "")).toEqual(["events.jsonl", "events/000001.jsonl", "events/000002.jsonl", "state.json"]);
+  const { sha } = await ledger.commit({ kind: "restart", title: "", state, from: start });
+  expect(await files(sha, "")).toEqual([
+    "events.jsonl",
+    "events/000001.jsonl",
+    "events/000002.jsonl",
+    "events/000003.jsonl",
+    "state.json",
+  ]);
   expect(await store.readEvents()).toEqual(events);
   expect(store.line.map(({ kind }) => kind)).toEqual(["start", "restart"]);
   expect(await files(abandoned)).toEqual(["f"]);
@@ -335,7 +238,6 @@ test("reads are cut where they are asked to be", async () => {
   expect(await store.readFile(first.sha, "workspace/big", 4)).toEqual({ content: Buffer.from("éé"), size: 400_000 });
   expect(await store.readFile(first.sha, "workspace/big/x", 4)).toBeUndefined();
   expect(await store.listFiles(first.sha, "workspace")).toMatchObject([{ path: "big", size: 400_000 }, { size: 0 }]);
-  expect((await store.changedFiles(first.sha, second.sha)).map(({ path }) => path)).toEqual(["big", "new/f"]);
   for (const limit of [300, 301])
     expect((await store.diffs([{ from: first.sha, to: second.sha }], limit).next()).value).toMatch(
       /^diff --git a\/big.{100,280}é$/s,
@@ -348,7 +250,7 @@ test("a read-only store sees a live execution and writes nothing", async () => {
   const before = readTree(root);
   const view = await openTestStore({ root, readOnly: true });
   expect(view.store.line).toEqual(store.line);
-  await expect(view.store.note({ kind: "noted", title: "", state: view.state })).rejects.toThrow("read-only");
+  await expect(view.ledger.commit({ kind: "noted", title: "", state: view.state })).rejects.toThrow("read-only");
   expect(readTree(root)).toEqual(before);
 
   const empty = await openTestStore({ readOnly: true });
@@ -363,12 +265,6 @@ test("the history survives a git gc", async () => {
   expect(again.store.line).toEqual(store.line);
   await again.save("b", { f: "2" });
   expect(git("rev-list", "--count", "HEAD")).toBe("3");
-});
-
-test("files that were saved before their directory became a repository stay", async () => {
-  const { save, files } = await startTestStore();
-  await save("a", { "app/old": "" });
-  expect(await files((await save("b", { "app/.git/HEAD": "", "app/new": "" })).sha)).toEqual(["app/old"]);
 });
 
 test("after any sequence of changes, a checkpoint equals the directory", async () => {
@@ -397,12 +293,4 @@ test("after any sequence of changes, a checkpoint equals the directory", async (
     ]);
     expect(Object.fromEntries(await Promise.all(saved))).toEqual(readTree(layout.agentRoot));
   }
-});
-
-test("input hashes last until they are replaced, and too many do not make the history unreadable", async () => {
-  const { root, store, state, save, tip } = await startTestStore();
-  await store.note({ kind: "run", title: "", state, inputs: { "a.csv": "1" } });
-  expect(await store.readInputs((await save("a")).sha)).toEqual({ "a.csv": "1" });
-  await store.note({ kind: "run", title: "", state, inputs: { "a.csv": "1".repeat(50 << 20) } });
-  expect(await (await openTestStore({ root })).store.readInputs(tip())).toEqual({});
 });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { encodeTree, rowsOf } from "../../src/git/tree.js";
+import { encodeTree } from "../../src/git/tree.js";
 import { git, scratch } from "../support/files.js";
 import { openTestStore, REF, remoteOf, startTestStore, stateOf } from "../support/store.js";
 
@@ -29,7 +29,7 @@ function forge() {
     if (typeof node === "string") return { mode: "100644", id: write("blob", node) };
     if (typeof node.mode === "string") return { mode: node.mode, id: String(node.id) };
     const entries = new Map(Object.entries(node).map(([name, child]) => [name, entry(child)]));
-    return { mode: "40000", id: write("tree", encodeTree(rowsOf(entries))) };
+    return { mode: "40000", id: write("tree", encodeTree(entries)) };
   };
   const commit = (files: Node, message: string, ...parents: string[]) => {
     const sha = git(dir, "commit-tree", "-m", message, ...parents.flatMap((parent) => ["-p", parent]), entry(files).id);
@@ -66,15 +66,11 @@ const damage: Record<string, [problem: string, make: (branch: ReturnType<typeof 
     "attempts",
     ({ onStart }) => onStart({ "state.json": JSON.stringify(stateOf({ attempts: -1 })) }),
   ],
-  "an item outside the workspace": [
-    "items.paths",
-    ({ onStart }) => onStart({ "state.json": JSON.stringify(stateOf({ items: { loopId: "l", paths: ["../../f"] } })) }),
-  ],
-  "a newer state": ["version 2", ({ onStart }) => onStart({ "state.json": '{"version":2}' }, 'x\n\nHank-Kind: "new"')],
+  "a newer state": ["version 3", ({ onStart }) => onStart({ "state.json": '{"version":3}' }, 'x\n\nHank-Kind: "new"')],
   "no state": ["no state.json", ({ commit }) => commit({ f: "" }, START)],
   "a damaged first commit": ["state.json", ({ commit }) => commit(sound, NOTED, commit({ "state.json": "[]" }, START))],
   "a bad trailer": ["trailers", ({ onStart }) => onStart({}, `${NOTED}Hank-Record: {"conversation":"../x"}`)],
-  "a left-out file elsewhere": ["not a path inside", ({ onStart }) => onStart({}, `${NOTED}Hank-Left-Out: ["../x/"]`)],
+  "a left-out file elsewhere": ["trailers", ({ onStart }) => onStart({}, `${NOTED}Hank-Left-Out: ["../x/"]`)],
   "a withheld file elsewhere": [
     "withheld.json",
     ({ onStart }) => onStart({ "withheld.json": '[{"path":"/x","reason":"size"}]' }),
@@ -107,8 +103,8 @@ test.each(["a link", "a newer state", "someone's own commits"])(
   async (name) => {
     const branch = forge();
     const old = damage[name]?.[1](branch);
-    const { store } = await startTestStore({ remote: branch.remote, startNew: true });
-    expect(await store.flush()).toBeUndefined();
+    const { upstream } = await startTestStore({ remote: branch.remote, startNew: true });
+    expect(await upstream.flush()).toBeUndefined();
     expect(git(branch.dir, "rev-parse", `${REF}^2`)).toBe(old);
     expect((await openTestStore({ remote: branch.remote })).store.line.map(({ kind }) => kind)).toEqual([
       "start",
@@ -117,12 +113,12 @@ test.each(["a link", "a newer state", "someone's own commits"])(
   },
 );
 
-test("damage in an earlier commit is refused when that commit is laid down", async () => {
+test("damage in an earlier commit is refused when that commit is read", async () => {
   const { remote, commit, onStart } = forge();
   const bad = onStart({ workspace: { "..": { f: "" } } });
   commit(sound, NOTED, bad);
   const { root, store } = await openTestStore({ remote });
-  await expect(store.checkOut(bad, [])).rejects.toThrow("not a safe path");
+  await expect(store.history.root(bad)).rejects.toThrow("not a safe path");
   expect(readdirSync(root)).toEqual([".hankweave"]);
 });
 

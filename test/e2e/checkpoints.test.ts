@@ -38,7 +38,7 @@ test("a version 1 branch opens, and resumes without repeating a codon", async ()
   });
 });
 
-test("rolling back a loop iteration brings its archive back, and the next run goes on from there", async () => {
+test("rolling back a loop iteration drops what the next one archived, and the next run goes on from there", async () => {
   const { cwd, remote, command, run } = newMachine();
   const abandoned = remote("rev-parse", "v1");
   expect(await command("rollback", "edit")).toMatchObject({
@@ -49,7 +49,7 @@ test("rolling back a loop iteration brings its archive back, and the next run go
 
   expect(remote("log", "-1", "--format=%s", "v1^1")).toBe("archive:edit#0 Edit");
   expect(remote("rev-parse", "v1^2")).toBe(abandoned);
-  expect(remote("show", "v1:workspace/drafts/draft.txt")).toBe("draft 1");
+  expect(remote("ls-tree", "-r", "v1", "workspace/drafts")).toBe("");
   const first = "rigArchive/revise-0/edit-0/drafts/draft.txt";
   expect(remote("ls-tree", "-r", "--name-only", "v1", "rigArchive")).toBe(first);
   expect(JSON.parse(remote("show", "v1:archive-manifest.json")).entries).toMatchObject([{ archivePath: first }]);

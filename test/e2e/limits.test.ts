@@ -14,7 +14,10 @@ for (const { title, model, missing } of programs()) {
     const bench = await live([endless, codon("after", { model, ...continuing })], ({ prompt }) => {
       if (prompt.includes("Do after.")) return { text: "Done.", usage: costing(0.01) };
       wasAlive ||= isAlive();
-      return { bash: `echo begun > work.txt; nohup ${sleep} > /dev/null 2>&1 &`, usage: costing(0.1) };
+      return {
+        bash: `[ -s work.txt ] || echo begun > work.txt; nohup ${sleep} > /dev/null 2>&1 &`,
+        usage: costing(0.1),
+      };
     });
     const result = await bench.run("--isolation", "off");
 

@@ -22,16 +22,13 @@ describe("an each loop over the data", () => {
       ...items,
     });
 
-  test.each([
-    [true, ["w#1"]],
-    [false, ["w#0", "w#1"]],
-  ])("notices a changed item that reads leaves out (parallel: %s)", async (parallel, calls) => {
+  test.each([true, false])("notices a changed item that reads leaves out (parallel: %s)", async (parallel) => {
     const project = over(parallel, { "data/items/a": "a", "data/items/b": "b" });
     await project.run("x");
     project.calls();
     project.edit({ "data/items/b": "new" });
     expect((await project.run("x")).json.redo.reason).toBe("items/b changed");
-    expect(project.calls()).toEqual(calls);
+    expect(project.calls()).toEqual(["w#1"]);
     expect(project.files("x").workspace).toMatchObject({ "a.out": "a", "b.out": "new" });
   });
 

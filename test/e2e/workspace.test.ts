@@ -8,15 +8,15 @@ import { repositoryWith } from "../workspace/fixture.js";
 
 const rehearse = (cwd, ...flags) => hank(["run", "hank", "--rehearse", "--json", ...flags], { cwd });
 
-test("a rig may copy the data, clone a repository and link to a cache, and only plain files are handed on", async () => {
-  const rig = `cp -a read_only_data_source/src/. project/ && git init -q clone && echo x > clone/a && ln -s ${scratch({ big: "" })} cache`;
+test("a rig may copy the data, clone a repository and link to a cache, and of the clone only the agent's file is handed on", async () => {
+  const rig = `cp -a read_only_data_source/src/. project/ && git init -q clone && echo x | tee clone/a > clone/b && ln -s ${scratch({ big: "" })} cache`;
   const cwd = repositoryWith({
     "src/a.txt": "1\n",
     "hank/hank.json": { hank: [codon("edit", { rigSetup: [command(rig)], checkpointedFiles: ["**/*"] })] },
     "hank/rehearsal/edit.sh": "echo 2 >> project/a.txt; echo y >> clone/a",
   });
   const { code, json } = await rehearse(cwd);
-  expect([code, json.codons[0].handoffs]).toEqual([0, ["project/a.txt"]]);
+  expect([code, json.codons[0].handoffs]).toEqual([0, ["clone/a", "project/a.txt"]]);
   expect(git(cwd, "status", "--porcelain")).toBe("");
 });
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isAtHand } from "../../src/workspace/aside.js";
+import { removeInside, statInside } from "../../src/files/confined-files.js";
 import { readTree, scratch, writeTree } from "../support/files.js";
 import { openIn } from "../workspace/fixture.js";
 
@@ -16,11 +16,11 @@ test("no read, write or removal goes through a link or out of the workspace", as
 
   for (const path of [...escapes, "file", "pipe"]) expect(await workspace.readFile(path, 100)).toBeUndefined();
   for (const path of escapes) {
-    expect(isAtHand(workspace.layout, path)).toBe(false);
+    expect(statInside(agentRoot, path)).toBeUndefined();
     await expect(workspace.writeFile(path, Buffer.from("x"))).rejects.toThrow(/link|not a path inside/);
   }
   await workspace.writeFile("file", Buffer.from("x"));
-  await workspace.removeFiles([...escapes, "dir"]);
+  removeInside(agentRoot, [...escapes, "dir"]);
   expect(readTree(outside)).toEqual({ secret: "mine" });
   expect(readTree(agentRoot)).toEqual({ file: "x" });
 });
@@ -36,29 +36,8 @@ test("a write keeps the file's mode, and a read has a limit", async () => {
 });
 
 test("removing files removes the directories that this empties", async () => {
-  const { workspace, agentRoot } = await openIn(scratch());
+  const { agentRoot } = await openIn(scratch());
   writeTree(agentRoot, { "a/b/c": "", "d/e": "", "d/f": "" });
-  await workspace.removeFiles(["a/b/c", "d/e", "never/there"]);
+  removeInside(agentRoot, ["a/b/c", "d/e", "never/there"]);
   expect(readdirSync(agentRoot, { recursive: true }).sort()).toEqual(["d", "d/f", "read_only_data_source"]);
-});
-
-test("files set aside outlast resets, and the first version wins", async () => {
-  const { workspace, agentRoot } = await openIn(scratch());
-  const paths = ["notes", "cache/"];
-  writeTree(agentRoot, { notes: "the agent's", "cache/deep/a": "1", other: "" });
-  await workspace.setAside(paths);
-  await workspace.reset();
-  expect([isAtHand(workspace.layout, "cache/"), isAtHand(workspace.layout, "other")]).toEqual([true, false]);
-
-  writeTree(agentRoot, { notes: "a rig's" });
-  await workspace.setAside(paths);
-  writeTree(agentRoot, { "cache/b": "2" });
-  await workspace.putBack(paths);
-  writeTree(agentRoot, { notes: "a later rig's" });
-  await workspace.putBack(paths);
-  expect(readTree(agentRoot)).toEqual({ notes: "the agent's", "cache/deep/a": "1", "cache/b": "2" });
-
-  await workspace.dropAside();
-  await workspace.reset();
-  expect(isAtHand(workspace.layout, "notes")).toBe(false);
 });

@@ -3,16 +3,17 @@ import picomatch from "picomatch";
 import { expect, test } from "vitest";
 import { globMatcher } from "../../src/files/glob.js";
 import { compilePatterns } from "../../src/files/patterns.js";
-import { isIgnored, readIgnoreFile, selectFiles } from "../../src/files/select.js";
+import { isIgnored, readIgnoreFile } from "../../src/files/select.js";
+import { selectFiles } from "../../src/snapshot/scan.js";
 import { scratch } from "../support/files.js";
 
 const HYPHENS = `${"a-".repeat(60)}x`;
 
 test.each(["*-*-*-*-*-*-*-*.md", "**/*-*-*-*-*-*-*-*-*-*-*.md", "{*-*?*-*-*-*-*-*.md,b}"])(
   "%s gives its answer for a name with many hyphens",
-  (glob) => {
+  async (glob) => {
     const root = scratch({ [HYPHENS]: "", [`${HYPHENS}.md`]: "", "a-b.md": "" });
-    expect(selectFiles(root, compilePatterns([[glob]]))).toEqual([`${HYPHENS}.md`]);
+    expect(await selectFiles(root, compilePatterns([[glob]]))).toEqual([`${HYPHENS}.md`]);
   },
 );
 

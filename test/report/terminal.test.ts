@@ -132,12 +132,12 @@ test("status does not claim that a run without an end is alive", () => {
 });
 
 test("each checkpoint is listed as a rollback target", () => {
-  const at = { time: "2026-03-01T12:00:00Z", leftOut: [] };
+  const at = { time: "2026-03-01T12:00:00Z" };
   const record = { status: "completed", costUsd: null, durationMs: 61_000 } as const;
   expect(
     renderCheckpoints([
       { ...at, sha: sha("1"), kind: "start" },
-      { ...at, sha: sha("2"), kind: "completed", codonId: "edit#0", record, leftOut: ["tmp/"] },
+      { ...at, sha: sha("2"), kind: "completed", codonId: "edit#0", record, unsaved: ["tmp/"] },
     ]),
   ).toMatchInlineSnapshot(`
     "356a192  2026-03-01 12:00 UTC  start

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { PassThrough, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { repoRoot } from "./files.js";
 
@@ -13,21 +14,39 @@ export interface CliOptions {
   bundle?: string;
 }
 
+const outcome = ([code, stdout, stderr]: [number | null, string, string]) => ({
+  code,
+  stdout,
+  stderr,
+  get json() {
+    return JSON.parse(stdout);
+  },
+});
+
 /** Starts the built bundle with nothing of the test's environment but PATH and HOME. */
 export function startHank(args: string[], { cwd, env, input, ...options }: CliOptions) {
   const { PATH, HOME } = process.env;
   const child = spawn(process.execPath, [options.bundle ?? bundle, ...args], { cwd, env: { PATH, HOME, ...env } });
   child.stdin.end(input);
   const closed = new Promise<number | null>((resolve) => child.on("close", resolve));
-  const done = Promise.all([closed, text(child.stdout), text(child.stderr)]).then(([code, stdout, stderr]) => ({
-    code,
-    stdout,
-    stderr,
-    get json() {
-      return JSON.parse(stdout);
-    },
-  }));
+  const done = Promise.all([closed, text(child.stdout), text(child.stderr)]).then(outcome);
   return { child, done };
 }
 
-export const hank = (args: string[], options: CliOptions) => startHank(args, options).done;
+/** The same in this process, from the sources. */
+async function runHere(args: string[], { cwd, env, input }: CliOptions) {
+  const { main } = await import("../../src/cli/main.js");
+  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  const printed = Promise.all([text(stdout), text(stderr)]);
+  const { PATH, HOME } = process.env;
+  const host = { cwd, env: { PATH, HOME, ...env }, bundleDir: dirname(bundle), stdin: Readable.from(input ?? []) };
+  const code = await main(args, { ...host, stdout, stderr });
+  for (const stream of [stdout, stderr]) stream.end();
+  return outcome([code, ...(await printed)]);
+}
+
+/** System tests use the bundle. So do the others under `--mode=bundle`. */
+export const usesBundle = process.env.HANK_TEST_PROJECT === "system" || process.env.MODE === "bundle";
+
+export const hank = (args: string[], options: CliOptions) =>
+  usesBundle ? startHank(args, options).done : runHere(args, options);

@@ -14,13 +14,16 @@ export function rehearsals(files: Tree) {
   git(cwd, "init", "--quiet", "--bare", "origin.git");
   const CALLS = join(cwd, "log/calls");
   const flags = ["--rehearse", "--json", "--data", "data", "--pass-env", "CALLS", "--writable", "log"];
-  const start = (command: string, machine: string, args: string[], env: Record<string, string> = {}) =>
-    startHank([command, "h", "-e", machine, ...flags, ...args], { cwd, env: { CALLS, ...env } });
+  const request = (command: string, machine: string, args: string[], env: Record<string, string> = {}) =>
+    [[command, "h", "-e", machine, ...flags, ...args], { cwd, env: { CALLS, ...env } }] as const;
+  type Request = Parameters<typeof request>;
   return {
     cwd,
-    start,
-    run: (machine: string, ...args: string[]) => start("run", machine, args).done,
-    plan: (machine: string, ...args: string[]) => start("plan", machine, args).done,
+    /** On the bundle, in a process that a test can signal. */
+    start: (...args: Request) => startHank(...request(...args)),
+    command: (...args: Request) => hank(...request(...args)),
+    run: (machine: string, ...args: string[]) => hank(...request("run", machine, args)),
+    plan: (machine: string, ...args: string[]) => hank(...request("plan", machine, args)),
     hank: (...args: string[]) => hank(args, { cwd }),
     edit: (tree: Tree) => writeTree(cwd, tree),
     /** What the scripts have logged since the last look. */

@@ -1,17 +1,22 @@
 import { mkdirSync } from "node:fs";
 import { onTestFinished } from "vitest";
-import { openStore, type StoreOptions } from "../../src/checkpoint/open.js";
+import type { CommitRequest } from "../../src/checkpoint/ledger.js";
+import { openCheckpoints, type StoreOptions } from "../../src/checkpoint/open.js";
+import { type Coverage, Publisher } from "../../src/checkpoint/publisher.js";
 import type { ExecutionState } from "../../src/checkpoint/state.js";
-import type { SaveRequest } from "../../src/checkpoint/store.js";
 import type { HankEvent } from "../../src/events.js";
 import { createSecrets } from "../../src/gate/secrets.js";
 import { layoutAt } from "../../src/layout.js";
+import { listingOf } from "../../src/results/listing.js";
+import { Machine } from "../../src/results/machine.js";
+import { openDisk } from "../../src/results/origin.js";
+import { apply, asLeaf, EMPTY } from "../../src/snapshot/snapshot.js";
 import { git, scratch, type Tree, writeTree } from "./files.js";
 
 export const REF = "refs/heads/hank/pr-7/demo-1a2b3c4d";
 
 export const stateOf = (fields: Partial<ExecutionState> = {}): ExecutionState => ({
-  version: 1,
+  version: 2,
   slug: "demo-1a2b3c4d",
   rehearsal: false,
   run: { number: 1, order: [1, 1] },
@@ -20,6 +25,7 @@ export const stateOf = (fields: Partial<ExecutionState> = {}): ExecutionState =>
   attempts: 0,
   skips: [],
   answers: [],
+  approvals: [],
   patterns: [],
   always: [],
   fingerprints: {},
@@ -46,21 +52,39 @@ export type TestStoreOptions = Partial<StoreOptions> & { root?: string; order?: 
 export async function openTestStore({ root = scratch(), order = 1, ...options }: TestStoreOptions = {}) {
   const layout = layoutAt(root);
   const host = { cwd: root, env: { PATH: process.env.PATH } };
-  const store = await openStore({ layout, host, secrets: createSecrets(), ...options });
-  onTestFinished(() => store.close());
+  const { secrets = createSecrets(), readOnly } = options;
+  const checkpoints = await openCheckpoints({ layout, host, secrets, ...options });
+  const { store, ledger } = checkpoints;
+  onTestFinished(checkpoints.close);
+  let parts: { disk: ReturnType<typeof openDisk>; publisher: Publisher } | undefined;
+  let listed = EMPTY;
   const state = stateOf({ run: { number: order, order: [order, 1] } });
   return {
     root,
     layout,
-    store,
+    ...checkpoints,
     state,
     tip: () => store.line.at(-1)?.sha ?? "",
     git: (...args: string[]) => git(layout.gitDir, ...args),
-    /** Writes files into `agentRoot`, then saves. */
-    save(codonId: string, files: Tree = {}, request: Partial<SaveRequest> = {}) {
+    /** Writes files into `agentRoot`, then commits what the disk holds. */
+    async save(codonId: string, files: Tree = {}, request: Partial<CommitRequest & Coverage> = {}) {
       mkdirSync(layout.agentRoot, { recursive: true });
       writeTree(layout.agentRoot, files);
-      return store.save({ kind: "completed", codonId, title: "", patterns: [["**/*"]], always: [], state, ...request });
+      if (!parts) {
+        const machine = new Machine(layout, store, secrets, readOnly);
+        const publisher = new Publisher(store.repository, machine.contents, secrets);
+        parts = { disk: openDisk(layout, machine, []), publisher };
+      }
+      const { patterns = [["**/*"]], always = [], ...facts } = request;
+      const captured = await parts.disk.capture();
+      const { changes, unlisted } = listingOf(captured.changes, "agent", { listed, onDisk: parts.disk.snapshot });
+      listed = apply(listed, changes);
+      const { edits, withheld } = await parts.publisher.publish(listed, { patterns, always }, await ledger.treeAt());
+      const made = await ledger.commit({ kind: "completed", codonId, title: "", state, edits, ...facts });
+      const changed = changes.flatMap(([path, entry]) =>
+        path.startsWith("workspace/") && asLeaf(entry) ? { path: path.slice("workspace/".length), blob: entry.id } : [],
+      );
+      return { ...made, changed: changed.sort((a, b) => (a.path < b.path ? -1 : 1)), withheld, unlisted };
     },
     async files(sha: string, dir = "workspace") {
       return (await store.listFiles(sha, dir)).map(({ path }) => path).sort();
@@ -74,8 +98,8 @@ export async function openTestStore({ root = scratch(), order = 1, ...options }:
 /** Opens a store and begins a run in it. */
 export async function startTestStore(options: TestStoreOptions = {}) {
   const opened = await openTestStore(options);
-  const { store, state } = opened;
-  await store.note({ kind: store.line.length === 0 ? "start" : "run", title: "Demo", state });
+  const { store, ledger, state } = opened;
+  await ledger.commit({ kind: store.line.length === 0 ? "start" : "run", title: "Demo", state });
   return opened;
 }
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import type { EventData, EventType, HankEvent } from "../../src/events.js";
 import { layoutAt } from "../../src/layout.js";
-import { startHank } from "./cli.js";
+import { hank, startHank } from "./cli.js";
 import { git, readTree, scratch, type Tree } from "./files.js";
 import { type Script, startModelServer } from "./model-server.js";
 import { lacks, tools } from "./tools.js";
@@ -21,7 +21,7 @@ export interface WorkbenchOptions {
   env?: Record<string, string>;
 }
 
-/** A hank in `hank/`, its data in `data/` and its execution in `run/`, driven through the built bundle. */
+/** A hank in `hank/`, its data in `data/` and its execution in `run/`. */
 function workbench(steps: object[], options: WorkbenchOptions, mode: string[]) {
   const { scripts = {}, sidecar, top, files, env } = options;
   const cwd = scratch({
@@ -32,8 +32,9 @@ function workbench(steps: object[], options: WorkbenchOptions, mode: string[]) {
     ...files,
   });
   const layout = layoutAt(join(cwd, "run"));
-  const command = (...args: string[]) => startHank([...args, "--execution", "run"], { cwd, env });
-  const start = (...flags: string[]) => command("run", "hank", "--data", "data", "--json", ...mode, ...flags);
+  const command = (...args: string[]) => hank([...args, "--execution", "run"], { cwd, env });
+  const runArgs = ["run", "hank", "--data", "data", "--json", ...mode];
+  const start = (...flags: string[]) => startHank([...runArgs, ...flags, "--execution", "run"], { cwd, env });
   const journal = (): HankEvent[] =>
     readFileSync(layout.journalFile, "utf8")
       .split("\n")
@@ -43,8 +44,8 @@ function workbench(steps: object[], options: WorkbenchOptions, mode: string[]) {
     cwd,
     layout,
     start,
-    run: (...flags: string[]) => start(...flags).done,
-    hank: (...args: string[]) => command(...args).done,
+    run: (...flags: string[]) => command(...runArgs, ...flags),
+    hank: (...args: string[]) => command(...args),
     journal,
     events: <T extends EventType>(type: T) =>
       journal().flatMap((event) => (event.type === type ? [event.data as EventData[T]] : [])),

@@ -5,6 +5,8 @@ import { buildSync } from "esbuild";
 import { createSecrets } from "../../src/gate/secrets.js";
 import { layoutAt } from "../../src/layout.js";
 import { createWorkspace } from "../../src/workspace/create.js";
+import { stageInputs } from "../../src/workspace/inputs.js";
+import { openRepoCopy } from "../../src/workspace/repo-copy.js";
 import { git, repoRoot, scratch, type Tree } from "../support/files.js";
 
 export const codonRun = (fields = {}, run = {}) => ({
@@ -44,15 +46,20 @@ export function optionsIn(cwd: string, { env = {}, hank = {}, ...options } = {})
   };
 }
 
-/** A workspace after `reset`, with the events of its commands and a shell to try things in. */
+/** A workspace with its inputs laid down, with the events of its commands and a shell to try things in. */
 export async function openIn(cwd: string, overrides = {}) {
   const options = optionsIn(cwd, overrides);
   const workspace = await createWorkspace(options);
-  await workspace.reset();
+  const repo = options.workspace === "repo" ? openRepoCopy(options) : undefined;
+  const layInputs = async () => (await stageInputs(options)).lay();
+  await layInputs();
+  await repo?.lay();
   const events = [];
   const commandOptions = { emit: (type, data) => events.push({ type, ...data }), signal: new AbortController().signal };
   return {
     workspace,
+    repo,
+    layInputs,
     options,
     events,
     ...options.layout,

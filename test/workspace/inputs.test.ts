@@ -2,10 +2,11 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readlinkSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { hashFile } from "../../src/files/hash.js";
 import { walk } from "../../src/files/select.js";
 import { layoutAt } from "../../src/layout.js";
-import { hashInputs } from "../../src/workspace/inputs.js";
-import { hashFile, hashSource } from "../../src/workspace/tree-copy.js";
+import { hashInputs, inputsRead, stageInputs } from "../../src/workspace/inputs.js";
+import { hashSource } from "../../src/workspace/source-hash.js";
 import { git, readTree, scratch, writeTree } from "../support/files.js";
 import { openIn, optionsIn, repositoryWith } from "./fixture.js";
 
@@ -50,8 +51,8 @@ describe("the data snapshot", () => {
 
   test("does not hold an execution that lies inside the data", async () => {
     const cwd = scratch({ a: "1" });
-    const { dataDir, workspace } = await openIn(cwd, { layout: layoutAt(join(cwd, "runs/1")) });
-    await workspace.refreshInputs();
+    const { dataDir, layInputs } = await openIn(cwd, { layout: layoutAt(join(cwd, "runs/1")) });
+    await layInputs();
     expect(readTree(dataDir)).toEqual({ a: "1" });
   });
 
@@ -86,10 +87,10 @@ describe("the data snapshot", () => {
 
   test("is replaced by a refresh, which leaves the rest of the workspace", async () => {
     const cwd = scratch({ a: "1" });
-    const { workspace, agentRoot } = await openIn(cwd);
+    const { layInputs, agentRoot } = await openIn(cwd);
     writeTree(agentRoot, { notes: "kept", "read_only_data_source/stray": "" });
     writeTree(cwd, { a: "2" });
-    await workspace.refreshInputs();
+    await layInputs();
     expect(readTree(agentRoot)).toEqual({ notes: "kept", "read_only_data_source/a": "2" });
   });
 
@@ -129,7 +130,9 @@ describe("the data snapshot", () => {
 describe("the inputs' hashes", () => {
   const tree = { "a.csv": "1", "hank.json": "{}", "rig/tool.sh": "", "rigging.txt": "" };
   const hashesIn = (cwd, overrides = {}) =>
-    hashInputs(optionsIn(cwd, { hank: { ownPaths: [join(cwd, "hank.json"), join(cwd, "rig")] }, ...overrides }));
+    hashInputs(optionsIn(cwd, { hank: { ownPaths: [join(cwd, "hank.json"), join(cwd, "rig")] }, ...overrides })).then(
+      (inputs) => inputsRead(inputs, undefined),
+    );
 
   test("are git's ids of the content, leave out the hank's own files, and write nothing", async () => {
     const cwd = repositoryWith(tree);
@@ -143,12 +146,12 @@ describe("the inputs' hashes", () => {
 
   test("are the same when a run takes them with its snapshot, for a large file too", async () => {
     const cwd = repositoryWith({ ...tree, large: "0123456789abcdef".repeat(1 << 17) });
-    const { workspace, options, dataDir } = await openIn(cwd);
-    const hashes = await workspace.stageInputs();
-    expect(hashes).toEqual(await hashInputs(options));
-    expect(hashes["read_only_data_source/large"]).toBe(git(cwd, "hash-object", "large"));
+    const { options, dataDir } = await openIn(cwd);
+    const { inputs, lay } = await stageInputs(options);
+    expect(inputs).toEqual(await hashInputs(options));
+    expect(inputs.hashes["read_only_data_source/large"]).toBe(git(cwd, "hash-object", "large"));
     writeTree(cwd, { "a.csv": "changed since" });
-    await workspace.reset();
+    lay();
     expect(readTree(dataDir)["a.csv"]).toBe("1");
   });
 

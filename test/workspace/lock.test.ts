@@ -7,7 +7,7 @@ import { isLocked, lockExecution } from "../../src/workspace/lock.js";
 import { scratch } from "../support/files.js";
 import { script } from "./fixture.js";
 
-const CONTENDER = `import { layoutAt } from "./layout.js";
+const CONTENDER = `import { layoutAt } from "../layout.js";
   import { lockExecution } from "./lock.js";
   console.log(await lockExecution(layoutAt(process.argv[2])).then(() => "won", () => "refused"));
   process.stdin.resume();`;

@@ -3,7 +3,8 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hideExecutions } from "../../src/files/repository.js";
-import { hashInputs } from "../../src/workspace/inputs.js";
+import { layoutAt } from "../../src/layout.js";
+import { hashInputs, inputsRead } from "../../src/workspace/inputs.js";
 import { exportHank, fetchPullRequest } from "../../src/workspace/pull-request.js";
 import { git, readTree, scratch, writeTree } from "../support/files.js";
 import { startGitServer } from "../support/git-server.js";
@@ -78,11 +79,11 @@ test("tracked data comes from the head commit, untracked data from the checkout,
   const { checkout, fetch } = await pullRequest();
   hideExecutions(checkout);
   const source = await fetch({ baseSha: undefined });
-  const { agentRoot, dataDir, workspace } = await openIn(checkout, { pullRequest: source });
+  const { agentRoot, dataDir, layInputs } = await openIn(checkout, { pullRequest: source });
   expect(git(checkout, "status", "--porcelain")).toBe("");
 
   writeTree(checkout, { "built/out.js": "built", "x.gen": "ignored", docs: "in the way" });
-  await workspace.refreshInputs();
+  await layInputs();
   const data = readTree(dataDir);
   expect(Object.keys(data)).toEqual([
     ".gitattributes",
@@ -109,6 +110,7 @@ test("the data may be a file or directory that only the head commit has, and a r
       pullRequest: source,
       data: join(checkout, data),
       workspace: "repo",
+      layout: layoutAt(scratch()),
     });
     expect(readTree(dataDir)).toEqual({ "é.md": "new\n" });
     expect(readFileSync(join(agentRoot, "a.txt"), "utf8")).toBe("head\n");
@@ -123,7 +125,8 @@ test("the hank is exported from the head commit, and a push that edits only its 
     const { path, source } = await exportHank(await fetch(changes), "hank", host);
     const dir = join(path, "..");
     expect(readTree(dir)).toEqual({ "hank.json": "{}", "p.md": prompt, "built.gen": "from an earlier step" });
-    return hashInputs(optionsIn(checkout, { pullRequest: source, hank: { ownPaths: [path, join(dir, "p.md")] } }));
+    const hank = { ownPaths: [path, join(dir, "p.md")] };
+    return inputsRead(await hashInputs(optionsIn(checkout, { pullRequest: source, hank })), undefined);
   };
   const before = await hashesAt({}, "new");
   expect(await hashesAt({ headSha: push({ "hank/p.md": "newer" }) }, "newer")).toEqual(before);

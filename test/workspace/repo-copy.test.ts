@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hideExecutions } from "../../src/files/repository.js";
@@ -28,89 +28,69 @@ test("the workspace starts as the work tree, with ignored files and a clean hist
   const cwd = repositoryWith(PROJECT);
   git(cwd, "config", "http.extraheader", "Authorization: made-up");
   writeTree(cwd, { "src/a.js": "uncommitted\n", ".git/info/exclude": "private*\n", "private [1]": "" });
-  const { workspace, agentRoot, sh } = await open(cwd);
+  const { repo, agentRoot, sh } = await open(cwd);
   expect(readTree(agentRoot)).toMatchObject({ "src/a.js": "uncommitted\n", "deps/lib": "3", "private [1]": "" });
   expect(
     await sh("git status --porcelain && git log --format=%s && git commit -q --allow-empty -m mine"),
   ).toMatchObject({ stdout: "Base\n", code: 0 });
   expect(readFileSync(join(agentRoot, ".git/config"), "utf8")).not.toContain("made-up");
-  expect(await workspace.repo.diff()).toHaveLength(0);
+  expect((await repo.change()).patch).toHaveLength(0);
 });
 
-test("the change is restored exactly on another machine, and applied to the checkout", async () => {
+test("the change is the same whether or not the agent committed it, and is applied to the checkout", async () => {
   const [here, there] = [repositoryWith(PROJECT), repositoryWith(PROJECT)];
   const first = await open(here);
   await first.sh(`${EDITS}; git add -A; git commit -m "The agent's own commit"`);
-  const patch = await first.workspace.repo.diff();
+  const patch = (await first.repo.change()).patch;
   expect(changed(patch)).toEqual(["--all", "dos.txt", "new é.bin", "old.js", "src/a.js"]);
 
   const second = await open(there);
-  await second.sh("echo stray > stray.js; echo other > src/a.js");
-  await second.workspace.repo.restore(patch);
-  expect(workFiles(second.agentRoot)).toEqual(workFiles(first.agentRoot));
-  expect(await second.workspace.repo.diff()).toEqual(patch);
+  await second.sh(EDITS);
+  expect((await second.repo.change()).patch).toEqual(patch);
 
-  expect(await second.workspace.repo.applyToCheckout()).toBeUndefined();
-  expect(await second.workspace.repo.applyToCheckout()).toBeUndefined();
+  expect(await second.repo.applyToCheckout()).toBeUndefined();
+  expect(await second.repo.applyToCheckout()).toBeUndefined();
   expect(workFiles(there)).toEqual(workFiles(first.agentRoot));
   expect(statSync(join(there, "src/a.js")).mode & 0o100).toBe(0o100);
-
-  await second.workspace.repo.restore(Buffer.alloc(0));
-  expect(workFiles(second.agentRoot)).toEqual(workFiles(here));
 });
 
 test("a change that does not apply leaves the checkout alone, and says why", async () => {
   const cwd = repositoryWith(PROJECT);
   hideExecutions(cwd);
-  const { workspace, sh } = await open(cwd);
+  const { repo, sh } = await open(cwd);
   await sh(EDITS);
   writeTree(cwd, { "src/a.js": "the user's edit\n" });
-  expect(await workspace.repo.applyToCheckout()).toContain("src/a.js");
+  expect(await repo.applyToCheckout()).toContain("src/a.js");
   expect(git(cwd, "status", "--porcelain")).toBe(" M src/a.js");
 });
 
 test("no hook, filter or monitor that an agent set up is run, and a nested repository is no part of the change", async () => {
-  const { workspace, sh, agentRoot } = await open(repositoryWith(PROJECT));
+  const { repo, sh, agentRoot } = await open(repositoryWith(PROJECT));
   const ran = join(scratch(), "ran");
   await sh(`git init -q clone && touch clone/a && git -C clone add a && git -C clone -c user.name=a -c user.email=a@b commit -qm a
     for dir in . clone; do
       git -C $dir config core.fsmonitor 'touch ${ran}'; git -C $dir config filter.x.clean 'touch ${ran}'
     done
     echo '* filter=x' > .gitattributes`);
-  await workspace.repo.diff();
-  await workspace.repo.restore(await workspace.repo.diff());
-  expect(changed(await workspace.repo.diff())).toEqual([".gitattributes"]);
+  expect(changed((await repo.change()).patch)).toEqual([".gitattributes"]);
   expect([existsSync(ran), existsSync(join(agentRoot, "clone/a"))]).toEqual([false, true]);
 });
 
 test("a directory that became a link is recorded as a link, and nothing is read or written behind it", async () => {
-  const { workspace, sh } = await open(repositoryWith(PROJECT));
+  const { repo, sh } = await open(repositoryWith(PROJECT));
   const outside = scratch({ "a.js": "private" });
   await sh(`rm -r src; ln -s ${outside} src`);
-  const patch = await workspace.repo.diff();
+  const patch = (await repo.change()).patch;
   expect(changed(patch)).toEqual(["src", "src/a.js"]);
   expect(String(patch)).not.toContain("+private");
-  await workspace.repo.restore(Buffer.alloc(0));
   expect(readTree(outside)).toEqual({ "a.js": "private" });
 });
 
 test("an agent cannot put files among the checkout's executions by unignoring them", async () => {
-  const { workspace, sh } = await open(repositoryWith(PROJECT));
+  const { repo, sh } = await open(repositoryWith(PROJECT));
   await sh("echo '!.hank/' >> .gitignore; mkdir .hank; ln -s elsewhere .hank/other");
-  expect(changed(await workspace.repo.diff())).toEqual([".gitignore"]);
+  expect(changed((await repo.change()).patch)).toEqual([".gitignore"]);
 });
-
-test.each(["../escape", ".hank/other/x", ".git/hooks/x", "read_only_data_source/x", "src/a.js"])(
-  "a saved patch that creates %s is refused",
-  async (path) => {
-    const { workspace, root } = await open(repositoryWith(PROJECT));
-    const patch = `diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+x\n`;
-    await expect(workspace.repo.restore(Buffer.from(patch))).rejects.toMatchObject({
-      remedy: "begin again with --start-new",
-    });
-    expect(readdirSync(root)).not.toContain("escape");
-  },
-);
 
 test("it is refused outside a repository", async () => {
   await expect(open(scratch())).rejects.toThrow("--workspace repo needs a git repository");

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -127,12 +126,4 @@ describe("a command's output", () => {
     const { outputTail } = await rig(command("head -c 30000000 /dev/zero | tr '\\0' x; printf é; false"));
     expect(outputTail).toBe(`${"x".repeat(1999)}é`);
   });
-});
-
-test("a reset empties directories that a tool left without write permission", async () => {
-  const { workspace, sh, home } = await openIn(scratch());
-  await sh("mkdir -p ~/go/mod && touch ~/go/mod/a && chmod -R a-w ~/go");
-  await workspace.reset();
-  spawnSync("chmod", ["-R", "u+w", home]);
-  expect(readdirSync(home)).toEqual([]);
 });

@@ -1,4 +1,5 @@
-import type { Checkpoint, Span, Store } from "../../checkpoint/store.js";
+import type { Checkpoint } from "../../checkpoint/checkpoint.js";
+import type { Span, Store } from "../../checkpoint/store.js";
 import type { Secrets } from "../../gate/secrets.js";
 import type { CodonState } from "../codon-state.js";
 import {

@@ -1,0 +1,22 @@
+/** Git's ids for content, so that a file hashes alike on the disk and in a commit. */
+import { createHash } from "node:crypto";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+
+const chunk = Buffer.allocUnsafeSlow(1 << 20);
+
+export function hashContent(content: Uint8Array): string {
+  return createHash("sha1").update(`blob ${content.length}\0`).update(content).digest("hex");
+}
+
+export function hashFile(path: string): string {
+  const file = openSync(path, "r");
+  try {
+    let read = readSync(file, chunk);
+    if (read < chunk.length) return hashContent(chunk.subarray(0, read));
+    const hash = createHash("sha1").update(`blob ${fstatSync(file).size}\0`);
+    for (; read > 0; read = readSync(file, chunk)) hash.update(chunk.subarray(0, read));
+    return hash.digest("hex");
+  } finally {
+    closeSync(file);
+  }
+}

@@ -1,0 +1,88 @@
+/** The files that version 1 kept outside its checkpoints' trees: in a patch, or only on the machine. */
+import { existsSync, mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
+import { BRANCH } from "../checkpoint/format.js";
+import type { Store } from "../checkpoint/store.js";
+import { removeTree } from "../files/confined-files.js";
+import { GitError, git, gitRecords, sealedGitEnv } from "../git/git.js";
+import type { Layout } from "../layout.js";
+import { listingOf } from "../results/listing.js";
+import type { Machine } from "../results/machine.js";
+import type { Writes } from "../results/result.js";
+import { Disk } from "../snapshot/disk.js";
+import { asDirectory, asLeaf, type Change, diff, EMPTY, entryAt, type Snapshot } from "../snapshot/snapshot.js";
+import { type InputOptions, listRepository } from "../workspace/inputs.js";
+import { copySource } from "../workspace/source-copy.js";
+
+async function read(dir: string, { contents }: Machine): Promise<Snapshot> {
+  const disk = new Disk({ areas: { workspace: dir }, contents, isInput: () => false, isNamed: () => true });
+  await disk.capture();
+  return disk.snapshot;
+}
+
+/** The files that a commit's patch touches, before and after it. Absent where the patch does not apply. */
+export async function applyPatch(
+  store: Store,
+  machine: Machine,
+  options: InputOptions,
+  { sha }: Checkpoint,
+): Promise<{ before: Snapshot; after: Snapshot } | undefined> {
+  const patch = await store.readFile(sha, BRANCH.patch, Number.POSITIVE_INFINITY);
+  if (!patch?.size) return { before: EMPTY, after: EMPTY };
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "hank-patch-")));
+  const dir = join(scratch, "files");
+  const applying = {
+    cwd: dir,
+    env: { ...sealedGitEnv(options.host.env), GIT_CEILING_DIRECTORIES: scratch },
+    input: patch.content,
+  };
+  try {
+    const stats = await gitRecords(["apply", "--numstat", "-z"], { ...applying, cwd: scratch });
+    const paths = stats.map((line) => line.replace(/^\S+\t\S+\t/, ""));
+    const isWanted = ({ path }: { path: string }): boolean => paths.some((one) => `${one}/`.startsWith(`${path}/`));
+    const tree = await listRepository(options, "omit");
+    await copySource(
+      { ...tree, onDisk: tree.onDisk.filter(isWanted), committed: tree.committed.filter(isWanted) },
+      dir,
+      scratch,
+    );
+    const before = await read(dir, machine);
+    await git(["apply", "--whitespace=nowarn"], applying);
+    return { before, after: await read(dir, machine) };
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  } finally {
+    removeTree(scratch);
+  }
+}
+
+/** Lists those of a commit's unsaved files that this machine still has: a small one as it was, and a larger one as it is. */
+export async function withKeptFiles(
+  writes: Writes,
+  onDisk: Snapshot,
+  { stateDir }: Layout,
+  machine: Machine,
+): Promise<Writes> {
+  const keepsakes = join(stateDir, "keepsakes", writes.id);
+  if (!existsSync(keepsakes)) return writes;
+  const sources = [await read(keepsakes, machine), onDisk];
+  const found = new Map(
+    writes.unlisted.flatMap((path) => {
+      const source = sources.find((snapshot) => entryAt(snapshot, path.replace(/\/$/, "")));
+      const entry = source && entryAt(source, path.replace(/\/$/, ""));
+      const changes: Change[] = asLeaf(entry)
+        ? [[path, asLeaf(entry) ?? null]]
+        : [...diff(EMPTY, asDirectory(entry) ?? EMPTY, undefined, path)];
+      return entry ? [[path, changes]] : [];
+    }),
+  );
+  const { changes } = listingOf([...found.values()].flat(), writes.by, { listed: EMPTY, onDisk: EMPTY });
+  return {
+    ...writes,
+    changes: [...writes.changes, ...changes],
+    unlisted: writes.unlisted.filter((path) => !found.has(path)),
+  };
+}

@@ -1,0 +1,228 @@
+/** A key holds what can change a step's result, and nothing else. */
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { InputHashes } from "../checkpoint/checkpoint.js";
+import type { KeyParts } from "../checkpoint/state.js";
+import { digest, slowDigest } from "../digest.js";
+import { walk } from "../files/select.js";
+import { copyFilter } from "../hank/copy-filter.js";
+import { type Codon, type CodonOptions, codonsOf, type Hank, type Loop } from "../hank/hank.js";
+import { type Inputs, inputsRead } from "../workspace/inputs.js";
+
+/** Keeps the hank's own files apart from the inputs in `inputs.json`. No path in `agentRoot` starts so. */
+export const HANK_FILE_PREFIX = "../hank/";
+
+const COUNTS = true;
+
+/** Every field is listed, so that a new one is a decision. */
+const CODON_FIELDS: Record<keyof Codon, boolean> = {
+  // What the agent is told, and who it is.
+  prompt: COUNTS,
+  systemPrompt: COUNTS,
+  exhaustWithPrompt: COUNTS,
+  model: COUNTS,
+  continuationMode: COUNTS,
+  // What it finds around it.
+  rigSetup: COUNTS,
+  env: COUNTS,
+  sentinels: COUNTS,
+  // How far it gets.
+  budget: COUNTS,
+  maxExtensions: COUNTS,
+  autoCompact: COUNTS,
+  // What is kept of its work.
+  checkpointedFiles: COUNTS,
+  outputFiles: COUNTS,
+  archiveOnSuccess: COUNTS,
+  // These count in other ways: as the step's name, by their content, or option by option.
+  id: false,
+  promptFiles: false,
+  rehearsalScript: false,
+  toolkit: false,
+  ci: false,
+  // Labels.
+  type: false,
+  name: false,
+  description: false,
+  promptMetadata: false,
+  // They decide whether there is a result, and not what it is.
+  onFailure: false,
+  retryConfig: false,
+  shimIdleTimeout: false,
+};
+
+const SIDECAR_FIELDS: Record<keyof CodonOptions, boolean> = {
+  // What the agent can do, and what it is held to.
+  tools: COUNTS,
+  mcpServers: COUNTS,
+  skills: COUNTS,
+  tasks: COUNTS,
+  expects: COUNTS,
+  // The files that it names count instead.
+  reads: false,
+  // What people are shown and asked.
+  phase: false,
+  approval: false,
+  handoff: false,
+  findings: false,
+  threads: false,
+  unreviewed: false,
+  // They decide whether a result is used.
+  replayRig: false,
+  reuse: false,
+  trackReads: false,
+};
+
+export interface KeySources {
+  hank: Hank;
+  rehearse: boolean;
+  workspace: "empty" | "repo";
+  inputs: Inputs;
+  /** The passed variables, other than credentials and base URLs. */
+  environment: Record<string, string>;
+}
+
+/** The parts of the keys that are known before a run. `Position` adds those that earlier steps decide. */
+export interface Definitions {
+  /** By codon id, as written. */
+  codons: Record<string, KeyParts>;
+  /** The inputs and the hank's own files, so that a later run can name the one that changed. */
+  files: InputHashes;
+}
+
+export function definitionsOf({ hank, rehearse, workspace, inputs, environment }: KeySources): Definitions {
+  const own = new OwnFiles(hank);
+  const inputsFor = memoized((reads: string[] | undefined) => digest(inputsRead(inputs, reads)));
+  const shared = {
+    compat: hank.compat,
+    mode: rehearse ? "rehearsal" : "live",
+    workspace,
+    environment: isEmpty(environment) ? undefined : slowDigest(environment),
+  };
+  const codons = hank.steps.flatMap((step) =>
+    (step.type === "loop" ? step.codons : [step]).map((codon): [string, KeyParts] => {
+      own.hash(codon.promptFiles);
+      const loop = step.type === "loop" ? step : undefined;
+      const parts = {
+        ...shared,
+        ...pick(portable(codon, hank), CODON_FIELDS),
+        sidecar: pick({ ...codon.ci, ...withoutAttempts(codon.ci) }, SIDECAR_FIELDS),
+        loop: loop && loopFields(loop),
+        rigSources: own.hash(rigSourcesOf(codon)),
+        toolkit: own.hash(codon.toolkit?.sources ?? []),
+        rehearsal: rehearse ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
+        inputs: inputsFor(readsOf(codon, loop)),
+      };
+      return [codon.id, hashParts(parts)];
+    }),
+  );
+  return { codons: Object.fromEntries(codons), files: { ...inputs.hashes, ...own.hashes } };
+}
+
+/** An iteration of a parallel `each` loop is promised to need its item, and no other data unless `reads` says so. */
+export function readsOf({ ci }: Codon, loop: Loop | undefined): string[] | undefined {
+  return ci.reads ?? (isFanOut(loop) ? [] : undefined);
+}
+
+export function isFanOut(loop: Loop | undefined): boolean {
+  return loop?.ci.parallel === true && loop.ci.each !== undefined;
+}
+
+export function rigSourcesOf({ rigSetup }: Codon): string[] {
+  return rigSetup.flatMap((operation) => (operation.type === "copy" ? [operation.from] : []));
+}
+
+export function ownName(hank: Hank, file: string): string {
+  return HANK_FILE_PREFIX + relative(hank.dir, file);
+}
+
+/** Empty parts are left out, so that a field which a later release adds changes no key until it is used. */
+export function hashParts(parts: Record<string, unknown>): KeyParts {
+  const present = Object.entries(parts).filter(([, value]) => !isEmpty(value));
+  return Object.fromEntries(present.map(([name, value]) => [name, digest(value)]));
+}
+
+function pick(fields: object, counted: Record<string, boolean>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => counted[name]));
+}
+
+/** Without labels, and without anything that depends on the machine. */
+function portable(codon: Codon, hank: Hank): object {
+  const modelOf = ({ model }: Pick<Codon, "model">): unknown => model && [model.harness, model.provider, model.id];
+  return {
+    ...codon,
+    model: modelOf(codon),
+    rigSetup: codon.rigSetup.map((step) =>
+      step.type === "copy" ? { ...step, from: relative(hank.dir, step.from) } : step,
+    ),
+    sentinels: codon.sentinels.map(({ name: _, description: __, ...fields }) => ({
+      ...fields,
+      model: modelOf(fields),
+    })),
+  };
+}
+
+function withoutAttempts({ tasks, expects }: CodonOptions): object {
+  return {
+    tasks: tasks && { ...tasks, maxAttempts: undefined },
+    expects: expects && { ...expects, maxAttempts: undefined },
+  };
+}
+
+/** Not its limit: an iteration gives the same result however many follow it. */
+function loopFields({ terminateOn, budget, archiveOnSuccess, ci }: Loop): object {
+  return { until: terminateOn.type, budget, archiveOnSuccess, parallel: ci.parallel === true };
+}
+
+/** Hashes each of the hank's own files once. */
+export class OwnFiles {
+  readonly hashes: InputHashes = {};
+  private readonly scripts: Set<string | undefined>;
+
+  constructor(private readonly hank: Hank) {
+    this.scripts = new Set(codonsOf(hank).map((codon) => codon.rehearsalScript));
+  }
+
+  /** A directory stands for its files. */
+  hash(paths: string[]): InputHashes {
+    const named = paths.flatMap(this.filesAt).map((file) => {
+      const name = ownName(this.hank, file);
+      const isExecutable = (statSync(file).mode & 0o100) !== 0;
+      this.hashes[name] ??= digest([isExecutable, createHash("sha256").update(readFileSync(file)).digest("hex")]);
+      return [name, this.hashes[name]];
+    });
+    return Object.fromEntries(named);
+  }
+
+  /** Its script, and whatever lies beside the scripts for them to call. */
+  rehearsalFilesOf({ rehearsalScript }: Codon): string[] {
+    if (!rehearsalScript) return [];
+    return [rehearsalScript, ...this.filesAt(dirname(rehearsalScript)).filter((file) => !this.scripts.has(file))];
+  }
+
+  private readonly filesAt = memoized((path: string): string[] => {
+    if (!existsSync(path)) return [];
+    if (!statSync(path).isDirectory()) return [path];
+    const isOmitted = copyFilter(this.hank);
+    const found = walk(path, (inner, entry) => {
+      const named = relative(this.hank.dir, join(path, inner)) + (entry.isDirectory() ? "/" : "");
+      return entry.name !== ".git" && !isOmitted(named);
+    });
+    return found.flatMap((entry) => (entry.kind === "file" ? [join(path, entry.path)] : []));
+  });
+}
+
+function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<string | undefined, Value>();
+  return (key) => {
+    const text = JSON.stringify(key);
+    if (!known.has(text)) known.set(text, compute(key));
+    return known.get(text) as Value;
+  };
+}
+
+function isEmpty(value: unknown): boolean {
+  if (value === undefined) return true;
+  return typeof value === "object" && value !== null && Object.values(value).every((item) => item === undefined);
+}

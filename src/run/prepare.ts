@@ -1,0 +1,89 @@
+import { isWork } from "../checkpoint/codon-commits.js";
+import type { Ledger } from "../checkpoint/ledger.js";
+import { digest } from "../digest.js";
+import type { Host } from "../host.js";
+import { type Migration, openMigration } from "../migration/migration.js";
+import { definitionsOf, HANK_FILE_PREFIX } from "../results/key.js";
+import { Machine } from "../results/machine.js";
+import { type Finder, type FinderSources, type Outlook, openFinder, planRun } from "../results/plan-run.js";
+import { fingerprintedVariables } from "../sandbox/environment.js";
+import { type Inputs, inputsOf, inputsRead } from "../workspace/inputs.js";
+import type { RunOptions } from "./execution.js";
+import { checkOwnership } from "./ownership.js";
+import { isTaskSkip, standingSkips } from "./skips.js";
+
+export interface Prepared {
+  finder: Finder;
+  outlook: Outlook;
+  migration?: Migration;
+}
+
+type Sources = FinderSources & { host: Host; ledger: Pick<Ledger, "state"> };
+
+const APPLIED = "applied";
+
+/** Runs nothing and changes no checkpoint, so `hank plan` and `hank run` give the same answer. */
+export async function prepareRun(
+  execution: Sources,
+  options: Omit<RunOptions, "signal">,
+  inputs: Inputs,
+  readOnly = false,
+): Promise<Prepared> {
+  const { host, layout, store, secrets } = execution;
+  const { hank, passEnv, startNew, matrix: role } = options;
+  const state = startNew ? undefined : execution.ledger.state;
+  const machine = new Machine(layout, store, secrets, readOnly);
+  const environment = fingerprintedVariables({ host, hank, passEnv });
+
+  async function prepareWith(inputs: Inputs): Promise<Prepared> {
+    const request = { ...options, inputs, environment };
+    const definitions = definitionsOf(request);
+    if (state) checkOwnership(store.line, state, options, definitions);
+    const decisions = {
+      skips: state?.skips ?? [],
+      answers: state?.answers ?? [],
+      approvals: [...(state?.approvals ?? [])],
+    };
+    const finder = await openFinder(execution, machine, { ...request, definitions }, decisions);
+    Object.assign(finder, {
+      holdsAt: role?.kind === "shard" ? state?.matrix?.loopId : undefined,
+      joins: role?.kind === "join",
+    });
+    const migration = state && (await openMigration({ ...execution, state }, request, finder));
+    if (state)
+      decisions.skips = standingSkips(
+        state,
+        store.line,
+        state.version === 1 ? migration?.fingerprints : definitions.codons,
+      );
+    const outlook = migration?.outlook ?? (await planRun(finder, layout, startNew));
+
+    // A task's number means nothing once its codon starts over with another list.
+    const { position } = outlook.plan ?? {};
+    const isSameCodon = position?.place
+      ? position.keyOf(position.place).key === store.line.findLast(isWork)?.result?.key
+      : !outlook.redo;
+    if (!isSameCodon && outlook.redo)
+      decisions.skips = decisions.skips.filter((skip) => !isTaskSkip(skip, definitions.codons));
+    return { finder, outlook, migration };
+  }
+
+  const prepared = await prepareWith(inputs);
+  const { redo } = prepared.outlook;
+  const tip = store.line.at(-1);
+  if (!tip || startNew || !redo || machine.read(APPLIED) !== digest(inputsRead(inputs, undefined))) return prepared;
+
+  // The checkout differs only by the last run's own change, which is no reason to make that change again.
+  const stored = Object.entries(await store.history.inputs(tip.sha)).filter(
+    ([path]) => !path.startsWith(HANK_FILE_PREFIX),
+  );
+  const asBefore = await prepareWith(inputsOf(Object.fromEntries(stored), inputs.own, inputs.beside));
+  if (!asBefore.outlook.next && asBefore.outlook.keepsWorkspace) return asBefore;
+  if (asBefore.outlook.redo?.codonId !== redo.codonId) redo.reason += "; the checkout holds the last run's change";
+  return prepared;
+}
+
+/** `inputs` are the checkout's just after the change went into it. */
+export function markApplied(machine: Machine, inputs: Inputs): void {
+  machine.write(APPLIED, digest(inputsRead(inputs, undefined)));
+}

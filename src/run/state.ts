@@ -1,0 +1,43 @@
+import { FORMAT_VERSION } from "../checkpoint/format.js";
+import type { Checkpoints } from "../checkpoint/open.js";
+import type { ExecutionState } from "../checkpoint/state.js";
+import type { Clock } from "../engine/clock.js";
+import type { Secrets } from "../gate/secrets.js";
+import type { Host } from "../host.js";
+import type { Layout } from "../layout.js";
+import type { Journal } from "./journal.js";
+
+/** An open execution, as running and steering it both need it. */
+export interface ExecutionParts extends Checkpoints {
+  host: Host;
+  layout: Layout;
+  journal: Journal;
+  secrets: Secrets;
+  clock: Clock;
+  /** This process's rank in a race for the branch. */
+  order: [number, number];
+}
+
+export const BLANK_STATE: ExecutionState = {
+  version: FORMAT_VERSION,
+  slug: "",
+  rehearsal: false,
+  run: { number: 0, order: [0, 0] },
+  totalCostUsd: 0,
+  status: "paused",
+  attempts: 0,
+  skips: [],
+  answers: [],
+  approvals: [],
+  patterns: [],
+  always: [],
+  fingerprints: {},
+};
+
+type Lasting = Pick<ExecutionState, "slug" | "rehearsal" | "run" | "totalCostUsd" | "lastCommand">;
+
+/** The part of the state that no rollback or restart takes back. */
+export function lastingState({ ledger, order }: ExecutionParts): Lasting {
+  const { slug, rehearsal, run, totalCostUsd, lastCommand } = ledger.state ?? BLANK_STATE;
+  return { slug, rehearsal, run: { number: run.number, order }, totalCostUsd, lastCommand };
+}

@@ -1,0 +1,64 @@
+/** `--output`: a second copy of the outputs, in a directory that may also hold the user's own files. */
+import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { makeParentsInside, removeTree, replaceFile } from "../files/confined-files.js";
+import { realPathOf } from "../files/repository.js";
+import { copyWritable } from "../files/tree-copy.js";
+import type { Layout } from "../layout.js";
+import { codeOf, messageOf, UserError } from "../user-error.js";
+import { contentIdOf, Mirrored } from "./mirrored.js";
+
+interface MirrorOptions {
+  layout: Layout;
+  output?: string;
+  overwriteOutput?: boolean;
+}
+
+export interface Mirror {
+  /** Takes paths in `layout.outputDir`. A repeat changes nothing. */
+  copy(paths: string[]): void;
+  /** Removes the unchanged copies of earlier runs that this run has no more use for. */
+  prune(): void;
+}
+
+export function openMirror({ layout, output, overwriteOutput }: MirrorOptions): Mirror | undefined {
+  if (output === undefined || realPathOf(output) === realPathOf(layout.outputDir)) return undefined;
+  const mirrored = new Mirrored(layout, output);
+
+  /** Takes the first name that is free, outdated or already has this content. */
+  const deliver = (path: string): string => {
+    const from = join(layout.outputDir, path);
+    const source = lstatSync(from);
+    const dir = dirname(makeParentsInside(output, path, overwriteOutput ? "replace" : "refuse"));
+    const { name: stem, ext } = posix.parse(path);
+    for (let clashes = 0; ; clashes++) {
+      const name = clashes === 0 ? stem + ext : `${stem}_${clashes}${ext}`;
+      const [target, delivered] = [`${dir}/${name}`, posix.join(dirname(path), name)];
+      const there = lstatSync(target, { throwIfNoEntry: false });
+      const isComparable = there?.size === source.size && (there.isFile() || there.isSymbolicLink());
+      if (isComparable && contentIdOf(target) === contentIdOf(from)) return delivered;
+      if (there && !overwriteOutput && !mirrored.isOutdated(delivered)) continue;
+      const wasTheirs = there && !mirrored.isOurs(delivered);
+      if (there?.isDirectory()) removeTree(target);
+      replaceFile(target, dir, (draft) =>
+        source.isSymbolicLink() ? symlinkSync(readlinkSync(from), draft) : copyWritable(from, draft),
+      );
+      if (!wasTheirs) mirrored.record(delivered);
+      return delivered;
+    }
+  };
+
+  return {
+    copy(paths) {
+      try {
+        mkdirSync(output, { recursive: true });
+        for (const path of paths) mirrored.claim(deliver(path));
+      } catch (cause) {
+        if (!codeOf(cause)) throw cause;
+        const message = `outputs could not be copied to ${output}: ${messageOf(cause)}`;
+        throw new UserError(message, `they are in ${layout.outputDir}; mend --output and run again`, { cause });
+      }
+    },
+    prune: () => mirrored.removeOutdated(),
+  };
+}
