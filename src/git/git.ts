@@ -46,8 +46,13 @@ const OUR_CONFIG = {
   "maintenance.auto": "false",
 };
 
-function configEnv(config: Record<string, string>): Environment {
-  const entries = Object.entries(config);
+/** A repository of the user's, as a hook's environment names it, and traces, which would print the token. */
+const NOT_FOR_REMOTES =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|\w*OBJECT_DIRECTOR\w+|(INDEX|GRAFT|SHALLOW)_FILE|\w*REPLACE\w+|\w*PREFIX|NAMESPACE|QUARANTINE_PATH|CONFIG|DEFAULT_\w+|TEMPLATE_DIR|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG_(KEY|VALUE)_\d+)$/;
+
+/** Later entries win. */
+function configEnv(config: Record<string, string>, earlier: [string, string][] = []): Environment {
+  const entries = [...earlier, ...Object.entries(config)];
   return Object.fromEntries([
     ["GIT_CONFIG_COUNT", String(entries.length)],
     ...entries.flatMap(([key, value], index) => [
@@ -71,21 +76,30 @@ export function sealedGitEnv(host: Environment, config: Record<string, string> =
   };
 }
 
-/** For fetch and push, which need the user's proxies, certificates, SSH agent and credential helpers. */
+/** For fetch and push, which need the user's proxies, certificates, URL rewrites, SSH agent and credential helpers. */
 export function remoteGitEnv(
   host: Environment,
   { url, token }: Remote,
   config: Record<string, string> = {},
 ): Environment {
-  const inherited = Object.entries(host).filter(([name]) => !/^GIT_(?!SSH|SSL|ASKPASS|PROXY)/.test(name));
+  const inherited = Object.entries(host).filter(([name]) => !NOT_FOR_REMOTES.test(name));
   const credentials = Buffer.from(`x-access-token:${token}`).toString("base64");
   const overHttp = token && /^https?:/.test(url);
   const authorization = overHttp ? { [`http.${url}.extraheader`]: `Authorization: Basic ${credentials}` } : undefined;
+  const theirs = Array.from(
+    { length: Math.min(Number(host.GIT_CONFIG_COUNT) || 0, 1000) },
+    (_, index): [string, string] => [host[`GIT_CONFIG_KEY_${index}`] ?? "", host[`GIT_CONFIG_VALUE_${index}`] ?? ""],
+  );
+  // A server refuses a request with two logins.
+  const kept = theirs.filter(([key, value]) => key && !(overHttp && /^authorization:/i.test(value)));
   return {
     ...Object.fromEntries(inherited),
     LC_ALL: "C",
     GIT_TERMINAL_PROMPT: "0",
-    ...configEnv({ ...OUR_CONFIG, "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...authorization, ...config }),
+    ...configEnv(
+      { ...OUR_CONFIG, "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...authorization, ...config },
+      kept,
+    ),
   };
 }
 
