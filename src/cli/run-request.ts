@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { portablePath } from "../files/repository.js";
-import { createSecrets, secretValues } from "../gate/secrets.js";
+import { secretValues } from "../gate/secret-values.js";
+import { createSecrets } from "../gate/secrets.js";
 import { isBuiltin } from "../hank/builtin.js";
 import { FORMAT_VERSIONS } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";

@@ -1,8 +1,6 @@
 import { createHash } from "node:crypto";
 import { generatedRuns } from "./secret-values.js";
 
-export { secretValues } from "./secret-values.js";
-
 /** The secrets that this process knows of, in their common encodings too. */
 export interface Secrets {
   /** A value under eight characters is passed over: it would turn up in ordinary text. */

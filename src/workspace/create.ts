@@ -3,17 +3,18 @@ import { resolve } from "node:path";
 import { isWithin, openInside, removeTree, writeInside } from "../files/confined-files.js";
 import { compilePatterns } from "../files/patterns.js";
 import { realPathOf } from "../files/repository.js";
-import { type Secrets, secretValues } from "../gate/secrets.js";
+import type { Secrets } from "../gate/secrets.js";
 import type { Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
 import { probeBubblewrap, type Unavailable } from "../sandbox/bubblewrap.js";
-import { codonEnvironments, passedVariables, proxyVariables, refusedNames } from "../sandbox/environment.js";
+import { codonEnvironments, refusedNames } from "../sandbox/environment.js";
 import { createLaunch, type Sandbox } from "../sandbox/launcher.js";
 import { createSandbox } from "../sandbox/sandbox.js";
+import { learnSecrets } from "../secrets/learn.js";
 import { selectFiles } from "../snapshot/scan.js";
 import { messageOf, UsageError, UserError } from "../user-error.js";
-import { checkDataPlace, type InputOptions } from "./inputs.js";
+import { checkDataPlace, checkoutOf, type InputOptions } from "./inputs.js";
 import { runCommand, runRig } from "./rig.js";
 import type { Workspace } from "./workspace.js";
 
@@ -33,12 +34,15 @@ interface Confinement {
 
 /** Opens the workspace of a locked execution. Its files stay as they are. */
 export async function createWorkspace(options: WorkspaceOptions): Promise<Workspace> {
-  const { host, layout, secrets } = options;
+  const { layout, secrets } = options;
   checkDataPlace(options);
   checkOutput(options);
   removeTree(layout.draftsDir);
   for (const dir of [layout.draftsDir, ...workingDirs(layout)]) mkdirSync(dir, { recursive: true });
-  for (const value of secretValues({ ...proxyVariables(host.env), ...passedVariables(options) })) secrets.add(value);
+  await learnSecrets(secrets, {
+    ...options,
+    copiedRepository: options.workspace === "repo" ? checkoutOf(options) : undefined,
+  });
 
   return assemble(options, await openSandbox(options));
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { createSecrets, redactJson, secretValues } from "../../src/gate/secrets.js";
+import { secretValues } from "../../src/gate/secret-values.js";
+import { createSecrets, redactJson } from "../../src/gate/secrets.js";
 
 const KEY = 'made-up_Key/4f9+Qz7=&x"é\\n>?~';
 const wrap = (text: string, width: number, end: string) => text.replace(new RegExp(`.{${width}}`, "g"), `$&${end}`);
