@@ -1,4 +1,4 @@
-import { relative, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import type { Layout } from "../layout.js";
 import { pathsNamedIn } from "../plan/mentions.js";
 
@@ -10,8 +10,10 @@ const PATH_FIELDS = ["file_path", "path", "notebook_path"];
  */
 export function pathsOpenedBy(
   input: Record<string, unknown>,
-  { agentRoot, root }: Layout,
+  { agentRoot }: Layout,
 ): { named: string[]; mentioned: string[] } {
+  // A parallel iteration works in a copy of its own, which is not at the execution's root.
+  const root = dirname(agentRoot);
   const inSnapshot = (written: unknown): string[] => {
     const path = typeof written === "string" ? relative(root, resolve(agentRoot, written)) : "";
     return /^(agentRoot|rigArchive)\//.test(path) ? [path.replace(/^agentRoot/, "workspace")] : [];
