@@ -24,6 +24,19 @@ const OTHER_PREFIX = "choose another checkpoint-prefix, such as refs/hank/";
 /** The first that fits git's complaint applies. Only `unreachable` and `raced` are worth another try. */
 const CAUSES: Cause[] = [
   [
+    /hash algorithm|mismatched algorithms/,
+    "refused",
+    "that repository uses SHA-256, and checkpoints need SHA-1",
+    "give a SHA-1 repository as the remote or, in the Action, set checkpoints: false",
+  ],
+  // A check that ran out of time may name the rule or the permission that it was checking.
+  [
+    /\[remote rejected\].*due to timeout|^remote:.*timed out/im,
+    "unreachable",
+    "the server is failing or busy",
+    "run again later",
+  ],
+  [
     /push cannot contain secrets|GH009/i,
     "refused",
     "push protection found a secret in a checkpointed file",
@@ -73,7 +86,13 @@ const CAUSES: Cause[] = [
     "keep large files out of checkpointedFiles, the archive and the outputs",
   ],
   [/No space left|quota exceeded/i, "refused", "a disk is full", "free some space and run again"],
-  [/\[remote rejected\]/, "refused", "the server declined it", `see its reason, or ${OTHER_PREFIX}`],
+  // Servers word a passing fault in many ways, and giving up on one would cost the run its later checkpoints.
+  [
+    /\[remote (rejected|failure)\]/,
+    "unreachable",
+    "the server declined it",
+    `see its reason; if it lasts, ${OTHER_PREFIX}`,
+  ],
 ];
 
 const UNKNOWN: Cause = [

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readdirSync } from "node:fs";
+import { appendFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { restoreCommand } from "../../src/checkpoint/branches.js";
@@ -96,6 +96,38 @@ test.each([
   await save("a");
   expect(await upstream.flush()).toEqual(expected);
   expect(pushesTo(server)).toBe(1);
+});
+
+test.each([
+  "Internal Server Error",
+  "failure",
+  "Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.",
+  "a reason that nobody has seen yet",
+])("a push that is rejected once with (%s) is tried again", async (reason) => {
+  const { server, remote } = await setUp();
+  // Only this hook chooses the reason that git shows. It answers in pkt-lines, and then removes the setting that runs it.
+  const packet = (text: string) => `${(text.length + 4).toString(16).padStart(4, "0")}${text}0000`;
+  const hook = `#!/bin/sh
+    head -c 1 >/dev/null; printf %s '${packet("version=1")}' '${packet(`ng ${REF} ${reason}`)}'
+    git config --unset receive.procReceiveRefs; cat >/dev/null`;
+  writeFileSync(join(server.dir, "hooks/proc-receive"), hook, { mode: 0o755 });
+  git(server.dir, "config", "receive.procReceiveRefs", "refs");
+  const { upstream, tip } = await startTestStore({ remote });
+
+  expect(await upstream.flush()).toBeUndefined();
+  expect([pushesTo(server), tipOn(server)]).toEqual([2, tip()]);
+});
+
+test("a rejection that lasts is named, and each later checkpoint tries again", async () => {
+  const { server, remote } = await setUp();
+  const hook = join(server.dir, "hooks/pre-receive");
+  writeFileSync(hook, "#!/bin/sh\necho closed for the night >&2; exit 1", { mode: 0o755 });
+  const { upstream, save, tip } = await startTestStore({ remote });
+  expect((await upstream.flush())?.message).toMatch(/declined it.*closed for the night/);
+
+  rmSync(hook);
+  await save("a");
+  expect([await upstream.flush(), tipOn(server)]).toEqual([undefined, tip()]);
 });
 
 test("a branch named like the prefix is reported as being in the way", async () => {
