@@ -16,6 +16,7 @@ import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
 import { Mirrored } from "./mirrored.js";
 import type { PullRequestSource } from "./pull-request-source.js";
 import { copySource } from "./source-copy.js";
+import { gapsIn } from "./source-gaps.js";
 import { hashSource, modeSuffix } from "./source-hash.js";
 import { committedAt, coveredBy, headGit, listSource, pathInCheckout, type SourceTree } from "./source-tree.js";
 
@@ -42,6 +43,8 @@ export interface Inputs {
   beside: string[];
   /** Under `--workspace repo`, the files of the repository. */
   repository: Set<string>;
+  /** Warnings about files that agents do not get as they are. */
+  gaps?: string[];
 }
 
 export function inputsOf(hashes: InputHashes, own: Set<string>, beside: string[]): Inputs {
@@ -117,7 +120,9 @@ async function copyData(data: Data, target: string, draftsDir: string): Promise<
 async function hashAll(options: InputOptions, data: Data, files: [string, Buffer][]): Promise<Inputs> {
   const [ownFiles, own] = [ownPaths(options), new Set<string>()];
   const hashes = files.map(([path, content]): [string, string] => [path, hashContent(content)]);
+  const gaps: string[] = [];
   const addTree = async (tree: SourceTree, prefix: string): Promise<void> => {
+    gaps.push(...(await gapsIn(tree, options.host.env, options.pullRequest)));
     const isOwn = coveredBy(tree.root, ownFiles);
     for (const [path, hash] of await hashSource(tree, options.host.env)) {
       hashes.push([prefix + path, hash]);
@@ -130,11 +135,8 @@ async function hashAll(options: InputOptions, data: Data, files: [string, Buffer
   else hashes.push([IN_DATA + data.name, hashContent(data.content)]);
   if (options.workspace === "repo") await addTree(await listRepository(options, "omit"), "");
   const sorted = Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
-  return inputsOf(
-    sorted,
-    own,
-    files.map(([path]) => path),
-  );
+  const beside = files.map(([path]) => path);
+  return { ...inputsOf(sorted, own, beside), gaps };
 }
 
 /** The work tree that `--workspace repo` copies, and applies the change to. */
@@ -256,7 +258,7 @@ async function explainingFaults<T>(work: () => Promise<T>): Promise<T> {
     const code = cause instanceof GitError ? (cause.stderr.includes("denied") ? "EACCES" : "ENOENT") : codeOf(cause);
     const remedy = {
       EACCES: "make it readable, or leave it out with .gitignore or a narrower --data",
-      ENOENT: "if its name is not valid UTF-8, rename it; if something is changing the data, let that finish",
+      ENOENT: "if something is changing the data, let that finish",
     }[code ?? ""];
     throw remedy ? new UserError(`an input could not be read: ${messageOf(cause)}`, remedy, { cause }) : cause;
   }

@@ -4,6 +4,8 @@ export interface PullRequestSource {
   checkout: string;
   gitDir: string;
   headSha: string;
+  /** The files of that commit as a checkout would write them. */
+  tree: string;
   mergeBase: string;
   /** Goes into `pull-request/meta.json`. */
   meta: PullRequestMeta;

@@ -5,6 +5,7 @@ import { realPathOf } from "../files/repository.js";
 import { GitError, type GitOptions, git, gitText, type Remote, remoteGitEnv } from "../git/git.js";
 import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
+import { checkedOutTree } from "./checked-out-tree.js";
 import type { PullRequestMeta, PullRequestSource } from "./pull-request-source.js";
 import { EXACT_BYTES } from "./repo-copy.js";
 import { copySource } from "./source-copy.js";
@@ -31,6 +32,12 @@ const BASE = "refs/hank/base";
 export async function fetchPullRequest(options: FetchOptions): Promise<PullRequestSource> {
   const { host, checkout, remote, headSha, baseSha, meta, signal } = options;
   for (const sha of [headSha, baseSha ?? headSha]) {
+    if (/^[0-9a-f]{64}$/.test(sha)) {
+      throw new UserError(
+        "this repository uses SHA-256, and a run on a pull request needs SHA-1",
+        "run the hank on push instead, with checkpoints: false",
+      );
+    }
     if (!/^[0-9a-f]{40}$/.test(sha)) throw new UserError(`"${sha}" is not a full commit id`);
   }
   const gitDir = join(options.dir, "pull-request.git");
@@ -59,7 +66,8 @@ export async function fetchPullRequest(options: FetchOptions): Promise<PullReque
       });
     const boundary = shallowBoundary(gitDir);
     const mergeBase = await findMergeBase(headSha, boundary, local);
-    if (mergeBase) return { checkout, gitDir, headSha, mergeBase, meta };
+    const head = { checkout, gitDir, headSha };
+    if (mergeBase) return { ...head, tree: await checkedOutTree(head, host.env), mergeBase, meta };
     if (boundary.size === 0) break;
   }
   throw new UserError(

@@ -1,11 +1,12 @@
 /** Which of the user's files are an input, and where each comes from: the disk, or a pull request's head commit. */
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../files/confined-files.js";
 import { EXECUTIONS_DIR_NAME, findRepository, realPathOf, repositoryGit } from "../files/repository.js";
 import { parentsOf, type WalkEntry, walk } from "../files/select.js";
 import { GitError, type GitOptions, git, gitRecords, sealedGitEnv } from "../git/git.js";
 import type { Environment } from "../host.js";
+import { UserError } from "../user-error.js";
 import type { PullRequestSource } from "./pull-request-source.js";
 
 export interface SourceTree {
@@ -44,13 +45,27 @@ export async function listSource(root: string, options: SourceOptions): Promise<
   );
   const isWanted = (path: string): boolean => !OMITTED.test(path) && !isExcluded(path);
   const visible = options.ignored === "omit" ? await unignoredPaths(root, env) : undefined;
-  const onDisk = walk(root, (path) => isWanted(path) && (!visible || visible(path)));
+  const listed = walk(root, (path) => isWanted(path) && (!visible || visible(path)));
+  // Node spells a name that is not UTF-8 with U+FFFD, and cannot open it by that spelling.
+  const canOpen = ({ path }: WalkEntry): boolean =>
+    !path.includes("\uFFFD") || lstatSync(join(root, path), { throwIfNoEntry: false }) !== undefined;
+  const readable = (entries: WalkEntry[]): WalkEntry[] => {
+    const bad = options.ignored === "omit" && entries.find((entry) => !canOpen(entry));
+    if (!bad) return entries.filter(canOpen);
+    const remedy = "rename it, or leave it out with .gitignore or a narrower --data";
+    throw new UserError(`the name of ${join(root, bad.path)} is not valid UTF-8`, remedy);
+  };
 
   const inCheckout = pullRequest && pathInCheckout(pullRequest, root);
-  if (!pullRequest || inCheckout === undefined) return { root, onDisk, committed: [] };
+  if (!pullRequest || inCheckout === undefined) return { root, onDisk: readable(listed), committed: [] };
   const committed = (await listCommitted(pullRequest, inCheckout, env)).filter(({ path }) => isWanted(path));
   const tracked = await trackedPaths(realPathOf(pullRequest.checkout), root, env);
-  return { root, onDisk: untrackedPart(onDisk, tracked, committed), committed, git: headGit(pullRequest, env) };
+  return {
+    root,
+    onDisk: readable(untrackedPart(listed, tracked, committed)),
+    committed,
+    git: headGit(pullRequest, env),
+  };
 }
 
 /** Whether a path below `root` is one of these absolute paths, or lies inside one. */
@@ -84,13 +99,13 @@ export async function committedAt(
   env: Environment,
 ): Promise<CommittedFile | undefined> {
   if (path === "") return undefined;
-  const records = await gitRecords(["ls-tree", "-l", "-z", source.headSha, "--", path], headGit(source, env));
+  const records = await gitRecords(["ls-tree", "-l", "-z", source.tree, "--", path], headGit(source, env));
   return records.flatMap(parseTreeRecord)[0];
 }
 
 async function listCommitted(source: PullRequestSource, dir: string, env: Environment): Promise<CommittedFile[]> {
   const prefix = dir === "" ? "" : `${dir}/`;
-  const args = ["ls-tree", "-l", "-r", "-z", source.headSha, "--", ...(prefix ? [prefix] : [])];
+  const args = ["ls-tree", "-l", "-r", "-z", source.tree, "--", ...(prefix ? [prefix] : [])];
   const files = (await gitRecords(args, headGit(source, env))).flatMap(parseTreeRecord);
   return files.map((file) => ({ ...file, path: file.path.slice(prefix.length) }));
 }

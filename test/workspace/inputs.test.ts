@@ -123,7 +123,7 @@ describe("the data snapshot", () => {
   test.runIf(process.platform === "linux")("names a file whose name is not UTF-8", async () => {
     const cwd = scratch();
     execFileSync("sh", ["-c", String.raw`touch "$(printf 'caf\351.csv')"`], { cwd });
-    await expect(hashInputs(optionsIn(cwd))).rejects.toMatchObject({ remedy: expect.stringContaining("UTF-8") });
+    await expect(hashInputs(optionsIn(cwd))).rejects.toThrow("caf\uFFFD.csv is not valid UTF-8");
   });
 });
 

@@ -62,7 +62,7 @@ async function pullRequest({ length = 0 } = {}) {
       dir: scratch(),
       ...changes,
     });
-  return { server, checkout, fork, fetch, push };
+  return { server, checkout, fork, fetch, push, work };
 }
 
 test("the merge base is found far back from a shallow checkout with persisted credentials, which stays as it was", async () => {
@@ -94,7 +94,7 @@ test("tracked data comes from the head commit, untracked data from the checkout,
     "hank/hank.json",
     "hank/p.md",
   ]);
-  expect(data["a.txt"]).toBe("head\n");
+  expect(data["a.txt"]).toBe("head\r\n");
   const files = readTree(join(agentRoot, "pull-request"));
   expect(JSON.parse(files["meta.json"])).toEqual(meta);
   expect(files["diff.patch"]).toContain("-base\n+head\n");
@@ -112,8 +112,8 @@ test("the data may be a file or directory that only the head commit has, and a r
       workspace: "repo",
       layout: layoutAt(scratch()),
     });
-    expect(readTree(dataDir)).toEqual({ "é.md": "new\n" });
-    expect(readFileSync(join(agentRoot, "a.txt"), "utf8")).toBe("head\n");
+    expect(readTree(dataDir)).toEqual({ "é.md": "new\r\n" });
+    expect(readFileSync(join(agentRoot, "a.txt"), "utf8")).toBe("head\r\n");
     expect(git(agentRoot, "status", "--porcelain")).toBe("");
   }
 });
@@ -141,12 +141,37 @@ test("a file in Git LFS comes from the checkout when that has the same content",
   const { checkout, fetch, push } = await pullRequest();
   const oid = createHash("sha256").update("large").digest("hex");
   const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize 5\n`;
-  const source = await fetch({ headSha: push({ "a.txt": pointer, "later.txt": pointer }) });
+  const source = await fetch({
+    headSha: push({ ".gitattributes": "*.txt filter=lfs -text", "a.txt": pointer, "later.txt": pointer }),
+  });
   writeTree(checkout, { "a.txt": "large", "later.txt": "other" });
   expect(readTree((await openIn(checkout, { pullRequest: source })).dataDir)).toMatchObject({
     "a.txt": "large",
     "later.txt": pointer,
   });
+});
+
+test("the checkout's own core.autocrlf converts the head's files too", async () => {
+  const { checkout, fetch, push } = await pullRequest();
+  git(checkout, "config", "core.autocrlf", "true");
+  const source = await fetch({ headSha: push({ ".gitattributes": "", "raw.bin": "\0\n" }) });
+  const { dataDir } = await openIn(checkout, { pullRequest: source });
+  expect(readTree(dataDir)).toMatchObject({ "a.txt": "head\r\n", "raw.bin": "\0\n" });
+});
+
+test("a submodule that the checkout lacks, or has at another commit than the head, is named with the remedy", async () => {
+  const { checkout, fetch, push, work } = await pullRequest();
+  const library = repositoryWith({ "lib.js": "" });
+  git(work, "clone", library, "vendor/lib");
+  const source = await fetch({ headSha: push({ ".gitmodules": "" }) });
+  const gaps = async (data = checkout) => (await hashInputs(optionsIn(checkout, { pullRequest: source, data }))).gaps;
+
+  expect(await gaps()).toEqual([expect.stringMatching(/vendor\/lib was not fetched.*submodules: recursive/)]);
+  expect(await gaps(join(checkout, "docs"))).toEqual([]);
+  git(checkout, "clone", library, "vendor/lib");
+  expect(await gaps()).toEqual([]);
+  commit(join(checkout, "vendor/lib"), {});
+  expect(await gaps()).toEqual([expect.stringMatching(/vendor\/lib is at \w{7} in the checkout/)]);
 });
 
 test("a hank that the head commit lacks is the checkout's", async () => {
@@ -162,5 +187,6 @@ test("a wrong token, a commit that is gone and a malformed id are each named", a
   const { server, fetch } = await pullRequest();
   await expect(fetch({ remote: { url: server.url, token: "wrong" } })).rejects.toThrow("could not be fetched");
   await expect(fetch({ headSha: "1".repeat(40) })).rejects.toThrow("is gone from pull request 7");
+  await expect(fetch({ headSha: "1".repeat(64) })).rejects.toThrow("uses SHA-256");
   await expect(fetch({ headSha: "--upload-pack=x" })).rejects.toThrow("not a full commit id");
 });

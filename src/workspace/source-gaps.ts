@@ -1,0 +1,60 @@
+/** What agents will not get of the user's files, or not as it is. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isWithin, statInside } from "../files/confined-files.js";
+import { findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { readEntries } from "../files/select.js";
+import { shortSha, someOf } from "../format.js";
+import { gitRecords, gitText } from "../git/git.js";
+import type { Environment } from "../host.js";
+import type { PullRequestSource } from "./pull-request-source.js";
+import { committedAt, headGit, type SourceTree } from "./source-tree.js";
+
+interface Submodule {
+  /** From the repository's root. */
+  path: string;
+  /** On a pull request, the commit that its head names. */
+  commit?: string;
+}
+
+const GITLINK = /^160000 (?:commit )?(\w+)[^\t]*\t(.*)$/s;
+
+export async function gapsIn(tree: SourceTree, env: Environment, pullRequest?: PullRequestSource): Promise<string[]> {
+  const misnamed = tree.committed.filter(({ path }) => path.includes("\uFFFD")).map(({ path }) => `"${path}"`);
+  const gaps =
+    misnamed.length > 0
+      ? [`agents see ${someOf(misnamed, 3)} misspelt, because the name is not valid UTF-8; rename it`]
+      : [];
+
+  const repository = findRepository(realPathOf(tree.git && pullRequest ? pullRequest.checkout : tree.root));
+  if (!repository) return gaps;
+  for (const submodule of await submodulesOf(repository, env, tree.git && pullRequest)) {
+    const dir = join(repository, submodule.path);
+    const gap = isWithin(tree.root, dir) && (await gapOf(submodule, repository, env));
+    if (gap) gaps.push(`the submodule ${submodule.path} ${gap}`);
+  }
+  return gaps;
+}
+
+async function submodulesOf(repository: string, env: Environment, head?: PullRequestSource): Promise<Submodule[]> {
+  const hasAny = head ? await committedAt(head, ".gitmodules", env) : existsSync(join(repository, ".gitmodules"));
+  if (!hasAny) return [];
+  const records = head
+    ? await gitRecords(["ls-tree", "-r", "-z", head.headSha], headGit(head, env))
+    : await gitRecords(["ls-files", "-z", "--stage"], repositoryGit(repository, repository, env));
+  return records.flatMap((record) => {
+    const [, commit, path] = GITLINK.exec(record) ?? [];
+    return path === undefined ? [] : { path, commit: head && commit };
+  });
+}
+
+async function gapOf({ path, commit }: Submodule, repository: string, env: Environment): Promise<string | undefined> {
+  const dir = join(repository, path);
+  if (!statInside(repository, path)?.isDirectory() || readEntries(dir).length === 0) {
+    return 'was not fetched, so agents do not get its files; give actions/checkout "submodules: recursive", or run "git submodule update --init --recursive"';
+  }
+  if (!commit || findRepository(dir) !== dir) return undefined;
+  const fetched = await gitText(["rev-parse", "HEAD"], repositoryGit(dir, dir, env));
+  if (fetched === commit) return undefined;
+  return `is at ${shortSha(fetched)} in the checkout, which is what agents get, but the pull request has ${shortSha(commit)}; check out the pull request's head with its submodules`;
+}
