@@ -54,6 +54,8 @@ export interface EventData {
     startTime: string;
     promptMetadata?: PromptMetadata;
   };
+  /** What the agent is told, with variables filled in: its system prompt once an attempt, and each turn's prompt. */
+  "codon.prompted": { codonId: string; role: "system" | "user"; text: string };
   "assistant.action": {
     codonId: string;
     action: "thinking" | "message" | "tool_use";

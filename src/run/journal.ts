@@ -11,6 +11,7 @@ import { codeOf } from "../user-error.js";
 /** Transcript-like events stay on this machine. */
 const PASSING = new Set<EventType>([
   "rig.output",
+  "codon.prompted",
   "assistant.action",
   "tool.result",
   "file.updated",
