@@ -11,6 +11,7 @@ import { liveHarness } from "./live.js";
 import { pi } from "./pi/pi.js";
 import { createGateway } from "./proxy/proxy.js";
 import { rehearsalHarness } from "./rehearsal.js";
+import { requiringAnAnswer } from "./unanswered.js";
 
 interface HarnessOptions {
   hank: Hank;
@@ -38,10 +39,13 @@ export function openHarnesses({ hank, host, rehearse, secrets, notify }: Harness
   const gateway = createGateway(hank, host.env, secrets);
   const options = { host, notify, models, retries: retriesIn(host.env) };
   const programs = { claude: claudeCode(options), pi: pi(options) };
+  const guarded = requiringAnAnswer(codons.at(-1)?.id);
   return {
     gateway,
     harnessFor: ({ harness }) =>
-      rehearse ? rehearsalHarness(secrets) : liveHarness({ program: programs[harness], gateway, secrets, models }),
+      rehearse
+        ? rehearsalHarness(secrets)
+        : guarded(liveHarness({ program: programs[harness], gateway, secrets, models })),
     async prepare(signal) {
       if (rehearse) return { warnings: [] };
       const warnings = new Set<string>();

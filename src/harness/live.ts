@@ -14,6 +14,7 @@ import type { Compaction, Harness, Turn, TurnResult } from "./harness.js";
 import { awaitServers, type ReadyServer, readyServers } from "./mcp.js";
 import { linesOf, parseObject, tailOf } from "./output.js";
 import type { AgentProgram, Job, Report, Session } from "./program.js";
+import { loopbackUnproxied } from "./proxy/variables.js";
 import { openTranscript } from "./transcript.js";
 import { Watch } from "./watch.js";
 
@@ -156,13 +157,6 @@ async function runProgram(running: Running): Promise<TurnResult & Compaction> {
     transcript.close();
     await child.exited;
   }
-}
-
-/** A codon may be given `HTTP_PROXY`, which must not come between its agent and our own proxy. */
-function loopbackUnproxied(env: Record<string, string>): Record<string, string> {
-  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
-  const hosts = [env.no_proxy || env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
-  return { NO_PROXY: hosts, no_proxy: hosts };
 }
 
 function behindProxy(watch: Watch): (report: Report) => void {

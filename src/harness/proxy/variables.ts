@@ -15,3 +15,10 @@ export function leaseVariables(provider: string, lease: Lease): Record<string, s
   const version = provider === "azure" ? "/v1" : url.slice(withoutVersion(url).length);
   return { ...NO_OTHER_LOGIN[provider], [logins[0]?.needs[0] ?? ""]: lease.token, [variable]: lease.baseUrl + version };
 }
+
+/** A codon may be given `HTTP_PROXY`, which must not come between its commands and our own proxy. */
+export function loopbackUnproxied(env: Record<string, string>): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
+  const hosts = [env.no_proxy || env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  return { NO_PROXY: hosts, no_proxy: hosts };
+}
