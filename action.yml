@@ -11,7 +11,7 @@ inputs:
   instructions:
     description: Added to every codon's system prompt. For builtin:task, it is the task.
   mode:
-    description: run, rehearse (no model and no key), validate, split and join (around a matrix), or cleanup (deletes a closed pull request's checkpoints).
+    description: run, rehearse (no model and no key), validate, split and join (around a matrix), or cleanup (deletes the checkpoints of closed pull requests and issues).
     default: run
   rehearse:
     description: Rehearses instead of calling a model, in a split and a join too.
@@ -30,6 +30,11 @@ inputs:
   deliver-protected:
     description: Whether a delivered change may alter .github/ or the hank itself.
     default: "false"
+  context:
+    description: What agents get besides the sidecar's context. Any of issue, thread, history, ci-logs and guides, separated by commas or white space.
+  trigger-label:
+    description: The label that starts a run on an issue.
+    default: hank
   model:
     description: Runs every codon on this model.
   compat:
@@ -61,13 +66,13 @@ inputs:
     description: Minutes that one run may take. Reaching it pauses the run.
     default: "330"
   max-total-cost:
-    description: Dollars that all runs of this hank on one pull request may spend.
+    description: Dollars that all runs of this hank on one pull request or issue may spend.
     default: "100"
   github-token:
     description: For the branch, the comments, the label and the commit status. Rigs and agents never get it.
     default: ${{ github.token }}
   comment:
-    description: Whether to comment on the pull request.
+    description: Whether to comment on the pull request or issue.
     default: "true"
   threads:
     description: Whether findings become review threads. By default the hank's sidecar decides.
@@ -159,6 +164,8 @@ runs:
         HANK_INPUT_WORKSPACE: ${{ inputs.workspace }}
         HANK_INPUT_DELIVER: ${{ inputs.deliver }}
         HANK_INPUT_DELIVER_PROTECTED: ${{ inputs.deliver-protected }}
+        HANK_INPUT_CONTEXT: ${{ inputs.context }}
+        HANK_INPUT_TRIGGER_LABEL: ${{ inputs.trigger-label }}
         HANK_INPUT_MODEL: ${{ inputs.model }}
         HANK_INPUT_COMPAT: ${{ inputs.compat }}
         HANK_INPUT_ISOLATION: ${{ inputs.isolation }}

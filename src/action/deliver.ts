@@ -10,6 +10,7 @@ import { INVISIBLE_BREAK, withoutReferences } from "../gate/references.js";
 import type { GitHub } from "../github/client.js";
 import { explainFault, FEATURES } from "../github/faults.js";
 import * as pulls from "../github/pulls.js";
+import { writtenId } from "../plan/place.js";
 import { blocks, link } from "../report/comment/markup.js";
 import { leadOf } from "../report/handoffs.js";
 import type { Execution } from "../run/execution.js";
@@ -30,7 +31,7 @@ export interface Shipment {
   github: GitHub;
   destination: Destination;
   subject: Subject;
-  store: Execution["store"];
+  execution: Pick<Execution, "store" | "upstream" | "state">;
   watch: Watch;
 }
 
@@ -47,7 +48,7 @@ const NOTHING: Delivered = { sentence: "**Nothing was delivered:** the run chang
 export async function deliverChange(step: Step, shipment: Shipment): Promise<Delivered> {
   const { branch, stem } = shipment.destination;
   if (stem) return propose(step, shipment, stem);
-  const { sha } = await commit(step, shipment, { branch, subject: titleOf(step, shipment.subject) });
+  const { sha } = await commit(step, shipment, { branch, subject: subjectOf(step, shipment) });
   return sha ? { sentence: `**Delivered** as ${commitLink(step, sha)}.`, newHead: sha } : NOTHING;
 }
 
@@ -59,7 +60,7 @@ async function propose(step: Step, shipment: Shipment, stem: string): Promise<De
   const open = await pulls.findOpenPullRequest(github, stem).catch(fail);
   const [branch, into] = [open?.headRef ?? stem + shortSha(destination.base), destination.branch];
   const title = titleOf(step, subject);
-  const outcome = await commit(step, shipment, { branch, into, subject: open ? `Revise: ${title}` : title });
+  const outcome = await commit(step, shipment, { branch, into, subject: open ? subjectOf(step, shipment) : title });
   if (!outcome.hasBranch) return NOTHING;
   if (outcome.conflicts.length > 0) {
     const message = `the change conflicts with what ${into} has gained in ${someOf(outcome.conflicts, 10)}`;
@@ -105,13 +106,17 @@ async function openOrLink(step: Step, { github, watch }: Shipment, proposal: pul
 
 async function commit(
   step: Step,
-  { destination, subject, store }: Shipment,
+  { destination, subject, execution: { store, upstream } }: Shipment,
   target: { branch: string; into?: string; subject: string },
 ): ReturnType<typeof commitChange> {
   const { host, inputs, scratchDir } = step;
   const { hank, slug, source } = subject;
-  const patchAt = async (checkpoint: string): Promise<Buffer | undefined> =>
-    (await store.readFile(checkpoint, BRANCH.patch, Number.POSITIVE_INFINITY).catch(() => undefined))?.content;
+  async function patchAt(checkpoint: string): Promise<Buffer | undefined> {
+    const read = async (): Promise<Buffer | undefined> =>
+      (await store.readFile(checkpoint, BRANCH.patch, Number.POSITIVE_INFINITY).catch(() => undefined))?.content;
+    // A fetch passes over the large files of checkpoints that are off the live line.
+    return (await read()) ?? upstream.fetchFiles([checkpoint]).then(read, () => undefined);
+  }
 
   const checkpoint = store.line.at(-1)?.sha ?? "";
   if (!(await patchAt(checkpoint))) {
@@ -134,8 +139,21 @@ async function commit(
 }
 
 function titleOf({ inputs, secrets }: Step, { hank, issue }: Subject): string {
-  const title = issue?.title ?? inputs.instructions?.split(/\n|(?<=\.)\s/)[0] ?? hank.name;
-  return withoutReferences(oneLine(secrets.redact(title), LONGEST_TITLE)).replace(SKIPS_CI, `$&${INVISIBLE_BREAK}`);
+  return asTitle(secrets.redact(issue?.title ?? firstSentence(inputs.instructions ?? hank.name)));
+}
+
+/** A commit that answers feedback on the finished change is named for that. */
+function subjectOf(step: Step, { subject, execution: { state } }: Shipment): string {
+  const feedback = state?.feedback?.findLast(({ codonId }) => writtenId(codonId) === state.reviser);
+  return feedback ? asTitle(`Revise: ${firstSentence(feedback.text)}`) : titleOf(step, subject);
+}
+
+function firstSentence(text: string): string {
+  return text.split(/\n|\.(?:\s|$)/, 1)[0] ?? "";
+}
+
+function asTitle(text: string): string {
+  return withoutReferences(oneLine(text, LONGEST_TITLE)).replace(SKIPS_CI, `$&${INVISIBLE_BREAK}`);
 }
 
 /** What the comment shows first: the last codon's handoff, or else its final message. */

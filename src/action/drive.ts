@@ -21,6 +21,7 @@ import { publishFindings } from "./findings.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
 import { saveResults } from "./results.js";
+import type { Problem } from "./runner.js";
 import { installBubblewrap } from "./set-up.js";
 import { type Conclusion, problemMarkdown, type Step, skip } from "./step.js";
 import type { Subject } from "./subject.js";
@@ -36,7 +37,9 @@ interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
   /** Where checkpoints are pushed, if they are. */
   ref?: string;
   /** Absent in a leg of a matrix, and where the token cannot write. */
-  audience?: Pick<Audience, "github" | "conversation">;
+  audience?: Pick<Audience, "github" | "conversation" | "aside">;
+  /** Warnings from before the run. */
+  notes: Problem[];
   /** Absent where the change is only applied to the checkout. */
   destination?: Destination;
 }
@@ -56,6 +59,7 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
   const phases = [watch.state.phase, ...codonsOf(hank).map(({ ci }) => ci.phase)].flatMap((phase) => phase ?? []);
   const order = orderOf(step, plan);
   const publisher = audience && startPublishing(step, watch, { ...audience, slug, order, phases });
+  for (const problem of plan.notes) watch.note(problem);
   warnOfUnpassed(step, hank, watch);
 
   const outcome = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
@@ -105,7 +109,7 @@ async function deliver(step: Step, plan: Drive, watch: Watch, publisher: Publish
     return { status: "completed" };
   }
   try {
-    const shipment = { github: audience.github, destination, subject, store: execution.store, watch };
+    const shipment = { github: audience.github, destination, subject, execution, watch };
     const { sentence, newHead, pullRequestUrl } = await deliverChange(step, shipment);
     step.runner.log(sentence.replaceAll("**", ""));
     step.runner.setOutputs({ "pull-request-url": pullRequestUrl });
@@ -180,6 +184,7 @@ function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): R
     // A branch has no end, so a nightly run would reach any total and then never run again.
     maxTotalCostUsd: pullRequest && inputs["max-total-cost"],
     workspace: inputs.workspace,
+    leavesCheckout: inputs.deliver !== "checkout",
     passEnv: inputs["pass-env"],
     writable: inputs.writable.map((path) => resolve(host.cwd, path)),
     jobs: inputs.jobs,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CONTEXT_KINDS } from "../hank/hank.js";
 import type { Environment } from "../host.js";
 import { FAIL_ON } from "../review/finding.js";
 import { UserError } from "../user-error.js";
@@ -36,6 +37,10 @@ const inputsSchema = z.object({
   workspace: oneOf("empty", "repo").prefault("empty"),
   deliver: oneOf("checkout", "commit", "pull-request").prefault("checkout"),
   "deliver-protected": flag.prefault("false"),
+  context: listOf(WORDS)
+    .pipe(z.array(oneOf(...CONTEXT_KINDS)))
+    .prefault(""),
+  "trigger-label": z.string().prefault("hank"),
   model: z.string().optional(),
   compat: oneOf("0.9", "0.11", "0.13").optional(),
   isolation: oneOf("auto", "required", "off").prefault("auto"),

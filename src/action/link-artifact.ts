@@ -20,9 +20,11 @@ export async function linkArtifact(step: Step): Promise<void> {
       remedy: 'check the account\'s artifact storage quota; on GitHub Enterprise Server, set "artifact: false"',
     });
   }
-  if (!url || !commentId || event.pullNumber === undefined) return;
+  // A comment is found by its id alone, so it may be in another thread than this one.
+  const number = event.pullNumber ?? event.issue?.number;
+  if (!url || !commentId || number === undefined) return;
 
-  const thread = openThread(connect(event, tokenOf(step)), event.pullNumber, usesJobToken(step));
+  const thread = openThread(connect(event, tokenOf(step)), number, usesJobToken(step));
   const send = (): Promise<void> => replaceLink(thread, Number(commentId), artifactListUrl(event), url);
   await startDelivery(FEATURES.comment, send, (fault) => runner.annotate("warning", fault)).flush();
 }

@@ -6,11 +6,11 @@ import { announceWait, statusComment } from "../github/comments.js";
 import { type CommitStatus, commitStatusFor, setCommitStatus } from "../github/commit-status.js";
 import { type Delivery, startDelivery } from "../github/delivery.js";
 import type { Order } from "../github/event.js";
-import { FEATURES, type Feature } from "../github/faults.js";
+import { FEATURES, type Feature, onIssue } from "../github/faults.js";
 import { setPhaseLabel } from "../github/label.js";
-import { renderComment, renderWaiting } from "../report/comment/render.js";
+import { renderComment, renderPointer, renderWaiting } from "../report/comment/render.js";
 import { failsOn, verdictOf } from "../review/finding.js";
-import type { Conversation } from "./conversation.js";
+import { type Conversation, reply } from "./conversation.js";
 import type { Step } from "./step.js";
 import type { Watch } from "./watch.js";
 
@@ -27,6 +27,8 @@ const CHANGES_THE_COMMENT = new Set<EventType>([
 export interface Audience {
   github: GitHub;
   conversation?: Conversation;
+  /** The pull request that we opened, where a command on it goes on with its issue's run. */
+  aside?: Conversation;
   slug: string;
   order: Order;
   /** The phases that this hank may have put on a label. */
@@ -48,12 +50,13 @@ export interface Publisher {
 export function startPublishing(
   step: Step,
   watch: Watch,
-  { github, conversation, slug, order, phases }: Audience,
+  { github, conversation, aside, slug, order, phases }: Audience,
 ): Publisher {
   const { event, inputs, runner } = step;
-  const deliver = (feature: Feature, send: () => Promise<void>): Delivery =>
-    startDelivery(feature, send, (fault) => runner.annotate("warning", fault));
   const pullRequest = conversation?.pullRequest;
+  const isOnIssue = conversation !== undefined && !pullRequest;
+  const deliver = (feature: Feature, send: () => Promise<void>): Delivery =>
+    startDelivery(isOnIssue ? onIssue(feature) : feature, send, (fault) => runner.annotate("warning", fault));
   const thread = inputs.comment ? conversation?.thread : undefined;
   const posting = thread && statusComment(thread, slug, order);
   const sha = pullRequest?.headSha ?? event.sha;
@@ -75,9 +78,9 @@ export function startPublishing(
   let labelled: { phase?: string } | undefined;
   const label = deliver(FEATURES.label, async () => {
     const { phase } = watch.state;
-    if (!pullRequest || phases.length === 0 || watch.isSuperseded() || (labelled && labelled.phase === phase)) return;
+    if (!conversation || phases.length === 0 || watch.isSuperseded() || (labelled && labelled.phase === phase)) return;
     const clean = (name: string): string => oneLine(step.secrets.redact(name));
-    await setPhaseLabel(github, pullRequest.number, phase && clean(phase), phases.map(clean));
+    await setPhaseLabel(github, conversation.number, phase && clean(phase), phases.map(clean));
     labelled = { phase };
   });
 
@@ -93,11 +96,17 @@ export function startPublishing(
   const commits = [sha];
   let described: string | undefined;
   const status = deliver(FEATURES.status, async () => {
-    const current = inputs["commit-status"] && (await currentStatus());
+    const current = inputs["commit-status"] && !isOnIssue && (await currentStatus());
     if (!current || current.description === described) return;
     for (const sha of commits) await setCommitStatus(github, { sha, slug, url: event.runUrl }, current);
     described = current.description;
   });
+
+  async function answerAside(): Promise<void> {
+    if (!aside) return;
+    const comment = aside.comments.find(({ id }) => id === event.commentId);
+    await reply(step, aside, { slug, comment }, renderPointer(await watch.view(), posting?.posted?.url));
+  }
 
   async function flush(): Promise<void> {
     await Promise.all([comment.flush(), status.flush(), label.flush()]);
@@ -113,7 +122,7 @@ export function startPublishing(
     followTo: (sha) => void commits.push(sha),
     async finish() {
       await flush();
-      if (!watch.isSuperseded()) await wait.flush();
+      if (!watch.isSuperseded()) await Promise.all([wait.flush(), answerAside()]);
       runner.setOutputs({ "comment-url": posting?.posted?.url, "comment-id": posting?.posted?.id });
       return { calledForPerson };
     },

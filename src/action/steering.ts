@@ -1,21 +1,33 @@
+import { branchStem, openerOf } from "../change/branch.js";
+import type { BranchOwner } from "../checkpoint/branches.js";
+import { openThreadsText } from "../context/discussion.js";
 import { shortSha } from "../format.js";
 import { oneLine } from "../gate/log.js";
+import type { GitHub } from "../github/client.js";
 import type { Command } from "../github/command-syntax.js";
 import { pendingFor } from "../github/commands.js";
 import { waitsShown } from "../github/comments.js";
+import { explainFault, FEATURES } from "../github/faults.js";
+import { findOpenPullRequest } from "../github/pulls.js";
+import { listReviewThreads } from "../github/review-threads.js";
 import type { Comment } from "../github/thread.js";
 import type { Execution } from "../run/execution.js";
 import { messageOf, UserError } from "../user-error.js";
-import { type Conversation, reply } from "./conversation.js";
+import { type Conversation, refuse } from "./conversation.js";
 import type { Step } from "./step.js";
 
 const SHORTEST_COMMIT_PREFIX = 7;
 const LONGEST_REFUSAL = 1000;
 
 export interface Target {
+  github: GitHub;
   slug: string;
+  owner: BranchOwner;
   execution: Execution;
+  /** Where the commands are. */
   conversation: Conversation;
+  /** Where the run reports. That is another conversation when the commands are on a pull request that it opened. */
+  home: Conversation;
 }
 
 /** Handles every command that no run has handled yet, in order. Returns those that it carried out. */
@@ -26,10 +38,15 @@ export async function obeyCommands(step: Step, target: Target): Promise<Command[
   const requests = conversation.requests.filter(({ comment }) => inputs.checkpoints || comment.id === event.commentId);
   const obeyed: Command[] = [];
 
-  for (const { comment, commands } of pendingFor(slug, requests, conversation.comments, execution.state?.lastCommand)) {
+  const opener = conversation.pullRequest && openerOf(conversation.pullRequest)?.slug;
+  const thread = asideOf(target);
+  const lastHandled = (): number | undefined =>
+    thread ? execution.state?.lastCommandOn?.[thread] : execution.state?.lastCommand;
+
+  for (const { comment, commands } of pendingFor(slug, requests, conversation.comments, lastHandled(), opener)) {
     try {
       for (const command of commands) {
-        runner.log(`${comment.author}: ${command.verb}: ${await obey(command, comment, target)}`);
+        runner.log(`${comment.author}: ${command.verb}: ${await obey(step, command, comment, target)}`);
         obeyed.push(command);
       }
       await conversation.thread.react(comment.id).catch((error) => runner.log(`no reaction: ${messageOf(error)}`));
@@ -38,28 +55,37 @@ export async function obeyCommands(step: Step, target: Target): Promise<Command[
       const refusal = { message: oneLine(step.secrets.redact(error.message), LONGEST_REFUSAL), remedy: error.remedy };
       runner.annotate("warning", { ...refusal, message: `refused a command by ${comment.author}: ${refusal.message}` });
       // The reply is record enough. A commit would take the branch from a run that is still at work.
-      if (await reply(step, conversation, { slug, comment }, refusal)) continue;
+      if (await refuse(step, conversation, { slug, comment }, refusal)) continue;
     }
-    if (execution.state?.lastCommand !== comment.id) await execution.acknowledge(comment.id);
+    if (lastHandled() !== comment.id) await execution.acknowledge({ commentId: comment.id, thread });
   }
   return obeyed;
 }
 
-async function obey(command: Command, comment: Comment, target: Target): Promise<string> {
-  const { execution, conversation } = target;
-  const origin = { by: comment.author, commentId: comment.id };
+/** Comment ids rise across a repository, so one mark for two threads would pass over a command that waits in the other. */
+function asideOf({ conversation, home }: Target): number | undefined {
+  return conversation === home ? undefined : conversation.number;
+}
+
+async function obey(step: Step, command: Command, comment: Comment, target: Target): Promise<string> {
+  const { execution, home } = target;
+  const origin = { by: comment.author, commentId: comment.id, thread: asideOf(target) };
   switch (command.verb) {
     case "invalid":
       throw new UserError(command.problem);
     case "retry":
       return "going on from the last checkpoint";
     case "run":
-      return `running ${requireHead(command.argument, conversation.pullRequest.headSha)}`;
+      if (!home.pullRequest) throw new UserError('"run" is for a pull request\'s own commits', 'use "/hank retry"');
+      return `running ${requireHead(command.argument, home.pullRequest.headSha)}`;
     case "approve":
       return execution.steer({ action: "approve", checkpoint: pauseSeenBy(comment, target) }, origin);
     case "answer":
       pauseSeenBy(comment, target);
       return execution.steer({ action: "answer", text: command.argument }, origin);
+    case "revise":
+      pauseSeenBy(comment, target);
+      return execution.steer({ action: "revise", text: await feedbackOf(step, command.argument, target) }, origin);
     case "skip":
       return execution.steer({ action: "skip", id: command.argument }, origin);
     case "rollback":
@@ -69,16 +95,30 @@ async function obey(command: Command, comment: Comment, target: Target): Promise
   }
 }
 
+/** Once there is a change to review, what writers have left open in its review is part of the feedback. */
+async function feedbackOf({ inputs }: Step, text: string, target: Target): Promise<string> {
+  const { github, slug, owner, execution, conversation } = target;
+  if (execution.state?.status !== "completed") return text;
+  try {
+    const opened = inputs.deliver === "pull-request" && (await findOpenPullRequest(github, branchStem(owner, slug)));
+    const reviewed = opened || conversation.pullRequest;
+    const threads = reviewed ? await listReviewThreads(github, reviewed.number, conversation.thread) : [];
+    return `${text}\n\n${await openThreadsText(threads, conversation.isWriter)}`;
+  } catch (error) {
+    throw explainFault(error, FEATURES.readThreads);
+  }
+}
+
 function requireHead(named: string, head: string): string {
   if (named.length >= SHORTEST_COMMIT_PREFIX && head.startsWith(named.toLowerCase())) return head;
   throw new UserError(`"${named}" is not the pull request's head commit`, `read ${head}, then name that commit`);
 }
 
 /** The checkpoint that the execution waits at, provided that it is the one this comment's author was shown. */
-function pauseSeenBy(comment: Comment, { slug, execution, conversation }: Target): string | undefined {
+function pauseSeenBy(comment: Comment, { slug, execution, home }: Target): string | undefined {
   const checkpoint = execution.state?.pause?.checkpoint;
   if (!checkpoint) return undefined;
-  const waits = waitsShown(conversation.comments, slug);
+  const waits = waitsShown(home.comments, slug);
   const savedAt = execution.store.line.find(({ sha }) => sha === checkpoint)?.time ?? "";
   // Where the pause was never announced, as under `comment: false`, only the time tells what could have been seen.
   const wasSeen = waits.some((wait) => wait.checkpoint === checkpoint)

@@ -25,7 +25,7 @@ export interface Conclusion {
 }
 
 export interface Skip extends Problem {
-  reason: Outsider | "superseded" | "no-command" | "delivered" | "closed" | "open";
+  reason: Outsider | "superseded" | "no-command" | "label" | "delivered" | "closed" | "open";
 }
 
 export function skip({ runner, secrets }: Step, { reason, ...problem }: Skip): Conclusion {

@@ -1,6 +1,8 @@
 import { join, resolve } from "node:path";
+import type { KeptIssue } from "../checkpoint/state.js";
+import type { ContextFiles } from "../context/excerpt.js";
 import { portablePath } from "../files/repository.js";
-import type { IssueText, PullRequest } from "../github/event.js";
+import type { PullRequest } from "../github/event.js";
 import type { Trust } from "../github/trust.js";
 import { isBuiltin } from "../hank/builtin.js";
 import { hankFileAt } from "../hank/find.js";
@@ -22,7 +24,10 @@ export interface Subject {
   slug: string;
   data: string;
   source?: PullRequestSource;
-  issue?: IssueText;
+  issue?: KeptIssue;
+  context?: ContextFiles;
+  /** A git directory with the history of the commit. */
+  history?: string;
 }
 
 /** Nothing is fetched for a run that was refused, and an outsider's commit never supplies the hank. */

@@ -11,13 +11,16 @@ import { Repository } from "./repository.js";
 
 export { branchName };
 
+export type NumberedOwner = { pullRequest: number } | { issue: number };
+
 /** What a branch belongs to. `ref` is a full or short name, as in `GITHUB_REF`. */
-export type BranchOwner = { pullRequest: number } | { ref: string };
+export type BranchOwner = NumberedOwner | { ref: string };
 
 /** What `git check-ref-format` refuses. */
 const INVALID_REF = /[\0- \x7f~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/;
 const MAX_REF_PART_BYTES = 120;
-const SLUG = /^[^/]*[0-9a-f]{8}(-rehearsal)?(\.shard-\d+)?$/;
+/** Someone's own branch may share the prefix. Ours end in a slug. */
+const NUMBERED = /^(pr|issue)-([1-9]\d*)\/[^/]*[0-9a-f]{8}(?:-rehearsal)?(?:\.shard-\d+)?$/;
 
 /** The full name for `--branch NAME`. */
 export function fullRef(name: string): string {
@@ -45,8 +48,12 @@ export function checkPrefix(prefix: string): string {
 }
 
 export function checkpointRef(prefix: string, owner: BranchOwner, slug: string): string {
-  const scope = "pullRequest" in owner ? `pr-${owner.pullRequest}` : `ref/${refPart(branchName(owner.ref))}`;
-  return `${checkPrefix(prefix)}${scope}/${slug}`;
+  return `${checkPrefix(prefix)}${scopeOf(owner)}/${slug}`;
+}
+
+function scopeOf(owner: BranchOwner): string {
+  if ("pullRequest" in owner) return `pr-${owner.pullRequest}`;
+  return "issue" in owner ? `issue-${owner.issue}` : `ref/${refPart(branchName(owner.ref))}`;
 }
 
 /** A ref stands for itself where git allows. Otherwise it is made safe, and a hash keeps it apart from others. */
@@ -55,23 +62,28 @@ function refPart(ref: string): string {
   return `${ref.replace(/\W+/g, "-").slice(0, 60)}-${createHash("sha256").update(ref).digest("hex").slice(0, 8)}`;
 }
 
-/** Deletes the checkpoint branches of one pull request, and returns their refs. Nothing else ever deletes one. */
+/** Deletes the checkpoint branches of closed pull requests and issues, and returns their refs. Nothing else ever deletes one. */
 export async function deleteBranches(
   remote: Remote,
-  prefix: string,
-  pullRequest: number,
+  prefixes: string[],
+  isClosed: (owner: NumberedOwner) => Promise<boolean>,
   host: Pick<Host, "cwd" | "env">,
 ): Promise<string[]> {
-  const scope = checkpointRef(prefix, { pullRequest }, "");
   const repository = new Repository(mkdtempSync(join(tmpdir(), "hank-cleanup-")), host.env);
   try {
     repository.prepare();
     const connection = new Connection(repository, remote, host, createSecrets([remote.token ?? ""]));
-    const found = await connection.retrying(() => connection.list(`${scope}*`));
-    // Someone's own branch may share the prefix. Ours end in a slug.
-    const refs = [...found.keys()].filter((ref) => ref.startsWith(scope) && SLUG.test(ref.slice(scope.length)));
-    for (const ref of refs) await connection.retrying(() => connection.delete(ref));
-    return refs;
+    const deleted: string[] = [];
+    for (const prefix of prefixes.map(checkPrefix)) {
+      for (const ref of (await connection.retrying(() => connection.list(`${prefix}*`))).keys()) {
+        const [, kind, number] = (ref.startsWith(prefix) && NUMBERED.exec(ref.slice(prefix.length))) || [];
+        if (!kind || !(await isClosed(kind === "pr" ? { pullRequest: Number(number) } : { issue: Number(number) })))
+          continue;
+        await connection.retrying(() => connection.delete(ref));
+        deleted.push(ref);
+      }
+    }
+    return deleted;
   } finally {
     rmSync(repository.dir, { recursive: true, force: true });
   }

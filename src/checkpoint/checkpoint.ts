@@ -9,6 +9,7 @@ export const NOTE_KINDS = [
   "end",
   "approved",
   "answered",
+  "revised",
   "skip",
   "noted",
   "rollback",

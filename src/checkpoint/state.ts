@@ -17,10 +17,22 @@ export const spend = z.object({ costUsd: dollars.nullable(), durationMs: count }
 
 /** A codon's checklist, as it was when the codon started, and how far it has got. */
 export const taskProgress = z.object({
-  list: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), dependsOn: z.array(z.string()) })),
+  list: z.array(
+    z.object({
+      id: z.string(),
+      title: z.string(),
+      text: z.string(),
+      dependsOn: z.array(z.string()),
+      /** It comes from a person, and has no box in the file. */
+      isFeedback: z.boolean().optional(),
+    }),
+  ),
   done: z.array(z.string()),
   current: z.object({ id: z.string(), attempt: count }).optional(),
 });
+
+/** The text that a writer took up, and the commit that the run started from. */
+const keptIssue = z.object({ number: count, title: z.string(), body: z.string(), commit: commitId });
 
 /** `state.json`. Its size does not grow with the run: what each codon did is in its commit's trailers. */
 export const executionState = z.object({
@@ -34,6 +46,9 @@ export const executionState = z.object({
   totalCostUsd: dollars,
   /** The id of the last comment whose command was handled. */
   lastCommand: count.optional(),
+  /** The same for each pull request that the run opened, by its number. */
+  lastCommandOn: z.record(z.string(), count).optional(),
+  issue: keptIssue.optional(),
 
   // What follows belongs to the live line, and goes back with it.
   status: z.enum(["running", "completed", "failed", "paused", "cancelled"]),
@@ -53,6 +68,10 @@ export const executionState = z.object({
   /** Codon ids, and tasks as `<codon id>/<task id>`. */
   skips: z.array(z.string()),
   answers: z.array(z.object({ codonId: z.string(), question: z.string(), answer: z.string() })),
+  /** Oldest first. */
+  feedback: z.array(z.object({ codonId: z.string(), text: z.string() })).optional(),
+  /** The codon that feedback on a finished run goes to, by its id as written. */
+  reviser: z.string().optional(),
   /** For each approval, a hash of the step's key and files. */
   approvals: z.array(z.string()).default([]),
   /** What `node` has used so far, and its tasks. */
@@ -105,3 +124,4 @@ export type ExecutionState = z.infer<typeof executionState>;
 export type CodonRecord = z.infer<typeof codonRecord>;
 export type KeyParts = z.infer<typeof keyParts>;
 export type TaskProgress = z.infer<typeof taskProgress>;
+export type KeptIssue = z.infer<typeof keptIssue>;

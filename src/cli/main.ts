@@ -22,6 +22,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   report: async () => (await import("./inspect.js")).inspect.bind(null, "report"),
   approve: async () => (await import("./steer.js")).steer.bind(null, "approve"),
   answer: async () => (await import("./steer.js")).steer.bind(null, "answer"),
+  revise: async () => (await import("./steer.js")).steer.bind(null, "revise"),
   skip: async () => (await import("./steer.js")).steer.bind(null, "skip"),
   rollback: async () => (await import("./steer.js")).steer.bind(null, "rollback"),
   restart: async () => (await import("./steer.js")).steer.bind(null, "restart"),

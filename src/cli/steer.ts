@@ -10,7 +10,7 @@ import { EXECUTION_USAGE } from "./usage.js";
 
 export async function steer(action: Steering["action"], args: string[], host: Host): Promise<number> {
   // An answer may begin with a list mark or a minus sign, and no flag looks like that.
-  const isText = (arg: string): boolean => action === "answer" && /^-[\s\d]/.test(arg);
+  const isText = (arg: string): boolean => (action === "answer" || action === "revise") && /^-[\s\d]/.test(arg);
   const words = args.map((arg) => (isText(arg) ? ` ${arg}` : arg));
   const { values, positionals } = parse(action, words, TARGET_OPTIONS);
   if (values.help) {
@@ -63,6 +63,7 @@ function commandOf(action: Steering["action"], words: string[]): Steering {
       noMoreThan(1, words, action);
       return { action, checkpoint: words[0] };
     case "answer":
+    case "revise":
       return { action, text: words.length > 1 ? words.map((word) => word.trim()).join(" ") : required("TEXT") };
     case "skip":
       return { action, id: required("ID") };

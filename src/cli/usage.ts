@@ -8,6 +8,7 @@ export const USAGE = `Usage: hank COMMAND [options]
   checkpoints          List its checkpoints
   report               Write its report.html
   approve [COMMIT]     Let it go on after a pause for approval
+  revise TEXT          Have a result reworked, with this feedback
   answer TEXT          Answer its agent's question
   skip ID              Pass over a codon or a task
   rollback TARGET      Go back to a checkpoint: ID, ID:KIND or a commit prefix
@@ -56,7 +57,7 @@ Exit codes: 0 completed, 1 invalid or failed, 2 bad usage, 3 paused, 128+n after
 `;
 
 export const EXECUTION_USAGE = `Usage: hank status | checkpoints | report [options]
-       hank approve [COMMIT] | answer TEXT | skip ID | rollback TARGET | restart | retry [options]
+       hank approve [COMMIT] | revise TEXT | answer TEXT | skip ID | rollback TARGET | restart | retry [options]
 
   -e, --execution DIR   The execution (default: the one in .hank/)
   --remote URL          Work on a checkpoint branch of this repository
@@ -65,5 +66,5 @@ export const EXECUTION_USAGE = `Usage: hank status | checkpoints | report [optio
   -o, --output FILE     report: where to write it (default: report.html in the execution)
 
 TARGET is ID (that codon's completion), ID:KIND or a commit prefix, as "hank checkpoints" lists them.
-approve, answer, skip, rollback and restart only record the decision. The next run acts on it.
+approve, revise, answer, skip, rollback and restart only record the decision. The next run acts on it.
 `;

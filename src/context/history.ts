@@ -9,6 +9,8 @@ import type { Environment } from "../host.js";
 import { UserError } from "../user-error.js";
 import { excerpt } from "./excerpt.js";
 
+export const HISTORY_FILE = "github/history.md";
+
 const DEPTH = 5000;
 const COMMITS_LISTED = 200;
 const LONGEST_SUMMARY = 64_000;

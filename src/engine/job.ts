@@ -5,6 +5,7 @@ import { sumCosts } from "../costs.js";
 import type { Emit, NoticeCode } from "../events.js";
 import type { Budgets, Spend } from "../plan/budgets.js";
 import type { Place } from "../plan/place.js";
+import { marksOf } from "../results/feedback.js";
 import type { Position } from "../results/position.js";
 import { applyStep, type Result, type Writes } from "../results/result.js";
 import type { Decisions } from "../results/results.js";
@@ -48,7 +49,12 @@ export class Job {
     this.tasks = structuredClone(unfinished?.tasks);
     this.finalMessage = unfinished?.finalMessage;
     const blank = { id: randomUUID(), run: runNumber, writes: [], replaced: {}, opened: {}, edits: [] };
-    const facts = { codonId: place.id, answers: results.answersTo(place), hasAsked: undefined };
+    const facts = {
+      codonId: place.id,
+      answers: results.answersTo(place),
+      feedback: marksOf(results.feedbackOn(place)),
+      hasAsked: undefined,
+    };
     this.draft = { ...(unfinished ?? { ...blank, ...this.position.keyOf(place) }), ...facts };
     results.claim(this.draft);
   }

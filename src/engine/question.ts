@@ -7,6 +7,10 @@ import { failed, type Outcome } from "./outcome.js";
 
 export const QUESTION_MAX_BYTES = 1024 * 1024;
 
+const SENT_BACK = `## A maintainer sent your result back
+
+If that result is in the workspace, rework it; do not start again. Meet all of the feedback below, of which the last is the newest.`;
+
 export function questionText(bytes: Uint8Array | undefined): string {
   return new TextDecoder().decode(bytes).trim();
 }
@@ -34,10 +38,12 @@ export async function asFailure({ context }: Job): Promise<Outcome> {
   return failed(`an iteration of a parallel loop asked: ${await readQuestion(context.workspace)}`, remedy);
 }
 
-/** The codon's prompt, followed by what people answered to its questions. */
+/** The codon's prompt, followed by what people answered to its questions, and by their feedback unless that is a task. */
 export function promptWithAnswers({ context, place, decisions }: Job): string {
   const answers = decisions.answers
     .filter(({ codonId }) => codonId === place.id)
     .map(({ question, answer }) => `## You asked earlier\n\n${question}\n\n## A maintainer answered\n\n${answer}`);
-  return [fillVariables(place.codon.prompt, context.workspace.layout.agentRoot), ...answers].join("\n\n");
+  const feedback = place.codon.ci.tasks ? [] : context.results.feedbackOn(place);
+  const sentBack = feedback.length > 0 ? [SENT_BACK, ...feedback.map((text) => `### Feedback\n\n${text}`)] : [];
+  return [fillVariables(place.codon.prompt, context.workspace.layout.agentRoot), ...answers, ...sentBack].join("\n\n");
 }

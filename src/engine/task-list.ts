@@ -1,5 +1,6 @@
 import type { TaskProgress } from "../checkpoint/state.js";
 import { skipKey } from "../plan/place.js";
+import { feedbackTasks } from "../results/feedback.js";
 import { parseChecklist, tick, ticksIn, untick } from "../tasks/checklist.js";
 import { UserError } from "../user-error.js";
 import type { Job } from "./job.js";
@@ -21,7 +22,10 @@ export class TaskList {
     if (!job.tasks) {
       const tasks = parseChecklist(await read(job, file), file);
       job.tasks = {
-        list: tasks.map(({ id, title, text, dependsOn }) => ({ id, title, text, dependsOn })),
+        list: [
+          ...tasks.map(({ id, title, text, dependsOn }) => ({ id, title, text, dependsOn })),
+          ...feedbackTasks(job.context.results.feedbackOn(job.place)),
+        ],
         done: tasks.filter((task) => task.ticked).map((task) => task.id),
       };
     }
@@ -41,7 +45,7 @@ export class TaskList {
   }
 
   async finish(task: Task): Promise<void> {
-    await this.rewrite((bytes) => tick(bytes, task, this.file));
+    if (!task.isFeedback) await this.rewrite((bytes) => tick(bytes, task, this.file));
     this.progress.done.push(task.id);
     this.progress.current = undefined;
     await this.correctTicks();
@@ -53,7 +57,7 @@ export class TaskList {
     try {
       await this.rewrite((bytes) => {
         const isTicked = ticksIn(bytes, this.file);
-        const wrong = list.filter((task) => isTicked(task) === !done.includes(task.id));
+        const wrong = list.filter((task) => !task.isFeedback && isTicked(task) === !done.includes(task.id));
         return wrong.reduce((text, task) => (done.includes(task.id) ? tick : untick)(text, task, this.file), bytes);
       });
     } catch (error) {

@@ -127,6 +127,8 @@ async function compact(work: Work, boundary: "task" | "window", checkpoint: stri
 
 function taskPrompt({ job, options }: Work, task: Task): string {
   const check = options.verify === undefined ? "" : ` once \`${options.verify}\` passes`;
-  const brief = `Do only task ${task.id} of ${options.file}, given below. Its box will be ticked for you${check}.`;
+  const brief = task.isFeedback
+    ? `The tasks of ${options.file} are done. Your task is to act on a maintainer's feedback on the result, given below. It is done${check || " when you stop"}.`
+    : `Do only task ${task.id} of ${options.file}, given below. Its box will be ticked for you${check}.`;
   return [promptWithAnswers(job), "## Your task", brief, task.text].join("\n\n");
 }

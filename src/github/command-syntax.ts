@@ -3,7 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 
 export type Command =
   | { verb: "approve" | "retry" | "restart" }
-  | { verb: "answer" | "skip" | "rollback" | "run"; argument: string }
+  | { verb: "answer" | "revise" | "skip" | "rollback" | "run"; argument: string }
   | { verb: "invalid"; problem: string };
 
 /** A command, and the hank that it names if it names one. */
@@ -12,6 +12,7 @@ export type AddressedCommand = Command & { hank?: string };
 const USAGE = {
   approve: "approve",
   answer: "answer TEXT",
+  revise: "revise TEXT",
   retry: "retry",
   skip: "skip ID",
   rollback: "rollback TARGET",
@@ -19,6 +20,9 @@ const USAGE = {
   run: "run SHA",
 };
 type Verb = keyof typeof USAGE;
+
+/** Whoever writes a sentence after `/hank` most likely wants this. */
+export const TRY_REVISE = 'To ask for a change in your own words, begin with "/hank revise"';
 
 const COMMAND_LINE = /^[ \t]*\/hank(?=\s|$)(.*)$/gim;
 
@@ -29,7 +33,7 @@ export function mentionsHank(comment: string): boolean {
 
 /**
  * The commands in a comment: lines of its top-level paragraphs that begin `/hank`. Quotes, lists, code and HTML hold
- * none. An answer takes the rest of the comment.
+ * none. An answer, or feedback, takes the rest of the comment.
  */
 export function parseCommands(comment: string): AddressedCommand[] {
   const body = comment.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -41,7 +45,7 @@ export function parseCommands(comment: string): AddressedCommand[] {
     if (!prose.some(([start, end]) => start <= slash && slash < end)) continue;
     const command = parseLine(words.trim(), body.slice(index + line.length));
     commands.push(command);
-    if (command.verb === "answer") break;
+    if (command.verb === "answer" || command.verb === "revise") break;
   }
   return commands;
 }
@@ -75,13 +79,13 @@ function parseLine(line: string, restOfComment: string): AddressedCommand {
   const verbs = Object.values(USAGE).join(", ");
   return {
     verb: "invalid",
-    problem: `${first ? `"${first}" is not a command` : "the command is missing"}; use ${verbs}`,
+    problem: `${first ? `"${first}" is not a command` : "the command is missing"}; use ${verbs}. ${TRY_REVISE}`,
   };
 }
 
 function parseArguments(verb: Verb, text: string, restOfComment: string): AddressedCommand {
   const invalid: Command = { verb: "invalid", problem: `the form is "/hank ${USAGE[verb]}", on a line of its own` };
-  if (verb === "answer") {
+  if (verb === "answer" || verb === "revise") {
     const argument = `${text}${restOfComment}`.trim();
     return argument ? { verb, argument } : invalid;
   }

@@ -1,4 +1,4 @@
-import { type AddressedCommand, type Command, mentionsHank, parseCommands } from "./command-syntax.js";
+import { type AddressedCommand, type Command, mentionsHank, parseCommands, TRY_REVISE } from "./command-syntax.js";
 import type { Comment } from "./thread.js";
 
 /** A comment by someone with write permission, and the commands in it. */
@@ -26,12 +26,16 @@ export async function writersRequests(
     .filter(({ commands }) => commands.length > 0);
 }
 
-/** The commands that the hank `slug` has still to handle. One that could mean several hanks becomes invalid. */
+/**
+ * The commands that the hank `slug` has still to handle. One that could mean several hanks becomes invalid. `opener` is
+ * the hank that opened the pull request, if one did.
+ */
 export function pendingFor(
   slug: string,
   requests: Request<AddressedCommand>[],
   comments: Comment[],
   lastHandled = 0,
+  opener?: string,
 ): Request[] {
   const refused = new Set(
     comments.map(({ marker }) => (marker?.kind === "reply" && marker.slug === slug ? marker.commentId : undefined)),
@@ -40,7 +44,13 @@ export function pendingFor(
     .filter(({ comment }) => comment.id > lastHandled && !refused.has(comment.id))
     .map(({ comment, commands }) => {
       const earlier = comments.filter(({ id }) => id < comment.id);
-      return { comment, commands: commands.flatMap((command) => addressTo(slug, command, earlier) ?? []) };
+      const address = ({ hank, ...command }: AddressedCommand): Command | undefined => {
+        // The opener's own comments are on its issue, so the others here cannot see it.
+        const isForOpener = opener && (hank ? hanksMeant(hank, [opener]).length > 0 : command.verb === "revise");
+        if (isForOpener) return opener === slug ? command : undefined;
+        return addressTo(slug, { ...command, hank }, earlier);
+      };
+      return { comment, commands: commands.flatMap((command) => address(command) ?? []) };
     })
     .filter(({ commands }) => commands.length > 0);
 }
@@ -55,14 +65,17 @@ function addressTo(slug: string, { hank, ...command }: AddressedCommand, earlier
 
   if (meant.length === 0 && !reachesUnseen && slug === (seen[0] ?? slug)) {
     const names = slugs.map((other) => nameOf(other, slugs)).join(", ");
-    return { verb: "invalid", problem: `no hank here is named "${hank}"; this pull request has ${names}` };
+    return {
+      verb: "invalid",
+      problem: `no hank here is named "${hank}"; this conversation has ${names}. ${TRY_REVISE}`,
+    };
   }
   if (!meant.includes(slug)) return undefined;
   if (meant.length === 1) return command;
   if (!seen.includes(slug) && !reachesUnseen) return undefined;
   if (command.verb === "invalid") return command;
   const example = `/hank ${nameOf(slug, slugs)} ${command.verb}${"argument" in command ? " ..." : ""}`;
-  return { verb: "invalid", problem: `this pull request has several hanks, so name one, as in "${example}"` };
+  return { verb: "invalid", problem: `this conversation has several hanks, so name one, as in "${example}"` };
 }
 
 /** The commits that writers have named. Naming one vouches for the commit, whichever hank was asked to run it. */
@@ -78,7 +91,8 @@ export function commandPrefix(slug: string, comments: Comment[]): string {
   return meant.length === 1 && meant[0] === slug ? "/hank" : `/hank ${nameOf(slug, slugs)}`;
 }
 
-function hanksIn(comments: Comment[]): string[] {
+/** The hanks that have a status comment among these. */
+export function hanksIn(comments: Comment[]): string[] {
   return comments.flatMap(({ marker }) => (marker?.kind === "status" ? [marker.slug] : []));
 }
 

@@ -20,7 +20,14 @@ export const FEATURES = {
   pullRequest: { action: "read the pull request", permission: "pull-requests: read" },
   author: { action: "check the author's permission", permission: "pull-requests: read" },
   proposal: { action: "open or update the pull request", permission: "pull-requests: write" },
+  issue: { action: "read the issue", permission: "issues: read" },
+  logs: { action: "read the logs of the failed jobs", permission: "actions: read" },
 } satisfies Record<string, Feature>;
+
+/** Issues share the routes of pull requests, but have a permission of their own. */
+export function onIssue({ action, permission }: Feature): Feature {
+  return { action, permission: permission.replace("pull-requests", "issues") };
+}
 
 export function isRequestError(error: unknown): error is RequestError {
   return error instanceof Error && error.name === "HttpError";

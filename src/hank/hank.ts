@@ -13,10 +13,15 @@ export interface Hank {
   /** The hank's `models` and those of `hankweave.json`, which win. */
   models: ModelDefinition[];
   settings: Settings;
+  /** What agents are given from GitHub and from the repository's past. */
+  context: ContextKind[];
   /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. */
   ownPaths: string[];
 }
 
+export const CONTEXT_KINDS = ["issue", "thread", "history", "ci-logs", "guides"] as const;
+
+export type ContextKind = (typeof CONTEXT_KINDS)[number];
 export type Compat = "0.11" | "0.13";
 /** What a user can ask for. 0.9 runs as 0.11, and differs only in where the hank's files may lie. */
 export const FORMAT_VERSIONS = ["0.9", "0.11", "0.13"] as const;
@@ -81,6 +86,7 @@ export interface Loop {
 export interface CodonOptions {
   phase?: string;
   approval?: boolean;
+  revise?: boolean;
   handoff?: string;
   expects?: Expects;
   reads?: string[];

@@ -29,6 +29,7 @@ export function resolveHank(draft: Draft): Hank {
     requirements: { env: trimmed(requirements?.env), tools: trimmed(requirements?.tools) },
     models: [...new Map(draft.models.map((model) => [model.id, model])).values()],
     settings: settingsOf(draft),
+    context: draft.sidecar?.valid.context ?? [],
     ownPaths: [...new Set([...ownPaths(draft), ...(scripts.size > 0 ? [join(draft.files.dir, REHEARSAL)] : [])])],
   };
 }

@@ -122,6 +122,7 @@ export function describeIsolation({ isolation }: RunState): string {
 const STEERED = new Map([
   ["approve", "Approved"],
   ["answer", "Answered the question of"],
+  ["revise", "Gave feedback on"],
   ["skip", "Skipped"],
   ["rollback", "Rolled back to"],
   ["restart", "Started over"],

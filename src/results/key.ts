@@ -64,6 +64,7 @@ const SIDECAR_FIELDS: Record<keyof CodonOptions, boolean> = {
   // What people are shown and asked.
   phase: false,
   approval: false,
+  revise: false,
   handoff: false,
   findings: false,
   threads: false,

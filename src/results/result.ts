@@ -62,6 +62,8 @@ const result = z.object({
   parts: keyParts,
   /** A hash of the answers that people had given to the codon. */
   answers: z.string(),
+  /** A hash of each piece of feedback that it acts on. */
+  feedback: z.array(z.string()).optional(),
 
   writes: z.array(writes),
   /** The earlier version of each file that it wrote over or removed, and of each that its agent opened. */

@@ -9,6 +9,7 @@ import { asSeenByAgent } from "../snapshot/areas.js";
 import { asLeaf, versionOf } from "../snapshot/snapshot.js";
 import { Catalogue, type Listed } from "./catalogue.js";
 import { listChanged } from "./explain.js";
+import { reopen, unheardBy } from "./feedback.js";
 import type { Machine } from "./machine.js";
 import type { Position } from "./position.js";
 import { isDone, type Result, type StoredStep } from "./result.js";
@@ -18,7 +19,7 @@ import type { StoredSteps } from "./stored-steps.js";
 const UNFETCHED_BYTES = 2 ** 20;
 
 /** What people have decided. */
-export type Decisions = Pick<ExecutionState, "skips" | "answers" | "approvals">;
+export type Decisions = Pick<ExecutionState, "skips" | "answers" | "feedback" | "approvals">;
 
 export interface ResultSources {
   store: Store;
@@ -81,18 +82,27 @@ export class Results {
   /** The newest result for the codon that comes next. An unfinished one is found only if nothing was tried after it. */
   async find(position: Position, place: Place): Promise<Result | undefined> {
     const { key } = position.keyOf(place);
+    const feedback = this.feedbackOn(place);
     let unfinished: Result | undefined;
+    let sentBack: Result | undefined;
     for (const [index, listed] of this.catalogue.withKey(key).entries()) {
       const result = await this.read(listed.commit);
       if (!this.isUsable(result, listed, position, place)) continue;
+      const unheard = unheardBy(result, feedback);
+      if (unheard && isDone(result)) sentBack ??= reopen(result, place.codon, feedback);
+      if (unheard !== 0) continue;
       if (isDone(result)) return result;
       // On another machine a rig alone would only be replayed, so it may as well run.
       const isRigAlone = listed.commit.kind === "rig-setup";
       if (index === 0 && !(isRigAlone && result.writes.some(({ id }) => !this.sources.machine.holds(id))))
         unfinished = result;
     }
-    const older = unfinished ? undefined : await this.fallback?.(position, place);
-    return unfinished ?? (older && !this.rejected.has(older.id) ? older : undefined);
+    const other = unfinished ? undefined : (sentBack ?? (await this.fallback?.(position, place)));
+    return unfinished ?? (other && !this.rejected.has(other.id) ? other : undefined);
+  }
+
+  feedbackOn({ id }: Place): string[] {
+    return (this.sources.decisions.feedback ?? []).flatMap(({ codonId, text }) => (codonId === id ? text : []));
   }
 
   answersTo({ id }: Place): string {

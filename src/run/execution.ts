@@ -1,6 +1,6 @@
 import type { PushFault } from "../checkpoint/checkpoint.js";
 import type { CheckpointRemote } from "../checkpoint/open.js";
-import type { ExecutionState } from "../checkpoint/state.js";
+import type { ExecutionState, KeptIssue } from "../checkpoint/state.js";
 import type { Store } from "../checkpoint/store.js";
 import type { Upstream } from "../checkpoint/upstream.js";
 import type { Clock } from "../engine/clock.js";
@@ -35,19 +35,26 @@ export interface Execution {
   /** Hears every new event, with secrets removed. */
   subscribe(listener: (event: HankEvent) => void): void;
   /** Carries out a person's command and commits it. A command that does not apply is a `UserError`. */
-  steer(command: Steering, origin?: { by?: string; commentId?: number }): Promise<string>;
+  steer(command: Steering, origin?: CommandOrigin): Promise<string>;
   /** Records a comment's command as handled, where it was refused or needed no change. */
-  acknowledge(commentId: number): Promise<void>;
+  acknowledge(origin: CommandOrigin): Promise<void>;
   /** Rejects with a `UserError` only before `run.started`. After that, the outcome says what happened. */
   run(options: RunOptions): Promise<RunOutcome>;
   /** Waits for pushes and releases the lock. */
   close(): Promise<void>;
 }
 
+export interface CommandOrigin {
+  by?: string;
+  commentId?: number;
+  /** The number of the pull request that the comment is on, where the run is for an issue. */
+  thread?: number;
+}
+
 export type Steering =
   /** `checkpoint` is the one that the person was shown. */
   | { action: "approve"; checkpoint?: string }
-  | { action: "answer"; text: string }
+  | { action: "answer" | "revise"; text: string }
   | { action: "skip"; id: string }
   | { action: "rollback"; target: string }
   | { action: "restart" };
@@ -77,6 +84,12 @@ export interface RunOptions {
   pullRequest?: PullRequestSource;
   /** Text files to lay down beside the data, by their paths in `agentRoot`. They count as inputs. */
   context?: Record<string, string>;
+  /** A git directory with the history of the run's commit, for the data and the repository's copy. */
+  history?: string;
+  /** For a run on an issue. The state keeps it. */
+  issue?: KeptIssue;
+  /** The caller delivers the change, so it is not applied to the checkout. */
+  leavesCheckout?: boolean;
   /** Stands in for the agent programs. */
   harnesses?: Pick<Harnesses, "harnessFor" | "prepare">;
   /** Aborting cancels the run. */

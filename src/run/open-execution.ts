@@ -52,7 +52,7 @@ function expose(parts: ExecutionParts, unlock: () => void): Execution {
     },
     subscribe: (listener) => journal.subscribe(listener),
     steer: (command, origin = {}) => steer(parts, command, origin),
-    acknowledge: (commentId) => acknowledge(parts, commentId),
+    acknowledge: (origin) => acknowledge(parts, origin),
     run: (options) => run(parts, options).catch(explainFullDisk),
     async close() {
       try {

@@ -42,6 +42,7 @@ export async function prepareRun(
     const decisions = {
       skips: state?.skips ?? [],
       answers: state?.answers ?? [],
+      feedback: state?.feedback,
       approvals: [...(state?.approvals ?? [])],
     };
     const finder = await openFinder(execution, machine, { ...request, definitions }, decisions);

@@ -5,6 +5,7 @@ import { Ceilings } from "../engine/ceilings.js";
 import { runSteps } from "../engine/run-steps.js";
 import type { RunEnd } from "../events.js";
 import { removeTree } from "../files/confined-files.js";
+import { codonsOf } from "../hank/hank.js";
 import { type Harnesses, openHarnesses } from "../harness/harnesses.js";
 import { checkRole, gatherShards, shareOfCeilings } from "../parallel/matrix.js";
 import { outlineOf } from "../plan/outline.js";
@@ -109,6 +110,8 @@ function firstState(
     run: { ...lasting.run, number: lasting.run.number + 1 },
     phase: steps.findLast(({ place }) => place.codon.ci.phase !== undefined)?.place.codon.ci.phase,
     dataCommit: options.pullRequest?.headSha,
+    issue: options.issue ?? lasting.issue,
+    reviser: codonsOf(options.hank).findLast(({ ci }) => ci.revise)?.id,
   };
 }
 
@@ -180,7 +183,7 @@ async function work(run: Run): Promise<RunEnd> {
 async function deliverAll({ execution: { host, layout }, options, context, mirror, repo }: Run): Promise<void> {
   context.recorder.update({ version1: undefined });
   mirror?.prune();
-  if (!repo) return;
+  if (!repo || options.leavesCheckout) return;
   const complaint = await repo.applyToCheckout();
   if (!complaint) return markApplied(context.results.sources.machine, await hashInputs({ ...options, host, layout }));
   const where = "changes.patch, in the last checkpoint and in the artifact, has the whole change";

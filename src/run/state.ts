@@ -34,10 +34,13 @@ export const BLANK_STATE: ExecutionState = {
   fingerprints: {},
 };
 
-type Lasting = Pick<ExecutionState, "slug" | "rehearsal" | "run" | "totalCostUsd" | "lastCommand">;
+type Lasting = Pick<
+  ExecutionState,
+  "slug" | "rehearsal" | "run" | "totalCostUsd" | "lastCommand" | "lastCommandOn" | "issue"
+>;
 
 /** The part of the state that no rollback or restart takes back. */
 export function lastingState({ ledger, order }: ExecutionParts): Lasting {
-  const { slug, rehearsal, run, totalCostUsd, lastCommand } = ledger.state ?? BLANK_STATE;
-  return { slug, rehearsal, run: { number: run.number, order }, totalCostUsd, lastCommand };
+  const { slug, rehearsal, run, totalCostUsd, lastCommand, lastCommandOn, issue } = ledger.state ?? BLANK_STATE;
+  return { slug, rehearsal, run: { number: run.number, order }, totalCostUsd, lastCommand, lastCommandOn, issue };
 }

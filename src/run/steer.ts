@@ -4,18 +4,15 @@ import { BRANCH } from "../checkpoint/format.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import { resolveTarget } from "../checkpoint/targets.js";
 import { QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
-import { shortSha } from "../format.js";
+import { grouped, shortSha } from "../format.js";
 import { QUESTION_FILE } from "../layout.js";
 import { skipKey, writtenId } from "../plan/place.js";
 import { UserError } from "../user-error.js";
-import type { Steering } from "./execution.js";
+import type { CommandOrigin, Steering } from "./execution.js";
 import { rollBack } from "./rollback.js";
 import { BLANK_STATE, type ExecutionParts, lastingState } from "./state.js";
 
-interface CommandOrigin {
-  by?: string;
-  commentId?: number;
-}
+const LONGEST_FEEDBACK = 100_000;
 
 /** What a command does to the line. */
 interface Decision {
@@ -28,17 +25,13 @@ interface Decision {
   from?: Checkpoint;
 }
 
-export async function steer(
-  execution: ExecutionParts,
-  command: Steering,
-  { by, commentId }: CommandOrigin,
-): Promise<string> {
+export async function steer(execution: ExecutionParts, command: Steering, origin: CommandOrigin): Promise<string> {
+  const { by } = origin;
   const { store, ledger, journal } = execution;
   const before = ledger.state;
   if (!before || before.run.number === 0) throw new UserError("no run has started yet", "run the hank first");
   const { kind, summary, codonId, detail, from, ...change } = await changeFor(execution, before, command);
-  const lasting = lastingState(execution);
-  const state = { ...change.state, ...lasting, lastCommand: commentId ?? lasting.lastCommand, finalMessage: undefined };
+  const state = handled(execution, change.state, origin);
   const title = by ? `${summary} (${by})` : summary;
 
   const line = from ? store.line.slice(0, store.line.indexOf(from) + 1) : store.line;
@@ -50,16 +43,23 @@ export async function steer(
   return restored > 0 ? `${summary}, and brought back ${restored} archived file(s)` : summary;
 }
 
-export async function acknowledge(execution: ExecutionParts, commentId: number): Promise<void> {
+export async function acknowledge(execution: ExecutionParts, origin: CommandOrigin): Promise<void> {
   const { ledger, upstream } = execution;
-  const state = {
-    ...(ledger.state ?? BLANK_STATE),
-    ...lastingState(execution),
-    lastCommand: commentId,
-    finalMessage: undefined,
-  };
+  const state = handled(execution, ledger.state ?? BLANK_STATE, origin);
   await ledger.commit({ kind: ledger.state ? "noted" : "start", title: "handled a comment", state });
   upstream.push();
+}
+
+function handled(
+  execution: ExecutionParts,
+  state: ExecutionState,
+  { commentId, thread }: CommandOrigin,
+): ExecutionState {
+  const next = { ...state, ...lastingState(execution), finalMessage: undefined };
+  if (commentId === undefined) return next;
+  return thread
+    ? { ...next, lastCommandOn: { ...next.lastCommandOn, [thread]: commentId } }
+    : { ...next, lastCommand: commentId };
 }
 
 async function changeFor(execution: ExecutionParts, state: ExecutionState, command: Steering): Promise<Decision> {
@@ -69,6 +69,8 @@ async function changeFor(execution: ExecutionParts, state: ExecutionState, comma
       return approve(state, command.checkpoint);
     case "answer":
       return answer(execution, state, command.text);
+    case "revise":
+      return revise(execution, state, command.text.trim());
     case "skip":
       return skip(execution, state, command.id);
     case "restart":
@@ -115,6 +117,35 @@ async function answer(execution: ExecutionParts, state: ExecutionState, text: st
     detail: codonId,
     state: await withAnswer(execution, state, text.trim()),
   };
+}
+
+function revise({ store, secrets }: ExecutionParts, state: ExecutionState, text: string): Decision {
+  if (text === "") throw new UserError("the feedback is empty", "write it after the command");
+  if (text.length > LONGEST_FEEDBACK) {
+    throw new UserError(
+      `the feedback is over ${grouped(LONGEST_FEEDBACK)} characters`,
+      "give it in parts, or resolve some threads",
+    );
+  }
+  const codonId = codonToRevise(store.line, state);
+  const feedback = [...(state.feedback ?? []), { codonId, text: secrets.redact(text) }];
+  const next: ExecutionState = { ...state, feedback, status: "paused", pause: undefined };
+  return { kind: "revised", summary: `sent "${codonId}" back with feedback`, codonId, detail: codonId, state: next };
+}
+
+function codonToRevise(line: readonly Checkpoint[], state: ExecutionState): string {
+  const { pause, status, reviser } = state;
+  if (pause?.reason === "approval" && pause.codonId) return pause.codonId;
+  // Feedback that no run has taken up yet is added to.
+  const last = line.findLast(({ kind }) => kind !== "noted");
+  if (last?.kind === "revised" && last.codonId) return last.codonId;
+  if (status !== "completed") throw new UserError("no result is waiting for feedback", standing(state));
+  const marked = byCodon(line).findLast(({ id }) => writtenId(id) === reviser);
+  if (marked) return marked.id;
+  throw new UserError(
+    "the hank has completed, and names no codon to rework its result",
+    'set "revise": true on one in the sidecar, and run it once more',
+  );
 }
 
 async function withAnswer({ store }: ExecutionParts, state: ExecutionState, answer: string): Promise<ExecutionState> {

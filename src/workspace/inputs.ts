@@ -7,7 +7,7 @@ import { hashContent, hashFile } from "../files/hash.js";
 import { compilePatterns, isProtected } from "../files/patterns.js";
 import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "../files/repository.js";
 import { walk } from "../files/select.js";
-import { copyWritable } from "../files/tree-copy.js";
+import { copyEntries, copyWritable } from "../files/tree-copy.js";
 import { GitError, git } from "../git/git.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import type { Host } from "../host.js";
@@ -31,6 +31,8 @@ export interface InputOptions {
   pullRequest?: PullRequestSource;
   /** Text files to lay down beside the data, by their paths in `agentRoot`. */
   context?: Record<string, string>;
+  /** A git directory with the repository's history. A file of `context` stands for it among the inputs. */
+  history?: string;
 }
 
 /** Paths are relative to `agentRoot`. */
@@ -88,7 +90,7 @@ export function stageInputs(options: InputOptions): Promise<StagedInputs> {
   const draft = join(layout.draftsDir, DATA_DIR_NAME);
   return explainingFaults(async () => {
     const [data, files] = await Promise.all([findData(options), filesBeside(options)]);
-    const copying = copyData(data, draft, layout.draftsDir);
+    const copying = copyData(data, draft, options);
     // Neither may still be at work when the other's failure ends the run.
     const [hashed, copied] = await Promise.allSettled([hashAll(options, data, files), copying]);
     if (hashed.status === "rejected") throw hashed.reason;
@@ -108,12 +110,15 @@ export function stageInputs(options: InputOptions): Promise<StagedInputs> {
   });
 }
 
-async function copyData(data: Data, target: string, draftsDir: string): Promise<void> {
+async function copyData(data: Data, target: string, { layout: { draftsDir }, history }: InputOptions): Promise<void> {
   removeTree(target);
   mkdirSync(target);
   if ("tree" in data) await copySource(data.tree, target, draftsDir);
   else if ("file" in data) copyWritable(data.file, join(target, data.name));
   else writeInside(target, data.name, data.content, draftsDir);
+  // Below the top, git would take every file for a new one.
+  const isRepository = "tree" in data && findRepository(data.tree.root) === data.tree.root;
+  if (history && isRepository) await copyEntries(history, walk(history), join(target, ".git"));
   for (const { path } of [{ path: "" }, ...walk(target)]) lutimesSync(`${target}/${path}`, DATA_TIME, DATA_TIME);
 }
 
@@ -198,7 +203,7 @@ async function filesBeside(options: InputOptions): Promise<[string, Buffer][]> {
     path,
     Buffer.from(text),
   ]);
-  if (!pullRequest) return context;
+  if (!pullRequest?.meta) return context;
   const { mergeBase, headSha, meta } = pullRequest;
   const leftOut = [...ownPaths(options), ...writtenPaths(options)].flatMap(
     (path) => pathInCheckout(pullRequest, path) || [],

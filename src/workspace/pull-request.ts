@@ -18,7 +18,8 @@ interface FetchOptions {
   headSha: string;
   /** Default: the tip of `meta.baseRef`. */
   baseSha?: string;
-  meta: PullRequestMeta;
+  /** Without it, only `headSha` is fetched. */
+  meta?: PullRequestMeta;
   /** A directory for this call alone, outside the checkout. */
   dir: string;
   signal?: AbortSignal;
@@ -26,7 +27,7 @@ interface FetchOptions {
 
 /** Most branches are short. The last depth is git's way to say "everything". */
 const DEPTHS = [16, 256, 4096, 2 ** 31 - 1];
-const BASE = "refs/hank/base";
+export const BASE_REF = "refs/hank/base";
 
 /** Fetches the head commit, and as much history as it takes to find the merge base. The checkout is not touched. */
 export async function fetchPullRequest(options: FetchOptions): Promise<PullRequestSource> {
@@ -50,10 +51,12 @@ export async function fetchPullRequest(options: FetchOptions): Promise<PullReque
   const overNetwork = { cwd: checkout, env: { ...remoteGitEnv(host.env, remote), GIT_DIR: gitDir }, signal };
   const fetch = ([head, base]: string[], depth: number): Promise<Buffer> => {
     const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", `--depth=${depth}`];
-    return git(["fetch", ...flags, "--", remote.url, `+${head}:refs/hank/head`, `+${base}:${BASE}`], overNetwork);
+    return git(["fetch", ...flags, "--", remote.url, `+${head}:refs/hank/head`, `+${base}:${BASE_REF}`], overNetwork);
   };
-  const byName = [`refs/pull/${meta.number}/head`, `refs/heads/${meta.baseRef}`];
-  const byId = [headSha, baseSha ?? `refs/heads/${meta.baseRef}`];
+  const base = meta ? `refs/heads/${meta.baseRef}` : headSha;
+  const byName = [meta ? `refs/pull/${meta.number}/head` : headSha, base];
+  const byId = [headSha, baseSha ?? base];
+  const wanted = meta ? `pull request ${meta.number}` : `commit ${headSha}`;
 
   for (const depth of DEPTHS) {
     // A server may refuse to serve a commit by its id.
@@ -61,7 +64,7 @@ export async function fetchPullRequest(options: FetchOptions): Promise<PullReque
       .catch(() => fetch(byName, depth))
       .catch((cause) => {
         if (!(cause instanceof GitError)) throw cause;
-        const message = `pull request ${meta.number} could not be fetched: ${cause.stderr.trim()}`;
+        const message = `${wanted} could not be fetched: ${cause.stderr.trim()}`;
         throw new UserError(message, "check that the token has the contents: read permission", { cause });
       });
     const boundary = shallowBoundary(gitDir);
@@ -71,7 +74,7 @@ export async function fetchPullRequest(options: FetchOptions): Promise<PullReque
     if (boundary.size === 0) break;
   }
   throw new UserError(
-    `commit ${headSha} is gone from pull request ${meta.number}, or shares no history with ${meta.baseRef}`,
+    `commit ${headSha} is gone from ${wanted}, or shares no history with ${meta?.baseRef}`,
     "run again for the pull request's current head",
   );
 }
@@ -84,8 +87,8 @@ function shallowBoundary(gitDir: string): Set<string> {
 /** A common ancestor is the best one only if no line of history above it was cut off. */
 async function findMergeBase(head: string, boundary: Set<string>, local: GitOptions): Promise<string | undefined> {
   try {
-    const mergeBase = await gitText(["merge-base", head, BASE], local);
-    const above = await gitText(["rev-list", head, BASE, `^${mergeBase}`], local);
+    const mergeBase = await gitText(["merge-base", head, BASE_REF], local);
+    const above = await gitText(["rev-list", head, BASE_REF, `^${mergeBase}`], local);
     return above.split("\n").some((commit) => boundary.has(commit)) ? undefined : mergeBase;
   } catch (error) {
     if (error instanceof GitError) return undefined;

@@ -56,7 +56,9 @@ test("cleaning up deletes one pull request's checkpoint branches and nothing els
   const run = await startTestStore();
   run.git("push", server.dir, ...[...ours, ...others].map((ref) => `HEAD:${ref}`));
 
-  const cleanUp = () => deleteBranches({ url: server.url, token }, "hank/", 7, { cwd: run.root, env: process.env });
+  const isClosed = async ({ pullRequest }) => pullRequest === 7;
+  const cleanUp = () =>
+    deleteBranches({ url: server.url, token }, ["hank/"], isClosed, { cwd: run.root, env: process.env });
   server.refuse(403, { only: "push" });
   await expect(cleanUp()).rejects.toMatchObject({ remedy: expect.stringContaining("contents: write") });
   server.refuse();

@@ -43,7 +43,7 @@ test("guides come from the commit that is named, once each, and never through a 
   symlinkSync(join(scratch({ outside: "Not the repository's.\n" }), "outside"), join(cwd, "AGENTS.md"));
   const escaping = commit({});
 
-  expect(await guidesAt(linked)).toBe("Follow the repository's guide, AGENTS.md:\n\nUse tabs.\n");
+  expect(await guidesAt(linked)).toBe("Follow AGENTS.md, which says:\n\nUse tabs.\n");
   expect(await guidesAt(long)).toMatch(/[^ü]ü{32000}\n\n\[Cut here/);
   expect([await guidesAt(none), await guidesAt(escaping)]).toEqual(["", ""]);
 });

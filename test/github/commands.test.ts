@@ -21,6 +21,11 @@ describe("reading a comment", () => {
     expect(parseCommands(body)).toEqual(commands);
   });
 
+  test("feedback takes the rest of the comment", () => {
+    const argument = "Shorter.\n\n/hank approve";
+    expect(parseCommands(`/hank revise: ${argument}`)).toEqual([{ verb: "revise", argument }]);
+  });
+
   test("an answer keeps the rest of the comment as it was typed", () => {
     const text = "Use *UTC*.\n\n```js\nnew Date()\n```\n\n/hank restart";
     expect(parseCommands(`/hank answer ${text}`)).toEqual([{ verb: "answer", argument: text }]);
@@ -70,6 +75,8 @@ describe("reading a comment", () => {
     ["/hank", "the command is missing"],
     ["/hank aprove", '"aprove" is not a command; use approve, answer TEXT'],
     ["/hank constructor", "is not a command"],
+    ["/hank make it shorter", 'begin with "/hank revise"'],
+    ["/hank revise", "/hank revise TEXT"],
     ["/hank skip", "/hank skip ID"],
     ["/hank answer ", "/hank answer TEXT"],
     ["/hank approve once CI is green", "on a line of its own"],
@@ -86,6 +93,18 @@ describe("the commands that a hank has to handle", () => {
       ...entry,
     }));
   const statusOf = (slug: string): Partial<Comment> => ({ marker: { kind: "status", slug, order: [1, 1] } });
+
+  test("on a pull request that a hank opened, feedback is for that hank, and the reviewer lets it pass", async () => {
+    const comments = thread(
+      statusOf(REVIEW),
+      { body: "/hank revise Shorter." },
+      { body: "/hank docs retry" },
+      { body: "/hank retry" },
+    );
+    const requests = await writersRequests(comments, async () => true);
+    const idsFor = (slug: string) => pendingFor(slug, requests, comments, 0, DOCS).map(({ comment }) => comment.id);
+    expect([idsFor(DOCS), idsFor(REVIEW)]).toEqual([[2, 3], [4]]);
+  });
 
   async function pending(slug: string, comments: Comment[], lastHandled?: number) {
     const requests = await writersRequests(comments, async (login) => login !== "stranger");

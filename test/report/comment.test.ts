@@ -237,7 +237,7 @@ test("an approval shows the file, the checkpoint and the command, even if anothe
 
     </details>
 
-    **Next step:** someone with write access comments \`/hank work approve\` to go on. To do that codon again instead, push a change, or go back with \`/hank work rollback TARGET\`.
+    **Next step:** someone with write access comments \`/hank work approve\` to go on. To have it reworked instead, comment \`/hank work revise TEXT\`.
 
     Commit [\`d5c094b\`](url) · Checkpoint [\`5023c0f\`](url) · No runner is held while it waits"
   `);

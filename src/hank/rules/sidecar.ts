@@ -12,6 +12,7 @@ import { ignoreProblem } from "./ignorable.js";
 
 const CODON_ONLY = [
   "approval",
+  "revise",
   "handoff",
   "expects",
   "trackReads",

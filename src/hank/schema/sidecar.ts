@@ -1,4 +1,5 @@
 import type { Static } from "@sinclair/typebox";
+import { CONTEXT_KINDS } from "../hank.js";
 import { choice, closed, flag, integer, list, literal, mapOf, optional, string, text } from "./parts.js";
 
 const mcpServer = closed("an MCP server", {
@@ -13,6 +14,7 @@ const step = closed("a step's options", {
   reads: optional(list(text(), "Globs of the data that the step depends on. A change elsewhere does not redo it.")),
   trackReads: optional(flag("Codons: also redo the codon when a file that its agent opened changes.")),
   approval: optional(flag("Codons: pause after this codon until a person approves.")),
+  revise: optional(flag("Codons: feedback on a finished run goes to this codon. Of several, to the last.")),
   handoff: optional(text("Codons: the file that the comment, and an approval, shows first.")),
   expects: optional(
     closed(
@@ -54,6 +56,9 @@ export const sidecar = closed("the sidecar", {
   $schema: optional(string()),
   version: literal(1),
   ignore: optional(list(text(), "Ids of warnings to leave out.")),
+  context: optional(
+    list(choice([...CONTEXT_KINDS]), "What agents get from GitHub and from the repository's past, mostly in github/."),
+  ),
   steps: optional(mapOf(step, "Options by codon or loop id.")),
 });
 

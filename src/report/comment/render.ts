@@ -30,6 +30,11 @@ export function renderSummary(view: View): string {
   return renderRun(view, SUMMARY_BYTES);
 }
 
+/** For the pull request that a run opened, when the run's own comment is at `url`, on its issue. */
+export function renderPointer(view: View, url: string | undefined): string {
+  return blocks(headline(view), view.delivery, url && `${link("The issue", url)} has the details, and any next step.`);
+}
+
 /** The comment that asks a person for an approval or an answer, if the run waits for one. */
 export function renderWaiting(view: View): string | undefined {
   const wait = waitOf(view.state);

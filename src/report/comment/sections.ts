@@ -52,7 +52,7 @@ export function nextStep(view: View): string {
   const wait = say.waitOf(view.state);
   if (wait && !view.command) return "";
   if (wait) {
-    const orElse = `To do that codon again instead, push a change, or go back with ${typed("rollback TARGET")}.`;
+    const orElse = `To have it reworked instead, comment ${typed("revise TEXT")}.`;
     const step =
       wait.reason === "approval"
         ? `${typed("approve")} to go on. ${orElse}`
