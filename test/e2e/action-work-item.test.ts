@@ -1,20 +1,23 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { ACTION, startAct } from "../support/act.js";
-import { readTree, repoRoot } from "../support/files.js";
+import { recipe, startAct } from "../support/act.js";
+import { git, readTree, repoRoot } from "../support/files.js";
 import { type Script, startModelServer, steps } from "../support/model-server.js";
-import { shippedHank, startProject, type Trigger } from "../support/project.js";
+import { startProject, type Trigger } from "../support/project.js";
 import { lacks, tools } from "../support/tools.js";
 
 const SPECS = {
-  "Turn the request": { path: "spec/requirements.md", content: "R1. Three files.\n" },
-  "Design the smallest": { path: "spec/design.md", content: "One file a task.\n" },
+  "Turn the request": { path: ".hank/notes/requirements.md", content: "R1. Three files.\n" },
+  "Design the smallest": {
+    path: ".hank/notes/design.md",
+    content: "One file a task.\n\nTest command: `node test/units.test.js`\n",
+  },
   "Break the approved": {
-    path: "spec/tasks.md",
+    path: ".hank/notes/tasks.md",
     content: [1, 2, 3].map((n) => `- [ ] ${n}. Add file ${n}\n`).join(""),
   },
-  "Review a finished": { path: "spec/review.md", content: "All three are there.\n" },
+  "Review a finished": { path: ".hank/notes/review.md", content: "**Ready.** All three are there.\n" },
 };
 
 const taskOf = (prompt: string) =>
@@ -46,14 +49,10 @@ test.skipIf(skip)("under act, a work item outlives an approval and a kill", { ti
   };
   const model = await startModelServer(script);
 
-  const hank = shippedHank("work-item");
   const { "WORK_ITEM.md": request, ...sample } = readTree(join(repoRoot, "hanks/work-item/data"));
-  const project = await startProject({ base: { ...hank, ...sample }, change: { "WORK_ITEM.md": request } });
+  const project = await startProject({ base: sample, change: { "WORK_ITEM.md": request } });
   const { github } = project;
-  // Its last step needs the gh program.
-  const [workflow] = hank["hanks/work-item/workflow.yml"]
-    .replace("OWNER/hank-action@v1", ACTION)
-    .split(/ +- name: Commit/);
+  const workflow = recipe("Work item on a pull request");
   const env = { ANTHROPIC_BASE_URL: model.env.ANTHROPIC_BASE_URL, HANK_CLAUDE_PATH: tools.claude };
   const start = (on: Trigger) => startAct(project, { on, workflow, env, secrets: { ANTHROPIC_API_KEY: model.key } });
   const finish = async (on: Trigger) => {
@@ -63,7 +62,7 @@ test.skipIf(skip)("under act, a work item outlives an approval and a kill", { ti
   };
   const standing = () => {
     const commits = project.subjects().filter((subject) => subject.startsWith("task:"));
-    const ticks = commits.length > 0 ? project.onBranch("workspace/spec/tasks.md").match(/\[x\]/g)?.length : 0;
+    const ticks = commits.length > 0 ? project.onBranch("workspace/.hank/notes/tasks.md").match(/\[x\]/g)?.length : 0;
     const { phase } = JSON.parse(project.onBranch("state.json"));
     return {
       labels: [...github.labels],
@@ -92,10 +91,10 @@ test.skipIf(skip)("under act, a work item outlives an approval and a kill", { ti
   expect(standing()).toEqual({ labels: [`hank:${phase}`], phase, ticks: 2, commits: 2, status: "Running" });
 
   stallsInTask3 = false;
-  const { artifacts } = await finish(project.onComment("maintainer", "/hank retry"));
+  await finish(project.onComment("maintainer", "/hank retry"));
   expect(begun).toEqual(["1", "2", "3", "3"]);
   expect(standing()).toEqual({ labels: ["hank:review"], phase: "review", ticks: 3, commits: 3, status: "Passed" });
-  const patch = Object.values(artifacts)[0]["changes.patch"];
-  expect(patch.match(/(?<=^\+\+\+ b\/src\/).*/gm)).toEqual(["file1.js", "file2.js", "file3.js"]);
+  const delivered = git(project.origin.dir, "show", "--format=", "--name-status", "topic");
+  expect(delivered).toBe("D\tWORK_ITEM.md\nA\tsrc/file1.js\nA\tsrc/file2.js\nA\tsrc/file3.js");
   expect([github.posted().length, github.posted("reply")]).toEqual([1, []]);
 });

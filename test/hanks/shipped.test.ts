@@ -32,7 +32,7 @@ test.each([
   ["chunked", "no files in tickets/"],
   ["map-reduce", "no files in incidents/"],
   ["hierarchical", "no files in reports/"],
-  ["work-item", "There is no WORK_ITEM.md"],
+  ["work-item", "Run it with --workspace repo"],
 ])("%s says what is missing from the wrong data, before any codon completes", async (name, message) => {
   const { cwd } = copyOf(name, { "other/notes.txt": "unrelated" });
 

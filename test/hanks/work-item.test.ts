@@ -8,15 +8,14 @@ import { copyOf, idsWith } from "./rehearse.js";
 const ONE_CONVERSION = { "data/WORK_ITEM.md": "Convert feet to metres, by the factor 0.3048.\n" };
 
 function sampleProject(changes?: Tree) {
-  const { cwd, read, edit } = copyOf("work-item", changes);
+  const { cwd, read } = copyOf("work-item", changes);
   // The sample itself is run as shipped. Its variations do without the time that npm takes to start.
-  if (changes)
-    for (const file of ["hank/hank.json", "hank/hank.ci.json"]) edit(file, "npm test", "node test/units.test.js");
+  const env = changes && { HANKWEAVE_TEST_COMMAND: "node test/units.test.js" };
   const project = join(cwd, "data");
   git(project, "init");
   git(project, "add", "-A");
   git(project, "commit", "-m", "Start");
-  const command = (...args: string[]) => hank([...args, "--execution", "../run"], { cwd: project });
+  const command = (...args: string[]) => hank([...args, "--execution", "../run"], { cwd: project, env });
   return {
     project,
     read,
@@ -39,9 +38,10 @@ test("a request waits for its design to be approved, and then becomes tested cod
   const { json } = await run();
 
   expect(idsWith("completed", json)).toEqual(["breakdown", "implement", "critic"]);
-  expect(read("data/spec/tasks.md").match(/^- \[.\]/gm)).toEqual(Array(5).fill("- [x]"));
-  expect(read("data/spec/review.md")).toContain("**Ready.** 4 of 4 requirements are met.");
+  expect(read("run/agentRoot/.hank/notes/tasks.md").match(/^- \[.\]/gm)).toEqual(Array(5).fill("- [x]"));
+  expect(read("run/agentRoot/.hank/notes/review.md")).toContain("**Ready.** 4 of 4 requirements are met.");
   expect(read("data/README.md")).toContain("`gallonsToLitres`");
+  expect(git(project, "status", "--porcelain")).not.toMatch(/notes|spec|WORK_ITEM/);
   const script = 'import("./src/index.js").then((units) => console.log(units.milesToKilometres(1000)))';
   expect(Number(execFileSync(process.execPath, ["-e", script], { cwd: project }))).toBeCloseTo(1609.344);
 });
@@ -55,7 +55,7 @@ test("a request that leaves something out pauses with a question, and the answer
   await command("answer", "Convert furlongs to metres, by the factor 201.168");
 
   expect((await run()).json.reason).toBe("approval");
-  expect(read("run/agentRoot/spec/design.md")).toContain("`furlongsToMetres` multiplies by 201.168.");
+  expect(read("run/agentRoot/.hank/notes/design.md")).toContain("`furlongsToMetres` multiplies by 201.168.");
 });
 
 test("a task that breaks the tests is not ticked, and the checkout is left alone", async () => {
@@ -68,7 +68,7 @@ test("a task that breaks the tests is not ticked, and the checkout is left alone
 
   expect(code).toBe(1);
   expect(stderr).toContain("task 1 did not pass its check");
-  expect(read("run/agentRoot/spec/tasks.md")).not.toContain("[x]");
+  expect(read("run/agentRoot/.hank/notes/tasks.md")).not.toContain("[x]");
   expect(git(project, "status", "--porcelain")).toBe("");
 });
 
@@ -79,6 +79,23 @@ test("the critic trusts no tick", async () => {
 
   await run();
 
-  expect(read("data/spec/tasks.md")).toContain("- [x] 1. Add feetToMetres");
-  expect(read("data/spec/review.md")).toContain("**Not ready.** 0 of 1 requirements are met.");
+  expect(read("run/agentRoot/.hank/notes/tasks.md")).toContain("- [x] 1. Add feetToMetres");
+  expect(read("run/agentRoot/.hank/notes/review.md")).toContain("**Not ready.** 0 of 1 requirements are met.");
+});
+
+test("feedback reworks the design and then the finished change, and nothing earlier runs again", async () => {
+  const { read, command, run } = sampleProject(ONE_CONVERSION);
+  await run();
+
+  await command("revise", "Convert yards to metres, by the factor 0.9144");
+  const redesigned = await run();
+  expect([redesigned.json.reason, idsWith("completed", redesigned.json)]).toEqual(["approval", ["design"]]);
+  await command("approve");
+  await run();
+
+  await command("revise", "Convert stones to kilograms, by the factor 6.35");
+  const { json, stderr } = await run();
+  expect(idsWith("completed", json), stderr).toEqual(["implement", "critic"]);
+  expect(stderr).not.toContain("added feetToMetres");
+  expect(read("data/src/index.js")).toMatch(/feetToMetres.*yardsToMetres.*stonesToKilograms/s);
 });

@@ -55,12 +55,14 @@ describe.skipIf(lacks("actionlint"))("actionlint", () => {
   });
 
   test("refuses an input or an output that action.yml lacks", () => {
-    const text = read("hanks/work-item/workflow.yml").replace("workspace:", "wrkspace:").replace(".branch", ".brnch");
+    const text = read("hanks/pr-review/matrix.yml")
+      .replace("mode:", "mde:")
+      .replace("hank.outputs.matrix", "hank.outputs.mtrix");
 
     const { output } = actionlint([["typos", text]]);
 
-    expect(output).toContain('input "wrkspace" is not defined');
-    expect(output).toContain('property "brnch" is not defined');
+    expect(output).toContain('input "mde" is not defined');
+    expect(output).toContain('property "mtrix" is not defined');
   });
 });
 
@@ -147,7 +149,7 @@ describe.skipIf(lacks("act"))("under act, the recipe", () => {
       expect([project.github.comments.length, project.checkpointRefs().length]).toEqual([1, 1]);
 
       project.pullRequest.state = "closed";
-      const on = project.onPullRequest("pull_request_target", "closed");
+      const on = project.onPullRequest("pull_request", "closed");
       const cleanup = await runAct(project, { workflow: rehearsed("Clean up checkpoints"), on });
       expect(cleanup.code, cleanup.log).toBe(0);
       expect(project.checkpointRefs()).toEqual([]);

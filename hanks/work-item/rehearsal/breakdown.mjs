@@ -1,7 +1,7 @@
-import { conversionsIn, describe, read, writeSpec } from "./spec.mjs";
+import { conversionsIn, describe, read, writeNote } from "./notes.mjs";
 
-const conversions = conversionsIn(read("spec/design.md"));
-writeSpec("tasks.md", [
+const conversions = conversionsIn(read(".hank/notes/design.md"));
+writeNote("tasks.md", [
   "# Tasks",
   "",
   ...conversions.flatMap((each, index) => [`- [ ] ${index + 1}. Add ${each.name}`, `  ${describe(each)}`]),

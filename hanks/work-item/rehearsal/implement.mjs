@@ -1,6 +1,6 @@
 // Runs once for each task, whose text ends the prompt.
 import { appendFileSync, writeFileSync } from "node:fs";
-import { conversionsIn, read } from "./spec.mjs";
+import { conversionsIn, read, requestedIn } from "./notes.mjs";
 
 /** A task may be tried again, so nothing is added twice. */
 function addLine(path, line) {
@@ -22,7 +22,8 @@ function listConversions() {
 }
 
 function perform(prompt) {
-  const conversion = conversionsIn(prompt).at(-1);
+  const inFeedback = [...requestedIn(prompt)].map(([name, factor]) => ({ name, factor }));
+  const conversion = [...conversionsIn(prompt), ...inFeedback].at(-1);
   if (conversion) return addConversion(conversion);
   return prompt.includes("List the conversions")
     ? listConversions()

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { describe, read, writeSpec } from "./spec.mjs";
+import { describe, read, requestedIn, writeNote } from "./notes.mjs";
 
 function ask(question) {
   writeFileSync("QUESTION.md", `${question}\n`);
@@ -8,12 +8,7 @@ function ask(question) {
 }
 
 // Answers come at the end of the prompt, and count as part of the request.
-const text = `${read("WORK_ITEM.md")}\n${read(0)}`;
-const factors = new Map();
-for (const [, from, to, factor] of text.matchAll(/Convert ([a-z]+) to ([a-z]+)(?:, by the factor (\d+(?:\.\d+)?))?/g)) {
-  const name = `${from}To${to[0].toUpperCase()}${to.slice(1)}`;
-  factors.set(name, factor ?? factors.get(name));
-}
+const factors = requestedIn(`${read(".hank/notes/request.md")}\n${read(0)}`);
 
 const FORM = 'Answer in the form "Convert UNIT to UNIT, by the factor NUMBER".';
 const unknown = [...factors.keys()].filter((name) => !factors.get(name));
@@ -21,7 +16,7 @@ if (factors.size === 0) ask(`A rehearsal can only add unit conversions. Which do
 if (unknown.length > 0) ask(`What is the factor for ${unknown.join(" and ")}? ${FORM}`);
 
 const requirements = [...factors].map(([name, factor], index) => describe({ id: `R${index + 1}`, name, factor }));
-writeSpec("requirements.md", [
+writeNote("requirements.md", [
   "# Requirements",
   "",
   ...requirements.map((line) => `- ${line}`),
