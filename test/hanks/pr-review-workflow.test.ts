@@ -16,7 +16,8 @@ test.skipIf(lacks("act", "claude"))(
   "under act, the README's workflow posts a thread once, follows it, resolves it when mended, and heeds a dismissal",
   { timeout: 600_000 },
   async () => {
-    const model = await startModelServer(scriptedReviewer());
+    const paid: string[] = [];
+    const model = await startModelServer(scriptedReviewer(paid));
     const source = (...lines: string[]) => ({ "sum.js": `${lines.join("\n")}\n` });
     const [sum, log] = ["export const sum = (a, b) => a - b; // BUG", "console.log(sum); // BUG"];
     const project = await startProject({ base: { "README.md": "# Demo\n" }, change: source(sum, log) });
@@ -42,6 +43,11 @@ test.skipIf(lacks("act", "claude"))(
     expect(await review()).toEqual(["## ❌ pr-review: 1 error", [null, JOB_BOT.login], [4, undefined]]);
 
     github.threads[1].resolvedBy = "maintainer";
+    paid.length = 0;
+    expect((await review())[0]).toBe("## ✅ pr-review: No findings");
+    expect(paid).toEqual(["synthesise"]);
+    expect(model.requests.at(-1)?.toolResults.join()).toMatch(/# Dismissed findings.*console\.log\(sum\)/s);
+
     project.push(source("export const sum = (a, b) => a + b;", log));
     expect(await review()).toEqual(["## ✅ pr-review: No findings", [null, JOB_BOT.login], [2, "maintainer"]]);
 

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { hank } from "../support/cli.js";
+import { startModelServer } from "../support/model-server.js";
+import { scriptedReviewer } from "../support/scripted-reviewer.mjs";
+import { lacks, tools } from "../support/tools.js";
 import { copyOf, idsWith } from "./rehearse.js";
 
 /** A new file that is large enough to need a batch of its own. */
@@ -58,6 +61,21 @@ test("a merge of the base that moves the lines keeps the batch's review, and its
 
   expect(idsWith("reused", json)).toEqual(["review#0"]);
   expect(readJson("run/output/findings.json")[1]).toMatchObject({ path: "test/cart.test.js", line: 19 });
+});
+
+test.skipIf(lacks("claude"))("a finding goes when its fault is mended in a file that the reviewer opened", async () => {
+  const model = await startModelServer(scriptedReviewer());
+  const diff = newFile("a.js", 'import "./shared.js";') + newFile("b.js", "fine();");
+  const { cwd, edit } = copyOf("pr-review", { "data/diff.patch": diff, "data/shared.js": "BROKEN" });
+  const env = { ...model.env, HANK_CLAUDE_PATH: tools.claude };
+  const run = () => hank(["run", "hank", "--json", "--data", "data"], { cwd, env });
+  expect((await run()).json.findings.error).toBe(1);
+  edit("data/shared.js", "BROKEN", "mended");
+
+  const { json } = await run();
+
+  expect(idsWith("reused", json)).toEqual(["survey", "review#1"]);
+  expect(json.findings.error).toBe(0);
 });
 
 test("the files of a reviewer that was skipped are counted in the verdict, and fail a gate", async () => {

@@ -16,7 +16,7 @@ function survey({ index }) {
   ];
 }
 
-/** An added line that ends in `// BUG` is an error. It opens the files of those, and the files that the batch imports. */
+/** An added line that ends in `// BUG` is an error, and so is the import of a file that says `BROKEN`. It opens both. */
 function review({ toolResults, index }) {
   const batch = withoutLineNumbers(toolResults.find((text) => text.includes(' FILE "')) ?? "");
   const [covered, findings, opened] = [[], [], new Set(["README.md"])];
@@ -25,6 +25,9 @@ function review({ toolResults, index }) {
     const [, imported] = /^\+import "\.\/(.*)"/.exec(text) ?? [];
     if (path) covered.push(path);
     if (imported) opened.add(imported);
+    if (imported && toolResults.some((result) => result.includes("BROKEN"))) {
+      findings.push({ path: covered.at(-1), at: Number(at), severity: "error", message: "That file is broken." });
+    }
     if (!/^\+.*\/\/ BUG$/.test(text)) continue;
     const suggestion = text.slice(1).replace(" // BUG", "");
     findings.push({ path: covered.at(-1), at: Number(at), severity: "error", message: `Wrong ${index}.`, suggestion });
