@@ -1,5 +1,6 @@
 /** What people do around a project's issues and branches, and the events that it causes. */
 import { git, scratch, type Tree, writeTree } from "./files.js";
+import { REPOSITORY } from "./github-server.js";
 import type { Project, Trigger } from "./project.js";
 
 export const ISSUE_NUMBER = 12;
@@ -29,7 +30,7 @@ export function activityOn(project: Project) {
   }
 
   const onMain = (name: string, payload: object = {}): Trigger => ({
-    ...project.onDefaultBranch(name, payload),
+    ...project.onDefaultBranch(name, { repository: { ...REPOSITORY, default_branch: "main" }, ...payload }),
     commit: headOf("main"),
   });
 
