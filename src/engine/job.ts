@@ -3,6 +3,7 @@ import type { Checkpoint, WorkKind } from "../checkpoint/checkpoint.js";
 import type { TaskProgress } from "../checkpoint/state.js";
 import { sumCosts } from "../costs.js";
 import type { Emit, NoticeCode } from "../events.js";
+import type { Usage } from "../harness/harness.js";
 import type { Budgets, Spend } from "../plan/budgets.js";
 import type { Place } from "../plan/place.js";
 import { marksOf } from "../results/feedback.js";
@@ -85,7 +86,16 @@ export class Job {
   }
 
   get commandOptions(): CommandOptions {
-    return { emit: this.emit, signal: this.context.ceilings.signal };
+    const { ceilings } = this.context;
+    const refusal = (): string | undefined =>
+      this.budgets.limitsFor(this.place, this.uncharged).cost > 0 ? ceilings.refusal() : "the codon's budget is spent";
+    const onUsage = (usage: Usage): void => {
+      const { costUsd, ...rest } = usage;
+      this.meter.add(usage);
+      ceilings.charge(costUsd);
+      this.emit("token.usage", { codonId: this.place.id, ...rest, totalCost: costUsd });
+    };
+    return { emit: this.emit, signal: ceilings.signal, spending: { refusal, onUsage } };
   }
 
   warn(message: string, code?: NoticeCode): void {

@@ -6,6 +6,7 @@ import { runSteps } from "../engine/run-steps.js";
 import type { RunEnd } from "../events.js";
 import { removeTree } from "../files/confined-files.js";
 import { codonsOf } from "../hank/hank.js";
+import type { CommandSpending } from "../harness/command-tokens.js";
 import { type Harnesses, openHarnesses } from "../harness/harnesses.js";
 import { checkRole, gatherShards, shareOfCeilings } from "../parallel/matrix.js";
 import { outlineOf } from "../plan/outline.js";
@@ -74,7 +75,18 @@ async function prepare(
   ceilings: Ceilings,
 ): Promise<Run> {
   const { host, layout, ledger, secrets } = execution;
-  const workspace = await createWorkspace({ ...options, host, layout, secrets });
+  const spending: CommandSpending = {
+    gateway: harnesses.gateway,
+    refusal: () => ceilings.refusal(),
+    onUsage: ({ costUsd }) => ceilings.charge(costUsd),
+  };
+  const workspace = await createWorkspace({
+    ...options,
+    host,
+    layout,
+    secrets,
+    ...(!options.rehearse && { spending }),
+  });
   const staged = await stageInputs({ ...options, host, layout });
   const prepared = await prepareRun(execution, options, staged.inputs);
   checkRole(options, ledger.state, prepared.outlook);

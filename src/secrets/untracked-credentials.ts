@@ -33,9 +33,10 @@ export async function untrackedCredentials(
   const sources = new Map(copies.map((copy) => [JSON.stringify(copy), { from: copy.from, to: copy.to }]));
   if (repository) sources.set("repository", { from: repository, to: "." });
 
-  const patterns = publishingPatterns(hank);
   const isSpelledOut = (path: string): boolean =>
-    patterns.some((pattern) => basename(pattern) === basename(path) && compilePatterns([[pattern]]).matches(path));
+    publishingPatterns(hank).some(
+      (pattern) => basename(pattern) === basename(path) && compilePatterns([[pattern]]).matches(path),
+    );
   const files = [...sources.values()].flatMap(({ from, to }) =>
     candidatesIn(from).flatMap((path) => (isSpelledOut(posix.join(to, path)) ? [] : join(from, path))),
   );

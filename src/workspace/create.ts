@@ -1,14 +1,18 @@
 import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isWithin, openInside, removeTree, writeInside } from "../files/confined-files.js";
+import { credentialFiles } from "../files/credential-files.js";
 import { compilePatterns } from "../files/patterns.js";
 import { realPathOf } from "../files/repository.js";
 import type { Secrets } from "../gate/secrets.js";
+import type { CodonRun } from "../hank/codon-run.js";
 import type { Hank } from "../hank/hank.js";
+import { type CommandSpending, withTokens } from "../harness/command-tokens.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
 import { probeBubblewrap, type Unavailable } from "../sandbox/bubblewrap.js";
 import { codonEnvironments, refusedNames } from "../sandbox/environment.js";
+import type { Launch } from "../sandbox/launch.js";
 import { createLaunch, type Sandbox } from "../sandbox/launcher.js";
 import { createSandbox } from "../sandbox/sandbox.js";
 import { learnSecrets } from "../secrets/learn.js";
@@ -16,7 +20,7 @@ import { selectFiles } from "../snapshot/scan.js";
 import { messageOf, UsageError, UserError } from "../user-error.js";
 import { checkDataPlace, checkoutOf, type InputOptions } from "./inputs.js";
 import { runCommand, runRig } from "./rig.js";
-import type { Workspace } from "./workspace.js";
+import type { CommandOptions, Workspace } from "./workspace.js";
 
 interface WorkspaceOptions extends InputOptions {
   host: Host;
@@ -25,6 +29,8 @@ interface WorkspaceOptions extends InputOptions {
   passEnv: string[];
   isolation: "auto" | "required" | "off";
   writable: string[];
+  /** Absent where commands may call no model, as in a rehearsal. */
+  spending?: CommandSpending;
 }
 
 interface Confinement {
@@ -48,13 +54,17 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
 }
 
 function assemble(options: WorkspaceOptions, confinement: Confinement): Workspace {
-  const { layout, hank, secrets } = options;
+  const { host, layout, hank, secrets, passEnv, spending } = options;
   const { agentRoot } = layout;
   const { unavailable } = confinement;
   const sandbox = confinement.sandboxFor?.(layout);
   const launch = createLaunch(agentRoot, sandbox);
   const environment = codonEnvironments(options, sandbox !== undefined);
-  const rigs = { layout, hank, secrets, launch, environment };
+  const rigs = { layout, hank, secrets, environment, credentials: credentialFiles(host).map(({ path }) => path) };
+  const withModels = <T>({ codon }: CodonRun, own: CommandOptions, work: (launch: Launch) => Promise<T>): Promise<T> =>
+    spending
+      ? withTokens({ codon, hank, env: host.env, passEnv, spending: { ...spending, ...own.spending } }, launch, work)
+      : work(launch);
 
   return {
     layout,
@@ -64,9 +74,9 @@ function assemble(options: WorkspaceOptions, confinement: Confinement): Workspac
     launch,
     environment,
 
-    runRig: (run, commandOptions) => runRig(rigs, run, commandOptions),
-    runCommand: (run, script, commandOptions) =>
-      runCommand(rigs, run, { script, cwd: agentRoot, index: 0 }, commandOptions),
+    runRig: (run, own) => withModels(run, own, (launch) => runRig({ ...rigs, launch }, run, own)),
+    runCommand: (run, script, own) =>
+      withModels(run, own, (launch) => runCommand({ ...rigs, launch }, run, { script, cwd: agentRoot, index: 0 }, own)),
 
     select: (patterns) => selectFiles(agentRoot, compilePatterns([patterns])),
     readFile: (path, maxBytes) => readLimited(agentRoot, path, maxBytes),

@@ -3,6 +3,7 @@ import { existsSync, lutimesSync, mkdirSync, renameSync, statSync } from "node:f
 import { basename, join, relative } from "node:path";
 import type { InputHashes } from "../checkpoint/checkpoint.js";
 import { isWithin, makeParentsInside, removeTree, writeInside } from "../files/confined-files.js";
+import { credentialFiles } from "../files/credential-files.js";
 import { hashContent, hashFile } from "../files/hash.js";
 import { compilePatterns, isProtected } from "../files/patterns.js";
 import { EXECUTIONS_DIR_NAME, findRepository, realPathOf } from "../files/repository.js";
@@ -162,7 +163,8 @@ export async function listRepository(options: InputOptions, ignored: "omit" | "i
 
 function listTree(root: string, options: InputOptions, ignored: "omit" | "include"): Promise<SourceTree> {
   const { host, pullRequest } = options;
-  return listSource(root, { env: host.env, pullRequest, excluded: writtenPaths(options), ignored });
+  const excluded = [...writtenPaths(options), ...credentialFiles(host).map(({ path }) => path)];
+  return listSource(root, { env: host.env, pullRequest, excluded, ignored });
 }
 
 export function checkDataPlace({ data, layout }: InputOptions): void {

@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
 import { makeParentsInside, removeTree, statInside } from "../files/confined-files.js";
 import { isProtected } from "../files/patterns.js";
@@ -20,6 +20,8 @@ interface RigContext {
   layout: Layout;
   hank: Hank;
   secrets: Secrets;
+  /** Real paths that no copy of a directory takes along. */
+  credentials: string[];
   launch: Launch;
   environment(run: CodonRun): Record<string, string>;
 }
@@ -91,7 +93,7 @@ export async function runCommand(
 }
 
 async function runCopy(
-  { hank, layout }: RigContext,
+  { hank, layout, credentials }: RigContext,
   step: Copy,
   { emit }: CommandOptions,
 ): Promise<CommandFailure | undefined> {
@@ -105,11 +107,12 @@ async function runCopy(
     }
     const isOmitted = copyFilter(hank);
     const omitted: string[] = [];
+    const source = realpathSync(step.from);
     const entries = walk(step.from, (path, entry) => {
       const name = entry.isDirectory() ? `${path}/` : path;
       // Where the execution lies inside the source, the copy would hold itself.
       if (join(step.from, path) === layout.root) return false;
-      if (!isOmitted(`${from}/${name}`)) return true;
+      if (!isOmitted(`${from}/${name}`) && !credentials.includes(join(source, path))) return true;
       omitted.push(name);
       return false;
     });

@@ -1,5 +1,6 @@
 import type { Emit } from "../events.js";
 import type { CodonRun } from "../hank/codon-run.js";
+import type { CommandSpending } from "../harness/command-tokens.js";
 import type { Layout } from "../layout.js";
 import type { Exit, Launch } from "../sandbox/launch.js";
 
@@ -34,6 +35,8 @@ export interface Workspace {
 export interface CommandOptions {
   emit: Emit;
   signal: AbortSignal;
+  /** Counts the command's own model calls toward its codon. Without it, they count toward the run alone. */
+  spending?: Omit<CommandSpending, "gateway">;
 }
 
 export interface CommandFailure {
