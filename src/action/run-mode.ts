@@ -20,7 +20,7 @@ import { stampOfHead } from "./destination.js";
 import { type Admission, execute } from "./execute.js";
 import { reasonToSkipIssue } from "./issue.js";
 import { checkMatrixInputs } from "./matrix.js";
-import { type Conclusion, type Skip, type Step, skip, tokenOf } from "./step.js";
+import { type Conclusion, problemMarkdown, type Skip, type Step, skip, tokenOf } from "./step.js";
 import { loadSubject } from "./subject.js";
 
 const ours = (what: string): Skip => ({ reason: "delivered", message: `this hank ${what}, so it does not run on it` });
@@ -58,6 +58,10 @@ async function admit(step: Step, github: GitHub, conversation: Conversation | un
   if (trust.level === "refused") {
     await tellSender(step, conversation, subject.slug, trust);
     return skip(step, trust);
+  }
+  if (trust.level === "read-only") {
+    step.runner.annotate("notice", trust);
+    step.runner.summarise(problemMarkdown("Nothing is posted", trust, step.secrets));
   }
 
   const admission = { github, conversation, subject, trust };

@@ -22,7 +22,7 @@ export type Trust =
   /** An outsider's commit that a writer named. The run needs isolation, and uses the checkout's hank. */
   | { level: "named" }
   /** An outsider's rehearsal, in a job with no secrets and a token that cannot write. */
-  | { level: "read-only" }
+  | { level: "read-only"; message: string; remedy: string }
   | { level: "refused"; reason: Outsider; message: string; remedy: string };
 
 /** Who may start a run. Validation runs nothing, so it is open to everyone. */
@@ -30,7 +30,13 @@ export function decideTrust(question: TrustQuestion): Trust {
   const { event, pullRequest, rehearse, namedCommits = [] } = question;
   const reason = outsider(question);
   if (!reason) return { level: "own" };
-  if (rehearse && event.name === "pull_request") return { level: "read-only" };
+  if (rehearse && event.name === "pull_request") {
+    return {
+      level: "read-only",
+      message: `this change comes from ${SOURCES[reason]}, so its rehearsal gets no checkpoint branch, comment, label or status`,
+      remedy: "read the result in the job summary and the artifact",
+    };
+  }
   if (pullRequest && event.name === "issue_comment" && namedCommits.includes(pullRequest.headSha)) {
     return { level: "named" };
   }

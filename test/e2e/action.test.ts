@@ -188,6 +188,8 @@ describe("a change from outside", () => {
     const step = await rehearseStep(project);
     expect([step.code, step.codons()]).toEqual([1, { one: "completed", two: "failed" }]);
     expect([project.checkpointRefs(), writes(project)]).toEqual([[], []]);
+    const reason = expect.stringMatching(/comes from a fork, so .* no checkpoint branch, comment/);
+    expect([step.summary, step.annotations("notice").join()]).toEqual([reason, reason]);
   });
 });
 
