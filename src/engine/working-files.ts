@@ -20,6 +20,8 @@ export interface WorkingParts {
   start(): Snapshot;
   renewStart(isDamaged: boolean): Promise<void>;
   workspace: Pick<Workspace, "runRig">;
+  /** Under `--workspace repo`: the ignored files that agents have added to git. */
+  forcedIn?(agentRoot: string): Promise<string[]>;
   isFromThisRun(result: Result): boolean;
   signal: AbortSignal;
   emit: Emit;
@@ -43,8 +45,9 @@ export class WorkingFiles {
   /** What was written since the disk was last read or laid. `listed` is what the branch knows so far. */
   async capture(by: Writes["by"], listed: Snapshot): Promise<Writes | undefined> {
     const { disk, main, machine, warnOnce } = this.parts;
+    const forced = await this.parts.forcedIn?.(disk.options.areas.workspace ?? "");
     // An iteration's files must outlast its directory, so they are all copied. Its `.git` is not merged.
-    const own = await disk.capture({ copiesAllIn: main ? ["workspace"] : [] });
+    const own = await disk.capture({ copiesAllIn: main ? ["workspace"] : [], forced });
     const home = (await main?.capture({ areas: ["home"] }))?.changes ?? [];
     const changes = [...own.changes.filter(([path]) => !(main && path.startsWith("workspace/.git/"))), ...home];
     if (own.isOverLimit)

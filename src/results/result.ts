@@ -14,6 +14,7 @@ const leaf = z.object({
   target: z.string().optional(),
   secret: mark,
   cloned: mark,
+  forced: mark,
   ...facts,
 });
 

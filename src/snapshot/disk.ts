@@ -41,6 +41,8 @@ interface CaptureOptions {
   copiesAllIn?: string[];
   /** Default: what the disk was last known to hold. */
   since?: Snapshot;
+  /** Paths in the workspace that count although they are ignored. */
+  forced?: string[];
 }
 
 export interface Capture {
@@ -63,16 +65,19 @@ export class Disk {
    * What was written since the last call. Files in HOME and in ignored directories can take gigabytes, so they are
    * known by their stamps alone, but for the areas in `copiesAllIn`.
    */
-  async capture({ areas: only, copiesAllIn = [], since = this.state }: CaptureOptions = {}): Promise<Capture> {
+  async capture({ areas: only, copiesAllIn = [], since = this.state, forced }: CaptureOptions = {}): Promise<Capture> {
     const { contents, areas, isNamed } = this.options;
     let room = MAX_CAPTURE_BYTES;
-    await this.scan(since, only, (area) => async (path, found, { inIgnoredDirectory, old }) => {
-      const isBulk =
-        !copiesAllIn.includes(area) && (inIgnoredDirectory || area === "home") && (!old || isUncopied(old));
-      if (!isBulk) room -= Math.max(found.size, BLOCK_BYTES);
-      if ((isBulk || room < 0) && !isNamed(`${area}/${path}`, isBulk)) return found;
-      return { ...found, ...(await contents.add(areas[area] ?? "", `${areas[area]}/${path}`)) };
-    });
+    const readerOf =
+      (area: string): ScanRequest["read"] =>
+      async (path, found, { inIgnoredDirectory, old }) => {
+        const isBulk =
+          !copiesAllIn.includes(area) && (inIgnoredDirectory || area === "home") && (!old || isUncopied(old));
+        if (!isBulk) room -= Math.max(found.size, BLOCK_BYTES);
+        if ((isBulk || room < 0) && !isNamed(`${area}/${path}`, isBulk)) return found;
+        return { ...found, ...(await contents.add(areas[area] ?? "", `${areas[area]}/${path}`)) };
+      };
+    await this.scan(since, only, readerOf, new Set(forced));
     return { changes: [...diff(since, this.state, isUntouched)], isOverLimit: room < 0 };
   }
 
@@ -100,6 +105,7 @@ export class Disk {
     previous: Snapshot,
     only: string[] | undefined,
     readerOf: (area: string) => ScanRequest["read"],
+    forced?: ReadonlySet<string>,
   ): Promise<void> {
     const entries = new Map(previous.entries);
     for (const [area, root] of Object.entries(this.options.areas)) {
@@ -108,6 +114,7 @@ export class Disk {
         root,
         previous: asDirectory(previous.entries.get(area)),
         isWorkspace: area === "workspace",
+        forced: area === "workspace" ? forced : undefined,
         skips: (path) => this.options.isInput(`${area}/${path}`),
         read: readerOf(area),
       });

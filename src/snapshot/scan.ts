@@ -23,6 +23,8 @@ export interface ScanRequest {
   previous?: Directory;
   /** Whether `.gitignore` files and nested repositories mean anything here. */
   isWorkspace: boolean;
+  /** Files that git tracks now, whatever a `.gitignore` says. */
+  forced?: ReadonlySet<string>;
   skips(path: string, isDirectory: boolean): boolean;
   /** Is given each new or changed file as an uncopied one, and may return it with its content's id. */
   read?(path: string, found: Leaf, facts: { inIgnoredDirectory: boolean; old?: Leaf }): Promise<Leaf>;
@@ -63,7 +65,13 @@ async function scanDirectory(request: ScanRequest, outer: Scope, stats: Stats, o
     else if (found.isDirectory())
       entry = await scanDirectory(request, scopeFor(scope, name), found, asDirectory(before) ?? EMPTY);
     // An unchanged file must not cost an await: 20,000 of them would take longer than the rest of the walk.
-    else if (before && !scope.hasNewRules && isUnchanged(before, found)) entry = before;
+    else if (
+      before &&
+      !scope.hasNewRules &&
+      isUnchanged(before, found) &&
+      !(before.ignored && request.forced?.has(path))
+    )
+      entry = before;
     else entry = await scanLeaf(request, scope, path, found, asLeaf(before));
     if (entry) entries.set(name, entry);
     isSame &&= entry === before;
@@ -96,8 +104,9 @@ function scopeFor(scope: Scope, name: string): Scope {
 }
 
 async function scanLeaf(request: ScanRequest, scope: Scope, path: string, stats: Stats, old?: Leaf): Promise<Leaf> {
-  const ignored = scope.ignored ?? (isIgnored(scope.rules, path) || undefined);
-  const marks = { ignored, nested: scope.nested };
+  const forced = old?.forced ?? (request.forced?.has(path) || undefined);
+  const ignored = forced ? undefined : (scope.ignored ?? (isIgnored(scope.rules, path) || undefined));
+  const marks = { ignored, forced, nested: scope.nested };
   const needsCopy = isUncopied(old) && old?.ignored !== ignored;
   if (old && isUnchanged(old, stats) && !needsCopy) return { ...old, ...marks };
 
@@ -108,7 +117,7 @@ async function scanLeaf(request: ScanRequest, scope: Scope, path: string, stats:
   // Pipes and sockets stay uncopied.
   const found: Leaf = { kind: "file", id: `${UNCOPIED}${ino}-${size}-${mtimeMs}-${ctimeMs}`, ...facts };
   if (!stats.isFile() || !request.read) return found;
-  return request.read(path, found, { inIgnoredDirectory: scope.ignored === true, old });
+  return request.read(path, found, { inIgnoredDirectory: scope.ignored === true && !forced, old });
 }
 
 /** Whether a pattern can select an entry of the workspace. Only `checkpointedFiles` reach into nested repositories. */

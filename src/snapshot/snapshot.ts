@@ -25,6 +25,8 @@ export interface Leaf extends Facts {
   secret?: true;
   /** A rig put it into a nested repository, as a clone does. */
   cloned?: true;
+  /** An agent added it to git although a `.gitignore` covers it. It is not `ignored` for as long as it exists. */
+  forced?: true;
 }
 
 export interface Directory extends Facts {

@@ -13,7 +13,9 @@ import { exactRule, walk } from "../files/select.js";
 import { copyEntries } from "../files/tree-copy.js";
 import { GitError, type GitOptions, git, gitRecords, gitText, sealedGitEnv } from "../git/git.js";
 import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../layout.js";
+import { asLeaf, EMPTY, entriesIn, type Snapshot } from "../snapshot/snapshot.js";
 import { statOf } from "../snapshot/stamp.js";
+import { forcedIn, ignoredAdditions, setAside } from "./forced-files.js";
 import { checkoutOf, type InputOptions, listRepository } from "./inputs.js";
 import { copySource } from "./source-copy.js";
 
@@ -22,6 +24,8 @@ export interface RepoCopy {
   lay(): Promise<void>;
   /** Changes whenever a file of the checkout does, ignored ones included. */
   stamp(): Promise<string>;
+  /** The ignored files that agents have added to git in this workspace, or in an iteration's copy of it. */
+  forcedIn(agentRoot: string): Promise<string[]>;
   /** The whole change against the base commit. */
   change(): Promise<RepositoryChange>;
   /** Applies the change to the user's work tree, all or nothing. Returns git's complaint if it does not apply. */
@@ -47,7 +51,8 @@ const isOffLimits = (path: string): boolean =>
 const asLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 const asRecords = (paths: string[]): string => paths.map((path) => `${path}\0`).join("");
 
-export function openRepoCopy(options: InputOptions): RepoCopy {
+/** `snapshot` says which files were force-added, since the agent's `.git` does not come along to another machine. */
+export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => EMPTY): RepoCopy {
   const { layout, host } = options;
   const checkout = checkoutOf(options);
   const gitDir = join(layout.stateDir, "repo.git");
@@ -83,19 +88,27 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
     appendFileSync(join(agents, "config"), "[user]\n\tname = hank\n\temail = hank@localhost\n");
   }
 
+  function forcedFiles(): string[] {
+    const entries = [...entriesIn(snapshot().entries.get("workspace"))];
+    return entries.flatMap(([path, entry]) => (asLeaf(entry)?.forced ? path : []));
+  }
+
   /** Like `git add -A`, which would look into nested repositories and run what their settings name. */
   async function stage(): Promise<void> {
     if (!existsSync(join(gitDir, BASE))) throw new Error("the repository was not copied into the workspace");
     const listed = await gitRecords(["ls-files", "-z", "--modified", "--others", "--exclude-standard"], ours);
-    const changed = listed.filter(
+    const forced = new Set(forcedFiles());
+    // A file may have been staged before the run went back to an earlier step.
+    const unforced = new Set((await ignoredAdditions(ours, BASE)).filter((path) => !forced.has(path)));
+    const changed = [...new Set([...listed, ...forced])].filter(
       (path) => !path.endsWith("/") && !isOffLimits(path) && options.context?.[path] === undefined,
     );
     const isPresent = (path: string): boolean => {
       const stats = statInside(layout.agentRoot, path);
       return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
     };
-    const present = changed.filter(isPresent);
-    const gone = changed.filter((path) => !isPresent(path));
+    const present = changed.filter((path) => isPresent(path) && !unforced.has(path));
+    const gone = [...unforced, ...changed.filter((path) => !isPresent(path))];
     if (gone.length > 0)
       await git(["update-index", "--force-remove", "-z", "--stdin"], { ...ours, input: asRecords(gone) });
     if (present.length > 0)
@@ -126,12 +139,14 @@ export function openRepoCopy(options: InputOptions): RepoCopy {
   async function applyToCheckout(): Promise<string | undefined> {
     const { patch } = await change();
     const theirs = { cwd: checkout, env: { ...sealed, GIT_WORK_TREE: checkout } };
+    const putBack = setAside(checkout, await ignoredAdditions(ours, BASE));
     const complaint = await apply(patch, [], theirs);
+    if (complaint) putBack();
     // A run that was killed just after applying it finds the change already there.
     return complaint && (await apply(patch, ["--reverse", "--check"], theirs)) && complaint;
   }
 
-  return { lay, stamp, change, applyToCheckout };
+  return { lay, stamp, forcedIn: (agentRoot) => forcedIn(agentRoot, ours, BASE), change, applyToCheckout };
 }
 
 /** Returns git's complaint, if it has one. */
