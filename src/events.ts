@@ -217,7 +217,7 @@ export type NoticeCode = "empty-archive" | "empty-pattern" | "left-out" | "withh
 export type RunEnd =
   | { status: "completed" | "cancelled" }
   | { status: "failed"; codonId?: string; message: string; remedy?: string }
-  | { status: "paused"; reason: "cost" | "time" | "matrix"; message: string }
+  | { status: "paused"; reason: "cost" | "time" | "matrix" | "until"; message: string }
   | { status: "paused"; reason: "approval" | "question"; codonId: string; checkpoint: string; file?: string };
 
 export type OutlineStep = OutlineCodon | OutlineLoop;

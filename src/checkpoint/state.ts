@@ -23,6 +23,7 @@ export const taskProgress = z.object({
       title: z.string(),
       text: z.string(),
       dependsOn: z.array(z.string()),
+      optional: z.literal(true).optional(),
       /** It comes from a person, and has no box in the file. */
       isFeedback: z.boolean().optional(),
     }),
@@ -58,7 +59,7 @@ export const executionState = z.object({
   phase: z.string().optional(),
   pause: z
     .object({
-      reason: z.enum(["cost", "time", "approval", "question", "matrix"]),
+      reason: z.enum(["cost", "time", "approval", "question", "matrix", "until"]),
       codonId: z.string().optional(),
       checkpoint: commitId.optional(),
       /** What an approval would add to `approvals`. */

@@ -33,7 +33,9 @@ export async function plan(args: string[], host: Host): Promise<number> {
     const sources = { ...checkpoints, host, layout, secrets: valid.execution.secrets };
     const { finder, outlook } = await prepareRun(sources, valid.options, inputs, true);
     const iterations = outlook.plan ? await forecast(outlook.plan, finder) : new Map();
-    view = viewOfPlan(valid.options.hank, outlook, iterations, finder.results.sources.decisions.skips);
+    const { hank, until } = valid.options;
+    const steps = hank.steps.slice(0, until && until.place.stepIndex + 1);
+    view = viewOfPlan({ ...hank, steps }, outlook, iterations, finder.results.sources.decisions.skips);
   } finally {
     await checkpoints.close();
   }

@@ -36,6 +36,8 @@ export const RUN_OPTIONS = {
   instructions: text,
   "max-cost": text,
   "max-time": text,
+  until: text,
+  only: text,
   "start-new": { ...flag, short: "n" },
   execution: { ...text, short: "e" },
   key: text,

@@ -4,10 +4,11 @@ import { portablePath } from "../files/repository.js";
 import { secretValues } from "../gate/secret-values.js";
 import { createSecrets } from "../gate/secrets.js";
 import { isBuiltin } from "../hank/builtin.js";
-import { FORMAT_VERSIONS } from "../hank/hank.js";
+import { FORMAT_VERSIONS, type Hank } from "../hank/hank.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import type { Host } from "../host.js";
 import type { MatrixRole } from "../parallel/matrix.js";
+import { type Until, untilCodon } from "../plan/until.js";
 import type { ExecutionOptions, RunOptions } from "../run/execution.js";
 import { UsageError } from "../user-error.js";
 import { defaultExecutionDir, slugOf } from "../workspace/slug.js";
@@ -72,7 +73,15 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const output = values.output ?? hank.settings.outputDirectory;
   const secrets = createSecrets(secretValues({ GITHUB_TOKEN: env.GITHUB_TOKEN, GH_TOKEN: env.GH_TOKEN }));
   const dir = chosenDir || defaultExecutionDir(cwd, slug);
-  const options = { ...settings, hank, slug, hankPath, data, output: output && resolve(cwd, output) };
+  const options = {
+    ...settings,
+    until: untilOf(values, hank),
+    hank,
+    slug,
+    hankPath,
+    data,
+    output: output && resolve(cwd, output),
+  };
   return {
     loaded,
     valid: {
@@ -122,4 +131,12 @@ function idleTimeout(value: string | undefined): number | undefined {
   const seconds = positive("--shim-idle-timeout", value, { whole: true });
   if (seconds === undefined || seconds <= MAX_IDLE_SECONDS) return seconds;
   throw new UsageError(`--shim-idle-timeout cannot be ${seconds}`, `use 1 to ${MAX_IDLE_SECONDS} seconds`);
+}
+
+function untilOf(values: RunFlags["values"], hank: Hank): Until | undefined {
+  const name = values.only ?? values.until;
+  if (name === undefined) return undefined;
+  const given = (["until", "only", "split", "shard", "join"] as const).filter((flag) => values[flag] !== undefined);
+  if (given.length > 1) throw new UsageError(`--${given.join(" and --")} do not go together`, "use one of them");
+  return untilCodon(hank, name, values.only !== undefined);
 }

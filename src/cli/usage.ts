@@ -33,6 +33,8 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --instructions TEXT   Add this to every codon's system prompt
   --max-cost USD        Pause once this run has spent this much
   --max-time SECONDS    Pause after this long
+  --until ID            Pause after this codon
+  --only ID             Run just this codon, anew, and pause
   -n, --start-new       Reuse nothing; the old checkpoints stay in the history
   -e, --execution DIR   Where the run lives (default: .hank/<slug>)
   --key NAME            Tell apart two executions of one hank

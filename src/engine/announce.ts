@@ -3,6 +3,7 @@ import { sumCosts } from "../costs.js";
 import type { Emit } from "../events.js";
 import { closesIteration } from "../plan/place.js";
 import { handoffsOf } from "../results/delivery.js";
+import { lacksHandoff } from "../results/handoff.js";
 import type { Placed, PlacedStep, Position } from "../results/position.js";
 
 export function announceReuse({ place, result }: Placed, emit: Emit): void {
@@ -29,6 +30,10 @@ export function announceReuse({ place, result }: Placed, emit: Emit): void {
 export function announceDelivery(step: PlacedStep, before: Position, emit: Emit, ranNow: boolean): void {
   const { place, record, delivery } = step;
   const isMerge = place.within?.ci.parallel && !before.loopStart;
+  if (!(isMerge && ranNow) && lacksHandoff(place, before, step.result)) {
+    const message = `its handoff, "${place.codon.ci.handoff}", is missing or empty; to insist on it, use "expects"`;
+    emit("error", { message, fatal: false, severity: "warning", codon: place.id });
+  }
   if (!before.loopStart && delivery.outputs.length > 0)
     emit("outputs.copied", {
       codonId: place.id,

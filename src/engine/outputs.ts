@@ -10,19 +10,19 @@ import type { Change, Leaf } from "../snapshot/snapshot.js";
 import { statOf } from "../snapshot/stamp.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
+import { remedyForBeforeCopy } from "./remedies.js";
 
 /** Runs each group's `beforeCopy` commands, and then adds the files that it selects to the result. */
 export async function gatherOutputs(job: Job): Promise<Outcome | undefined> {
   const { workspace, ceilings, results } = job.context;
-  const { id, codon } = job.place;
+  const { codon } = job.place;
   const { agentRoot } = workspace.layout;
   const outputs: Change[] = [];
   for (const { beforeCopy, copy } of job.result.record && succeeded(job.result.record) ? codon.outputFiles : []) {
     for (const command of beforeCopy) {
       const failure = await workspace.runCommand(job.place, command, job.commandOptions);
       if (failure && ceilings.stop) return { kind: "stopped", stop: ceilings.stop };
-      const remedy = `a re-run repeats this check, but not the agent's work; to redo that, roll back to before "${id}"`;
-      if (failure) return failed(describeCommand(failure), remedy);
+      if (failure) return failed(describeCommand(failure), remedyForBeforeCopy(job));
     }
     const paths = selectOutputs(agentRoot, copy);
     for (const pattern of unmatchedPatterns(copy, paths, "matched"))

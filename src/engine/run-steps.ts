@@ -1,8 +1,13 @@
+import { posix } from "node:path";
 import type { RunEnd } from "../events.js";
-import { QUESTION_FILE } from "../layout.js";
+import { compilePatterns } from "../files/patterns.js";
+import type { Loop } from "../hank/hank.js";
+import { DATA_DIR_NAME, QUESTION_FILE } from "../layout.js";
 import { continues } from "../plan/place.js";
+import { pauseAt } from "../plan/until.js";
 import { refusalOf } from "../results/iterations.js";
 import { hasWork, lookAhead, type Plan, stepsOf } from "../results/look-ahead.js";
+import type { Inputs } from "../workspace/inputs.js";
 import { announceReuse } from "./announce.js";
 import type { Stop } from "./ceilings.js";
 import { runCodon } from "./codon.js";
@@ -24,6 +29,7 @@ export async function runSteps(context: Context): Promise<RunEnd | Stop> {
     await restore(context, plan, hasWork(plan) && !stop);
     if (stop || context.ceilings.stop) return context.ceilings.stop ?? stop ?? { reason: "cancelled" };
     if (plan.waiting) return waitFor(context, plan.waiting);
+    if (plan.paused) return pauseAt(plan.paused);
     if (!place) return { status: "completed" };
 
     const refusal = place.within && refusalOf(place.within, items);
@@ -49,9 +55,9 @@ async function commitReused(context: Context, plan: Plan): Promise<void> {
   }
   for (const message of plan.warnings) warnOnce(message);
   for (const step of plan.reused) if (!ceilings.stop) await recorder.commit(step);
-  for (const { ci, id } of plan.position.passedOver) {
-    if (!announced.has(id)) emit("info", { message: `"${ci.each}" matches no file, so "${id}" has nothing to do` });
-    announced.add(id);
+  for (const loop of plan.position.passedOver) {
+    if (!announced.has(loop.id)) announceNoItems(context, loop, plan.position.setting.inputs);
+    announced.add(loop.id);
   }
 
   // An unfinished result from off the live line must be on it before anything builds on it.
@@ -63,6 +69,15 @@ async function commitReused(context: Context, plan: Plan): Promise<void> {
   if (isMoved)
     await recorder.save(unfinished.record ? FINISHING_KIND[unfinished.record.status] : "interim", place, unfinished);
   if (plan.reused.length > 0 || isMoved) await recorder.push();
+}
+
+/** An empty loop is often right, but not where its glob forgot that the data has a directory of its own. */
+function announceNoItems({ emit, warnOnce }: Context, { id, ci }: Loop, { hashes }: Inputs): void {
+  const message = `"${ci.each}" matches no file, so "${id}" has nothing to do`;
+  const inData = posix.join(DATA_DIR_NAME, ci.each ?? "");
+  if (Object.keys(hashes).some(compilePatterns([[inData]]).matches))
+    warnOnce(`${message}; for the files in the data, write "${inData}"`, "empty-pattern");
+  else emit("info", { message });
 }
 
 export async function restore(

@@ -23,7 +23,7 @@ export class TaskList {
       const tasks = parseChecklist(await read(job, file), file);
       job.tasks = {
         list: [
-          ...tasks.map(({ id, title, text, dependsOn }) => ({ id, title, text, dependsOn })),
+          ...tasks.map(({ ticked: _, ...task }) => task),
           ...feedbackTasks(job.context.results.feedbackOn(job.place)),
         ],
         done: tasks.filter((task) => task.ticked).map((task) => task.id),
@@ -32,10 +32,13 @@ export class TaskList {
     return new TaskList(job, file, job.tasks);
   }
 
+  /** Those that a person skipped, and the optional ones. */
   get skipped(): Task[] {
     const { skips } = this.job.decisions;
     const { list, done } = this.progress;
-    return list.filter(({ id }) => !done.includes(id) && skips.includes(skipKey(this.job.place.id, id)));
+    return list.filter(
+      ({ id, optional }) => !done.includes(id) && (optional || skips.includes(skipKey(this.job.place.id, id))),
+    );
   }
 
   /** The first open task whose dependencies are done or skipped. */

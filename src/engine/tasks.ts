@@ -1,9 +1,9 @@
-import { counted } from "../format.js";
 import type { CodonOptions } from "../hank/hank.js";
 import type { Agent } from "./agent.js";
+import { untilItPasses } from "./checks.js";
 import type { Job } from "./job.js";
-import { describeCommand, failed, type Outcome } from "./outcome.js";
-import { promptWithAnswers, watchForQuestion } from "./question.js";
+import { failed, type Outcome } from "./outcome.js";
+import { promptWithAnswers } from "./question.js";
 import { type Task, TaskList } from "./task-list.js";
 
 type TaskOptions = NonNullable<CodonOptions["tasks"]>;
@@ -60,34 +60,18 @@ async function betweenTasks(work: Work, checkpoint: string): Promise<Outcome | u
   return undefined;
 }
 
-async function doTask(work: Work, task: Task): Promise<Outcome> {
+function doTask(work: Work, task: Task): Promise<Outcome> {
   const { job, agent, options, list } = work;
   const { id: taskId, title } = task;
-  const hasAsked = await watchForQuestion(job);
-  let feedback: string | undefined;
-  for (let attempt = 1; ; attempt++) {
+  const remedy = `run again to retry it, or pass over it with "hank skip ${taskId}" ("/hank skip ${taskId}" in a comment)`;
+  const check = { ...options, task: taskId, subject: `task ${taskId}`, remedy };
+  return untilItPasses(job, agent, check, (attempt, complaint) => {
     list.progress.current = { id: taskId, attempt };
     job.emit("task.started", { codonId: job.place.id, taskId, title, attempt, total: list.progress.list.length });
-    const outcome = await askWithinWindow(work, task, feedback);
-    if (outcome.kind !== "done") return outcome;
-    if (await hasAsked()) return { kind: "question" };
-    if (options.verify === undefined) return outcome;
-
-    const commandOptions = { emit: job.emit, signal: agent.signal };
-    const failure = await job.context.workspace.runCommand(
-      { ...job.place, task: taskId },
-      options.verify,
-      commandOptions,
-    );
-    if (!failure) return outcome;
-    if (agent.signal.aborted) return agent.interruption();
-    const output = job.context.redact(describeCommand(failure));
-    if (attempt >= options.maxAttempts) {
-      const remedy = `run again to retry it, or pass over it with "hank skip ${taskId}" ("/hank skip ${taskId}" in a comment)`;
-      return failed(`task ${taskId} did not pass its check in ${counted(attempt, "attempt")}: ${output}`, remedy);
-    }
-    feedback = `Task ${taskId} did not pass its check. Mend the cause, and do no other task.\n\n${output}`;
-  }
+    const feedback =
+      complaint && `Task ${taskId} did not pass its check. Mend the cause, and do no other task.\n\n${complaint}`;
+    return askWithinWindow(work, task, feedback);
+  });
 }
 
 /** Where the window fills up inside a task: checkpoint, compact and repeat the task. Never clear. */

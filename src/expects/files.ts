@@ -9,9 +9,14 @@ import { jsonFaults } from "./json-faults.js";
 const MAX_JSON_BYTES = 50 * 1024 * 1024;
 /** A longer file is not just a few stray line breaks. */
 const MAX_BLANK_BYTES = 4096;
+const MOST_FAULTS = 50;
 
 /** What is wrong with the files that a codon must leave, as sentences for its agent. Call it once the agent has ended. */
-export function unmetFiles(agentRoot: string, { files, schemas }: Pick<Expects, "files" | "schemas">): string[] {
+export function unmetFiles(
+  agentRoot: string,
+  { files, schemas }: Pick<Expects, "files" | "schemas">,
+  redact = (text: string): string => text,
+): string[] {
   const exceptions = files.filter((pattern) => /^!(?!\()/.test(pattern));
   const faults: string[] = [];
   const json = new Map<string, JsonSchema[]>();
@@ -28,9 +33,9 @@ export function unmetFiles(agentRoot: string, { files, schemas }: Pick<Expects, 
   }
   for (const [path, fitting] of json) {
     if (sizeOf(agentRoot, path) > MAX_JSON_BYTES) faults.push(`${path} is over 50 MiB, which is too large to check.`);
-    else faults.push(...jsonFaults(path, textOf(agentRoot, path), fitting));
+    else faults.push(...jsonFaults(path, textOf(agentRoot, path), fitting, redact));
   }
-  return faults;
+  return faults.length > MOST_FAULTS ? [...faults.slice(0, MOST_FAULTS), "There is more of the same."] : faults;
 }
 
 /** Files that git ignores count here. Links do not, so nothing outside the workspace is ever read. */

@@ -13,13 +13,18 @@ const CHECK_TIME_MS = 20_000;
 
 const compiled = new WeakMap<object, ValidateFunction>();
 
-/** Why a file's text is not JSON that fits these schemas, in plain words. */
-export function jsonFaults(path: string, text: string, schemas: JsonSchema[]): string[] {
+/** Why a file's text is not JSON that fits these schemas, in plain words. A secret is removed before its text is cut short. */
+export function jsonFaults(
+  path: string,
+  text: string,
+  schemas: JsonSchema[],
+  redact: (text: string) => string,
+): string[] {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const { at, message, hint } = syntaxFaultIn(new Source(path, text), error);
+    const { at, message, hint } = syntaxFaultIn(new Source(path, redact(text)), error);
     const { source, start } = at.span();
     const { line, column } = source.range(start, start);
     return [`${path} is not valid JSON at line ${line}, column ${column}: ${message} (${hint}).`];
@@ -29,7 +34,7 @@ export function jsonFaults(path: string, text: string, schemas: JsonSchema[]): s
     validators.flatMap((fits) => (fits(value) ? [] : (fits.errors ?? []))),
   );
   if (!errors) return [`${path} takes too long to check against its schema.`];
-  const faults = [...new Set(errors.filter(({ keyword }) => keyword !== "if").map(describe))];
+  const faults = [...new Set(errors.filter(({ keyword }) => keyword !== "if").map((error) => describe(error, redact)))];
   const more = faults.length > MOST_SHOWN ? [`${path} has ${counted(faults.length - MOST_SHOWN, "more fault")}.`] : [];
   return [...faults.slice(0, MOST_SHOWN).map((fault) => `In ${path}, ${fault}.`), ...more];
 }
@@ -41,9 +46,13 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
   return validate;
 }
 
-function describe({ instancePath, keyword, params, message, data }: ErrorObject): string {
+function describe(
+  { instancePath, keyword, params, message, data }: ErrorObject,
+  redact: (text: string) => string,
+): string {
   const place = instancePath === "" ? "the top level" : `the value at ${instancePath}`;
-  const found = typeof data === "object" && data !== null ? "" : `, not ${quote(data)}`;
+  const found =
+    typeof data === "object" && data !== null ? "" : `, not ${quote(typeof data === "string" ? redact(data) : data)}`;
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   if (extra !== undefined) return `${place} has the field ${quote(extra)}, which is not allowed`;
   if (keyword === "required") return `${place} lacks the field ${quote(params.missingProperty)}`;

@@ -1,8 +1,9 @@
 import type { Stop } from "../engine/ceilings.js";
 import { restore } from "../engine/run-steps.js";
 import type { RunEnd } from "../events.js";
+import { pauseAt } from "../plan/until.js";
 import { isFinished, merge } from "../results/iterations.js";
-import type { Plan } from "../results/look-ahead.js";
+import { hasWork, type Plan } from "../results/look-ahead.js";
 import { type LaneParts, Lanes } from "./lanes.js";
 import { type MatrixRole, shardDone, split, unfinishedShards } from "./matrix.js";
 
@@ -18,7 +19,7 @@ export async function runParallelLoop(
   if (!place?.within) throw new Error("the run is not at a loop");
   const iterations = (plan.iterations ?? []).map(({ position }) => position);
   const wanted = role?.kind === "shard" ? (recorder.matrix?.shards[role.shard - 1] ?? []) : [...iterations.keys()];
-  const pending = wanted.filter((index) => iterations[index]?.place);
+  const pending = wanted.filter((index) => plan.iterations?.[index] && hasWork(plan.iterations[index]));
   recorder.enter({ ...place, id: place.within.id });
 
   if (role?.kind === "split" && pending.length > 0) {
@@ -35,11 +36,13 @@ export async function runParallelLoop(
     return end ?? shardDone(place.within, role.shard, finished.length);
   }
 
-  const { steps, conflict } = merge(recorder.position, iterations);
+  const { steps, conflict, isWhole } = merge(recorder.position, iterations);
   if (conflict) throw conflict;
-  if (!end) return undefined;
+  const { until } = context.lookout;
+  const ending = end ?? (until?.place.within === place.within && !isWhole ? pauseAt(until) : undefined);
+  if (!ending) return undefined;
   // The run ends here, so this is what the artifact has of the loop.
   for (const step of steps) if (!ceilings.stop) await recorder.commit({ ...step, endsLoop: undefined });
   await restore(context, {}, false);
-  return end;
+  return ending;
 }

@@ -47,7 +47,7 @@ const handoffs = listOf(z.object({ path: z.string().min(1), blob: text }));
 const runEnd = z.union([
   z.object({ status: z.enum(["completed", "cancelled"]) }),
   z.object({ status: z.literal("failed"), codonId: maybe(id), message: text, remedy: note }),
-  z.object({ status: z.literal("paused"), reason: z.enum(["cost", "time", "matrix"]), message: text }),
+  z.object({ status: z.literal("paused"), reason: z.enum(["cost", "time", "matrix", "until"]), message: text }),
   z.object({
     status: z.literal("paused"),
     reason: z.enum(["approval", "question"]),

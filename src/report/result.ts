@@ -9,7 +9,7 @@ import { noticesOf, savingOf, stepsOf } from "./steps.js";
 interface RunResult {
   version: 1;
   status: "completed" | "failed" | "paused" | "cancelled";
-  reason?: "cost" | "time" | "approval" | "question" | "matrix";
+  reason?: "cost" | "time" | "approval" | "question" | "matrix" | "until";
   /** The codon that failed or waits, what went wrong, and how to mend it. */
   codon?: string;
   message?: string;

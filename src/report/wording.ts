@@ -49,6 +49,7 @@ export function outcomeOf(state: RunState): Outcome {
   }
   if (end.status === "paused" && "message" in end) {
     if (end.reason === "matrix") return { tone: "running", title: "Running on several machines", cause: end.message };
+    if (end.reason === "until") return { tone: "paused", title: "Paused", cause: end.message };
     return { tone: "paused", title: `Paused at the ${end.reason} ceiling`, cause: end.message };
   }
   return end.status === "completed" ? completion(state) : { tone: "stopped", title: "Cancelled" };

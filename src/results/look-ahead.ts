@@ -1,7 +1,9 @@
 /** The run's loop without `execute`: how far a position gets on the results that there are. It changes no file. */
 import { DATA_DIR_NAME } from "../layout.js";
 import { continues, limitOf, type Place } from "../plan/place.js";
+import { isOutOfReach, type Until } from "../plan/until.js";
 import type { Disk } from "../snapshot/disk.js";
+import { UserError } from "../user-error.js";
 import { archivingAfter } from "./delivery.js";
 import { merge, refusalOf } from "./iterations.js";
 import { claim, type MissingFile, missingFiles, remedyFor } from "./missing.js";
@@ -19,6 +21,7 @@ export interface Lookout {
   /** In a matrix: the loop that a shard must not go past, or that this is the join, which runs no iteration. */
   holdsAt?: string;
   joins?: boolean;
+  until?: Until;
 }
 
 export interface Plan {
@@ -31,21 +34,32 @@ export interface Plan {
   iterations?: Plan[];
   /** Nothing can run until a person acts. */
   waiting?: { place: Place; reason: "approval" | "question"; approval?: string };
+  /** The run is to go no further than it has got. */
+  paused?: Until;
   missing: MissingFile[];
   warnings: string[];
 }
 
 /** Whether a codon is going to run. */
-export const hasWork = ({ position, waiting }: Plan): boolean => position.place !== undefined && !waiting;
+export const hasWork = ({ position, waiting, paused }: Plan): boolean =>
+  position.place !== undefined && !waiting && !paused;
 
 /** A result is of no use where a later step must run and would lack its files or its conversation. Then it runs again. */
 export async function lookAhead(from: Position, lookout: Lookout): Promise<Plan> {
   for (;;) {
     const plan = await follow(from.fork(), lookout);
     const redos = await unusableIn(plan, lookout);
-    if (redos.length === 0) return plan;
+    if (redos.length === 0) return lookout.until?.isOnly ? withNoOtherWork(plan, lookout.until, lookout) : plan;
     for (const [result, reason] of redos) lookout.results.reject(result, reason);
   }
+}
+
+function withNoOtherWork(plan: Plan, { place: only }: Until, { results }: Lookout): Plan {
+  const { position } = (plan.iterations ?? [plan]).find(hasWork) ?? {};
+  if (!position?.place || position.place.id === only.id) return plan;
+  const reason = results.refusals.get(position.keyOf(position.place).key);
+  const message = `"${position.place.id}" would have to run before "${only.id}"${reason ? `: ${reason}` : ""}`;
+  throw new UserError(message, `use --until ${only.id}, which runs what is needed`);
 }
 
 /** The finished iterations of the parallel loops that are yet to run, by loop id. Beyond the next step, only items in the data are known. */
@@ -68,7 +82,7 @@ export async function forecast({ position, iterations }: Plan, lookout: Lookout)
 }
 
 async function follow(position: Position, lookout: Lookout): Promise<Plan> {
-  const { results } = lookout;
+  const { results, until } = lookout;
   const plan: Plan = { reused: [], position, missing: [], warnings: [] };
   const take = (placed: Placed): void => {
     plan.reused.push(placed);
@@ -79,6 +93,8 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
     const last = position.steps.at(-1);
     const approval = last && results.approvalFor(last.place, last.result);
     if (approval) return { ...plan, waiting: { place: last.place, reason: "approval", approval } };
+    const isIteration = position.loopStart !== undefined;
+    if (until && (place ? isOutOfReach(place, until, isIteration) : !isIteration)) return { ...plan, paused: until };
     if (!place || (place.within && refusalOf(place.within, position.items))) return plan;
 
     if (place.within?.ci.parallel && !position.loopStart) {
@@ -97,6 +113,10 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
     }
 
     const result = await results.find(position, place);
+    if (result && until?.isOnly && place.id === until.place.id && !results.isFromThisRun(result)) {
+      results.reject(result, "--only asks for that");
+      continue;
+    }
     const opened = result ? openedSince(result, position) : [];
     if (opened.length > 0) plan.warnings.push(warningOfOpened(place, opened));
     if (result && isDone(result)) take({ place, result });
@@ -119,7 +139,7 @@ async function unusableIn(plan: Plan, lookout: Lookout): Promise<Redo[]> {
   const open = new Set(found.filter((result) => !results.isFromThisRun(result)));
   if (open.size === 0) return [];
   await machine.lookUp(plans.flatMap(stepsOf));
-  if (plan.waiting) return [];
+  if (plan.waiting || plan.paused) return [];
 
   const chains = plans.flatMap((one) => brokenChain(one, lookout));
   const holdings = machine.holdings(machine.lostAmong(lookout.origin.snapshot(), stepsOf(plan), disk));
@@ -170,10 +190,10 @@ export function describeNeed(file: MissingFile): string {
 }
 
 /** Conversations are not pushed, so a chain starts over unless this machine has it. Ticked tasks never do. */
-function brokenChain({ position, unfinished, waiting }: Plan, { hasConversation }: Lookout): Redo[] {
+function brokenChain({ position, unfinished, waiting, paused }: Plan, { hasConversation }: Lookout): Redo[] {
   const { place, previous } = position;
   const conversation = previous?.record.conversation;
-  if (!place || waiting || !previous || !conversation || !continues(place)) return [];
+  if (!place || waiting || paused || !previous || !conversation || !continues(place)) return [];
   if (unfinished?.tasks || unfinished?.record || previous.place.codon.ci.tasks || hasConversation(conversation))
     return [];
   return [[previous.result, `"${place.id}" continues its conversation, which is not on this machine`]];

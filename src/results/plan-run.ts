@@ -93,7 +93,7 @@ export async function planRun(finder: Finder, layout: Layout, startNew: boolean)
   const plan = await lookAhead(new Position(finder.setting), finder);
   const { reused, waiting, position } = plan;
   const unfinished = plan.unfinished && position.place && { place: position.place, result: plan.unfinished };
-  const found = { plan, reused, unfinished, waiting, next: position.place };
+  const found = { plan, reused, unfinished, waiting, next: plan.paused ? undefined : position.place };
   const codons = byCodon(line);
   if (startNew) {
     const redo = codons[0] && { codonId: codons[0].id, reason: "the run was asked to start new" };
@@ -160,9 +160,9 @@ async function redoOf(plan: Plan, codons: CodonCommits[], { results, setting }: 
     .map(lastVersionOf)
     .filter(({ kind }) => kind !== "rig-setup");
   const byStep = new Map(versions.map((commit) => [commit.result?.step, commit]));
-  for (const { position, unfinished, waiting } of plan.iterations ?? [plan]) {
+  for (const { position, unfinished, waiting, paused } of plan.iterations ?? [plan]) {
     const { place } = position;
-    if (!place || unfinished || waiting) continue;
+    if (!place || unfinished || waiting || paused) continue;
     const { step, key, parts } = position.keyOf(place);
     const [commit, other] = [byStep.get(step), plan.iterations ? undefined : codons[position.steps.length]];
     let reason = results.refusals.get(key);

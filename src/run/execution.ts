@@ -11,6 +11,7 @@ import type { Harnesses } from "../harness/harnesses.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
 import type { MatrixRole } from "../parallel/matrix.js";
+import type { Until } from "../plan/until.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
 
 export interface ExecutionOptions {
@@ -81,6 +82,7 @@ export interface RunOptions {
   writable: string[];
   jobs: number;
   matrix?: MatrixRole;
+  until?: Until;
   pullRequest?: PullRequestSource;
   /** Text files to lay down beside the data, by their paths in `agentRoot`. They count as inputs. */
   context?: Record<string, string>;

@@ -49,6 +49,7 @@ export async function prepareRun(
     Object.assign(finder, {
       holdsAt: role?.kind === "shard" ? state?.matrix?.loopId : undefined,
       joins: role?.kind === "join",
+      until: options.until,
     });
     const migration = state && (await openMigration({ ...execution, state }, request, finder));
     if (state)
