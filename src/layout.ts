@@ -15,6 +15,8 @@ export interface Layout {
   archiveDir: string;
   /** Outputs always land here, where checkpoints see them. `--output` gets copies. */
   outputDir: string;
+  /** The recorded answers behind the last live run, for `--replay`. */
+  recordFile: string;
   /** Ours alone: under isolation, rigs and agents see only what a launch request names inside it. */
   stateDir: string;
   manifestFile: string;
@@ -24,6 +26,7 @@ export interface Layout {
   transcriptsDir: string;
   conversationsDir: string;
   sentinelsDir: string;
+  answersDir: string;
   /** Files in the making, which are then renamed into place. Emptied when a workspace opens. */
   draftsDir: string;
 }
@@ -37,6 +40,7 @@ export function layoutAt(root: string): Layout {
     dataDir: join(agentRoot, DATA_DIR_NAME),
     archiveDir: join(root, "rigArchive"),
     outputDir: join(root, "output"),
+    recordFile: join(root, "answers.jsonl"),
     stateDir,
     manifestFile: join(stateDir, "archive-manifest.json"),
     journalFile: join(stateDir, "events", "events.jsonl"),
@@ -45,6 +49,7 @@ export function layoutAt(root: string): Layout {
     transcriptsDir: join(stateDir, "transcripts"),
     conversationsDir: join(stateDir, "conversations"),
     sentinelsDir: join(stateDir, "sentinels"),
+    answersDir: join(stateDir, "answers"),
     draftsDir: join(stateDir, "drafts"),
   };
 }

@@ -42,6 +42,8 @@ const CUT_SHORT = { status: 502, text: "The reply to this call was cut short whe
 export class AttemptAnswers implements Answers {
   /** The provider refused to go on from replayed answers, as it may where their reasoning is bound to an old path. */
   isRejected = false;
+  /** The provider left the latest call without an answer, so a failure now is no fault of the earlier answers. */
+  isCutOff = false;
 
   private readonly earlier: Map<string, AttemptOptions["earlier"][number]>;
   private readonly known: Set<string>;
@@ -80,6 +82,7 @@ export class AttemptAnswers implements Answers {
     if (found) return this.replay(question, found.answer, found.stored);
     const because = this.hasPaid ? undefined : this.explain(question);
     if (refuse) return { kind: "error", error: { status: 400, text: refuse(because) } };
+    this.isCutOff = true;
     const askedAt = performance.now();
     return { kind: "new", because, keep: (outcome) => this.keep(question, outcome, performance.now() - askedAt) };
   }
@@ -118,6 +121,7 @@ export class AttemptAnswers implements Answers {
 
     const reply = sent && !error ? assemble(sent, protocol, conversation.placeholders) : undefined;
     const answer: Answer = reply && usage ? { reply, usage, ms: Math.round(ms) } : { error: error ?? CUT_SHORT };
+    this.isCutOff = "error" in answer;
     const seal = sealFor(conversation.hash, "reply" in answer ? this.countServed(question) : FAULT);
     this.write(question, {
       id: seal.id,

@@ -1,13 +1,17 @@
 import { bytes, counted } from "../format.js";
 import { type JsonObject, parseObject } from "../harness/output.js";
+import { objectIn } from "./json.js";
 
 /**
- * A record is JSON Lines: a header, and then for each recording a line that names its step and a line for each answer.
- * A file on the branch holds one recording, and a run's record file all that its results came from.
+ * The answers of one attempt. A record is JSON Lines: a header, and then for each recording a line that names it and
+ * a line for each answer. A commit's file holds what is new since the last one, and a run's all that its results used.
  */
 export interface Recording {
+  id: string;
   scope: Scope;
   answers: StoredAnswer[];
+  /** Only in the file that a recording grows in, for the run that finds it after a kill. */
+  origin?: unknown;
 }
 
 /** Whose answers they are. No other step gets them, even for the same conversation. */
@@ -37,7 +41,7 @@ const VERSION = 1;
 /** GitHub warns of a larger file. */
 export const MAX_RECORD_BYTES = 50 * 2 ** 20;
 
-export function lineOf(value: Scope | StoredAnswer): string {
+export function lineOf(value: Omit<Recording, "answers"> | StoredAnswer): string {
   return `${JSON.stringify(value)}\n`;
 }
 
@@ -48,7 +52,9 @@ export function headerLine(answers?: number): string {
 
 export function formatRecord(recordings: Recording[]): string {
   const count = recordings.reduce((sum, { answers }) => sum + answers.length, 0);
-  return headerLine(count) + recordings.flatMap(({ scope, answers }) => [scope, ...answers].map(lineOf)).join("");
+  return (
+    headerLine(count) + recordings.flatMap(({ id, scope, answers }) => [{ id, scope }, ...answers].map(lineOf)).join("")
+  );
 }
 
 export interface Parsed {
@@ -78,8 +84,8 @@ export function parseRecord(content: Uint8Array): Parsed {
   for (const line of lines) {
     const value = parseObject(line) ?? {};
     const current = recordings.at(-1);
-    if (isScope(value)) {
-      recordings.push({ scope: value, answers: [] });
+    if (typeof value.id === "string" && isScope(value.scope)) {
+      recordings.push({ id: value.id, scope: value.scope, origin: value.origin, answers: [] });
     } else if (isAnswer(value) && current) {
       current.answers.push(value);
       read++;
@@ -97,8 +103,8 @@ export function scopeKey({ step, item, task, sentinel }: Scope): string {
   return JSON.stringify([step, item, task, sentinel]);
 }
 
-function isScope(value: JsonObject): value is JsonObject & Scope {
-  return typeof value.step === "string" && Object.values(value).every((field) => typeof field === "string");
+function isScope(value: unknown): value is Scope {
+  return "step" in objectIn(value) && Object.values(objectIn(value)).every((field) => typeof field === "string");
 }
 
 function isAnswer(value: JsonObject): value is JsonObject & StoredAnswer {

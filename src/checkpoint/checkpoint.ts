@@ -1,3 +1,4 @@
+import type { RecordingNote } from "./recording-note.js";
 import type { CodonRecord } from "./state.js";
 
 /** Kinds that save the files as a codon left them. */
@@ -12,6 +13,8 @@ export const NOTE_KINDS = [
   "revised",
   "skip",
   "noted",
+  /** Saves recorded answers, and what they cost, while a step is still running. */
+  "answers",
   "rollback",
   "restart",
   /** Keeps the commits of a parallel loop's iteration, or of a matrix's shard, as its second parent. */
@@ -32,6 +35,7 @@ export interface Checkpoint {
   record?: CodonRecord;
   /** Set where `step.json` has a result, or a newer version of one, for later runs to find. */
   result?: { id: string; step: string; key: string };
+  recordings?: RecordingNote[];
   /** On an `end` commit: how the run ended. */
   status?: string;
   /** Some of the paths in `agentRoot` that this step wrote and the commit lacks. A directory ends in `/`. */

@@ -13,6 +13,7 @@ export const BRANCH = {
   state: "state.json",
   inputs: "inputs.json",
   step: "step.json",
+  answers: "answers.jsonl",
   withheld: "withheld.json",
 } as const;
 

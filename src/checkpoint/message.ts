@@ -4,6 +4,7 @@ import { oneLine } from "../gate/log.js";
 import { withoutReferences } from "../gate/references.js";
 import { type Checkpoint, NOTE_KINDS, WORK_KINDS } from "./checkpoint.js";
 import { DamagedHistory } from "./format.js";
+import { recordingNote } from "./recording-note.js";
 import { codonRecord, relativePath } from "./state.js";
 
 export type CheckpointFacts = Omit<Checkpoint, "sha" | "time">;
@@ -15,17 +16,26 @@ const trailers = z.object({
   Codon: z.string().optional(),
   Record: codonRecord.optional(),
   Result: z.object({ id: z.string(), step: z.string(), key: z.string() }).optional(),
+  Recordings: z.array(recordingNote).optional().catch(undefined),
   Status: z.string().optional(),
   "Left-Out": z.array(z.string().refine((path) => relativePath.safeParse(path.replace(/\/$/, "")).success)).optional(),
 });
 
 /** The subject is for people. We read only the trailers, whose values are JSON, so no text can pose as one. */
 export function formatMessage(
-  { kind, codonId, record, result, status, unsaved }: CheckpointFacts,
+  { kind, codonId, record, result, recordings, status, unsaved }: CheckpointFacts,
   title: string,
 ): string {
   const plainId = /^[\w.-]+(#\d+)?$/.test(codonId ?? "") ? codonId : asText(codonId ?? "");
-  const values = { Kind: kind, Codon: codonId, Record: record, Result: result, Status: status, "Left-Out": unsaved };
+  const values = {
+    Kind: kind,
+    Codon: codonId,
+    Record: record,
+    Result: result,
+    Recordings: recordings,
+    Status: status,
+    "Left-Out": unsaved,
+  };
   const lines = Object.entries(values)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `Hank-${name}: ${inertJson(value)}\n`);
@@ -38,7 +48,7 @@ export function parseMessage(sha: string, message: string): CheckpointFacts {
   try {
     const values = trailers.parse(Object.fromEntries(found.map(([, name, json = ""]) => [name, JSON.parse(json)])));
     const { Kind: kind, Codon: codonId, Record: record, Result: result, Status: status, "Left-Out": unsaved } = values;
-    return { kind, codonId, record, result, status, unsaved };
+    return { kind, codonId, record, result, recordings: values.Recordings, status, unsaved };
   } catch {
     throw new DamagedHistory(`the trailers of commit ${shortSha(sha)} are damaged`);
   }

@@ -23,18 +23,16 @@ export class Agent {
   private readonly limits: Limits;
   private readonly controller = new AbortController();
   private readonly abort = (): void => this.controller.abort();
-  private readonly cancelTimer: () => void;
+  private readonly startedAt: number;
+  private cancelTimer?: () => void;
   private readonly toolStarts = new Map<string, number>();
   private announced = false;
 
   constructor(private readonly job: Job) {
     const { ceilings, clock } = job.context;
     this.limits = job.budgets.limitsFor(job.place, job.uncharged);
-    const startedAt = clock.now();
-    const seconds = this.limits.duration;
-    this.cancelTimer = clock.after(seconds * 1000, () =>
-      this.check("duration", Math.max(seconds, (clock.now() - startedAt) / 1000)),
-    );
+    this.startedAt = clock.now();
+    this.watchTime();
     if (ceilings.signal.aborted) this.abort();
     ceilings.signal.addEventListener("abort", this.abort);
     // With nothing left to spend, the model is not called at all.
@@ -49,7 +47,7 @@ export class Agent {
 
   async ask(prompt: string, options: { task?: string; stopAtContextShare?: number } = {}): Promise<TurnResult> {
     const { context, place } = this.job;
-    const turn = { ...this.turn(options.task), prompt, stopAtContextShare: options.stopAtContextShare };
+    const turn = { ...(await this.turn(options.task)), prompt, stopAtContextShare: options.stopAtContextShare };
     const result = await this.take(() => context.harnessFor(place.codon.model).run(turn));
     if (result.finalMessage && result.ending !== "overflow") {
       this.job.finalMessage = this.shortened(result.finalMessage, FINAL_MESSAGE_KEPT);
@@ -57,14 +55,16 @@ export class Agent {
     return result;
   }
 
-  compact(conversation: string, keep: string | undefined): Promise<TurnResult & Compaction> {
+  async compact(conversation: string, keep: string | undefined): Promise<TurnResult & Compaction> {
     const { context, place } = this.job;
-    return this.take(() => context.harnessFor(place.codon.model).compact({ ...this.turn(), conversation, keep }));
+    const turn = { ...(await this.turn()), conversation, keep };
+    return this.take(() => context.harnessFor(place.codon.model).compact(turn));
   }
 
   /** What the end of a turn means for the codon. */
   judge(result: TurnResult): Outcome {
     const { codon, within } = this.job.place;
+    if (this.job.answers.miss) return { kind: "failed", failure: this.job.answers.miss };
     const expectsOverflow = within?.terminateOn.type === "contextExceeded" || codon.exhaustWithPrompt !== undefined;
     if (result.ending === "done" && !this.breach)
       return { kind: "done", exhausted: expectsOverflow && result.compacted };
@@ -85,7 +85,7 @@ export class Agent {
   }
 
   close(): void {
-    this.cancelTimer();
+    this.cancelTimer?.();
     this.job.context.ceilings.signal.removeEventListener("abort", this.abort);
   }
 
@@ -98,8 +98,8 @@ export class Agent {
     return result;
   }
 
-  private turn(task?: string): Turn {
-    const { context, place, conversation } = this.job;
+  private async turn(task?: string): Promise<Turn> {
+    const { context, place, conversation, answers } = this.job;
     const { workspace, ceilings } = context;
     const { systemPrompt } = place.codon;
     const run = { ...place, task };
@@ -110,11 +110,12 @@ export class Agent {
       env: workspace.environment(run),
       systemPrompt: systemPrompt && fillVariables(systemPrompt, workspace.layout.agentRoot),
       conversation,
+      answers: await answers.forAgent(task),
       signal: this.signal,
       refusal: () => {
         ceilings.enforce();
         this.checkCost();
-        return this.breach ? `the codon ${describeBreach(this.breach)}` : ceilings.refusal();
+        return this.breach ? `the codon ${describeBreach(this.breach)}` : (answers.miss?.message ?? ceilings.refusal());
       },
       onEvent: (event) => this.hear(event),
     };
@@ -170,7 +171,7 @@ export class Agent {
   }
 
   private count(event: Usage & { type: "usage" }): void {
-    const { type: _, costUsd, ...usage } = event;
+    const { type: _, costUsd, replayed, ...usage } = event;
     const { job, meter } = this;
     if (costUsd === null && job.meter.costUsd !== null) {
       job.warn(
@@ -180,10 +181,29 @@ export class Agent {
     meter.add(event);
     job.meter.add(event);
     job.context.ceilings.charge(costUsd);
-    job.emit("token.usage", { codonId: job.place.id, ...usage, totalCost: costUsd });
+    job.emit("token.usage", {
+      codonId: job.place.id,
+      ...usage,
+      totalCost: costUsd,
+      ...(replayed && { replayed: { savedUsd: replayed.savedUsd } }),
+    });
+    if (replayed) this.watchTime();
     this.checkCost();
     this.check("outputTokens", meter.tokens.outputTokens);
     this.check("contextTokens", meter.largestCall);
+  }
+
+  /** A replayed call takes no time, but the budget counts what it took when it was recorded. */
+  private watchTime(): void {
+    const { clock } = this.job.context;
+    const seconds = this.limits.duration;
+    const used = (): number => (clock.now() - this.startedAt + this.meter.replayedMs) / 1000;
+    this.cancelTimer?.();
+    if (used() >= seconds) this.check("duration", used());
+    else
+      this.cancelTimer = clock.after((seconds - used()) * 1000, () =>
+        this.check("duration", Math.max(seconds, used())),
+      );
   }
 
   /** Iterations that run at the same time drain one pool, so the limit can fall. */

@@ -13,7 +13,7 @@ export async function attemptWithRetries(job: Job): Promise<Outcome> {
   const { recorder, ceilings, clock } = job.context;
   for (let retries = 0; ; retries++) {
     recorder.countAttempt();
-    const outcome = (await setUp(job)) ?? (await loadSentinels(job)) ?? (await runAgent(job));
+    const outcome = (await setUp(job)) ?? (await loadSentinels(job)) ?? (await runWithAnswers(job));
     if (outcome.kind !== "failed") return outcome;
     const { failure } = outcome;
     if (onFailure !== "retry" || !failure.retriable || retries >= retryConfig.maxAttempts) return outcome;
@@ -56,10 +56,25 @@ async function loadSentinels(job: Job): Promise<Outcome | undefined> {
     workspace,
     emit,
     signal: ceilings.signal,
+    answersFor: (sentinelId) => job.answers.forSentinel(sentinelId),
+    replayed: job.answers.replayedSentinels,
     refusal: () => ceilings.refusal(),
     onUsage: ({ costUsd }) => ceilings.charge(costUsd),
   });
   return job.sentinels.failure && { kind: "failed", failure: job.sentinels.failure };
+}
+
+async function runWithAnswers(job: Job): Promise<Outcome> {
+  const { answers, place, position, context } = job;
+  const outcome = await runAgent(job);
+  const isRejected = outcome.kind === "failed" && !outcome.failure.fatal && answers.giveUpIfRejected();
+  answers.endAttempt(outcome);
+  if (!isRejected) return outcome;
+
+  job.warn(`the provider would not go on from the replayed answers of "${place.id}", so it runs again without them`);
+  context.files.forget();
+  await context.files.restore(position.steps, { place, result: job.result }, true);
+  return runWithAnswers(job);
 }
 
 async function runAgent(job: Job): Promise<Outcome> {

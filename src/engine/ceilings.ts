@@ -25,6 +25,7 @@ export class Ceilings {
   /** Set once the run must end at once. */
   stop?: Stop;
   private knownUsd = 0;
+  private recalledUsd = 0;
   private hasUnpricedCalls = false;
   private readonly controller = new AbortController();
   private readonly cancelDeadline?: () => void;
@@ -54,7 +55,12 @@ export class Ceilings {
   }
 
   get totalCostUsd(): number {
-    return this.options.spentBeforeUsd + this.knownUsd;
+    return this.options.spentBeforeUsd + this.recalledUsd + this.knownUsd;
+  }
+
+  /** For what a killed run spent after its last checkpoint. */
+  recall(usd: number): void {
+    this.recalledUsd += usd;
   }
 
   charge(costUsd: number | null): void {

@@ -4,7 +4,8 @@ import { compilePatterns, unmatchedPatterns } from "../files/patterns.js";
 import { continues, succeeded } from "../plan/place.js";
 import { handoffsOf } from "../results/delivery.js";
 import { applyStep } from "../results/result.js";
-import { entriesIn } from "../snapshot/snapshot.js";
+import { inWorkspace } from "../snapshot/areas.js";
+import { entriesIn, entryAt } from "../snapshot/snapshot.js";
 import { announceDelivery } from "./announce.js";
 import { attemptWithRetries } from "./attempts.js";
 import type { Stop } from "./ceilings.js";
@@ -79,6 +80,12 @@ async function finish(job: Job, outcome: Outcome, status: CodonRecord["status"])
   });
   job.extend({ checkpoint: (await job.save(FINISHING_KIND[status])).sha });
   if (succeeded(record)) warnOfEmptyPatterns(job);
+  if (lacksHandoff(job)) job.answers.dropAll();
+}
+
+function lacksHandoff({ place, position, result }: Job): boolean {
+  const { handoff } = place.codon.ci;
+  return handoff !== undefined && !entryAt(applyStep(position.snapshot, { result }), inWorkspace(handoff));
 }
 
 function announceCompletion(job: Job, outcome: Outcome): void {
@@ -105,6 +112,7 @@ async function deliver(job: Job): Promise<Outcome | undefined> {
   const { place, position, sentinels } = job;
   await sentinels?.drain();
   const problem = job.result.outputs ? undefined : await gatherOutputs(job);
+  if (problem?.kind === "failed") job.answers.dropAll();
   if (problem) return problem;
   if (sentinels || place.codon.outputFiles.some(({ beforeCopy }) => beforeCopy.length > 0)) await job.capture("check");
   announceDelivery(position.stepOf(job), position, job.emit, true);

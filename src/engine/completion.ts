@@ -13,7 +13,7 @@ export function completionOf(job: Job, outcome: Outcome, status: Completion["sta
     codonId: job.place.id,
     success,
     status,
-    cost: job.meter.costUsd,
+    cost: job.meter.paidUsd,
     duration: job.elapsedMs,
     exitStatus: { type, code: code ?? undefined, signal: signal ?? undefined },
     ...(outcome.kind === "failed" && { failureReason: outcome.failure, failureIgnored: true }),

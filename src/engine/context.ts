@@ -1,3 +1,4 @@
+import type { RecordSource } from "../answers/source.js";
 import type { EventData, EventType, HankEvent, NoticeCode, RunEnd } from "../events.js";
 import type { Hank, Model } from "../hank/hank.js";
 import type { Harness } from "../harness/harness.js";
@@ -23,7 +24,10 @@ export interface Context {
   loopSpend?(): Spend;
 
   hank: Hank;
+  /** Scripts stand in for the agents. */
   rehearsal: boolean;
+  /** Absent where scripts do. */
+  record?: RecordSource;
   /** Counts the runs of the execution. */
   runNumber: number;
   results: Results;

@@ -14,12 +14,14 @@ import type { Exit } from "../sandbox/launch.js";
 import type { Sentinels } from "../sentinel/sentinels.js";
 import type { CommandOptions } from "../workspace/workspace.js";
 import type { Context } from "./context.js";
+import { JobAnswers } from "./job-answers.js";
 import { Meter } from "./meter.js";
 import { pathsOpenedBy } from "./opened-files.js";
 
 /** One codon while it runs. It builds the codon's result, from nothing or from an unfinished one. */
 export class Job {
   readonly meter = new Meter();
+  readonly answers: JobAnswers;
   readonly startedAt: number;
   /** Where the run stands before this codon. */
   readonly position: Position;
@@ -43,6 +45,7 @@ export class Job {
   ) {
     const { recorder, results, clock, runNumber } = context;
     this.startedAt = clock.now();
+    this.answers = new JobAnswers(this);
     this.position = recorder.position;
     this.budgets = this.position.budgets;
     this.decisions = results.sources.decisions;
@@ -77,7 +80,10 @@ export class Job {
   /** Over all attempts, and over the earlier runs whose work this one goes on from. */
   get spend(): Spend {
     const { costUsd = 0, durationMs = 0 } = this.unfinished?.spent ?? {};
-    return { costUsd: sumCosts([costUsd, this.meter.costUsd]), durationMs: durationMs + this.elapsedMs };
+    return {
+      costUsd: sumCosts([costUsd, this.meter.costUsd]),
+      durationMs: durationMs + this.elapsedMs + this.meter.replayedMs,
+    };
   }
 
   /** What the budgets have not been charged for yet. */

@@ -1,11 +1,16 @@
+import { sumCosts } from "../costs.js";
 import type { Tokens } from "../events.js";
 import type { Usage } from "../harness/harness.js";
 
-/** Adds up model calls. */
+/** Adds up model calls. A replayed one counts as it did when it was recorded, but for `paidUsd`. */
 export class Meter {
   readonly tokens: Tokens = { inputTokens: 0, outputTokens: 0, cacheCreationTokens: 0, cacheReadTokens: 0 };
   /** The priced calls alone. */
   knownUsd = 0;
+  paidUsd: number | null = 0;
+  calls = 0;
+  /** How long the model took over the replayed calls of the main conversation. */
+  replayedMs = 0;
   /** The most tokens in any one call, cached input included. */
   largestCall = 0;
   /** The size of the main conversation after its latest call. */
@@ -25,10 +30,14 @@ export class Meter {
       size += usage[kind];
     }
     this.largestCall = Math.max(this.largestCall, size);
-    if (usage.costUsd === null) this.hasUnpricedCalls = true;
-    else this.knownUsd += usage.costUsd;
+    this.calls++;
+    this.paidUsd = sumCosts([this.paidUsd, usage.costUsd]);
+    const costUsd = usage.replayed ? usage.replayed.savedUsd : usage.costUsd;
+    if (costUsd === null) this.hasUnpricedCalls = true;
+    else this.knownUsd += costUsd;
 
     if (usage.contextTokens === undefined) return;
+    this.replayedMs += usage.replayed?.savedMs ?? 0;
     this.contextTokens = usage.contextTokens;
     if (!usage.contextWindow) return;
     this.contextShare = usage.contextTokens / usage.contextWindow;

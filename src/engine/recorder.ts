@@ -1,3 +1,4 @@
+import type { Unsaved } from "../answers/record.js";
 import type { Checkpoint, WorkKind } from "../checkpoint/checkpoint.js";
 import { type CodonCommits, isWork } from "../checkpoint/codon-commits.js";
 import { BRANCH } from "../checkpoint/format.js";
@@ -24,6 +25,8 @@ export interface RecorderParts {
   /** The withheld files that need no further warning. */
   warnedOf: Set<string>;
   totalCostUsd(): number;
+  /** The recorded answers that no commit has yet. They go with the spend, so an iteration's line has none. */
+  takeAnswers?(): Unsaved | undefined;
   /** Under `--workspace repo`: the whole change, with this step after those before it. */
   changeAfter?(step: MissingFile["writer"]): Promise<RepositoryChange>;
   /** Gets the commits so far onto the remote. */
@@ -67,7 +70,13 @@ export class Recorder {
 
   /** For an iteration of a parallel loop: a line of its own that goes on from the tip. */
   fork(iteration: Position, parts: Pick<RecorderParts, "emit" | "push">): Recorder {
-    const own = { ...this.parts, ...parts, ledger: this.parts.ledger.fork(), changeAfter: undefined };
+    const own = {
+      ...this.parts,
+      ...parts,
+      ledger: this.parts.ledger.fork(),
+      changeAfter: undefined,
+      takeAnswers: undefined,
+    };
     return new Recorder(iteration, { ...this.state, matrix: undefined }, own);
   }
 
@@ -130,7 +139,7 @@ export class Recorder {
 
   /** Commits the state and the events, and no work. */
   note(request: Omit<CommitRequest, "state">): Promise<Checkpoint> {
-    return this.parts.ledger.commit({ ...request, state: this.currentState() });
+    return this.append({ ...request, state: this.currentState() });
   }
 
   /** Waits for the push, so that the runner can vanish during the next step without taking paid work along. */
@@ -148,6 +157,14 @@ export class Recorder {
     return { ...this.state, totalCostUsd: this.parts.totalCostUsd() };
   }
 
+  private append(request: CommitRequest): Promise<Checkpoint> {
+    const { ledger, takeAnswers } = this.parts;
+    const answers = takeAnswers?.();
+    if (!answers) return ledger.commit(request);
+    const edits = [...(request.edits ?? []), [BRANCH.answers, answers.file] as const];
+    return ledger.commit({ ...request, recordings: answers.notes, edits });
+  }
+
   /** A part of a result that is already on the branch whole is not offered to later runs. */
   private async write(
     kind: WorkKind,
@@ -163,7 +180,7 @@ export class Recorder {
     const saved = asTree(edits.get(BRANCH.workspace)) ?? EMPTY_TREE;
 
     this.state = { ...this.state, ...coverage, tasks: result.tasks, spent: result.spent };
-    const checkpoint = await ledger.commit({
+    const checkpoint = await this.append({
       kind,
       codonId: place.id,
       title: options.title ?? place.codon.name,

@@ -16,7 +16,10 @@ import { requiringAnAnswer } from "./unanswered.js";
 interface HarnessOptions {
   hank: Hank;
   host: Pick<Host, "cwd" | "env">;
+  /** Scripts stand in for the agents. */
   rehearse: boolean;
+  /** Every answer comes from a record, so no credential is needed. */
+  replays?: boolean;
   /** Every model key in reach is added to these. */
   secrets: Secrets;
   /** Hears of an install, which takes a while. */
@@ -31,13 +34,14 @@ export interface Harnesses {
   close(): Promise<void>;
 }
 
-export function openHarnesses({ hank, host, rehearse, secrets, notify }: HarnessOptions): Harnesses {
+export function openHarnesses({ hank, host, rehearse, replays, secrets, notify }: HarnessOptions): Harnesses {
   const codons = codonsOf(hank);
   const { models } = hank;
   for (const key of modelKeys(hank, host.env)) secrets.add(key);
 
   const gateway = createGateway(hank, host.env, secrets);
-  const options = { host, notify, models, retries: retriesIn(host.env) };
+  // A recorded error would only come again.
+  const options = { host, notify, models, retries: replays ? 0 : retriesIn(host.env) };
   const programs = { claude: claudeCode(options), pi: pi(options) };
   const guarded = requiringAnAnswer(codons.at(-1)?.id);
   return {
@@ -49,10 +53,11 @@ export function openHarnesses({ hank, host, rehearse, secrets, notify }: Harness
     async prepare(signal) {
       if (rehearse) return { warnings: [] };
       const warnings = new Set<string>();
-      for (const { model, env: codonEnv } of codons) {
+      const callers = replays ? [] : codons;
+      for (const { model, env: codonEnv } of callers) {
         for (const warning of await gateway.logIn(model, { kind: "agent", codonEnv })) warnings.add(warning);
       }
-      for (const model of codons.flatMap(({ sentinels }) => sentinels.flatMap((sentinel) => sentinel.model ?? []))) {
+      for (const model of callers.flatMap(({ sentinels }) => sentinels.flatMap((sentinel) => sentinel.model ?? []))) {
         // A sentinel that cannot log in says so itself, and need not stop the run.
         for (const warning of await gateway.logIn(model, { kind: "sentinel" }).catch(() => [])) warnings.add(warning);
       }

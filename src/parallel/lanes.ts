@@ -101,7 +101,8 @@ export class Lanes {
   private async runIteration({ workspace, disk }: Lane, index: number, ceilings: IterationGuard): Promise<void> {
     const { context: main, files: mainFiles } = this.parts;
     const emit: Context["emit"] = (type, data) => {
-      if (type === "token.usage") this.spent.costUsd += (data as EventData["token.usage"]).totalCost ?? 0;
+      const call = type === "token.usage" ? (data as EventData["token.usage"]) : undefined;
+      this.spent.costUsd += call?.replayed?.savedUsd ?? call?.totalCost ?? 0;
       return main.emit(type, data);
     };
     const start = main.recorder.position;

@@ -149,10 +149,18 @@ export function asFinished(codon: CodonState): CodonState {
   return { ...codon, failure: { message: "", ...codon.failure, ignored: true } };
 }
 
-/** Reuse saves all of a codon's work, however many runs it took. */
+/** Reuse saves all of a codon's work, however many runs it took, and whether its calls were paid for or replayed. */
 export function asReused({ carried, ...codon }: CodonState): CodonState {
-  const costUsd = sumCosts([codon.costUsd, carried ? carried.costUsd : 0]);
-  return { ...codon, reused: true, costUsd, durationMs: codon.durationMs + (carried?.durationMs ?? 0) };
+  const saved = codon.calls.flatMap(({ replayed }) => (replayed ? [replayed.savedUsd] : []));
+  return {
+    ...codon,
+    reused: true,
+    costUsd: sumCosts([codon.costUsd, carried ? carried.costUsd : 0, ...saved]),
+    sentinelCostUsd: sumCosts([codon.sentinelCostUsd, ...codon.sentinelCalls.map(({ savedUsd }) => savedUsd)]),
+    durationMs: codon.durationMs + (carried?.durationMs ?? 0),
+    calls: codon.calls.map(({ replayed, ...call }) => (replayed ? { ...call, costUsd: replayed.savedUsd } : call)),
+    sentinelCalls: [],
+  };
 }
 
 /** What a codon that stopped between tasks takes into the run where it goes on. */

@@ -153,7 +153,7 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
     const before = state.earlier.get(previousCodonId);
     const isSame = before?.loop?.item === facts.loop?.item && (!run || before?.origin.run === run);
     const details =
-      isSame && before ? { ...before, outputs: [] } : { origin: { run: run ?? 0, codonId: previousCodonId } };
+      isSame && before ? { ...asReused(before), outputs: [] } : { origin: { run: run ?? 0, codonId: previousCodonId } };
     const known = { ...facts, id: codonId, name, costUsd: cost, durationMs: duration };
     const startedAt = endedAt && endedAt - duration;
     state.codons.set(codonId, asReused(newCodon(codonId, { startedAt, endedAt, ...details, ...known })));

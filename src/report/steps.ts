@@ -1,7 +1,6 @@
 import { sumCosts } from "../costs.js";
 import type { OutlineCodon, OutlineLoop } from "../events.js";
 import { type CodonState, fullCost, type Notice, newCodon, writtenId } from "./codon-state.js";
-import { callCountsOf } from "./replay.js";
 import type { RunState } from "./run-state.js";
 
 /** A top-level codon, or a loop with the codons of all its iterations. */
@@ -82,7 +81,7 @@ export function savingOf(state: RunState): Saving {
   const reused = [...state.codons.values()].filter((codon) => codon.reused);
   return {
     codons: reused.length,
-    costUsd: sumCosts([...reused.map(fullCost), callCountsOf(reused).savedUsd]),
+    costUsd: sumCosts(reused.map(fullCost)),
     durationMs: reused.reduce((sum, codon) => sum + codon.durationMs, 0),
   };
 }

@@ -1,6 +1,7 @@
 /** Which results a branch offers. Any in its history counts, on the live line or not, until a person voids it. */
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { byCodon, isAbandoned, isDone } from "../checkpoint/codon-commits.js";
+import type { Store } from "../checkpoint/store.js";
 
 export interface Listed {
   commit: Checkpoint;
@@ -18,11 +19,22 @@ export class Catalogue {
   /** By key, then by result id, the newest last. Of one result's versions, only the newest counts. */
   private readonly byKey = new Map<string, Map<string, Listed>>();
 
-  /** `graph` has parents before their children, and the tip last. */
-  constructor(graph: readonly (Checkpoint & { parents: string[] })[] = []) {
-    const ages = new Map<string | undefined, Age>();
+  private readonly ages = new Map<string | undefined, Age>();
+  private readonly voidings: (Age & { spared: Set<string | undefined> })[] = [];
+  private readonly now?: Age;
+  /** The commits that hold recorded answers, with parents before their children. */
+  readonly withRecordings: readonly Checkpoint[];
+
+  static async of({ line, history }: Store): Promise<Catalogue> {
+    const [first, tip] = [line[0], line.at(-1)];
+    return first && tip ? new Catalogue(await history.graph(first.sha, tip.sha), first.sha) : new Catalogue();
+  }
+
+  /** `graph` has the commits after `first`, with parents before their children, and the tip last. */
+  constructor(graph: readonly (Checkpoint & { parents: string[] })[] = [], first?: string) {
+    const { ages, voidings } = this;
+    ages.set(first, { voidings: 0, completions: 0 });
     const commits = new Map(graph.map((commit) => [commit.sha, commit]));
-    const voidings: (Age & { spared: Set<string | undefined> })[] = [];
     for (const commit of graph) {
       const most = (count: keyof Age): number =>
         Math.max(0, ...commit.parents.map((sha) => ages.get(sha)?.[count] ?? 0));
@@ -35,15 +47,21 @@ export class Catalogue {
       if (voids) voidings.push({ ...age, spared: stepsDoneBefore(commit.sha, commits) });
     }
 
-    const now = ages.get(graph.at(-1)?.sha);
+    this.now = ages.get(graph.at(-1)?.sha);
+    this.withRecordings = graph.filter(({ recordings }) => recordings);
     for (const commit of graph) {
-      const age = ages.get(commit.sha);
-      if (!commit.result || !age) continue;
-      const later = voidings.filter((voiding) => voiding.voidings > age.voidings);
-      if (later.some(({ spared }) => !spared.has(commit.result?.step))) continue;
-      // A rollback asks to go on from these very steps, so it makes a resume of the next run.
-      this.add(commit, (later.at(-1) ?? age).completions < (now?.completions ?? 0));
+      const standing = commit.result && this.standingOf(commit.sha, commit.result.step);
+      if (standing) this.add(commit, standing.isFromFinishedRun);
     }
+  }
+
+  /** How the work that a step did at a commit stands now. Absent if it is void. */
+  standingOf(sha: string, step: string): Pick<Listed, "isFromFinishedRun"> | undefined {
+    const age = this.ages.get(sha);
+    const later = this.voidings.filter((voiding) => !age || voiding.voidings > age.voidings);
+    if (!age || later.some(({ spared }) => !spared.has(step))) return undefined;
+    // A rollback asks to go on from these very steps, so it makes a resume of the next run.
+    return { isFromFinishedRun: (later.at(-1) ?? age).completions < (this.now?.completions ?? 0) };
   }
 
   add(commit: Checkpoint, isFromFinishedRun = false): void {

@@ -13,6 +13,7 @@ const NAMED_FILES = 3;
 const REASONS: Record<string, string> = {
   compat: "the compat version changed",
   mode: "a rehearsal and a live run share no work",
+  replay: "the record that it replays changed",
   workspace: "the workspace setting changed",
   environment: "a variable that is passed to it changed",
   prompt: "its prompt changed",

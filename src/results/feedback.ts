@@ -28,6 +28,7 @@ export function reopen(result: Result, codon: Codon, feedback: string[]): Result
     feedback: marks,
     writes: [...result.writes, ...result.edits],
     edits: [],
+    recordings: result.recordings,
     tasks: codon.ci.tasks && { list: feedbackTasks(feedback).slice(result.feedback?.length), done: [] },
   };
 }

@@ -78,6 +78,7 @@ const SIDECAR_FIELDS: Record<keyof CodonOptions, boolean> = {
 export interface KeySources {
   hank: Hank;
   rehearse: boolean;
+  replay?: { digest: string };
   workspace: "empty" | "repo";
   inputs: Inputs;
   /** The passed variables, other than credentials and base URLs. */
@@ -92,12 +93,13 @@ export interface Definitions {
   files: InputHashes;
 }
 
-export function definitionsOf({ hank, rehearse, workspace, inputs, environment }: KeySources): Definitions {
+export function definitionsOf({ hank, rehearse, replay, workspace, inputs, environment }: KeySources): Definitions {
   const own = new OwnFiles(hank);
   const inputsFor = memoized((reads: string[] | undefined) => digest(inputsRead(inputs, reads)));
   const shared = {
     compat: hank.compat,
     mode: rehearse ? "rehearsal" : "live",
+    replay: replay?.digest,
     workspace,
     environment: isEmpty(environment) ? undefined : slowDigest(environment),
   };
@@ -112,7 +114,7 @@ export function definitionsOf({ hank, rehearse, workspace, inputs, environment }
         loop: loop && loopFields(loop),
         rigSources: own.hash(rigSourcesOf(codon)),
         toolkit: own.hash(codon.toolkit?.sources ?? []),
-        rehearsal: rehearse ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
+        rehearsal: rehearse && !replay ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
         inputs: inputsFor(readsOf(codon, loop)),
       };
       return [codon.id, hashParts(parts)];

@@ -66,6 +66,9 @@ const result = z.object({
   /** A hash of each piece of feedback that it acts on. */
   feedback: z.array(z.string()).optional(),
 
+  /** The ids of the recordings that hold its model calls. */
+  recordings: z.array(z.string()).optional(),
+
   writes: z.array(writes),
   /** The earlier version of each file that it wrote over or removed, and of each that its agent opened. */
   replaced: z.record(z.string(), z.string()),

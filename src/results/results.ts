@@ -35,7 +35,7 @@ export class Results {
   readonly refusals = new Map<string, string>();
   /** Results that are not in the catalogue: those of an older format. */
   fallback?: (position: Position, place: Place) => Promise<Result | undefined>;
-  private catalogue = new Catalogue();
+  catalogue = new Catalogue();
   private readonly rejected = new Set<string>();
   private readonly fromThisRun = new Set<string>();
   private readonly fetched = new Set<string>();
@@ -46,9 +46,7 @@ export class Results {
 
   /** Reads the branch's history. Without this, only the results of this run are found. */
   async load(): Promise<void> {
-    const { line, history } = this.sources.store;
-    const [first, tip] = [line[0], line.at(-1)];
-    if (first && tip) this.catalogue = new Catalogue(await history.graph(first.sha, tip.sha));
+    this.catalogue = await Catalogue.of(this.sources.store);
   }
 
   has(id: string): boolean {
@@ -155,6 +153,7 @@ export class Results {
     if (status === "skipped") return this.isSkipped(place) ? undefined : "it is no longer skipped";
     if (status && result.answers !== this.answersTo(place)) return "the answers to its questions changed";
     if (status === "failed" && codon.onFailure !== "ignore") return "it failed last time";
+    if (isFromFinishedRun && result.parts.replay) return "a replay runs every codon";
     const retry = isFromFinishedRun ? whyNotFinal(place, result) : undefined;
     const edited = editedSince(result, position);
     if (retry || edited) return retry ?? `${edited}, which it edited, changed`;

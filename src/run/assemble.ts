@@ -1,5 +1,6 @@
 /** Wires the parts of a run together. */
 import { writeFileSync } from "node:fs";
+import type { AnswerRecord } from "../answers/record.js";
 import { Publisher } from "../checkpoint/publisher.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Ceilings } from "../engine/ceilings.js";
@@ -17,6 +18,7 @@ import { asDirectory, asLeaf, diff, EMPTY } from "../snapshot/snapshot.js";
 import { type Mirror, openMirror } from "../workspace/mirror.js";
 import { openRepoCopy, type RepoCopy } from "../workspace/repo-copy.js";
 import type { Workspace } from "../workspace/workspace.js";
+import { openRecord } from "./answers.js";
 import type { RunOptions } from "./execution.js";
 import type { Prepared } from "./prepare.js";
 import type { ExecutionParts } from "./state.js";
@@ -34,6 +36,8 @@ export interface Assembly {
   progress: RecorderParts["progress"];
   /** The same as the context's, but silent, for use before the run has started. */
   prepareHarnesses(): Promise<unknown>;
+  /** Only a live run keeps one. */
+  record?: AnswerRecord;
   mirror?: Mirror;
   repo?: RepoCopy;
 }
@@ -57,6 +61,11 @@ export async function assemble(
     if (!warned.has(message)) emit("error", { message, fatal: false, severity: "warning", code });
     warned.add(message);
   };
+
+  const record = options.rehearse
+    ? undefined
+    : await openRecord({ ...execution, warn: warnOnce }, results, options.startNew);
+  ceilings.recall(record?.forgottenUsd ?? 0);
 
   const workingParts: WorkingParts = {
     disk,
@@ -87,6 +96,7 @@ export async function assemble(
       publisher: new Publisher(store.repository, machine.contents, secrets),
       warnedOf: new Set(withheld.map(({ path }) => path)),
       totalCostUsd: () => ceilings.totalCostUsd,
+      takeAnswers: () => record?.takeUnsaved(),
       changeAfter: repo && ((step) => files.restore(position.steps, step, false).then(repo.change)),
       async push() {
         const fault = await upstream.flush();
@@ -103,6 +113,7 @@ export async function assemble(
   const context: Context = {
     ...{ hank, workspace, files, recorder, ceilings, results, clock, emit, warnOnce },
     rehearsal: options.rehearse,
+    record,
     runNumber: state.run.number,
     lookout: finder,
     announced: new Set(),
@@ -123,7 +134,7 @@ export async function assemble(
       if (workspace.isolation === "none") writeManifest(layout, manifestOf(position.steps, ledger.line));
     },
   };
-  return { context, progress, prepareHarnesses, mirror, repo };
+  return { context, progress, prepareHarnesses, record, mirror, repo };
 }
 
 export function writeManifest({ manifestFile }: ExecutionParts["layout"], manifest: object): void {

@@ -14,6 +14,7 @@ import { markDisk, unmarkDisk } from "../results/edits.js";
 import { repositoryDigest } from "../results/origin.js";
 import { createWorkspace } from "../workspace/create.js";
 import { hashInputs, type StagedInputs, stageInputs } from "../workspace/inputs.js";
+import { recordingsBehind, whileSaving } from "./answers.js";
 import { type Assembly, assemble } from "./assemble.js";
 import { conclude, endAfterError, endAfterStop, refusePause } from "./conclude.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
@@ -50,10 +51,14 @@ export async function run(execution: ExecutionParts, options: RunOptions): Promi
   const ceilings = new Ceilings({ ...limits, cancel: [options.signal, upstream.superseded] }, clock);
   try {
     const prepared = await prepare(execution, options, harnesses, ceilings);
+    const { record, context } = prepared;
     const end = await begin(prepared)
-      .then(() => work(prepared))
+      .then(() => whileSaving(record, context, () => work(prepared)))
       .catch(endAfterError);
-    return await conclude(execution, prepared, end, startedAt);
+    await record?.writeRecordFile(recordingsBehind(context));
+    const outcome = await conclude(execution, prepared, end, startedAt);
+    record?.tidy(recordingsBehind(context));
+    return outcome;
   } finally {
     ceilings.close();
     await harnesses.close();
@@ -127,7 +132,16 @@ function firstState(
   };
 }
 
-async function begin({ execution, options, context, ceilings, finder, outlook, migration }: Run): Promise<void> {
+async function begin({
+  execution,
+  options,
+  context,
+  ceilings,
+  finder,
+  outlook,
+  migration,
+  record,
+}: Run): Promise<void> {
   const { hank, workspace, recorder, results, announced, emit, warnOnce } = context;
   const state = recorder.currentState();
   const known = outlook.plan ? outlook.kept : outlook.reused;
@@ -146,7 +160,7 @@ async function begin({ execution, options, context, ceilings, finder, outlook, m
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
   if (workspace.isolationGap) warnOnce(`rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
   for (const name of workspace.refusedVariables) warnOnce(`${name} is never passed to rigs or agents`);
-  for (const message of outlook.plan?.warnings ?? []) warnOnce(message);
+  for (const message of [...(outlook.plan?.warnings ?? []), ...(record?.faults ?? [])]) warnOnce(message);
 
   // The hashes only explain a change, so a list too large for the branch is left empty.
   const { files } = finder.setting.definitions;
@@ -163,6 +177,7 @@ async function begin({ execution, options, context, ceilings, finder, outlook, m
     for (const event of joined) if (event.type === "codon.completed") announced.add(event.data.checkpoint ?? "none");
     if (migration) recorder.update({ version1: await migration.addShards(tips) });
     await results.load();
+    record?.load(results.catalogue);
   }
   await recorder.push();
 }

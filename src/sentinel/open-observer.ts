@@ -39,7 +39,7 @@ export async function openObserver(
     definitions: hank.models,
     sentinel,
     schema,
-    answers: request.answersFor?.(sentinel.id).sourceFor(caller),
+    answers: (await request.answersFor?.(sentinel.id))?.sourceFor(caller),
     refusal: () => request.refusal(),
     onUsage(usage) {
       calls.push(usage);

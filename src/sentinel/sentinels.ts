@@ -12,7 +12,7 @@ export interface SentinelRequest {
   workspace: Workspace;
   emit: Emit;
   signal: AbortSignal;
-  answersFor?(sentinelId: string): Answers;
+  answersFor?(sentinelId: string): Promise<Answers | undefined>;
   /** Set where no model may be called: the sentinels that have a record, and need no key. */
   replayed?: string[];
   refusal(): string | undefined;

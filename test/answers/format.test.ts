@@ -3,8 +3,8 @@ import { formatRecord, MAX_RECORD_BYTES, oversized, parseRecord } from "../../sr
 
 const answer = (id: string) => ({ id, marks: ["m"], sealed: "c2VhbGVk" });
 const RECORDINGS = [
-  { scope: { step: "survey" }, answers: [answer("a"), answer("b")] },
-  { scope: { step: "review", item: "src/a.ts", task: "1.2" }, answers: [answer("c")] },
+  { id: "1", scope: { step: "survey" }, answers: [answer("a"), answer("b")] },
+  { id: "2", scope: { step: "review", item: "src/a.ts", task: "1.2" }, answers: [answer("c")] },
 ];
 const TEXT = formatRecord(RECORDINGS);
 const parse = (text: string) => parseRecord(Buffer.from(text));

@@ -78,7 +78,6 @@ export async function watch(configs: Partial<Sentinel> | Partial<Sentinel>[], se
   });
   const gateway = createGateway(hank, env);
 
-  const { answers } = setting;
   const emitted: HankEvent[] = [];
   const usage: Usage[] = [];
   const stopper = new AbortController();
@@ -87,7 +86,7 @@ export async function watch(configs: Partial<Sentinel> | Partial<Sentinel>[], se
     workspace,
     emit: (type, data) => void emitted.push(event(type, data)),
     signal: stopper.signal,
-    answersFor: answers && (() => answers),
+    answersFor: async () => setting.answers,
     refusal: setting.refusal ?? (() => undefined),
     onUsage: (call) => usage.push(call),
   });

@@ -1,0 +1,30 @@
+import type { AttemptAnswers } from "./attempt.js";
+import type { Scope } from "./format.js";
+
+/** Where a run's attempts get their answers: the execution's own record, or under `--replay` a file. */
+export interface RecordSource {
+  begin(request: AttemptRequest): Promise<BegunAttempt>;
+  /** No later attempt gets these answers, nor any earlier ones of their scope. A result can still be replayed. */
+  drop(id: string): void;
+  /** Only under `--replay`: what the file has recordings of. */
+  readonly replayed?: Scope[];
+}
+
+export interface AttemptRequest {
+  scope: Scope;
+  /** The codon's id as written, and the hash by which results know its step. */
+  codonId: string;
+  step: string;
+  /** How many attempts this scope has had for the result that is being made. */
+  earlierAttempts: number;
+  /** Records, and uses no earlier answer. */
+  isFresh: boolean;
+  warn(message: string): void;
+  /** Under `--replay`: hears why a call has no answer, and returns what to tell the caller. */
+  refuse(because: string | undefined): string;
+}
+
+export interface BegunAttempt {
+  id: string;
+  answers: AttemptAnswers;
+}

@@ -1,0 +1,42 @@
+/** A run's part in keeping the record of answers. */
+import { AnswerRecord, type RecordParts } from "../answers/record.js";
+import type { Context } from "../engine/context.js";
+import { Catalogue } from "../results/catalogue.js";
+import type { Results } from "../results/results.js";
+
+/** With the push after it, this puts an answer on the branch within 30 seconds. */
+const SAVE_EVERY_MS = 20_000;
+
+/** A run that starts new has read no results, but must still learn what a killed run had spent. */
+export async function openRecord(parts: RecordParts, results: Results, startNew: boolean): Promise<AnswerRecord> {
+  return new AnswerRecord(parts, startNew ? await Catalogue.of(parts.store) : results.catalogue, startNew);
+}
+
+/** Does `work`, and meanwhile commits and pushes the answers that no checkpoint has taken along. */
+export async function whileSaving<T>(
+  record: AnswerRecord | undefined,
+  context: Context,
+  work: () => Promise<T>,
+): Promise<T> {
+  if (!record) return work();
+  const { recorder, clock } = context;
+  const save = (): void => {
+    cancel = clock.after(SAVE_EVERY_MS, save);
+    if (!record.hasUnsaved) return;
+    // Whatever keeps this from being committed will fail the step's own checkpoint too.
+    recorder
+      .note({ kind: "answers", title: "the answers so far" })
+      .then(() => recorder.push())
+      .catch(() => undefined);
+  };
+  let cancel = clock.after(SAVE_EVERY_MS, save);
+  try {
+    return await work();
+  } finally {
+    cancel();
+  }
+}
+
+export function recordingsBehind({ recorder }: Context): string[] {
+  return recorder.position.steps.flatMap(({ result }) => result.recordings ?? []);
+}
