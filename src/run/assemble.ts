@@ -53,7 +53,8 @@ export async function assemble(
   const { hank } = options;
   const { results, disk, origin } = finder;
   const { machine } = results.sources;
-  const repo = options.workspace === "repo" ? openRepoCopy({ ...options, host, layout }) : undefined;
+  const repo =
+    options.workspace === "repo" ? openRepoCopy({ ...options, host, layout }, () => disk.snapshot) : undefined;
   const mirror = openMirror({ ...options, layout });
 
   const warned = new Set<string>();
@@ -73,6 +74,7 @@ export async function assemble(
     workspace,
     emit,
     signal: ceilings.signal,
+    forcedIn: repo?.forcedIn,
     start: () => origin.snapshot(),
     renewStart: (isDamaged) => origin.renew(repo, { isDamaged, keepsWorkspace: outlook.keepsWorkspace }),
     isFromThisRun: (result) => results.isFromThisRun(result),
