@@ -48,7 +48,11 @@ export class Agent {
   async ask(prompt: string, options: { task?: string; stopAtContextShare?: number } = {}): Promise<TurnResult> {
     const { context, place } = this.job;
     const turn = { ...(await this.turn(options.task)), prompt, stopAtContextShare: options.stopAtContextShare };
-    const result = await this.take(() => context.harnessFor(place.codon.model).run(turn));
+    const result = await this.take(() => {
+      if (!this.announced && turn.systemPrompt) this.tell("system", turn.systemPrompt);
+      this.tell("user", prompt);
+      return context.harnessFor(place.codon.model).run(turn);
+    });
     if (result.finalMessage && result.ending !== "overflow") {
       this.job.finalMessage = this.shortened(result.finalMessage, FINAL_MESSAGE_KEPT);
     }
@@ -119,6 +123,10 @@ export class Agent {
       },
       onEvent: (event) => this.hear(event),
     };
+  }
+
+  private tell(role: "system" | "user", text: string): void {
+    this.job.emit("codon.prompted", { codonId: this.job.place.id, role, text });
   }
 
   private hear(event: AgentEvent): void {

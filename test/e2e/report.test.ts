@@ -22,14 +22,19 @@ test.skipIf(lacks("chromium"))(
     const page = await browser.newPage({ offline: true });
     await page.goto(pathToFileURL(stdout.trim()).href);
     expect(await page.locator("main").innerText()).toMatch(
-      /Completed[\s\S]*Rehearsal[\s\S]*award-brief\.md[\s\S]*Uncertain/,
+      /Completed[\s\S]*Rehearsal[\s\S]*Uncertain[\s\S]*award-brief\.md/,
     );
 
     await page.getByRole("link", { name: "Handoff graph" }).click();
     const validation = page.locator(".graph li", { hasText: "validate-and-repair" });
-    expect(await validation.innerText()).toContain("reads envelope-aster.json");
+    expect(await validation.innerText()).toMatch(/reads\s+envelope-aster\.json/);
 
-    await page.getByRole("link", { name: "unified-records.csv" }).click();
+    await page.getByRole("link", { name: "unified-records.csv" }).first().click();
     expect(await page.locator("details[open] .caption").innerText()).toBe("40 rows");
+
+    await page.getByRole("link", { name: "Prompts" }).click();
+    const prompt = await page.locator('details:has(> summary:text-is("Prompt")) pre').innerText();
+    expect(prompt).toContain("unified-records.csv");
+    expect(prompt).not.toContain("<%");
   },
 );

@@ -13,6 +13,7 @@ export const REPORT_LIMITS = {
   diffBytesInAll: 6 * 2 ** 20,
   diffs: 1000,
   entryLength: 4000,
+  promptLength: 100_000,
   transcriptLength: 400_000,
   transcriptLengthInAll: 8 * 2 ** 20,
 };
@@ -111,7 +112,7 @@ export interface Codon {
 }
 
 export interface Entry extends Prose {
-  kind: "message" | "thinking" | "tool" | "rig" | "gap" | "paid";
+  kind: "prompt" | "message" | "thinking" | "tool" | "rig" | "gap" | "paid";
   title?: string;
   subject?: string;
   result?: string;

@@ -12,6 +12,10 @@ const journalEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("rig.output"), data: z.object({ codonId, line: z.string() }) }),
   z.object({ type: z.literal("task.started"), data: z.object({ codonId, taskId: z.string(), title: z.string() }) }),
   z.object({ type: z.literal("token.usage"), data: z.object({ codonId, paidBecause: z.string() }) }),
+  z.object({
+    type: z.literal("codon.prompted"),
+    data: z.object({ codonId, role: z.enum(["system", "user"]), text: z.string() }),
+  }),
   z.object({ type: z.literal("context.reset"), data: z.object({ codonId, kind: z.string() }) }),
   z.object({
     type: z.literal("tool.result"),
@@ -31,6 +35,9 @@ const journalEvent = z.discriminatedUnion("type", [
 ]);
 type CodonEvent = Exclude<z.output<typeof journalEvent>, { type: "run.started" }>;
 
+/** Redacts a text, and then cuts it to length. */
+type Fit = (text: string, length?: number) => string;
+
 /** Past its room, a transcript keeps its first half and a moving last half: how it ended matters most. */
 interface Transcript {
   head: Entry[];
@@ -49,7 +56,7 @@ export async function readTranscripts(
 ): Promise<Map<string, Entry[]>> {
   const begun = codons.filter((codon) => codon.startedAt !== undefined);
   const room = Math.min(REPORT_LIMITS.transcriptLength, REPORT_LIMITS.transcriptLengthInAll / begun.length);
-  const fit = (text: string): string => clip(secrets.redact(text), Math.min(REPORT_LIMITS.entryLength, room / 4));
+  const fit: Fit = (text, length = REPORT_LIMITS.entryLength) => clip(secrets.redact(text), Math.min(length, room / 4));
   const ids = new Map(begun.map(({ id, origin }) => [`${origin.run}:${origin.codonId}`, id]));
   const transcripts = new Map<string, Transcript>();
 
@@ -110,12 +117,12 @@ function emptyTranscript(): Transcript {
 }
 
 /** The entry that an event completes. A tool call waits in `calls` for its result. */
-function entryFor(
-  { type, data }: CodonEvent,
-  calls: Map<string, Entry>,
-  fit: (text: string) => string,
-): Entry | undefined {
+function entryFor({ type, data }: CodonEvent, calls: Map<string, Entry>, fit: Fit): Entry | undefined {
   if (type === "rig.output") return { kind: "rig", text: fit(data.line) };
+  if (type === "codon.prompted") {
+    const title = data.role === "system" ? "System prompt" : "Prompt";
+    return { kind: "prompt", title, text: fit(data.text, REPORT_LIMITS.promptLength) };
+  }
   if (type === "token.usage") return { kind: "paid", text: fit(`Paid from here, ${data.paidBecause}`) };
   if (type === "task.started") return { kind: "gap", text: fit(`Task ${data.taskId}: ${data.title}`) };
   if (type === "context.reset")

@@ -7,20 +7,20 @@ import { fileBody, fileTitle } from "./file.js";
 import { message } from "./markdown.js";
 import { codonHref, href, LAST_RUN, type Route } from "./route.js";
 import { mark } from "./status.js";
-import { transcript } from "./transcript.js";
+import { prompts, transcript } from "./transcript.js";
 
 const FILES_OPEN = 3;
 
 export function codonPage(route: Route): Child {
   const codon = codonsById.get(route.id ?? "");
   if (!codon) return empty("This report has no such codon.");
-  const tab = route.tab === "diff" || route.tab === "transcript" ? route.tab : "handoffs";
-  const tabs = { handoffs: "Handoffs", diff: "Diff", transcript: "Transcript" };
-  const bodies = {
-    handoffs: () => [handoffs(codon, route), work(codon)],
-    diff: () => changes(codon),
-    transcript: () => transcript(codon),
-  };
+  const tabs = [
+    { name: "handoffs", label: "Handoffs", body: () => [handoffs(codon, route), work(codon)] },
+    { name: "diff", label: "Diff", body: () => changes(codon) },
+    { name: "prompts", label: "Prompts", body: () => prompts(codon) },
+    { name: "transcript", label: "Transcript", body: () => transcript(codon) },
+  ];
+  const tab = tabs.find(({ name }) => name === route.tab) ?? tabs[0];
   return [
     h(
       "header",
@@ -48,11 +48,11 @@ export function codonPage(route: Route): Child {
     h(
       "nav",
       { class: "tabs", "aria-label": "Views of this codon" },
-      Object.entries(tabs).map(([name, label]) =>
-        h("a", { href: codonHref(codon.id, { tab: name }), "aria-current": name === tab && "page" }, label),
+      tabs.map(({ name, label }) =>
+        h("a", { href: codonHref(codon.id, { tab: name }), "aria-current": name === tab?.name && "page" }, label),
       ),
     ),
-    bodies[tab](),
+    tab?.body(),
   ];
 }
 

@@ -4,6 +4,7 @@ import { message, shownText } from "./markdown.js";
 import { enoughOf, isSearchedFor } from "./query.js";
 
 const ENTRIES_AT_FIRST = 300;
+const PROMPTS_OPEN = 2;
 
 export function textsOfEntry(entry: Entry): string[] {
   const { kind, title = "", text, result = "" } = entry;
@@ -17,6 +18,17 @@ export function transcript({ transcript: entries, silence }: Codon): Child {
   return [entries.length > 0 && list, more, silence && empty(silence)];
 }
 
+/** What the agent was told, with variables filled in: its system prompt, then a prompt for each task or further try. */
+export function prompts({ transcript: entries, silence }: Codon): Child {
+  const all = entries.filter(({ kind }) => kind === "prompt");
+  if (all.length === 0) return empty(silence ?? "The run that did this work recorded no prompts.");
+  const list = h("div", { class: "stack" });
+  const more = paged(list, all, ENTRIES_AT_FIRST, ({ title, text }, index) =>
+    lazyFold({ class: "card", open: index < PROMPTS_OPEN }, title, () => h("pre", { class: "source" }, text)),
+  );
+  return [list, more];
+}
+
 function wholeText(entry: Entry): string {
   return textsOfEntry(entry).join("\n");
 }
@@ -25,7 +37,7 @@ function step(entry: Entry): HTMLElement {
   const { kind, title, subject, text, result, isError } = entry;
   if (kind === "gap" || kind === "paid") return h("p", { class: kind }, sentence(text));
   if (kind === "message") return message(entry);
-  const name = { tool: title ?? "Tool", thinking: "Thinking", rig: "Rig output" }[kind];
+  const name = { prompt: title, tool: title ?? "Tool", thinking: "Thinking", rig: "Rig output" }[kind];
   const summary = [
     h("b", {}, name),
     h("span", { class: "subject" }, subject ?? text.slice(0, 200)),
