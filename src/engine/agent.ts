@@ -186,6 +186,11 @@ export class Agent {
         `the price of ${usage.modelId} is unknown, so no dollar limit counts it; give it in the hank's "models"`,
       );
     }
+    if (usage.estimated) {
+      job.context.warnOnce(
+        `${usage.modelId} is not in the price list, so its cost is a cautious estimate; give its price in the hank's "models"`,
+      );
+    }
     meter.add(event);
     job.meter.add(event);
     job.context.ceilings.charge(costUsd);
