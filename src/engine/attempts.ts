@@ -2,10 +2,12 @@ import { fillVariables } from "../hank/prompts.js";
 import { continues } from "../plan/place.js";
 import { UserError } from "../user-error.js";
 import { Agent } from "./agent.js";
+import { meetContract } from "./checks.js";
 import { sleep } from "./clock.js";
 import type { Job } from "./job.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
 import { promptWithAnswers, watchForQuestion } from "./question.js";
+import { remedyForRig } from "./remedies.js";
 
 /** Tries a codon until it ends for good. A retry leaves the workspace as it is, and repeats no rig that succeeded. */
 export async function attemptWithRetries(job: Job): Promise<Outcome> {
@@ -35,7 +37,7 @@ async function setUp(job: Job): Promise<Outcome | undefined> {
   if (ceilings.stop) return { kind: "stopped", stop: ceilings.stop };
   if (failure) {
     job.exit = failure.exit;
-    return failed(describeCommand(failure), 'mend the rig, or mark the step with "allowFailure": true', true);
+    return failed(describeCommand(failure), remedyForRig(failure.outputTail), true);
   }
 
   job.rigDone = true;
@@ -92,10 +94,10 @@ async function runAgent(job: Job): Promise<Outcome> {
   const agent = new Agent(job);
   try {
     const { tasks } = place.codon.ci;
-    if (!tasks) return await converse(job, agent);
+    if (!tasks) return await meetContract(job, agent, () => converse(job, agent));
     // It brings a Markdown parser along, which most runs do not need.
     const { workThroughTasks } = await import("./tasks.js");
-    return await workThroughTasks(job, agent, tasks);
+    return await meetContract(job, agent, () => workThroughTasks(job, agent, tasks));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return failed(error.message, error.remedy);

@@ -3,9 +3,9 @@ import type { RunEnd } from "../events.js";
 import { compilePatterns, unmatchedPatterns } from "../files/patterns.js";
 import { continues, succeeded } from "../plan/place.js";
 import { handoffsOf } from "../results/delivery.js";
+import { lacksHandoff } from "../results/handoff.js";
 import { applyStep } from "../results/result.js";
-import { inWorkspace } from "../snapshot/areas.js";
-import { entriesIn, entryAt } from "../snapshot/snapshot.js";
+import { entriesIn } from "../snapshot/snapshot.js";
 import { announceDelivery } from "./announce.js";
 import { attemptWithRetries } from "./attempts.js";
 import type { Stop } from "./ceilings.js";
@@ -15,6 +15,7 @@ import type { Outcome } from "./outcome.js";
 import { gatherOutputs } from "./outputs.js";
 import { asFailure, removeAnsweredQuestion } from "./question.js";
 import { FINISHING_KIND } from "./recorder.js";
+import { remedyForRehearsal } from "./remedies.js";
 
 /** A codon's life: rig, agent, checkpoint, outputs, commit, push. Says how the run ends, if it ends here. */
 export async function runCodon(job: Job): Promise<RunEnd | Stop | undefined> {
@@ -80,12 +81,6 @@ async function finish(job: Job, outcome: Outcome, status: CodonRecord["status"])
   });
   job.extend({ checkpoint: (await job.save(FINISHING_KIND[status])).sha });
   if (succeeded(record)) warnOfEmptyPatterns(job);
-  if (lacksHandoff(job)) job.answers.dropAll();
-}
-
-function lacksHandoff({ place, position, result }: Job): boolean {
-  const { handoff } = place.codon.ci;
-  return handoff !== undefined && !entryAt(applyStep(position.snapshot, { result }), inWorkspace(handoff));
 }
 
 function announceCompletion(job: Job, outcome: Outcome): void {
@@ -115,6 +110,7 @@ async function deliver(job: Job): Promise<Outcome | undefined> {
   if (problem?.kind === "failed") job.answers.dropAll();
   if (problem) return problem;
   if (sentinels || place.codon.outputFiles.some(({ beforeCopy }) => beforeCopy.length > 0)) await job.capture("check");
+  if (lacksHandoff(place, position, job.result)) job.answers.dropAll();
   announceDelivery(position.stepOf(job), position, job.emit, true);
   await sentinels?.drain();
   if (sentinels) await job.capture("check");
@@ -141,8 +137,9 @@ async function leaveUnfinished(job: Job, outcome: Outcome): Promise<RunEnd | Sto
 }
 
 /** After a question the run goes on, to find the unfinished result that waits for its answer. */
-function endOf({ place }: Job, outcome: Outcome | undefined): RunEnd | Stop | undefined {
+function endOf(job: Job, outcome: Outcome | undefined): RunEnd | Stop | undefined {
   if (outcome?.kind === "stopped") return outcome.stop;
   if (outcome?.kind !== "failed") return undefined;
-  return { status: "failed", codonId: place.id, message: outcome.failure.message, remedy: outcome.failure.remedy };
+  const { message, remedy } = outcome.failure;
+  return { status: "failed", codonId: job.place.id, message, remedy: remedyForRehearsal(job) ?? remedy };
 }

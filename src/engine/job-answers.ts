@@ -17,7 +17,7 @@ export class JobAnswers {
   private isFresh: boolean;
 
   constructor(private readonly job: Job) {
-    this.isFresh = job.place.codon.ci.reuse === false;
+    this.isFresh = job.place.codon.ci.reuse === false || job.context.lookout.until?.isOnly === true;
   }
 
   /** Under `--replay`: the sentinels that the record has answers for. */

@@ -10,6 +10,7 @@ import { asLeaf, versionOf } from "../snapshot/snapshot.js";
 import { Catalogue, type Listed } from "./catalogue.js";
 import { listChanged } from "./explain.js";
 import { reopen, unheardBy } from "./feedback.js";
+import { lacksHandoff } from "./handoff.js";
 import type { Machine } from "./machine.js";
 import type { Position } from "./position.js";
 import { isDone, type Result, type StoredStep } from "./result.js";
@@ -154,6 +155,7 @@ export class Results {
     if (status && result.answers !== this.answersTo(place)) return "the answers to its questions changed";
     if (status === "failed" && codon.onFailure !== "ignore") return "it failed last time";
     if (isFromFinishedRun && result.parts.replay) return "a replay runs every codon";
+    if (isFromFinishedRun && lacksHandoff(place, position, result)) return "it left no handoff last time";
     const retry = isFromFinishedRun ? whyNotFinal(place, result) : undefined;
     const edited = editedSince(result, position);
     if (retry || edited) return retry ?? `${edited}, which it edited, changed`;

@@ -13,6 +13,7 @@ import { outlineOf } from "../plan/outline.js";
 import { markDisk, unmarkDisk } from "../results/edits.js";
 import { repositoryDigest } from "../results/origin.js";
 import { createWorkspace } from "../workspace/create.js";
+import { ignoredMentions } from "../workspace/ignored-mentions.js";
 import { hashInputs, type StagedInputs, stageInputs } from "../workspace/inputs.js";
 import { recordingsBehind, whileSaving } from "./answers.js";
 import { type Assembly, assemble } from "./assemble.js";
@@ -191,6 +192,7 @@ async function work(run: Run): Promise<RunEnd> {
   unmarkDisk(machine);
   if (outlook.reused.length === 0 && !outlook.unfinished) removeTree(execution.layout.sentinelsDir);
   run.staged.lay();
+  for (const message of await ignoredMentions(run.options, execution)) context.warnOnce(message);
   await migration?.takeOver((steps, unfinished) =>
     files.restore(steps, unfinished, true).finally(() => files.forget()),
   );

@@ -27,6 +27,6 @@ test.each([
 test("docs/validation.md has every sidecar option, and links only to rules that exist", () => {
   const page = readFileSync(join(repoRoot, "docs/validation.md"), "utf8");
   const { properties } = published("hank.ci").schema.properties.steps.additionalProperties;
-  expect(Object.keys(properties).filter((option) => !page.includes(`| \`${option}`))).toEqual([]);
+  expect(Object.keys(properties).filter((option) => !new RegExp(`^\\|[^|]* \`${option}`, "m").test(page))).toEqual([]);
   expect([...page.matchAll(/rules\.md#([\w-]+)/g)].filter(([, id]) => !(id in RULES))).toEqual([]);
 });
