@@ -131,7 +131,7 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
     defaultBranch: payload.repository?.default_branch ?? "main",
     workflow: env.GITHUB_WORKFLOW,
     issue: payload.issue && !payload.issue.pull_request ? toIssue(payload.issue) : undefined,
-    addedLabel: payload.action === "labeled" ? payload.label?.name : undefined,
+    addedLabel: name === "issues" && payload.action === "labeled" ? payload.label?.name : undefined,
     sender: payload.sender?.login ?? env.GITHUB_ACTOR,
     pullNumber: pullRequest?.number ?? commented ?? followed?.number,
     pullRequest,

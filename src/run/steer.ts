@@ -141,6 +141,9 @@ function codonToRevise(line: readonly Checkpoint[], state: ExecutionState): stri
   if (last?.kind === "revised" && last.codonId) return last.codonId;
   if (status !== "completed") throw new UserError("no result is waiting for feedback", standing(state));
   const marked = byCodon(line).findLast(({ id }) => writtenId(id) === reviser);
+  if (marked?.finished?.record.status === "skipped") {
+    throw new UserError(`"${marked.id}" was skipped, so it has no result to rework`, "roll back to before it");
+  }
   if (marked) return marked.id;
   throw new UserError(
     "the hank has completed, and names no codon to rework its result",

@@ -2,7 +2,7 @@
  * `--workspace repo`. The agent gets a `.git` to use as it likes. We measure the change with a git directory of our
  * own, so no hook, filter or setting that an agent plants is ever run.
  */
-import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RepositoryChange } from "../checkpoint/publisher.js";
 import { digest } from "../digest.js";
@@ -84,7 +84,10 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
     await git(["update-ref", BASE, commit], ours);
 
     const agents = join(layout.agentRoot, ".git");
-    await copyEntries(gitDir, walk(gitDir), agents);
+    const { history = gitDir } = options;
+    await copyEntries(history, walk(history), agents);
+    mkdirSync(join(agents, "info"), { recursive: true });
+    copyFileSync(join(gitDir, "info/exclude"), join(agents, "info/exclude"));
     appendFileSync(join(agents, "config"), "[user]\n\tname = hank\n\temail = hank@localhost\n");
   }
 
@@ -133,7 +136,8 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
     const files = onDisk.flatMap(({ path, kind }) =>
       kind === "directory" ? [] : [[path, statOf(join(root, path))?.ctimeMs]],
     );
-    return digest(files);
+    // The context says which commits and tags the history has.
+    return digest([files, options.history && options.context]);
   }
 
   async function applyToCheckout(): Promise<string | undefined> {

@@ -56,6 +56,26 @@ test("a run keeps the text and commit that a writer took up, until a restart, an
   expect(project.onBranch("workspace/plan.md")).toContain("A stranger's edit.");
 });
 
+test("feedback on the issue takes in the open threads, and passes over no command that waits on the pull request", async () => {
+  const script = "grep -o 'Say [a-z]*' > said.txt || echo Nothing > said.txt";
+  const files = { "h/rehearsal/plan.sh": "", "h/rehearsal/build.sh": script };
+  const { github, run, look, onLabel, onComment, opened } = await startIssue(
+    { steps: { build: { revise: true } } },
+    files,
+  );
+  const deliver = (on: Trigger) => run(on, { workspace: "repo", deliver: "pull-request" });
+  await deliver(onLabel("maintainer"));
+  const [{ number, head }] = opened();
+  github.addThread("maintainer", "Say threads", { pull: number, path: "said.txt" });
+
+  const earlier = onComment("maintainer", "/hank revise Say earlier", number);
+  await deliver(onComment("maintainer", "/hank revise Say later"));
+  expect(look("show", `${head.ref}:said.txt`)).toBe("Say later\nSay threads");
+
+  await deliver(earlier);
+  expect(look("log", "--format=%s", `main..${head.ref}`)).toBe("Revise: Say earlier\nRevise: Say later\nA wish");
+});
+
 test("only a writer's trigger label starts a run, and two issues never share a branch", async () => {
   const { project, github, run, onLabel, onIssue, onComment } = await startIssue();
   const reasons = [];
@@ -152,6 +172,17 @@ describe("on a pull request", () => {
 
     expect(code).toBe(0);
     expect(annotations("warning").join("\n")).toMatch(/"issues: read".*"actions: read"/s);
+  });
+
+  test("history reaches the data and the copy from a shallow checkout, and no context file is delivered", async () => {
+    const script = "(git log --format=%H; git -C read_only_data_source log --format=%H; git status --short) > seen.md";
+    const { project, run } = await startPull(script, ["history", "thread"]);
+    const { head, base } = project.pullRequest;
+
+    const { artifact } = await run(undefined, { workspace: "repo" });
+
+    expect(project.onBranch("workspace/seen.md")).toBe(`${`${head.sha}\n${base.sha}\n`.repeat(2)}?? seen.md`);
+    expect(artifact["changes.patch"].match(/^diff .*/gm)).toEqual(["diff --git a/seen.md b/seen.md"]);
   });
 
   test("revise after a delivered commit adds another", async () => {
