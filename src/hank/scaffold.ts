@@ -17,10 +17,8 @@ export function starterHank(name: string): Record<string, string> {
     ],
   };
   const tools = ["Read", "Glob", "Grep", "Write"];
-  const sidecar = {
-    version: 1,
-    steps: { survey: { handoff: "survey.md", tools }, advise: { handoff: "advice.md", tools } },
-  };
+  const options = (handoff: string): object => ({ handoff, expects: { files: [handoff] }, tools });
+  const sidecar = { version: 1, steps: { survey: options("survey.md"), advise: options("advice.md") } };
   return {
     "hank.json": `${JSON.stringify(hank, null, 2)}\n`,
     "hank.ci.json": `${JSON.stringify(sidecar, null, 2)}\n`,

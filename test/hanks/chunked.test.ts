@@ -33,5 +33,5 @@ test("the run fails when a ticket is ticked off without a finding", async () => 
   const { code, stderr } = await rehearse();
 
   expect(code).toBe(1);
-  expect(stderr).toContain('"1003.txt" was never triaged');
+  expect(stderr).toContain('"1003.txt" is done, but has no line in findings.jsonl');
 });

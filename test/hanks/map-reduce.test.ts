@@ -28,12 +28,15 @@ test("after one report is edited, only its summary is made again", async () => {
   expect(read("run/output/report.md")).toContain("The costliest cause is capacity: 300 minutes.");
 });
 
-test("the run fails when a report has no summary", async () => {
-  const script = spoiled("summarise", 'case "$HANK_ITEM" in *currency*) rm summary.json ;; esac');
+test.each([
+  ["rm summary.json", "summary.json does not exist"],
+  ["sed -i.bak s/04-wrong/wrong/ summary.json", '"04-wrong-currency.md" has no summary in the archive'],
+])("the run fails when a report has no summary (%s)", async (command, message) => {
+  const script = spoiled("summarise", `case "$HANK_ITEM" in *currency*) ${command} ;; esac`);
   const { rehearse } = copyOf("map-reduce", { "hank/rehearsal/summarise.sh": script });
 
   const { code, stderr } = await rehearse();
 
   expect(code).toBe(1);
-  expect(stderr).toContain('"04-wrong-currency.md" has no summary in the archive');
+  expect(stderr).toContain(message);
 });

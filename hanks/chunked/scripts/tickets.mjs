@@ -9,3 +9,17 @@ export function listTickets() {
   const names = existsSync(TICKETS) ? readdirSync(TICKETS, { recursive: true }) : [];
   return names.filter((name) => statSync(`${TICKETS}/${name}`).isFile()).sort();
 }
+
+/** The tickets that have a finding. */
+export function readFindings() {
+  const found = new Set();
+  for (const [index, line] of readText("findings.jsonl").split("\n").entries()) {
+    try {
+      if (line.trim() !== "") found.add(JSON.parse(line).ticket);
+    } catch {
+      console.error(`Line ${index + 1} of findings.jsonl is not a JSON object.`);
+      process.exit(1);
+    }
+  }
+  return found;
+}
