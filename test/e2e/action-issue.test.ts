@@ -185,6 +185,12 @@ describe("on a pull request", () => {
     expect(artifact["changes.patch"].match(/^diff .*/gm)).toEqual(["diff --git a/seen.md b/seen.md"]);
   });
 
+  test("without history, a rig that runs git log is told how to get it", async () => {
+    const rigSetup = [{ type: "command", command: { run: "git -C read_only_data_source log" } }];
+    const project = await startProject({ base: rehearsedHank({ look: "true" }, { look: { rigSetup } }) });
+    expect((await rehearseStep(project)).annotations("error").join()).toContain('"history"');
+  });
+
   test("revise after a delivered commit adds another", async () => {
     const { project, github, run } = await startPull("grep -o 'Say [a-z]*' >> seen.md || echo First >> seen.md", []);
     const { look, followBranch } = activityOn(project);
