@@ -212,7 +212,8 @@ export type EventType = keyof EventData;
 export type HankEvent = { [T in EventType]: { id: string; timestamp: string; type: T; data: EventData[T] } }[EventType];
 export type Emit = <T extends EventType>(type: T, data: EventData[T]) => void;
 
-export type NoticeCode = "empty-archive" | "empty-pattern" | "left-out" | "withheld" | "push" | "isolation" | "patch";
+export type NoticeCode =
+  "empty-archive" | "empty-pattern" | "left-out" | "withheld" | "push" | "isolation" | "network" | "patch";
 
 export type RunEnd =
   | { status: "completed" | "cancelled" }

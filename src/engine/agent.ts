@@ -110,7 +110,7 @@ export class Agent {
     return {
       run,
       layout: workspace.layout,
-      launch: workspace.launch,
+      ...workspace.networkOf(run, this.job.commandOptions.emit),
       env: workspace.environment(run),
       systemPrompt: systemPrompt && fillVariables(systemPrompt, workspace.layout.agentRoot),
       conversation,

@@ -95,6 +95,8 @@ export interface CodonOptions {
   /** As written, and so the same on every machine. `toolkit` has them ready for use. */
   mcpServers?: Record<string, object>;
   skills?: string[];
+  /** What the sidecar lets the codon reach, from its own entry, its loop's or the top. Absent if that is open. */
+  network?: string[];
   replayRig?: boolean;
   reuse?: boolean;
   tasks?: { file: string; verify?: string; keep?: string; maxAttempts: number };

@@ -1,8 +1,10 @@
 /** The `network` option, as the workflow, the command line and the sidecar write it. */
 import { didYouMean, either, quote } from "./wording.js";
 
-/** A list holds short names and host patterns, each in one spelling. An empty list is `none`. */
-export type Network = "open" | string[];
+/** Short names and host patterns, each in one spelling. `none` is an empty list, and `open` has no list. */
+interface ParsedNetwork {
+  hosts: string[] | undefined;
+}
 
 export interface HostProblem {
   message: string;
@@ -28,17 +30,17 @@ const NAME = /^[\w-]+(\.[\w-]+)*$/;
 const FORMS = 'write a host such as "example.org", "*.example.org" or "example.org:8443"';
 
 /** The first problem, if there is one. Commas and white space separate entries, inside a list's items too. */
-export function parseNetwork(written: string | string[]): { network: Network } | HostProblem {
+export function parseNetwork(written: string | string[]): ParsedNetwork | HostProblem {
   const words = [written].flat().flatMap((item) => item.toLowerCase().match(/[^\s,]+/g) ?? []);
-  if (words.length === 1 && words[0] === "open") return { network: "open" };
-  if (words.length === 1 && words[0] === "none") return { network: [] };
+  if (words.length === 1 && words[0] === "open") return { hosts: undefined };
+  if (words.length === 1 && words[0] === "none") return { hosts: [] };
   const entries = new Set<string>();
   for (const word of words) {
     const entry = SHORT_NAMES.has(word) ? word : parsePattern(word);
     if (typeof entry !== "string") return entry;
     entries.add(entry);
   }
-  return { network: [...entries] };
+  return { hosts: [...entries] };
 }
 
 function parsePattern(word: string): string | HostProblem {

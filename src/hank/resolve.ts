@@ -4,6 +4,7 @@ import type { TextTarget } from "./files.js";
 import type { Codon, CodonOptions, ContainerBudget, Expects, Hank, Loop, RigOperation, Settings } from "./hank.js";
 import { assemble, metadataOf, withoutFrontMatter } from "./prompts.js";
 import { resolveSentinel } from "./resolve-sentinel.js";
+import { sidecarHosts } from "./rules/network.js";
 import type { StepOptions } from "./schema/sidecar.js";
 import { resolveToolkit } from "./toolkit.js";
 
@@ -71,7 +72,7 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>, pro
     budget: written.budget,
     rehearsalScript: scripts.has(script) ? join(draft.files.dir, REHEARSAL, script) : undefined,
     toolkit: resolveToolkit(codon.ci, codon.skills, draft.files.dir),
-    ci: optionsOf(codon),
+    ci: optionsOf(codon, sidecarHosts(codon, draft)),
   };
 }
 
@@ -113,13 +114,14 @@ function rigOf({ field, copySources }: DraftCodon): RigOperation[] {
   });
 }
 
-function optionsOf({ ci, loop, schemas }: DraftCodon): CodonOptions {
-  const { tasks, expects, ...own } = ci?.valid ?? {};
+function optionsOf({ ci, loop, schemas }: DraftCodon, network: string[] | undefined): CodonOptions {
+  const { tasks, expects, network: _asWritten, ...own } = ci?.valid ?? {};
   const { phase, reads } = loop?.ci?.valid ?? {};
   return {
     ...(phase && { phase }),
     ...(reads && { reads }),
     ...own,
+    ...(network && { network }),
     ...(tasks && { tasks: { maxAttempts: 2, ...tasks } }),
     ...(expects && { expects: expectsOf(expects, schemas) }),
   };

@@ -3,8 +3,9 @@ import { credentialProblem } from "../hank/access.js";
 import { hasOtherUses, keyVariables } from "../hank/credentials.js";
 import { type Codon, codonsOf, type Hank } from "../hank/hank.js";
 import type { Environment } from "../host.js";
+import type { StepNetwork } from "../network/network.js";
 import type { Launch } from "../sandbox/launch.js";
-import type { Gateway, Lease } from "./gateway.js";
+import type { Gateway, Lease, ModelCall } from "./gateway.js";
 import type { Usage } from "./harness.js";
 import { leaseVariables, loopbackUnproxied } from "./proxy/variables.js";
 
@@ -25,11 +26,13 @@ interface TokenRequest {
 /** The tokens work for as long as `work` runs. */
 export async function withTokens<T>(
   request: TokenRequest,
-  launch: Launch,
+  { launch, providerTools }: StepNetwork,
   work: (launch: Launch) => Promise<T>,
 ): Promise<T> {
   const { codon, hank, env, passEnv, spending } = request;
-  const { gateway, refusal, onUsage } = spending;
+  const { gateway, onUsage } = spending;
+  const freeRefusal = ({ body }: ModelCall): string | undefined => providerTools?.refusal(body);
+  const refusal = (call: ModelCall): string | undefined => freeRefusal(call) ?? spending.refusal();
   const holder = { kind: "agent", codonEnv: codon.env } as const;
   const isPassed = (name: string): boolean =>
     !hasOtherUses(name) && (passEnv.includes(name) || Boolean(codon.env[name] ?? env[`HANKWEAVE_${name}`]));
@@ -43,7 +46,7 @@ export async function withTokens<T>(
     for (const [provider, model] of models) {
       const names = keyVariables(provider).filter(isPassed);
       if (names.length === 0 || credentialProblem(model, env, holder)) continue;
-      const lease = await gateway.lease({ model, holder, refusal, onUsage });
+      const lease = await gateway.lease({ model, holder, refusal, freeRefusal, onUsage });
       leases.push(lease);
       Object.assign(variables, leaseVariables(provider, lease));
       if (lease.proxied) for (const name of names) variables[name] = lease.token;

@@ -1,5 +1,6 @@
 /** Which connections a closed network allows. Pure: it resolves no name and opens no socket. */
 import ipaddr from "ipaddr.js";
+import type { Codon } from "../hank/hank.js";
 import { SHORT_NAMES } from "../hank/hosts.js";
 
 export interface AllowList {
@@ -28,6 +29,11 @@ const LINES: Record<AllowList["source"], (entries: string[]) => string> = {
   flag: (entries) => `\`--network ${/[*[]/.test(entries.join()) ? `'${entries.join()}'` : entries.join()}\``,
   sidecar: (entries) => `\`"network": ${JSON.stringify(entries).replaceAll(",", ", ")}\` in the sidecar`,
 };
+
+export function policyOf(workflow: AllowList | undefined, { ci }: Codon): Policy {
+  const sidecar: AllowList | undefined = ci.network && { source: "sidecar", entries: ci.network };
+  return [workflow, sidecar].filter((list) => list !== undefined);
+}
 
 /** Says that a destination is refused and what would allow it, or nothing if every list has it. */
 export function refusalOf(policy: Policy, destination: Destination): string | undefined {

@@ -20,6 +20,7 @@ const REASONS: Record<string, string> = {
   systemPrompt: "its system prompt changed",
   model: "its model changed",
   sidecar: "its entry in the sidecar changed",
+  network: "the hosts that it may reach changed",
   loop: "its loop changed",
   rigSources: "a file that its rig copies changed",
   toolkit: "one of its MCP servers or skills changed",

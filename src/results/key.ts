@@ -1,4 +1,5 @@
 /** A key holds what can change a step's result, and nothing else. */
+
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -8,7 +9,9 @@ import { digest, slowDigest } from "../digest.js";
 import { walk } from "../files/select.js";
 import { copyFilter } from "../hank/copy-filter.js";
 import { type Codon, type CodonOptions, codonsOf, type Hank, type Loop } from "../hank/hank.js";
+import { type AllowList, policyOf } from "../network/policy.js";
 import { type Inputs, inputsRead } from "../workspace/inputs.js";
+import { toolkitFiles } from "./toolkit-files.js";
 
 /** Keeps the hank's own files apart from the inputs in `inputs.json`. No path in `agentRoot` starts so. */
 export const HANK_FILE_PREFIX = "../hank/";
@@ -61,6 +64,8 @@ const SIDECAR_FIELDS: Record<keyof CodonOptions, boolean> = {
   expects: COUNTS,
   // The files that it names count instead.
   reads: false,
+  // It counts together with the workflow's list.
+  network: false,
   // What people are shown and asked.
   phase: false,
   approval: false,
@@ -80,6 +85,7 @@ export interface KeySources {
   rehearse: boolean;
   replay?: { digest: string };
   workspace: "empty" | "repo";
+  network?: AllowList;
   inputs: Inputs;
   /** The passed variables, other than credentials and base URLs. */
   environment: Record<string, string>;
@@ -93,7 +99,15 @@ export interface Definitions {
   files: InputHashes;
 }
 
-export function definitionsOf({ hank, rehearse, replay, workspace, inputs, environment }: KeySources): Definitions {
+export function definitionsOf({
+  hank,
+  rehearse,
+  replay,
+  workspace,
+  network,
+  inputs,
+  environment,
+}: KeySources): Definitions {
   const own = new OwnFiles(hank);
   const inputsFor = memoized((reads: string[] | undefined) => digest(inputsRead(inputs, reads)));
   const shared = {
@@ -111,9 +125,10 @@ export function definitionsOf({ hank, rehearse, replay, workspace, inputs, envir
         ...shared,
         ...pick(portable(codon, hank), CODON_FIELDS),
         sidecar: pick({ ...codon.ci, ...withoutAttempts(codon.ci) }, SIDECAR_FIELDS),
+        network: policyOf(network, codon).map(({ entries }) => entries.toSorted()),
         loop: loop && loopFields(loop),
         rigSources: own.hash(rigSourcesOf(codon)),
-        toolkit: own.hash(codon.toolkit?.sources ?? []),
+        toolkit: own.hash(toolkitFiles(codon, hank)),
         rehearsal: rehearse && !replay ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
         inputs: inputsFor(readsOf(codon, loop)),
       };

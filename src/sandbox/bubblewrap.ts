@@ -25,6 +25,16 @@ export async function probeBubblewrap(env: Environment): Promise<Probe> {
   };
 }
 
+/** Some containers allow the other namespaces and not this one. */
+export async function probeOwnNetwork(program: string): Promise<Unavailable | undefined> {
+  const complaint = await attempt(program, [...CONFINEMENT, "--unshare-net", "/bin/sh", "-c", ":"]);
+  if (complaint === undefined) return undefined;
+  return {
+    reason: `bubblewrap cannot make a network namespace here (${complaint})`,
+    remedy: "allow that, in AppArmor or in the container's options",
+  };
+}
+
 /** Resolves to the last line of the complaint, if the program fails. */
 function attempt(program: string, args: string[]): Promise<string | undefined> {
   return new Promise((resolve) => {

@@ -36,7 +36,7 @@ const DERIVED = ["file.updated", "filetree.updated"];
 export async function openSentinels(options: LoaderOptions, request: SentinelRequest): Promise<Sentinels> {
   const { run, workspace, signal } = request;
   const evaluator = createEvaluator({
-    launch: workspace.launch,
+    launch: workspace.networkOf(run, request.emit).launch,
     bundleDir: options.host.bundleDir,
     signal,
     timeLimitMs: options.codeTimeLimitMs ?? 10_000,

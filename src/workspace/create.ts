@@ -10,7 +10,9 @@ import type { Hank } from "../hank/hank.js";
 import { type CommandSpending, withTokens } from "../harness/command-tokens.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
-import { probeBubblewrap, type Unavailable } from "../sandbox/bubblewrap.js";
+import { openNetwork, type RunNetwork } from "../network/network.js";
+import type { AllowList } from "../network/policy.js";
+import { probeBubblewrap, probeOwnNetwork, type Unavailable } from "../sandbox/bubblewrap.js";
 import { codonEnvironments, refusedNames } from "../sandbox/environment.js";
 import type { Launch } from "../sandbox/launch.js";
 import { createLaunch, type Sandbox } from "../sandbox/launcher.js";
@@ -28,6 +30,7 @@ interface WorkspaceOptions extends InputOptions {
   secrets: Secrets;
   passEnv: string[];
   isolation: "auto" | "required" | "off";
+  network?: AllowList;
   writable: string[];
   /** Absent where commands may call no model, as in a rehearsal. */
   spending?: CommandSpending;
@@ -36,6 +39,8 @@ interface WorkspaceOptions extends InputOptions {
 interface Confinement {
   sandboxFor?(layout: Layout): Sandbox;
   unavailable?: Unavailable;
+  /** Why no process can have a network of its own, if that is so. */
+  probeNetwork(): Promise<Unavailable | undefined>;
 }
 
 /** Opens the workspace of a locked execution. Its files stay as they are. */
@@ -50,10 +55,11 @@ export async function createWorkspace(options: WorkspaceOptions): Promise<Worksp
     copiedRepository: options.workspace === "repo" ? checkoutOf(options) : undefined,
   });
 
-  return assemble(options, await openSandbox(options));
+  const confinement = await openSandbox(options);
+  return assemble(options, confinement, await openNetwork(options, confinement.probeNetwork));
 }
 
-function assemble(options: WorkspaceOptions, confinement: Confinement): Workspace {
+function assemble(options: WorkspaceOptions, confinement: Confinement, network: RunNetwork): Workspace {
   const { host, layout, hank, secrets, passEnv, spending } = options;
   const { agentRoot } = layout;
   const { unavailable } = confinement;
@@ -61,17 +67,22 @@ function assemble(options: WorkspaceOptions, confinement: Confinement): Workspac
   const launch = createLaunch(agentRoot, sandbox);
   const environment = codonEnvironments(options, sandbox !== undefined);
   const rigs = { layout, hank, secrets, environment, credentials: credentialFiles(host).map(({ path }) => path) };
-  const withModels = <T>({ codon }: CodonRun, own: CommandOptions, work: (launch: Launch) => Promise<T>): Promise<T> =>
-    spending
-      ? withTokens({ codon, hank, env: host.env, passEnv, spending: { ...spending, ...own.spending } }, launch, work)
-      : work(launch);
+  const networkOf: Workspace["networkOf"] = (run, emit) =>
+    network.forStep(run, emit, { launch, dir: layout.draftsDir });
+  const withModels = <T>(run: CodonRun, own: CommandOptions, work: (launch: Launch) => Promise<T>): Promise<T> => {
+    const step = networkOf(run, own.emit);
+    if (!spending) return work(step.launch);
+    const request = { codon: run.codon, hank, env: host.env, passEnv, spending: { ...spending, ...own.spending } };
+    return withTokens(request, step, work);
+  };
 
   return {
     layout,
     isolation: sandbox ? "bubblewrap" : "none",
     isolationGap: unavailable && `${unavailable.reason}; ${unavailable.remedy}`,
+    networkGap: network.gap,
     refusedVariables: refusedNames(options.passEnv),
-    launch,
+    networkOf,
     environment,
 
     runRig: (run, own) => withModels(run, own, (launch) => runRig({ ...rigs, launch }, run, own)),
@@ -81,7 +92,7 @@ function assemble(options: WorkspaceOptions, confinement: Confinement): Workspac
     select: (patterns) => selectFiles(agentRoot, compilePatterns([patterns])),
     readFile: (path, maxBytes) => readLimited(agentRoot, path, maxBytes),
     writeFile: async (path, content) => writeInside(agentRoot, path, content, layout.draftsDir),
-    over: (other) => assemble({ ...options, layout: other }, confinement),
+    over: (other) => assemble({ ...options, layout: other }, confinement, network),
   };
 }
 
@@ -104,10 +115,11 @@ function checkOutput({ output, layout }: WorkspaceOptions): void {
 
 async function openSandbox(options: WorkspaceOptions): Promise<Confinement> {
   const { host, hank, data, pullRequest } = options;
-  if (options.isolation === "off") return {};
+  if (options.isolation === "off")
+    return { probeNetwork: async () => ({ reason: "isolation is off", remedy: "turn it on" }) };
   const probe = await probeBubblewrap(host.env);
   if ("reason" in probe) {
-    if (options.isolation === "auto") return { unavailable: probe };
+    if (options.isolation === "auto") return { unavailable: probe, probeNetwork: async () => probe };
     throw new UserError(`isolation is required, but ${probe.reason}`, probe.remedy);
   }
   const writable = options.writable.map((path) => writablePath(host, path));
@@ -116,7 +128,10 @@ async function openSandbox(options: WorkspaceOptions): Promise<Confinement> {
     ...(typeof data === "string" ? [data] : []),
     ...(pullRequest ? [pullRequest.checkout] : []),
   ];
-  return { sandboxFor: (layout) => createSandbox(probe.program, { host, layout, sources, writable }) };
+  return {
+    sandboxFor: (layout) => createSandbox(probe.program, { host, layout, sources, writable }),
+    probeNetwork: () => probeOwnNetwork(probe.program),
+  };
 }
 
 /** No shell expands `~` in an Action's input. A cache directory often does not exist before its first use. */

@@ -2,7 +2,8 @@ import type { Emit } from "../events.js";
 import type { CodonRun } from "../hank/codon-run.js";
 import type { CommandSpending } from "../harness/command-tokens.js";
 import type { Layout } from "../layout.js";
-import type { Exit, Launch } from "../sandbox/launch.js";
+import type { StepNetwork } from "../network/network.js";
+import type { Exit } from "../sandbox/launch.js";
 
 /** The processes of an execution, and single files of it. Nothing here follows a link that a rig or agent made. */
 export interface Workspace {
@@ -10,9 +11,12 @@ export interface Workspace {
   isolation: "bubblewrap" | "none";
   /** Why `auto` reached no isolation, and what would mend it. */
   isolationGap?: string;
+  /** A warning that the network stays open, although the sidecar closes it. */
+  networkGap?: string;
   /** Names in `--pass-env` that are never passed, such as `GITHUB_TOKEN`. */
   refusedVariables: string[];
-  launch: Launch;
+  /** The only way to start a process: each belongs to a step, and gets that step's network. */
+  networkOf(run: CodonRun, emit: Emit): StepNetwork;
   /** The allow-listed environment of this codon's rigs, checks and agent. It holds no model key. */
   environment(run: CodonRun): Record<string, string>;
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { parseNetwork } from "../../src/hank/hosts.js";
 
 test.each([
-  ["open", "open"],
+  ["open", undefined],
   [" None\r\n", []],
   [[], []],
   ["npm, Example.ORG.\r\n*.example.org\tnexus:08081,", ["npm", "example.org", "*.example.org", "nexus:8081"]],
@@ -12,8 +12,8 @@ test.each([
   ],
   ["bücher.example", ["xn--bcher-kva.example"]],
   ["192.0.2.1 [2001:DB8:0::1]:22 localhost:5432", ["192.0.2.1", "[2001:db8::1]:22", "localhost:5432"]],
-])("%j is read as %j", (written, network) => {
-  expect(parseNetwork(written)).toEqual({ network });
+])("%j is read as %j", (written, hosts) => {
+  expect(parseNetwork(written)).toStrictEqual({ hosts });
 });
 
 test.each([

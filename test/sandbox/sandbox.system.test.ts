@@ -130,10 +130,10 @@ describe.skipIf(lacks("bubblewrap"))("under bubblewrap", () => {
   });
 
   test("a launch gets the paths that it names, but not the target of a link that an agent made", async () => {
-    const { workspace, stateDir, home } = await isolated(repositoryWith({ a: "" }));
+    const { workspace, launch, stateDir, home } = await isolated(repositoryWith({ a: "" }));
     writeTree(stateDir, { "turn/in": "given", "prompt.md": " prompt", "private/file": "private" });
     symlinkSync(join(stateDir, "private"), join(home, "link"));
-    const child = workspace.launch({
+    const child = launch({
       command: "sh",
       args: ["-c", `cd ${stateDir}; cat turn/in prompt.md private/file > turn/out`],
       env: workspace.environment(codonRun()),
@@ -145,11 +145,11 @@ describe.skipIf(lacks("bubblewrap"))("under bubblewrap", () => {
   });
 
   test("SIGTERM reaches the process itself, and nothing outlives it", async () => {
-    const { workspace, agentRoot } = await isolated(scratch());
+    const { workspace, launch, agentRoot } = await isolated(scratch());
     const stop = new AbortController();
     const code = `setsid env -i /bin/sh -c 'trap "" TERM; while :; do : > alive; sleep 0.02; done' &
       trap 'sleep 0.1; echo bye; exit' TERM; until [ -e alive ]; do sleep 0.02; done; echo ready; while :; do sleep 0.1; done`;
-    const child = workspace.launch({
+    const child = launch({
       command: "sh",
       args: ["-c", code],
       env: workspace.environment(codonRun()),

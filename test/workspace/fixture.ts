@@ -21,6 +21,7 @@ export const codonRun = (fields = {}, run = {}) => ({
     archiveOnSuccess: [],
     outputFiles: [],
     env: {},
+    ci: {},
     ...fields,
   },
   ...run,
@@ -59,8 +60,10 @@ export async function openIn(cwd: string, overrides = {}) {
   await repo?.lay();
   const events = [];
   const commandOptions = { emit: (type, data) => events.push({ type, ...data }), signal: new AbortController().signal };
+  const { launch } = workspace.networkOf(codonRun(), commandOptions.emit);
   return {
     workspace,
+    launch,
     repo,
     layInputs,
     options,
@@ -68,7 +71,7 @@ export async function openIn(cwd: string, overrides = {}) {
     ...options.layout,
     rig: (...rigSetup) => workspace.runRig(codonRun({ rigSetup }), commandOptions),
     async sh(script: string) {
-      const child = workspace.launch({ command: "sh", args: ["-c", script], env: workspace.environment(codonRun()) });
+      const child = launch({ command: "sh", args: ["-c", script], env: workspace.environment(codonRun()) });
       const [stdout, stderr] = await Promise.all([child.stdout.toArray(), child.stderr.toArray()]);
       return { stdout: stdout.join(""), stderr: stderr.join(""), ...(await child.exited) };
     },

@@ -10,6 +10,7 @@ import { checkEnvironment } from "./environment.js";
 import { checkExpects } from "./expects.js";
 import { checkHandoffs } from "./handoffs.js";
 import { checkModels } from "./models.js";
+import { checkNetwork } from "./network.js";
 import { checkPrompts } from "./prompts.js";
 import { checkRigs } from "./rigs.js";
 import { checkSentinels } from "./sentinels.js";
@@ -33,6 +34,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkArchiveGlobs,
   checkSidecar,
   checkToolkit,
+  checkNetwork,
   checkExpects,
   checkEnvironment,
 ];

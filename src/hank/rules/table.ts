@@ -113,6 +113,8 @@ export const RULES = {
   "mcp-server-invalid": error("An MCP server has a name that the agent programs cannot use."),
   "mcp-file-missing": warning("An MCP server's script is not in the hank's directory, and no rig could make it."),
   "skill-unusable": error("A skill has no SKILL.md with a description, or its codon has no tool to read it with."),
+  "network-invalid": error("The sidecar's network lists something that is neither a host nor a short name."),
+  "network-blocks-tool": warning("A codon lists WebSearch, but its network does not allow provider-tools."),
   "approval-in-chain": error("A codon waits for approval, but the next one continues its conversation."),
   "continue-across-phase": error("A codon continues a conversation from another phase."),
   "tasks-with-exhaust": error("A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop."),

@@ -1,6 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { CONTEXT_KINDS } from "../hank.js";
-import { choice, closed, flag, integer, list, literal, mapOf, optional, string, text } from "./parts.js";
+import { choice, closed, flag, integer, list, literal, mapOf, optional, refs, string, text } from "./parts.js";
 
 const mcpServer = closed("an MCP server", {
   type: optional(choice(["stdio"], "Only servers that run as a program are supported.")),
@@ -48,6 +48,7 @@ const step = closed("a step's options", {
       { description: "Codons: work through a checklist, one task at a time." },
     ),
   ),
+  network: optional(refs("The hosts that the step may reach, in place of those of its loop or of the whole hank.")),
   parallel: optional(flag("Loops: run the iterations side by side.")),
   each: optional(text("Loops: one iteration for each workspace file that matches this glob.")),
 });
@@ -59,6 +60,7 @@ export const sidecar = closed("the sidecar", {
   context: optional(
     list(choice([...CONTEXT_KINDS]), "What agents get from GitHub and from the repository's past, mostly in github/."),
   ),
+  network: optional(refs('The hosts that steps may reach, within what the workflow allows: a list, "none" or "open".')),
   steps: optional(mapOf(step, "Options by codon or loop id.")),
 });
 
