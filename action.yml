@@ -16,6 +16,8 @@ inputs:
   rehearse:
     description: Rehearses instead of calling a model, in a split and a join too.
     default: "false"
+  replay:
+    description: The answers.jsonl of a live run. The agents run on its answers, with no model and no key, as a rehearsal.
   shard:
     description: Makes this step one leg of a matrix. Give it matrix.shard.
   data:
@@ -159,6 +161,7 @@ runs:
         HANK_INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
         HANK_INPUT_MODE: ${{ inputs.mode }}
         HANK_INPUT_REHEARSE: ${{ inputs.rehearse }}
+        HANK_INPUT_REPLAY: ${{ inputs.replay }}
         HANK_INPUT_SHARD: ${{ inputs.shard }}
         HANK_INPUT_DATA: ${{ inputs.data }}
         HANK_INPUT_WORKSPACE: ${{ inputs.workspace }}

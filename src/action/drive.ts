@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { readReplay } from "../answers/replay.js";
 import type { NoticeCode, RunEnd } from "../events.js";
 import { commandPrefix } from "../github/commands.js";
 import { orderShown } from "../github/comments.js";
@@ -179,6 +180,7 @@ function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): R
     matrix,
     signal,
     rehearse: inputs.rehearse,
+    replay: inputs.replay === undefined ? undefined : readReplay(resolve(host.cwd, inputs.replay), inputs.replay),
     maxCostUsd: inputs["max-cost"],
     maxTimeSeconds: inputs["timeout-minutes"] * 60,
     // A branch has no end, so a nightly run would reach any total and then never run again.

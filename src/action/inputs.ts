@@ -32,6 +32,7 @@ const inputsSchema = z.object({
   instructions: z.string().optional(),
   mode: oneOf("run", "rehearse", "validate", "split", "join", "cleanup").prefault("run"),
   rehearse: flag.prefault("false"),
+  replay: z.string().optional(),
   shard: count.optional(),
   data: z.string().prefault("."),
   workspace: oneOf("empty", "repo").prefault("empty"),
@@ -78,7 +79,10 @@ export function variableFor(input: string): string {
 export function readInputs(env: Environment): Inputs {
   const given = Object.fromEntries(INPUT_NAMES.map((name) => [name, env[variableFor(name)]?.trim() || undefined]));
   const parsed = inputsSchema.safeParse(given);
-  if (parsed.success) return { ...parsed.data, rehearse: parsed.data.rehearse || parsed.data.mode === "rehearse" };
+  if (parsed.success) {
+    const { rehearse, mode, replay } = parsed.data;
+    return { ...parsed.data, rehearse: rehearse || mode === "rehearse" || replay !== undefined };
+  }
 
   const problems = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);

@@ -115,6 +115,7 @@ async function sourcesOf({ hank, execution: { layout, store } }: FinishedRun): P
     whole(layout.outputDir, "output"),
     { root: layout.agentRoot, paths, into: "workspace" },
     { root: dirname(layout.manifestFile), paths: [basename(layout.manifestFile)], into: "" },
+    { root: layout.root, paths: [basename(layout.recordFile)], into: "" },
     whole(layout.transcriptsDir, "transcripts"),
     whole(join(layout.sentinelsDir, "outputs"), "sentinels"),
   ];

@@ -2,12 +2,11 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { join } from "node:path";
 import { type RecordingNote, recordingNote } from "../checkpoint/recording-note.js";
 import { messageOf } from "../user-error.js";
-import { headerLine, lineOf, oversized, parseRecord, type Recording, type Scope, type StoredAnswer } from "./format.js";
+import { headerLine, lineOf, oversized, parseRecord, type Recording, type StoredAnswer } from "./format.js";
 
 /** A recording on this machine. `note.answers` counts those that a commit has, or has passed over for a secret. */
-export interface Draft {
+export interface Draft extends Pick<Recording, "scope" | "opens"> {
   note: RecordingNote;
-  scope: Scope;
   unsaved: StoredAnswer[];
   holdsSecret: boolean;
   bytes: number;
@@ -26,18 +25,18 @@ export class Drafts {
       const [recording] = recordings;
       const note = recordingNote.safeParse(recording?.origin).data;
       if (!recording || !note || fileOf(note.id) !== name) return [];
-      const { scope, answers } = recording;
+      const { scope, opens, answers } = recording;
       const holdsSecret = answers.some(({ secret }) => secret);
       const count = saved(note.id);
-      return { note: { ...note, answers: count }, scope, unsaved: answers.slice(count), holdsSecret, bytes: 0 };
+      return { note: { ...note, answers: count }, scope, opens, unsaved: answers.slice(count), holdsSecret, bytes: 0 };
     });
   }
 
   /** Says what went wrong, if anything did. */
   append(draft: Draft, answer: StoredAnswer): string | undefined {
-    const { note, scope } = draft;
+    const { note, scope, opens } = draft;
     const text =
-      (draft.bytes === 0 ? headerLine() + lineOf({ id: note.id, scope, origin: note }) : "") + lineOf(answer);
+      (draft.bytes === 0 ? headerLine() + lineOf({ id: note.id, scope, opens, origin: note }) : "") + lineOf(answer);
     const tooLarge = oversized(draft.bytes + text.length);
     if (tooLarge) return "its recording has reached the limit";
     try {

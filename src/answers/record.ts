@@ -101,7 +101,7 @@ export class AnswerRecord implements RecordSource {
     return [...this.byScope.keys()].some((scope) => this.usable(scope).some(({ note }) => note.codon === codon));
   }
 
-  async begin({ scope, codonId, step, isFresh, warn }: AttemptRequest): Promise<BegunAttempt> {
+  async begin({ scope, opens, codonId, step, isFresh, warn }: AttemptRequest): Promise<BegunAttempt> {
     const { store, secrets } = this.parts;
     // Ids sort by time, which puts the drafts of a killed run in order.
     const id = Date.now().toString(16).padStart(12, "0") + randomBytes(4).toString("hex");
@@ -120,7 +120,7 @@ export class AnswerRecord implements RecordSource {
       }
     }
 
-    const draft: Draft = { note, scope, unsaved: [], holdsSecret: false, bytes: 0 };
+    const draft: Draft = { note, scope, opens, unsaved: [], holdsSecret: false, bytes: 0 };
     this.drafts.set(id, draft);
     this.begun.push(id);
     const write = (answer: StoredAnswer): void => {
@@ -148,9 +148,9 @@ export class AnswerRecord implements RecordSource {
     if (!this.hasUnsaved) return undefined;
     const drafts = [...this.changed];
     this.changed.clear();
-    const recordings = drafts.map(({ note, scope, unsaved }) => {
+    const recordings = drafts.map(({ note, scope, opens, unsaved }) => {
       note.answers += unsaved.length;
-      return { id: note.id, scope, answers: shareable(unsaved.splice(0)) };
+      return { id: note.id, scope, opens, answers: shareable(unsaved.splice(0)) };
     });
     return {
       notes: drafts.map(({ note }) => ({ ...note })),

@@ -47,7 +47,7 @@ export function replaySource({ recordings }: Replay, secrets: Secrets): RecordSo
     byScope.set(key, [...(byScope.get(key) ?? []), recording]);
   }
   return {
-    replayed: recordings.map(({ scope }) => scope),
+    replayed: recordings,
     async begin({ scope, earlierAttempts, warn, refuse }) {
       const all = byScope.get(scopeKey(scope)) ?? [];
       // Where two attempts had one conversation, each gets the answer that it got then.

@@ -1,17 +1,16 @@
 import type { AttemptAnswers } from "./attempt.js";
-import type { Scope } from "./format.js";
+import type { Recording } from "./format.js";
 
 /** Where a run's attempts get their answers: the execution's own record, or under `--replay` a file. */
 export interface RecordSource {
   begin(request: AttemptRequest): Promise<BegunAttempt>;
   /** No later attempt gets these answers, nor any earlier ones of their scope. A result can still be replayed. */
   drop(id: string): void;
-  /** Only under `--replay`: what the file has recordings of. */
-  readonly replayed?: Scope[];
+  /** Only under `--replay`: the recordings in the file. */
+  readonly replayed?: Recording[];
 }
 
-export interface AttemptRequest {
-  scope: Scope;
+export interface AttemptRequest extends Pick<Recording, "scope" | "opens"> {
   /** The codon's id as written, and the hash by which results know its step. */
   codonId: string;
   step: string;

@@ -1,10 +1,12 @@
 import { openCheckpoints } from "../checkpoint/open.js";
 import { realPathOf } from "../files/repository.js";
 import { requireGit } from "../git/installed.js";
+import type { Codon } from "../hank/hank.js";
 import type { Host } from "../host.js";
 import { layoutAt } from "../layout.js";
 import { type PlanView, renderPlan, viewOfPlan } from "../report/plan.js";
 import { forecast } from "../results/look-ahead.js";
+import { openRecord } from "../run/answers.js";
 import { prepareRun } from "../run/prepare.js";
 import { UserError } from "../user-error.js";
 import { hashInputs } from "../workspace/inputs.js";
@@ -33,9 +35,14 @@ export async function plan(args: string[], host: Host): Promise<number> {
     const sources = { ...checkpoints, host, layout, secrets: valid.execution.secrets };
     const { finder, outlook } = await prepareRun(sources, valid.options, inputs, true);
     const iterations = outlook.plan ? await forecast(outlook.plan, finder) : new Map();
-    const { hank, until } = valid.options;
+    const { hank, until, rehearse, startNew } = valid.options;
     const steps = hank.steps.slice(0, until && until.place.stepIndex + 1);
-    view = viewOfPlan({ ...hank, steps }, outlook, iterations, finder.results.sources.decisions.skips);
+    const record = rehearse
+      ? undefined
+      : await openRecord({ ...sources, warn: () => undefined }, finder.results, startNew);
+    const hasAnswers = ({ id, ci }: Codon): boolean =>
+      ci.reuse !== false && !until?.isOnly && record?.covers(id) === true;
+    view = viewOfPlan({ ...hank, steps }, outlook, iterations, finder.results.sources.decisions.skips, hasAnswers);
   } finally {
     await checkpoints.close();
   }

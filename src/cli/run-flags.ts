@@ -18,7 +18,6 @@ const WITHOUT_EFFECT = {
 } as const;
 
 const UNSUPPORTED: Record<string, string> = {
-  "--replay": "use --rehearse for a run with no model",
   "--no-wipe": "a new start always has an empty workspace; pass the old files with --data",
   "--attach": 'use "hank status"',
   "--no-autostart": 'use "hank plan"',
@@ -30,6 +29,7 @@ const UNSUPPORTED: Record<string, string> = {
 
 export const RUN_OPTIONS = {
   rehearse: flag,
+  replay: text,
   data: text,
   input: { ...text, short: "i" },
   model: { ...text, short: "m" },

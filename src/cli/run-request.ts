@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { readReplay } from "../answers/replay.js";
 import { portablePath } from "../files/repository.js";
 import { secretValues } from "../gate/secret-values.js";
 import { createSecrets } from "../gate/secrets.js";
@@ -34,7 +35,8 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   noMoreThan(2, named, "run");
   const branch = remoteOf(values);
   const settings = {
-    rehearse: values.rehearse ?? false,
+    rehearse: values.rehearse || values.replay !== undefined,
+    replay: values.replay === undefined ? undefined : readReplay(resolve(cwd, values.replay), values.replay),
     startNew: values["start-new"] ?? values.new ?? false,
     overwriteOutput: values["overwrite-output"],
     maxCostUsd: positive("--max-cost", values["max-cost"]),

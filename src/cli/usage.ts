@@ -27,6 +27,7 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
 "run" reuses finished work and runs the rest; "plan" only says which is which.
 
   --rehearse            Run rehearsal/<codon id>.sh in each agent's place: no model, no key
+  --replay PATH         Run the agents on the answers that a live run recorded: no model, no key
   --data PATH           The input, a file or a directory; - reads stdin (default: .)
   -i, --input TEXT      The input, as text
   -m, --model M         Run every codon on M

@@ -1,4 +1,4 @@
-import type { Scope } from "../answers/format.js";
+import type { Recording, Scope } from "../answers/format.js";
 import type { BegunAttempt } from "../answers/source.js";
 import type { Failure } from "../events.js";
 import type { Answers } from "../harness/volatile.js";
@@ -22,9 +22,12 @@ export class JobAnswers {
 
   /** Under `--replay`: the sentinels that the record has answers for. */
   get replayedSentinels(): string[] | undefined {
-    const { step, item } = this.scope;
-    const own = this.job.context.record?.replayed?.filter((scope) => scope.step === step && scope.item === item);
-    return own?.flatMap(({ sentinel }) => sentinel ?? []);
+    return this.replayed?.flatMap(({ scope }) => scope.sentinel ?? []);
+  }
+
+  /** Under `--replay`: the recorded run was resumed at this task, without the conversation so far. */
+  wasResumedAt(task: string): boolean {
+    return this.replayed?.find(({ scope }) => scope.task === task)?.opens === true;
   }
 
   /** A turn that names no task, such as a compaction, belongs to the task before it. */
@@ -67,6 +70,11 @@ export class JobAnswers {
     return true;
   }
 
+  private get replayed(): Recording[] | undefined {
+    const { step, item } = this.scope;
+    return this.job.context.record?.replayed?.filter(({ scope }) => scope.step === step && scope.item === item);
+  }
+
   private get scope(): Scope {
     const { id, codon, loop } = this.job.place;
     return loop?.item === undefined ? { step: id } : { step: codon.id, item: this.job.context.redact(loop.item) };
@@ -82,7 +90,9 @@ export class JobAnswers {
       if (!this.warned.has(message)) job.warn(message);
       this.warned.add(message);
     };
+    const opens = (scope.task !== undefined && !this.current) || undefined;
     const request = {
+      opens,
       scope,
       codonId: job.place.codon.id,
       step: job.result.step,

@@ -28,9 +28,13 @@ export async function workThroughTasks(job: Job, agent: Agent, options: TaskOpti
     job.emit("task.ended", { codonId: job.place.id, taskId: id, title, status });
   for (const task of list.skipped) report(task, "skipped");
 
+  const opening = job.conversation;
   let checkpoint: string | undefined;
   for (let task = list.next(); task; task = list.next()) {
-    const outcome = (checkpoint ? await betweenTasks(work, checkpoint) : undefined) ?? (await doTask(work, task));
+    const wasResumed = job.answers.wasResumedAt(task.id);
+    if (wasResumed) job.conversation = opening;
+    const outcome =
+      (checkpoint && !wasResumed ? await betweenTasks(work, checkpoint) : undefined) ?? (await doTask(work, task));
     if (outcome.kind !== "done") {
       if (outcome.kind === "failed") report(task, "failed");
       await list.correctTicks();

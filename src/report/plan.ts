@@ -1,19 +1,28 @@
 import { sumCosts } from "../costs.js";
 import { counted, money, someOf } from "../format.js";
-import type { Hank, Step } from "../hank/hank.js";
+import type { Codon, Hank, Step } from "../hank/hank.js";
 import type { Outlook } from "../results/plan-run.js";
 import type { Placed } from "../results/position.js";
 
 /** The document of `plan --json`. */
 export interface PlanView {
   version: 1;
-  /** `resume` goes on inside a codon. A loop that has iterations to run stands under its own id. */
-  steps: { id: string; action: "reuse" | "resume" | "run" | "skip"; detail?: string; reusedIterations?: number }[];
+  steps: PlannedStep[];
   savedUsd: number | null;
   redo?: { codon: string; reason: string };
   waiting?: { codon: string; reason: "approval" | "question" };
   /** Files that finished codons wrote, and that a resume here would be without. */
   lacking: string[];
+}
+
+/** `resume` goes on inside a codon. A loop that has iterations to run stands under its own id. */
+interface PlannedStep {
+  id: string;
+  action: "reuse" | "resume" | "run" | "skip";
+  detail?: string;
+  reusedIterations?: number;
+  /** It has recorded answers to draw on, so it costs nothing for as long as its agent sees what it saw before. */
+  hasAnswers?: true;
 }
 
 const LISTED_IN_FULL = 40;
@@ -23,20 +32,30 @@ export function viewOfPlan(
   { reused, unfinished, next, redo, waiting, plan }: Outlook,
   forecast: Map<string, Placed[][]>,
   skips: string[],
+  hasAnswers: (codon: Codon) => boolean,
 ): PlanView {
   const steps: PlanView["steps"] = reused.map(({ place }) => ({ id: place.id, action: "reuse" }));
   if (unfinished) {
     const detail = unfinished.result.record
       ? "only its outputs and archive remain"
       : "goes on from its last checkpoint";
-    steps.push({ id: unfinished.place.id, action: "resume", detail });
+    const replays = !unfinished.result.record && hasAnswers(unfinished.place.codon);
+    steps.push({ id: unfinished.place.id, action: "resume", detail, hasAnswers: replays || undefined });
   }
   const remaining = next ? hank.steps.slice(next.stepIndex + (unfinished && !next.loop ? 1 : 0)) : [];
   for (const step of remaining) {
     const from = step === next?.within && !step.ci.parallel ? next.id : undefined;
     const reusedIterations = forecast.get(step.id)?.length || undefined;
+    const replays = (step.type === "loop" ? step.codons : [step]).some(hasAnswers);
     if (skips.includes(step.id)) steps.push({ id: step.id, action: "skip" });
-    else steps.push({ id: step.id, action: "run", detail: describe(step, from), reusedIterations });
+    else
+      steps.push({
+        id: step.id,
+        action: "run",
+        detail: describe(step, from),
+        reusedIterations,
+        hasAnswers: replays || undefined,
+      });
   }
   const records = [...reused, unfinished, ...[...forecast.values()].flat(2)].map((step) => step?.result.record);
   return {
@@ -61,7 +80,7 @@ function describe(step: Step, from: string | undefined): string {
 
 export function renderPlan({ steps, savedUsd, redo, waiting, lacking }: PlanView): string {
   const reused = steps.filter(({ action }) => action === "reuse");
-  const folded = {
+  const folded: PlannedStep = {
     id: `${reused[0]?.id} to ${reused.at(-1)?.id}`,
     action: "reuse",
     detail: counted(reused.length, "codon"),
@@ -81,8 +100,8 @@ export function renderPlan({ steps, savedUsd, redo, waiting, lacking }: PlanView
     lacking.length > 0 && `No checkpoint holds ${someOf(lacking, 5)}; add what later codons need to checkpointedFiles.`,
     reused.length === steps.length && "Nothing is left to run.",
   ];
-  const rows = shown.map(({ id, action, detail = "" }) =>
-    `${action.padEnd(6)}  ${id.padEnd(width)}  ${detail}`.trimEnd(),
+  const rows = shown.map(({ id, action, detail = "", hasAnswers }) =>
+    `${action.padEnd(6)}  ${id.padEnd(width)}  ${detail}${hasAnswers ? ", with recorded answers" : ""}`.trimEnd(),
   );
   return [...rows, "", ...notes.filter(Boolean)].join("\n");
 }

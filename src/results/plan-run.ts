@@ -63,7 +63,8 @@ export async function openFinder(
   decisions: Decisions,
 ): Promise<Finder> {
   const { store, upstream, layout, secrets } = execution;
-  const { hank, inputs, definitions, rehearse: rehearsal, overwriteOutput = false } = request;
+  const { hank, inputs, definitions, overwriteOutput = false } = request;
+  const rehearsal = request.rehearse && !request.replay;
   const start = listedStart(inputs);
   const { redact } = secrets;
   const setting = {

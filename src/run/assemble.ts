@@ -1,6 +1,7 @@
 /** Wires the parts of a run together. */
 import { writeFileSync } from "node:fs";
 import type { AnswerRecord } from "../answers/record.js";
+import { replaySource } from "../answers/replay.js";
 import { Publisher } from "../checkpoint/publisher.js";
 import type { ExecutionState } from "../checkpoint/state.js";
 import type { Ceilings } from "../engine/ceilings.js";
@@ -114,8 +115,8 @@ export async function assemble(
   const prepareHarnesses = (): NonNullable<typeof preparing> => (preparing ??= harnesses.prepare(ceilings.signal));
   const context: Context = {
     ...{ hank, workspace, files, recorder, ceilings, results, clock, emit, warnOnce },
-    rehearsal: options.rehearse,
-    record,
+    rehearsal: options.rehearse && !options.replay,
+    record: options.replay ? replaySource(options.replay, secrets) : record,
     runNumber: state.run.number,
     lookout: finder,
     announced: new Set(),

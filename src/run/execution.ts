@@ -1,3 +1,4 @@
+import type { Replay } from "../answers/replay.js";
 import type { PushFault } from "../checkpoint/checkpoint.js";
 import type { CheckpointRemote } from "../checkpoint/open.js";
 import type { ExecutionState, KeptIssue } from "../checkpoint/state.js";
@@ -71,6 +72,8 @@ export interface RunOptions {
   output?: string;
   overwriteOutput?: boolean;
   rehearse: boolean;
+  /** Makes the rehearsal one in which the real agents run, and these answers stand in for the model. */
+  replay?: Replay;
   startNew: boolean;
   maxCostUsd?: number;
   maxTimeSeconds?: number;

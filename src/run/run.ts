@@ -47,7 +47,15 @@ export async function run(execution: ExecutionParts, options: RunOptions): Promi
     ledger.state,
   );
   const notify = (message: string): void => void journal.emit("info", { message });
-  const opened = openHarnesses({ hank: options.hank, host, rehearse: options.rehearse, secrets, notify });
+  const replays = options.replay !== undefined;
+  const opened = openHarnesses({
+    hank: options.hank,
+    host,
+    rehearse: options.rehearse && !replays,
+    replays,
+    secrets,
+    notify,
+  });
   const harnesses = { ...opened, ...options.harnesses };
   const ceilings = new Ceilings({ ...limits, cancel: [options.signal, upstream.superseded] }, clock);
   try {
@@ -151,6 +159,7 @@ async function begin({
     run: state.run.number,
     hank: { name: hank.name, file: options.hankPath, description: hank.description },
     rehearsal: state.rehearsal,
+    replay: options.replay && true,
     isolation: workspace.isolation,
     commit: state.dataCommit,
     outline: outlineOf(hank),
@@ -161,7 +170,8 @@ async function begin({
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
   if (workspace.isolationGap) warnOnce(`rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
   for (const name of workspace.refusedVariables) warnOnce(`${name} is never passed to rigs or agents`);
-  for (const message of [...(outlook.plan?.warnings ?? []), ...(record?.faults ?? [])]) warnOnce(message);
+  for (const message of [...(outlook.plan?.warnings ?? []), ...((record ?? options.replay)?.faults ?? [])])
+    warnOnce(message);
 
   // The hashes only explain a change, so a list too large for the branch is left empty.
   const { files } = finder.setting.definitions;

@@ -23,6 +23,8 @@ describe.skipIf(lacks("claude"))("recorded answers", () => {
     const files = project.read("report.md");
 
     project.push({ "unseen.txt": "new" });
+    const plan = await project.hank("plan", "hank", "--data", "data", ...project.remote);
+    expect(plan.stdout).toMatch(/run +survey +haiku, with recorded answers/);
     const unseen = await project.elsewhere();
     expect(unseen.json).toMatchObject({ costUsd: 0, totalCostUsd: 0.06, savedUsd: 0.06 });
     expect([unseen.paid, project.read("report.md")]).toEqual([0, files]);

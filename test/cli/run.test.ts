@@ -34,7 +34,7 @@ describe("bad usage", () => {
     ["run . --rehearse --data nowhere", "nowhere"],
     ["run . --rehearse --output hank.json", "output directory"],
     ["run . --anthropic-base-url localhost:8080", "is not a URL"],
-    ["--replay logs hank.json", "--rehearse"],
+    ["--replay logs hank.json", "there is no record at logs"],
     ["--diet-journal hank.json", "--diet-journal is not supported"],
     ["https://example.invalid/x.git", "clone"],
     ["status", "there is no execution"],

@@ -145,7 +145,7 @@ for (const { title, model, missing } of programs()) {
 }
 
 describe.skipIf(lacks("claude"))("with Claude Code", () => {
-  test("a retry waits as the server says, up to the cap, starts a new conversation, and is paid for", async () => {
+  test("a retry waits as the server says, up to the cap, starts a new conversation, and replays what was answered", async () => {
     const limited = (message: string, headers = {}) => ({ error: { status: 429, message, headers } });
     const replies = [
       { text: "FIRST_TRY", bash: "true" },
@@ -155,12 +155,12 @@ describe.skipIf(lacks("claude"))("with Claude Code", () => {
     ];
     const bench = await live([codon("a", retrying({ maxDelayMs: 200 }))], ({ index }) => replies[index]);
     const { json } = await bench.run();
-    expect(json).toMatchObject({ status: "completed", costUsd: 0.003, codons: [{ costUsd: 0.003 }] });
+    expect(json).toMatchObject({ status: "completed", costUsd: 0.003, codons: [{ paidCalls: 2, replayedCalls: 2 }] });
     expect(bench.events("codon.retrying")).toMatchObject([
       { delayMs: 70, failureReason: { type: "rate-limit" } },
       { delayMs: 200, failureReason: { retryAfterMs: 30_000 } },
     ]);
-    expect(bench.model.requests[3].text).not.toContain("FIRST_TRY");
+    expect(bench.model.requests[3].text.match(/FIRST_TRY|Do a\./g)).toEqual(["Do a.", "FIRST_TRY"]);
   });
 
   test("a silent model ends the attempt at the idle limit, which is worth a retry", async () => {
