@@ -9,7 +9,7 @@ const SOURCES = {
   "amazon-bedrock": ["aws"],
   azure: ["azure", "openai"],
   "cloudflare-workers-ai": ["cloudflare"],
-  "google-vertex": ["google"],
+  "google-vertex": ["google", "anthropic"],
   xai: ["x-ai"],
   zai: ["zai", "zhipuai"],
 };

@@ -39,14 +39,13 @@ describe.skipIf(lacks("claude", "pi", "node22", "bubblewrap"))("an agent that pr
     const execution = scratch();
     const places = `/proc/[0-9]*/environ /proc/[0-9]*/cmdline ${cwd} ${execution}`;
     const dump = `{ env; grep -rahs --exclude=dump '' ${places}; } > dump; true`;
-    const agent = steps({ bash: dump });
-    const server = await startModelServer((request) => (request.stream ? agent(request) : "."));
+    const server = await startModelServer(steps({ bash: dump }));
     const login = await logIn(server, join(cwd, "login"));
 
     const flags = ["--data", ".", "--workspace", "repo", "--isolation", "required", "--execution", execution, "--json"];
     const result = await hank(["run", "hank", ...flags], { cwd, env: { ...PROGRAMS, ...login.env } });
     expect(result.json.message).toBeUndefined();
-    expect(result.json).toMatchObject({ status: "completed", codons: [{ paidCalls: server.requests.length }] });
+    expect(result.json).toMatchObject({ status: "completed", codons: [{ paidCalls: 2 }] });
     expect(result.json.costUsd).toBeGreaterThan(0);
     expect(result.json.warnings.join()).not.toMatch(/do not use it|estimate|cannot stand in/);
 

@@ -138,6 +138,8 @@ function access(provider: string, lease: Lease, modelId: string): Record<string,
   return {
     ...variables,
     ...cloud,
+    // It would otherwise start each turn with paid calls, to see which newer models the account may use.
+    CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
     // A cloud's account may have been granted only the codon's model, so subagents keep to it.
     ANTHROPIC_DEFAULT_HAIKU_MODEL: modelId,
     ANTHROPIC_DEFAULT_SONNET_MODEL: modelId,
