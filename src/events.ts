@@ -230,9 +230,10 @@ export interface OutlineCodon {
   model: string;
   continues: boolean;
   phase?: string;
-  /** The sidecar's `handoff` and `findings` files. */
+  /** The sidecar's `handoff`, `findings` and `unreviewed` files. */
   handoff?: string;
   findings?: string;
+  unreviewed?: string;
   /** The paths that its prompt and rig name. */
   mentions?: string[];
 }

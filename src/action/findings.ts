@@ -30,7 +30,7 @@ export async function publishFindings(
   watch: Watch,
 ): Promise<{ review?: Review; annotations: ReviewFinding[] }> {
   const { state } = watch;
-  const found = await gatherReview({ store, state, hank });
+  const found = await gatherReview({ store, state });
   if (!found) return { annotations: [] };
   for (const message of found.problems) watch.note({ message });
   const unreadable = (error: unknown): undefined =>

@@ -81,7 +81,7 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
     const { end, pushFault } = await execution.run({ ...options, signal: interruption.signal });
     if (pushFault) progress.say(`The branch lacks the last checkpoints: ${pushFault.message}; ${pushFault.remedy}`);
     if (end.status === "paused" && end.reason === "question") progress.say(await questionAt(execution, end.checkpoint));
-    const review = await gatherReview({ store: execution.store, state, hank: options.hank });
+    const review = await gatherReview({ store: execution.store, state });
     if (review) progress.say(describeReview(review));
     progress.say(whereResultsAre(execution, options, host));
     if (flags.values.json) printJson(host, toResult(state, review));

@@ -17,6 +17,6 @@ function outlineCodon(codon: Codon): OutlineCodon {
   const { id, name, model, continuationMode, ci } = codon;
   const mentions = pathsNamedIn([codon.prompt, ...rigCommandsOf(codon)].join("\n"));
   const continues = continuationMode === "continue-previous";
-  const { phase, handoff, findings } = ci;
-  return { type: "codon", id, name, model: model.written, continues, phase, handoff, findings, mentions };
+  const { phase, handoff, findings, unreviewed } = ci;
+  return { type: "codon", id, name, model: model.written, continues, phase, handoff, findings, unreviewed, mentions };
 }

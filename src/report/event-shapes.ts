@@ -31,6 +31,7 @@ const outlineCodon = z.object({
   phase: note,
   handoff: note,
   findings: note,
+  unreviewed: note,
   mentions: maybe(listOf(z.string())),
 });
 const outlineLoop = z.object({

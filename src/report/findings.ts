@@ -7,9 +7,9 @@ import { type Hank, codonsOf as writtenCodonsOf } from "../hank/hank.js";
 import { DATA_DIR_NAME } from "../layout.js";
 import { type FailOn, type Review, type ReviewFinding, SEVERITIES, verdictOf } from "../review/finding.js";
 import { messageOf, UsageError } from "../user-error.js";
-import { type CodonState, isFinished, writtenId } from "./codon-state.js";
+import { type CodonState, isFinished } from "./codon-state.js";
 import { readContent } from "./handoffs.js";
-import type { RunState } from "./run-state.js";
+import { definitionOf, type RunState } from "./run-state.js";
 import { codonsOf } from "./steps.js";
 
 const MAX_BYTES = 2 ** 20;
@@ -47,31 +47,26 @@ const finding = z
 interface ReviewSource {
   store: Pick<Store, "readFile">;
   state: RunState;
-  hank: Hank;
 }
 
 /** A gate that could never close would pass for one that found nothing. */
 export function checkFailOn(hank: Hank, failOn: FailOn): void {
-  if (failOn === "never" || reportsFindings(hank)) return;
+  if (failOn === "never" || writtenCodonsOf(hank).some(({ ci }) => ci.findings)) return;
   throw new UsageError(
     `"fail-on" is ${failOn}, but the hank reports no findings`,
     'name a file of them with "findings" in its sidecar, or leave "fail-on" out',
   );
 }
 
-function reportsFindings(hank: Hank): boolean {
-  return writtenCodonsOf(hank).some(({ ci }) => ci.findings);
-}
-
 /** What the codons whose sidecar entry has `findings` found. Nothing, if there are none or the run stopped before them. */
-export async function gatherReview({ store, state, hank }: ReviewSource): Promise<Review | undefined> {
-  const options = new Map(writtenCodonsOf(hank).map(({ id, ci }) => [id, ci]));
-  const reviewers = codonsOf(state).filter((codon) => isFinished(codon) && options.get(writtenId(codon))?.findings);
-  if (reviewers.length === 0 && (state.end?.status !== "completed" || !reportsFindings(hank))) return undefined;
+export async function gatherReview({ store, state }: ReviewSource): Promise<Review | undefined> {
+  const reviewers = codonsOf(state).filter((codon) => isFinished(codon) && definitionOf(state, codon)?.findings);
+  const reportsFindings = [...state.definitions.values()].some(({ findings }) => findings);
+  if (reviewers.length === 0 && (state.end?.status !== "completed" || !reportsFindings)) return undefined;
 
   const problems: string[] = [];
   async function read<T>(codon: CodonState, field: "findings" | "unreviewed", item: z.ZodType<T>): Promise<T[]> {
-    const file = options.get(writtenId(codon))?.[field];
+    const file = definitionOf(state, codon)?.[field];
     if (!file) return [];
     const { items, problem } = parseList(await contentOf(store, codon, file), item, WANTED[field]);
     if (problem) problems.push(`${file} from ${codon.id} ${problem}`);

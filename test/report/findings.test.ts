@@ -5,20 +5,14 @@ import { failsOn, verdictOf } from "../../src/review/finding.js";
 import { git, scratch, writeTree } from "../support/files.js";
 import { codon, Journal } from "./journal.js";
 
-const hankWith = (ci: object) => ({ steps: [{ type: "codon", id: "review", ci }] });
-
 function gather(
   content: unknown,
   { unreviewed, status = "completed" }: { unreviewed?: unknown; status?: string } = {},
 ) {
   const written = Object.entries({ "findings.json": content, "left.json": unreviewed }).filter(([, value]) => value);
   const files = Object.fromEntries(written.map(([path, v]) => [path, typeof v === "string" ? v : JSON.stringify(v)]));
-  const { store, state } = new Journal([codon("review")]).start().run("review", { files, status }).end();
-  return gatherReview({
-    store,
-    state,
-    hank: hankWith({ findings: "findings.json", unreviewed: unreviewed && "left.json" }),
-  });
+  const reviewer = codon("review", { findings: "findings.json", unreviewed: unreviewed ? "left.json" : undefined });
+  return gatherReview(new Journal([reviewer]).start().run("review", { files, status }).end());
 }
 
 const at = (path: string, line: unknown, severity = "warning") => ({
@@ -79,10 +73,13 @@ test("fail-on names the least finding that fails, and a review that left files o
 });
 
 test("there is no review from a hank without findings, or from a run that stopped before them", async () => {
-  const stopped = new Journal([codon("review")]).start().begin("review").end({ status: "cancelled" });
+  const stopped = new Journal([codon("review", { findings: "f" })])
+    .start()
+    .begin("review")
+    .end({ status: "cancelled" });
   const plain = new Journal([codon("review")]).start().run("review").end();
-  expect(await gatherReview({ ...stopped, state: stopped.state, hank: hankWith({ findings: "f" }) })).toBeUndefined();
-  expect(await gatherReview({ ...plain, state: plain.state, hank: hankWith({}) })).toBeUndefined();
+  expect(await gatherReview(stopped)).toBeUndefined();
+  expect(await gatherReview(plain)).toBeUndefined();
 });
 
 test("added lines are read from a real diff, whatever its names and contents", () => {

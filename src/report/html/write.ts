@@ -5,6 +5,7 @@ import { redactJson, type Secrets } from "../../gate/secrets.js";
 import { script, style } from "../../generated/report-page.js";
 import type { Layout } from "../../layout.js";
 import type { Review } from "../../review/finding.js";
+import { gatherReview } from "../findings.js";
 import type { RunState } from "../run-state.js";
 import { buildReport } from "./build.js";
 import { gatherEvidence, type ReportStore } from "./evidence.js";
@@ -15,7 +16,7 @@ interface ReportRequest {
   store: ReportStore;
   layout: Pick<Layout, "journalFile">;
   state: RunState;
-  /** What the run found, with its threads and without what was dismissed. */
+  /** The findings as the pull request has them, with threads and dismissals. Default: as the codons wrote them. */
   review?: Review;
   secrets: Secrets;
   file: string;
@@ -24,7 +25,10 @@ interface ReportRequest {
 /** Writes report.html: one file, which loads nothing. */
 export async function writeReport({ store, layout, state, review, secrets, file }: ReportRequest): Promise<void> {
   const evidence = await gatherEvidence(store, state, layout.journalFile, secrets);
-  const report = redactJson({ ...buildReport(state, evidence), review }, secrets);
+  const report = redactJson(
+    { ...buildReport(state, evidence), review: review ?? (await gatherReview({ store, state })) },
+    secrets,
+  );
   renderProse(report);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, page(report));
