@@ -168,8 +168,8 @@ function* ownPaths({ file, sidecar, globalPrompts, codons }: Draft): Generator<s
   yield file;
   if (sidecar) yield sidecar.document.source.path;
   for (const { path } of globalPrompts) yield path;
-  for (const { prompts, systemPrompts, copySources, sentinels } of codons) {
-    for (const { path } of [...prompts, ...systemPrompts, ...copySources.values()]) yield path;
+  for (const { prompts, systemPrompts, schemas, copySources, sentinels } of codons) {
+    for (const { path } of [...prompts, ...systemPrompts, ...schemas, ...copySources.values()]) yield path;
     for (const { config } of sentinels) {
       if (config.file) yield config.file.path;
       for (const { path } of [...config.userPrompts, ...config.systemPrompts, ...config.schemas]) yield path;
