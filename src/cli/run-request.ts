@@ -14,6 +14,7 @@ import type { ExecutionOptions, RunOptions } from "../run/execution.js";
 import { UsageError } from "../user-error.js";
 import { defaultExecutionDir, slugOf } from "../workspace/slug.js";
 import { listed, noMoreThan, oneOf, positive } from "./arguments.js";
+import { localContext } from "./context.js";
 import { recordedData } from "./invocation.js";
 import { remoteOf } from "./remote.js";
 import type { RunFlags } from "./run-flags.js";
@@ -77,8 +78,8 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const dir = chosenDir || defaultExecutionDir(cwd, slug);
   const options = {
     ...settings,
+    ...(await localContext({ hank, data, workspace: settings.workspace }, host, secrets)),
     until: untilOf(values, hank),
-    hank,
     slug,
     hankPath,
     data,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hank } from "../support/cli.js";
-import { readTree, scratch, type Tree, writeTree } from "../support/files.js";
+import { git, readTree, scratch, type Tree, writeTree } from "../support/files.js";
 import { rehearsedHank } from "../support/step.js";
 
 /** Each time it runs, it adds a line with the feedback that it was given. */
@@ -62,4 +62,19 @@ test("feedback that has nowhere to go, or no words, is refused", async () => {
   await run();
   expect((await command("revise", "Say one")).stderr).toContain('"revise": true');
   expect((await command("revise", " ")).stderr).toContain("the feedback is empty");
+});
+
+test("in a terminal, history and guides come from the repository's HEAD", async () => {
+  const files = {
+    "h/rehearsal/draft.sh": "git -C read_only_data_source log --format=%s > draft.md",
+    "data/AGENTS.md": "Use tabs.\n",
+  };
+  const { cwd, command, run, read } = start({ context: ["history", "guides"] }, files);
+  expect((await run()).stderr).toContain("the hank asks for history");
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "First"]]) git(join(cwd, "data"), ...args);
+
+  await run();
+
+  expect(read("draft.md")).toBe("First\n");
+  expect((await command("prompt", "h", "draft", "--data", "data")).stdout).toContain("Use tabs.");
 });
