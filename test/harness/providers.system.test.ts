@@ -97,14 +97,11 @@ for (const [prefix, missing] of [
 
     test("is counted by the proxy, and stopped between calls", async () => {
       const agent = steps({ bash: "true" }, { bash: "echo $((6*7))", usage: { input: 160_000 } }, { stall: "headers" });
-      // Claude Code starts by trying which models the account may use.
-      const { run, compact, aws, heard } = await onBedrock((request) => (request.stream ? agent(request) : "."));
+      const { run, compact, aws, heard } = await onBedrock(agent);
       const { ending, conversation } = await run("Go.", { stopAtContextShare: 0.75 });
       expect(ending).toBe("context-high");
       expect(aws.requests.find(({ stream }) => stream)?.model).toBe(id);
-      const inConversation = heard("usage").filter(({ contextTokens }) => contextTokens);
-      expect(heard("usage")).toHaveLength(aws.requests.length);
-      expect(inConversation.map(({ costUsd }) => costUsd?.toFixed(5))).toEqual(["0.00165", "0.17655"]);
+      expect(heard("usage").map(({ costUsd }) => costUsd?.toFixed(5))).toEqual(["0.00165", "0.17655"]);
 
       expect((await compact(conversation)).ending).toBe("done");
       expect(aws.requests.at(-1)?.text).toContain("$((6*7))");
