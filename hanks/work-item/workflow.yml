@@ -14,8 +14,10 @@ permissions:
 
 jobs:
   work-item:
-    # This only saves starting a runner. The Action checks who added the label or wrote the command.
-    if: github.event.label.name == 'hank' || contains(github.event.comment.body, '/hank')
+    # Of the pull requests, this takes only its own. The Action checks who added the label or wrote the command.
+    if: >-
+      github.event.label.name == 'hank' || (contains(github.event.comment.body, '/hank') &&
+      (!github.event.issue.pull_request || contains(github.event.issue.body, 'hank-action:change')))
     runs-on: ubuntu-latest
     concurrency: work-item-${{ github.event.issue.number }}
     steps:

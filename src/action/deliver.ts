@@ -15,7 +15,7 @@ import { blocks, link } from "../report/comment/markup.js";
 import { leadOf } from "../report/handoffs.js";
 import type { Execution } from "../run/execution.js";
 import { UserError } from "../user-error.js";
-import type { Destination } from "./destination.js";
+import type { ChangeTarget } from "./destination.js";
 import { originOf } from "./origin.js";
 import type { Step } from "./step.js";
 import type { Subject } from "./subject.js";
@@ -29,7 +29,7 @@ const NOT_READY = /^\W*not ready\b/i;
 
 export interface Shipment {
   github: GitHub;
-  destination: Destination;
+  destination: ChangeTarget;
   subject: Subject;
   execution: Pick<Execution, "store" | "upstream" | "state">;
   watch: Watch;

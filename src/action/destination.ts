@@ -1,5 +1,5 @@
 import { branchStem } from "../change/branch.js";
-import { type Stamp, stampIn } from "../change/stamp.js";
+import { type DeliveryStamp, stampIn } from "../change/stamp.js";
 import type { BranchOwner } from "../checkpoint/branches.js";
 import { repositoryGit } from "../files/repository.js";
 import { gitText } from "../git/git.js";
@@ -10,7 +10,7 @@ import type { Step } from "./step.js";
 import type { Subject } from "./subject.js";
 
 /** Where a finished run's change goes. */
-export interface Destination {
+export interface ChangeTarget {
   /** The commit that the agents start from. */
   base: string;
   /** The branch that gets the commit or, with `stem`, the one that the pull request is opened against. */
@@ -37,7 +37,7 @@ export async function destinationOf(
   owner: BranchOwner,
   { slug, source }: Subject,
   pullRequest: PullRequest | undefined,
-): Promise<Destination> {
+): Promise<ChangeTarget> {
   const stem = step.inputs.deliver === "pull-request" ? branchStem(owner, slug) : undefined;
   if (pullRequest) return { base: source?.headSha ?? pullRequest.headSha, branch: pullRequest.headRef, stem };
   const checkout = await checkedOut(step);
@@ -53,7 +53,7 @@ export async function checkedOut({ host, event }: Step): Promise<{ commit: strin
 }
 
 /** Present where the pull request's head is a commit that this hank delivered. */
-export async function stampOfHead({ host }: Step, { slug, source }: Subject): Promise<Stamp | undefined> {
+export async function stampOfHead({ host }: Step, { slug, source }: Subject): Promise<DeliveryStamp | undefined> {
   if (!source) return undefined;
   return stampIn(await gitText(["log", "-1", "--format=%B", source.headSha, "--"], headGit(source, host.env)), slug);
 }

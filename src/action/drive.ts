@@ -17,7 +17,7 @@ import type { Execution, RunOptions, RunOutcome } from "../run/execution.js";
 import { catchSignals } from "../run/signals.js";
 import { passedVariables } from "../sandbox/environment.js";
 import { deliverChange } from "./deliver.js";
-import type { Destination } from "./destination.js";
+import type { ChangeTarget } from "./destination.js";
 import { publishFindings } from "./findings.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type Audience, type Publisher, startPublishing } from "./publishing.js";
@@ -42,7 +42,7 @@ interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
   /** Warnings from before the run. */
   notes: Problem[];
   /** Absent where the change is only applied to the checkout. */
-  destination?: Destination;
+  destination?: ChangeTarget;
 }
 
 /** Runs the hank, shows it as it goes, and delivers what it leaves. */

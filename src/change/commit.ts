@@ -5,9 +5,9 @@ import type { Remote } from "../git/git.js";
 import type { Environment } from "../host.js";
 import { UserError } from "../user-error.js";
 import { explainGitFault, hasMoved } from "./push-faults.js";
-import { type Stamp, stampIn, trailerOf } from "./stamp.js";
+import { type DeliveryStamp, stampIn, trailerOf } from "./stamp.js";
 
-export interface CommitRequest {
+export interface ChangeRequest {
   env: Environment;
   remote: Remote;
   /** An empty directory for this call alone. */
@@ -15,7 +15,7 @@ export interface CommitRequest {
   branch: string;
   /** For a branch of ours: the one that it is to be merged into, and is made from. Otherwise `branch` must exist. */
   into?: string;
-  stamp: Stamp;
+  stamp: DeliveryStamp;
   subject: string;
   /** The whole change, as a checkpoint has it. */
   patchAt(checkpoint: string): Promise<Buffer | undefined>;
@@ -32,7 +32,7 @@ export interface CommitOutcome {
   conflicts: string[];
 }
 
-type Work = CommitRequest & Clone;
+type ChangeInClone = ChangeRequest & Clone;
 
 const ATTEMPTS = 3;
 /** Our last commit is usually the head, or just below it. */
@@ -51,7 +51,7 @@ class Conflict extends UserError {
   }
 }
 
-export async function commitChange(request: CommitRequest): Promise<CommitOutcome> {
+export async function commitChange(request: ChangeRequest): Promise<CommitOutcome> {
   try {
     const work = { ...request, ...(await startClone(request.dir, request.remote, request.env)) };
     const change = await rebuild(work, request.stamp);
@@ -68,7 +68,7 @@ export async function commitChange(request: CommitRequest): Promise<CommitOutcom
   }
 }
 
-async function pushOnce(work: Work, change: string): Promise<CommitOutcome> {
+async function pushOnce(work: ChangeInClone, change: string): Promise<CommitOutcome> {
   const { git, online, remote, branch, subject, stamp } = work;
   const existing = await headOf(work, branch);
   const { parent, tree, conflicts } = existing ? await addTo(work, existing, change) : await begin(work, change);
@@ -78,14 +78,14 @@ async function pushOnce(work: Work, change: string): Promise<CommitOutcome> {
   return { sha, hasBranch: true, conflicts };
 }
 
-interface Draft {
+interface NextCommit {
   parent: string;
   tree: string;
   conflicts: string[];
 }
 
 /** A conflict does not keep a pull request from opening: GitHub shows it, and a person resolves it there. */
-async function begin(work: Work, change: string): Promise<Draft> {
+async function begin(work: ChangeInClone, change: string): Promise<NextCommit> {
   const head = work.into && (await headOf(work, work.into));
   if (!head)
     throw new UserError(`the change has nowhere to go, because the branch ${work.into ?? work.branch} is gone`);
@@ -98,7 +98,7 @@ async function begin(work: Work, change: string): Promise<Draft> {
 }
 
 /** Only what differs from our last delivery is applied, so what people have done on the branch since then stays. */
-async function addTo(work: Work, head: string, change: string): Promise<Draft> {
+async function addTo(work: ChangeInClone, head: string, change: string): Promise<NextCommit> {
   const last = await lastDelivery(work, head);
   if (!last) return { parent: head, tree: await pick(work, change, head), conflicts: [] };
   // Both changes are put on one base, or their difference would also hold all that lies between the two bases.
@@ -109,7 +109,7 @@ async function addTo(work: Work, head: string, change: string): Promise<Draft> {
 }
 
 /** On a person's branch, a delivery from another base is already part of what this run started from. */
-async function lastDelivery(work: Work, head: string): Promise<Stamp | undefined> {
+async function lastDelivery(work: ChangeInClone, head: string): Promise<DeliveryStamp | undefined> {
   const { slug, base } = work.stamp;
   for (const depth of DEPTHS) {
     await fetchCommit(work, head, depth);
@@ -124,7 +124,7 @@ async function lastDelivery(work: Work, head: string): Promise<Stamp | undefined
 }
 
 /** A commit that holds just this change, on the commit that the agents started from. */
-async function rebuild(work: Work, { base, checkpoint }: Stamp): Promise<string> {
+async function rebuild(work: ChangeInClone, { base, checkpoint }: DeliveryStamp): Promise<string> {
   const { git, fed } = work;
   const patch = await work.patchAt(checkpoint);
   if (!patch) {
@@ -144,7 +144,7 @@ async function rebuild(work: Work, { base, checkpoint }: Stamp): Promise<string>
   return commitTree(work, (await git.raw("write-tree")).trim(), base);
 }
 
-async function checkPaths({ git, fed, permit, stamp }: Work, change: string): Promise<void> {
+async function checkPaths({ git, fed, permit, stamp }: ChangeInClone, change: string): Promise<void> {
   const paths = await git.raw("diff-tree", "-r", "-z", "--name-only", stamp.base, change);
   if (!paths) return;
   permit(paths.split("\0").slice(0, -1));
@@ -160,7 +160,7 @@ async function checkPaths({ git, fed, permit, stamp }: Work, change: string): Pr
 }
 
 /** The tree that results from cherry-picking `commit` onto `onto`. */
-async function pick({ git, branch }: Work, commit: string, onto: string): Promise<string> {
+async function pick({ git, branch }: ChangeInClone, commit: string, onto: string): Promise<string> {
   await git.raw("reset", "--quiet", "--hard", onto);
   try {
     await git.raw("cherry-pick", "--no-commit", commit);
@@ -171,12 +171,12 @@ async function pick({ git, branch }: Work, commit: string, onto: string): Promis
   return (await git.raw("write-tree")).trim();
 }
 
-async function commitTree({ fed }: Work, tree: string, parent: string, message = "draft"): Promise<string> {
+async function commitTree({ fed }: ChangeInClone, tree: string, parent: string, message = "draft"): Promise<string> {
   return (await fed(message).raw("commit-tree", "-p", parent, tree)).trim();
 }
 
 /** Fetches the branch, if it exists. */
-async function headOf(work: Work, branch: string): Promise<string | undefined> {
+async function headOf(work: ChangeInClone, branch: string): Promise<string | undefined> {
   const ref = `refs/heads/${branch}`;
   const listed = await work.online.listRemote(["--", work.remote.url, ref]);
   const head = listed
@@ -187,7 +187,7 @@ async function headOf(work: Work, branch: string): Promise<string | undefined> {
   return head;
 }
 
-async function fetchCommit({ online, remote }: Work, sha: string, depth = 1): Promise<void> {
+async function fetchCommit({ online, remote }: ChangeInClone, sha: string, depth = 1): Promise<void> {
   // A ref for each, so that the server sends only what the earlier fetches lack.
   const flags = ["--no-tags", "--no-recurse-submodules", `--depth=${depth}`];
   await online.raw("fetch", ...flags, "--", remote.url, `${sha}:refs/fetched/${sha}`);

@@ -4,7 +4,7 @@ import type { Job } from "./job.js";
 
 export function remedyForRig(outputTail: string): string {
   if (!/not a git repository/i.test(outputTail)) return 'mend the rig, or mark the step with "allowFailure": true';
-  return 'the data has no .git; in a workflow, get its history with "context": ["history"] in the sidecar, and elsewhere save what git prints to a file in the data first';
+  return 'the data has no .git; where it is a whole repository, "context": ["history"] in the sidecar gives it one';
 }
 
 /** The next run repeats only the check, so work that is at fault has to be taken back. */

@@ -66,8 +66,8 @@ export async function issuesClosedBy(
   vouching: Vouching,
 ): Promise<{ issues: CheckedIssue[]; leftOut: number }> {
   type Closing = { closingIssuesReferences: { totalCount: number; nodes: (IssueNode | null)[] } };
-  type Answer = { repository: { id: string; pullRequest: Closing } };
-  const { repository } = await api.graphql<Answer>(CLOSED_BY, { ...repo, number });
+  type Found = { repository: { id: string; pullRequest: Closing } };
+  const { repository } = await api.graphql<Found>(CLOSED_BY, { ...repo, number });
   const { totalCount, nodes } = repository.pullRequest.closingIssuesReferences;
   const ours = nodes.flatMap((node) => (node?.repository.id === repository.id ? node : []));
   return { issues: await Promise.all(ours.map((node) => check(node, vouching))), leftOut: totalCount - ours.length };

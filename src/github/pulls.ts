@@ -3,6 +3,7 @@ import type { GitHub } from "./client.js";
 import { type PullRequest, parsePullRequest } from "./event.js";
 import { isRequestError } from "./faults.js";
 
+/** Workflows also look for these, to tell our pull requests from others. */
 const [START, END] = ["<!-- hank-action:change -->", "<!-- /hank-action:change -->"];
 
 export interface Proposal {
@@ -32,8 +33,8 @@ export async function findClosedPullRequest({ api, repo }: GitHub, branch: strin
 }
 
 export async function openPullRequest({ api, repo }: GitHub, proposal: Proposal): Promise<number> {
-  const { branch: head, into: base, title, closes, account, draft } = proposal;
-  const body = `${closes ? `Closes #${closes}\n\n` : ""}${marked(account)}`;
+  const { branch: head, into: base, title, draft } = proposal;
+  const body = bodyOf(proposal);
   return (await api.rest.pulls.create({ ...repo, head, base, title, body, draft })).data.number;
 }
 
@@ -54,11 +55,15 @@ export function isBarredFromOpening(error: unknown): boolean {
   return isRequestError(error) && /not permitted to create or approve pull requests/i.test(error.message);
 }
 
-/** The page on which a person opens it. */
+/** The page on which a person opens it. The account would make the address too long. */
 export function compareUrl(repoUrl: string, { branch, into, title, closes }: Proposal): string {
-  const query = new URLSearchParams({ quick_pull: "1", title, ...(closes && { body: `Closes #${closes}` }) });
+  const query = new URLSearchParams({ quick_pull: "1", title, body: bodyOf({ closes, account: "" }) });
   const path = (name: string): string => name.split("/").map(encodeURIComponent).join("/");
   return `${repoUrl}/compare/${path(into)}...${path(branch)}?${query}`;
+}
+
+function bodyOf({ closes, account }: Pick<Proposal, "closes" | "account">): string {
+  return `${closes ? `Closes #${closes}\n\n` : ""}${marked(account)}`;
 }
 
 function marked(account: string): string {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type CommitRequest, commitChange } from "../../src/change/commit.js";
+import { type ChangeRequest, commitChange } from "../../src/change/commit.js";
 import { git, scratch, writeTree } from "../support/files.js";
 import { startGitServer } from "../support/git-server.js";
 
@@ -39,7 +39,7 @@ async function startRepository(files: Record<string, string> = {}) {
   const patches = new Map<string, Buffer>();
   function deliver(
     change: Edits | string,
-    { base = start, ...request }: Partial<CommitRequest> & { base?: string } = {},
+    { base = start, ...request }: Partial<ChangeRequest> & { base?: string } = {},
   ) {
     git(work, "reset", "--hard", base);
     if (typeof change !== "string") edit(change);
