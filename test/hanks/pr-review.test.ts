@@ -3,7 +3,7 @@ import { hank } from "../support/cli.js";
 import { startModelServer } from "../support/model-server.js";
 import { scriptedReviewer } from "../support/scripted-reviewer.mjs";
 import { lacks, tools } from "../support/tools.js";
-import { copyOf, idsWith } from "./rehearse.js";
+import { copyOf, idsWith, spoiled } from "./rehearse.js";
 
 /** A new file that is large enough to need a batch of its own. */
 function newFile(path: string, firstLine: string) {
@@ -76,6 +76,18 @@ test.skipIf(lacks("claude"))("a finding goes when its fault is mended in a file 
 
   expect(idsWith("reused", json)).toEqual(["survey", "review#1"]);
   expect(json.findings.error).toBe(0);
+});
+
+test("a batch review that misses a file goes back to its reviewer, with that file's name", async () => {
+  const forgets = `grep -q 'legacy.js" is not in' || sed -i.bak '/"src.legacy.js",$/d' batch-review.json`;
+  const { rehearse, readJson } = copyOf("pr-review", {
+    "hank/rehearsal/review.sh": spoiled("review", `{ ${forgets}; }`),
+  });
+
+  const { code, stderr } = await rehearse();
+
+  expect([code, stderr]).toEqual([0, expect.stringContaining("review#0 did not pass its check")]);
+  expect(readJson("run/agentRoot/unreviewed.json")).toEqual([]);
 });
 
 test("the files of a reviewer that was skipped are counted in the verdict, and fail a gate", async () => {
