@@ -7,21 +7,23 @@ const system = [...under("e2e", "crash", "hanks", "ship"), "test/**/*.system.tes
 /** They start real git and shell processes, from the sources. */
 const integration = under("checkpoint", "cli", "migration", "run", "sandbox", "snapshot", "workspace");
 
-const project = (name: string, include: string[], exclude: string[] = []) => ({
-  extends: true as const,
-  test: { name, include, exclude, env: { HANK_TEST_PROJECT: name } },
-});
-
-export default defineConfig({
-  test: {
-    projects: [
-      project("unit", under("*"), [...integration, ...system]),
-      project("integration", integration, system),
-      project("system", system),
-    ],
-    // Tests start real programs, and a shared runner can be several times slower than a laptop.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    maxWorkers: "100%",
-  },
+/** `--mode=full` runs the long forms of the property tests, and runs every test's commands on the bundle. */
+export default defineConfig(({ mode }) => {
+  const project = (name: string, include: string[], exclude: string[] = []) => ({
+    extends: true as const,
+    test: { name, include, exclude, env: { HANK_TEST_PROJECT: name, HANK_TEST_MODE: mode } },
+  });
+  return {
+    test: {
+      projects: [
+        project("unit", under("*"), [...integration, ...system]),
+        project("integration", integration, system),
+        project("system", system),
+      ],
+      // Tests start real programs, and a shared runner can be several times slower than a laptop.
+      testTimeout: 120_000,
+      hookTimeout: 120_000,
+      maxWorkers: "100%",
+    },
+  };
 });

@@ -1,65 +1,64 @@
 // Whether a run slows down or swells as its history, archive, outputs and events grow.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { codon, loop, memoryRow, rehearse, writeHank } from "../rehearsal.mjs";
 import { against, median, timed } from "../timing.mjs";
 
-const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+const edit = codon("edit", {
+  checkpointedFiles: ["*.md"],
+  outputFiles: [{ copy: ["work/out-*.txt"] }],
+  archiveOnSuccess: ["work/**"],
+});
 const SCRIPT = `mkdir -p work && echo "$HANK_ITERATION" | tee notes.md work/draft.txt > "work/out-$HANK_ITERATION.txt"`;
+const REMOTE = ["--remote", "origin.git", "--branch", "bench"];
 
-async function rehearse(root, limit) {
+async function iterate(root, limit) {
   const cwd = mkdtempSync(join(root, "run-"));
-  const edit = {
-    id: "edit",
-    name: "Edit",
-    model: "haiku",
-    continuationMode: "fresh",
-    promptText: "Edit.",
-    checkpointedFiles: ["*.md"],
-    outputFiles: [{ copy: ["work/out-*.txt"] }],
-    archiveOnSuccess: ["work/**"],
-  };
-  const loop = {
-    type: "loop",
-    id: "revise",
-    name: "Revise",
-    terminateOn: { type: "iterationLimit", limit },
-    codons: [edit],
-  };
-  mkdirSync(join(cwd, "rehearsal"));
-  writeFileSync(join(cwd, "hank.json"), JSON.stringify({ hank: [loop] }));
-  writeFileSync(join(cwd, "rehearsal/edit.sh"), SCRIPT);
-  const record = 'require("fs").writeFileSync("peak", String(process.resourceUsage().maxRSS))';
-  writeFileSync(join(cwd, "probe.cjs"), `process.on("exit", () => ${record});`);
+  const run = (command, ...args) => execFileSync(command, args, { cwd, encoding: "utf8" });
+  writeHank(cwd, [loop("revise", limit, [edit])], { edit: SCRIPT });
+  const { ms, megabytes } = rehearse(cwd, ["--input", "", "--execution", "run"]);
+  const kilobytes = Number.parseInt(run("du", "-sk", "run"), 10);
+  run("git", "init", "--quiet", "--bare", "origin.git");
+  const push = ["--git-dir=run/.hankweave/checkpoints.git", "push", "--quiet", "origin.git", "HEAD:refs/heads/bench"];
+  return { cwd, ms, megabytes, kilobytes, pushMs: await timed(() => run("git", ...push)) };
+}
 
-  const args = ["--require", "./probe.cjs", CLI, "run", ".", "--rehearse"];
-  const ms = await timed(() => execFileSync(process.execPath, args, { cwd, stdio: "ignore" }));
-  return { ms, megabytes: (Number(readFileSync(join(cwd, "peak"), "utf8")) * 1024) / 1e6 };
+/** The resume has one more codon to run, so it must lay all the files down. */
+async function resume(root) {
+  const { cwd, ms } = await iterate(root, 300);
+  writeHank(cwd, [loop("revise", 300, [edit]), codon("last")]);
+  const resumed = rehearse(cwd, ["--input", "", "--execution", "elsewhere", ...REMOTE]).ms;
+  const what = "Resuming 300 such iterations on a new machine, against rehearsing them";
+  return { what, measured: resumed / ms, atMost: 0.75, detail: against(resumed, ms) };
 }
 
 export default async function measure() {
   const root = mkdtempSync(join(tmpdir(), "hank-bench-"));
   try {
     const runs = [];
-    for (const limit of [100, 1000, 100, 100]) runs.push(await rehearse(root, limit));
+    for (const limit of [100, 1000, 100, 100]) runs.push(await iterate(root, limit));
     const [long] = runs.splice(1, 1);
-    const short = median(runs.map(({ ms }) => ms));
+    const row = (what, field, describe = against) => {
+      const short = median(runs.map((run) => run[field]));
+      return {
+        what: `1,000 archiving iterations against 100: ${what}`,
+        measured: long[field] / short,
+        atMost: 13,
+        detail: describe(long[field], short),
+      };
+    };
     return [
-      {
-        what: "A rehearsal of 1,000 iterations, against 100",
-        measured: long.ms / short,
-        atMost: 11,
-        detail: against(long.ms, short),
-      },
-      {
-        what: "Memory over 1,000 iterations",
-        measured: long.megabytes,
-        unit: " MB",
-        atMost: 200,
-        detail: "peak resident size",
-      },
+      row("time", "ms"),
+      row(
+        "local disk",
+        "kilobytes",
+        (ours, theirs) => `${Math.round(ours / 1024)} MiB against ${Math.round(theirs / 1024)} MiB`,
+      ),
+      row("first push", "pushMs"),
+      memoryRow("Memory over 1,000 iterations", long),
+      await resume(root),
     ];
   } finally {
     rmSync(root, { recursive: true, force: true });

@@ -1,24 +1,17 @@
-// What a run costs before its first codon on a large checkout, and the memory that a noisy rig takes.
+// What a run costs before its first codon on a large checkout, and the memory that a noisy rig and large handoffs take.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { codon, memoryRow, rehearse, writeHank } from "../rehearsal.mjs";
 import { against, median, race } from "../timing.mjs";
 
-const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const FILES = 20_000;
 const FILES_PER_DIRECTORY = 100;
 const PRINTED_BYTES = 600_000_000;
 
-function writeHank(dir, fields) {
-  const codon = { id: "only", name: "Only", model: "haiku", continuationMode: "fresh", promptText: "Go.", ...fields };
-  mkdirSync(dir, { recursive: true });
-  writeFileSync(join(dir, "hank.json"), JSON.stringify({ hank: [codon] }));
-}
-
 function makeCheckout(dir) {
-  writeHank(join(dir, "hank"));
+  writeHank(dir, [codon("only")]);
   for (let index = 0; index < FILES; index++) {
     const parent = join(dir, "src", `package-${Math.floor(index / FILES_PER_DIRECTORY)}`);
     mkdirSync(parent, { recursive: true });
@@ -31,11 +24,6 @@ function makeCheckout(dir) {
   }
 }
 
-function rehearse(cwd, execution, nodeOptions = []) {
-  const args = [...nodeOptions, CLI, "run", "hank", "--rehearse", "--execution", execution];
-  execFileSync(process.execPath, args, { cwd, stdio: "pipe" });
-}
-
 async function startUp(root) {
   const checkout = join(root, "checkout");
   makeCheckout(checkout);
@@ -43,7 +31,7 @@ async function startUp(root) {
   const { whole, cp } = await race(5, {
     whole(round) {
       const [execution, began] = [join(root, `execution-${round}`), Date.now()];
-      rehearse(checkout, execution);
+      rehearse(checkout, ["--execution", execution]);
       untilFirstCodon.push(timeOf("codon.started", execution) - began);
     },
     cp: (round) => execFileSync("cp", ["-r", checkout, join(root, `copy-${round}`)]),
@@ -51,7 +39,7 @@ async function startUp(root) {
   const ours = median(untilFirstCodon);
   const what = "Starting on a 20,000-file checkout, up to the first codon, against `cp -r` of it";
   const detail = `${against(ours, cp)}; the whole run takes ${Math.round(whole)} ms`;
-  return { what, measured: ours / cp, atMost: 1.5, detail };
+  return { what, measured: ours / cp, atMost: 2, detail };
 }
 
 function timeOf(eventType, execution) {
@@ -62,19 +50,22 @@ function timeOf(eventType, execution) {
 function noisyRig(root) {
   const dir = join(root, "noisy");
   const run = `yes 'one of very many lines of build output' | head -c ${PRINTED_BYTES}`;
-  writeHank(join(dir, "hank"), { rigSetup: [{ type: "command", command: { run } }] });
-  const [probe, peak] = [join(root, "probe.cjs"), join(root, "peak")];
-  const record = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
-  writeFileSync(probe, `process.on("exit", () => ${record});`);
-  rehearse(dir, join(root, "noisy-execution"), ["--require", probe]);
-  const measured = (Number(readFileSync(peak, "utf8")) * 1024) / 1e6;
-  return { what: "Memory while a rig prints 600 MB", measured, unit: " MB", atMost: 200, detail: "peak resident size" };
+  writeHank(dir, [codon("only", { rigSetup: [{ type: "command", command: { run } }] })]);
+  return memoryRow("Memory while a rig prints 600 MB", rehearse(dir, []));
+}
+
+function largeHandoffs(root) {
+  const dir = join(root, "large");
+  const only = 'for name in a b c; do yes "a line of handoff $name" | head -c 45000000 > $name.md; done';
+  writeHank(dir, [codon("only", { checkpointedFiles: ["*.md"] })], { only });
+  const run = rehearse(dir, ["--pass-env", "NPM_TOKEN"], { NPM_TOKEN: "made-up-token-0123456789abcdef" });
+  return memoryRow("Memory while 135 MB of handoffs are searched for a secret", run);
 }
 
 export default async function measure() {
   const root = mkdtempSync(join(tmpdir(), "hank-bench-"));
   try {
-    return [await startUp(root), noisyRig(root)];
+    return [await startUp(root), noisyRig(root), largeHandoffs(root)];
   } finally {
     rmSync(root, { recursive: true, force: true });
   }

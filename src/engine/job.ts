@@ -60,6 +60,8 @@ export class Job {
       hasAsked: undefined,
     };
     this.draft = { ...(unfinished ?? { ...blank, ...this.position.keyOf(place) }), ...facts };
+    const { lacked } = context.files;
+    if (lacked.length > 0) this.extend({ lacked });
     results.claim(this.draft);
   }
 

@@ -29,6 +29,7 @@ export interface WorkingParts {
   warnOnce(message: string): void;
   /** Set for an iteration of a parallel loop: the execution's own disk, whose HOME it shares. */
   main?: Disk;
+  lackedBefore?: string[];
 }
 
 const NAMED_FILES = 5;
@@ -40,7 +41,15 @@ export class WorkingFiles {
   private owesReplay = false;
   private mayMissFiles = false;
 
+  private missing: string[] = [];
+  private readonly remadeOtherwise: string[] = [];
+
   constructor(private readonly parts: WorkingParts) {}
+
+  /** Some of the files that the disk lacks, or has in another version than the steps left. */
+  get lacked(): string[] {
+    return [...(this.parts.lackedBefore ?? []), ...this.remadeOtherwise, ...this.missing].slice(0, NAMED_FILES);
+  }
 
   /** What was written since the disk was last read or laid. `listed` is what the branch knows so far. */
   async capture(by: Writes["by"], listed: Snapshot): Promise<Writes | undefined> {
@@ -98,6 +107,7 @@ export class WorkingFiles {
     const missing = missingFiles(steps, machine.holdings(), false).filter(
       ({ path }) => hasWork || path.startsWith("../"),
     );
+    this.missing = missing.map(({ path }) => path);
     const groups = new Map<string, string[]>();
     for (const file of missing) {
       const writer = file.by === "person" ? `An edit after "${file.writer.place.id}"` : `"${file.writer.place.id}"`;
@@ -154,6 +164,7 @@ export class WorkingFiles {
     const extra = rig.isUnknown ? [] : made.filter(([path, entry]) => versionOf(entry) && !known.has(path));
     const others = [...rig.changes.filter((change) => !machine.canLay(change) && change[1]?.kind === "file"), ...extra];
     const names = others.map(([path]) => asSeenByAgent(path));
+    this.remadeOtherwise.push(...names.slice(0, NAMED_FILES));
     if (names.length > 0)
       warnOnce(
         `the rig of "${place.id}" ran again on this machine, and made other files than the first time: ${someOf(names, NAMED_FILES)}; to keep the first ones, list them in checkpointedFiles`,

@@ -107,7 +107,10 @@ export class Migration {
   }
 
   async addShards(tips: string[]): Promise<string[]> {
-    for (const tip of tips) if ((await this.sources.store.readState(tip)).version === 1) this.old.tips.push(tip);
+    for (const tip of tips) {
+      const { version, version1 = [] } = await this.sources.store.readState(tip);
+      this.old.tips = [...new Set([...this.old.tips, ...(version === 1 ? [tip] : version1)])];
+    }
     return this.old.tips;
   }
 

@@ -125,6 +125,7 @@ export class Lanes {
       start: () => mainFiles.disk.snapshot,
       signal: ceilings.signal,
       main: mainFiles.disk,
+      lackedBefore: main.files.lacked,
     });
 
     const own = { workspace, files, recorder, ceilings, emit, loopSpend: this.spend, afterRestore: () => undefined };

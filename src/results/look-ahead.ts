@@ -119,12 +119,16 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
     }
     const opened = result ? openedSince(result, position) : [];
     if (opened.length > 0) plan.warnings.push(warningOfOpened(place, opened));
+    if (result?.lacked && !results.isFromThisRun(result)) plan.warnings.push(warningOfLacked(result.lacked));
     if (result && isDone(result)) take({ place, result });
     else if (result?.hasAsked && result.answers === results.answersTo(place) && !position.loopStart)
       return { ...plan, unfinished: result, waiting: { place, reason: "question" } };
     else return { ...plan, unfinished: result?.hasAsked && position.loopStart ? undefined : result };
   }
 }
+
+const warningOfLacked = (paths: string[]): string =>
+  `work is reused that was done without the right ${paths.join(", ")}; if that matters, run with --start-new`;
 
 type Redo = [result: Result, reason: string];
 

@@ -140,7 +140,7 @@ export class Position {
     );
     const outputs = nameOutputs(written, result.outputs ?? [], overwriteOutput);
     const archives = planArchives(written, archivingAfter(hank, place, record), hank);
-    return { place, result, record, delivery: { outputs, archives } };
+    return { place, result, endsLoop: placed.endsLoop, record, delivery: { outputs, archives } };
   }
 
   advance(step: PlacedStep): void {

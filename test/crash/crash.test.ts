@@ -8,12 +8,12 @@ import { text } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bundle } from "../support/cli.js";
+import { bundle, isFull } from "../support/cli.js";
 import { readTree, repoRoot, scratch } from "../support/files.js";
 import { startGitServer } from "../support/git-server.js";
 import { CRASH_HANK, UNITS } from "./hank.js";
 
-const POINTS = process.env.MODE === "full" ? 500 : 8;
+const POINTS = isFull ? 500 : 8;
 const SEED = 5;
 const KINDS = ["checkpoint", "archive", "push", "process", "output", "other"];
 const KILLER = join(repoRoot, "test/crash/killer.cjs");

@@ -45,8 +45,9 @@ async function runHere(args: string[], { cwd, env, input }: CliOptions) {
   return outcome([code, ...(await printed)]);
 }
 
-/** System tests use the bundle. So do the others under `--mode=bundle`. */
-export const usesBundle = process.env.HANK_TEST_PROJECT === "system" || process.env.MODE === "bundle";
+export const isFull = process.env.HANK_TEST_MODE === "full";
+/** System tests use the bundle. So do the others under `--mode=full`. */
+export const usesBundle = process.env.HANK_TEST_PROJECT === "system" || isFull;
 
 export const hank = (args: string[], options: CliOptions) =>
   usesBundle ? startHank(args, options).done : runHere(args, options);

@@ -42,3 +42,11 @@ export function rehearsals(files: Tree) {
 
 export const statuses = ({ json }: { json: { codons: { id: string; status: string }[] } }) =>
   Object.fromEntries(json.codons.map(({ id, status }) => [id, status]));
+
+export const hankOf = (...hank: object[]) => ({ "h/hank.json": { hank } });
+export const sidecar = (steps: object) => ({ "h/hank.ci.json": { version: 1, steps } });
+/** Rehearsal scripts by codon id. Each logs that it ran. */
+export const scripts = (bodies: Record<string, string>): Tree =>
+  Object.fromEntries(Object.entries(bodies).map(([id, body]) => [`h/rehearsal/${id}.sh`, LOG_CALL + body]));
+/** A rehearsal script's line that fails while the test leaves a file of the codon's name beside the log. */
+export const MAY_FAIL = '[ ! -e "$CALLS.fail-$HANK_CODON_ID" ]';

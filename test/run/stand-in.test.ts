@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { systemClock } from "../../src/engine/clock.js";
+import { hankOf, sidecar } from "../support/execution.js";
+import { codon, command, loop } from "../support/hanks.js";
+import { standIn } from "../support/stand-in.js";
+
+describe("under a cost ceiling, with each run on a new machine", () => {
+  test("parallel iterations make progress in every run: the oldest goes on to its end, and the others stop", async () => {
+    const project = standIn(
+      { ...hankOf(loop("map", 8, [codon("w")])), ...sidecar({ map: { parallel: true } }) },
+      async ({ call }) => {
+        for (const _ of [1, 2]) if (call(0.2)) await sleep(150);
+      },
+    );
+    const left = [8];
+    for (let run = 0; left.at(-1) !== 0; run++) {
+      const { codons, costUsd, status } = await project.run(`machine-${run}`, { maxCostUsd: 0.5 });
+      left.push(8 - codons.filter(({ status }) => status === "completed" || status === "reused").length);
+      expect([status, costUsd]).toEqual([
+        left.at(-1) === 0 ? "completed" : "paused",
+        expect.toSatisfy((usd) => usd <= 1),
+      ]);
+      expect(left.at(-1)).toBeLessThan(left.at(-2));
+    }
+  });
+
+  test("work in a repository that a rig made is paid for once", async () => {
+    const design = codon("design", { rigSetup: [command("git init -q project")], checkpointedFiles: ["project/**"] });
+    const project = standIn(
+      hankOf(design, codon("build", { promptText: "Read project/f.txt." })),
+      ({ call, write, run }) => {
+        call(0.4);
+        write({ [run.id === "design" ? "project/f.txt" : "built"]: run.id });
+      },
+    );
+    expect(await project.run("one", { maxCostUsd: 0.3 })).toMatchObject({ status: "paused", ran: ["design"] });
+    expect(await project.run("two", { maxCostUsd: 0.3 })).toMatchObject({ status: "completed", ran: ["build"] });
+  });
+});
+
+test("a loop's time budget counts the time that its reused iterations took", async () => {
+  let skippedMs = 0;
+  const clock = { ...systemClock, now: () => Date.now() + skippedMs };
+  const upTo = (limit: number) => hankOf(loop("l", limit, [codon("a")], { budget: { maxTimeSeconds: 250 } }));
+  const takeLong = () => {
+    skippedMs += 100_000;
+  };
+  const project = standIn(upTo(2), takeLong, clock);
+  await project.run("one");
+  project.edit(upTo(9));
+  expect(await project.run("two")).toMatchObject({ status: "completed", ran: ["a#2"] });
+});
+
+describe.each([
+  ["a codon", [codon("a")], {}, "a"],
+  [
+    "an iteration",
+    [loop("map", 1, [codon("a")])],
+    { map: { parallel: true, each: "read_only_data_source/input.txt" } },
+    "a#0",
+  ],
+])("when a file changes that the agent of %s opened, and reads does not name", (_, steps, options, id) => {
+  async function changed(trackReads: boolean, change: object) {
+    const files = {
+      ...hankOf(...steps),
+      ...sidecar({ ...options, a: { reads: [], trackReads } }),
+      "data/seen.ts": "1",
+    };
+    const project = standIn(files, ({ open }) =>
+      ["seen.ts", "absent.ts"].forEach((name) => void open(`read_only_data_source/${name}`)),
+    );
+    await project.run("one");
+    project.edit(change);
+    return project.run("two");
+  }
+
+  test.each(["seen.ts", "absent.ts"])("with trackReads it runs again for %s", async (name) => {
+    expect(await changed(true, { [`data/${name}`]: "2" })).toMatchObject({
+      ran: [id],
+      redo: { reason: `${name}, which it opened, changed` },
+    });
+  });
+
+  test("with trackReads it is reused for another file", async () => {
+    expect(await changed(true, { "data/other.ts": "2" })).toMatchObject({ ran: [], warnings: [] });
+  });
+
+  test("without trackReads it is reused, and a warning names the file", async () => {
+    expect(await changed(false, { "data/seen.ts": "2" })).toMatchObject({
+      ran: [],
+      warnings: [expect.stringContaining("seen.ts, which its agent opened")],
+    });
+  });
+});
