@@ -1,5 +1,6 @@
 // `--replay`, with the real Claude Code program and no key.
-import { cpSync, readFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hank } from "../support/cli.js";
@@ -85,6 +86,24 @@ describe.skipIf(lacks("claude"))("--replay", () => {
       [5, 3, 0, 1],
     ]);
     expect(readTree(join(project.cwd, "replay/agentRoot")).tries).toBe("try\ntry\n");
+  });
+
+  test("has the answers of a matrix's shards, and gives each to its item wherever that now stands", async () => {
+    const script: Script = ({ step, text }) => {
+      const [cwd] = /\/[\w/.-]+\/agentRoot/.exec(text) ?? [];
+      return step === 0 ? { bash: `echo ${randomUUID()} > ${cwd}/$(basename $HANK_ITEM).md` } : "Done.";
+    };
+    const project = await bench([loop("map", 5, [codon("item", { checkpointedFiles: ["*.md"] })])], script, {
+      sidecar: { map: { parallel: true, each: "read_only_data_source/*" } },
+    });
+    for (const role of ["--split=2", "--shard=1", "--shard=2", "--join"]) await project.elsewhere(role);
+
+    rmSync(join(project.cwd, "data/a.txt"));
+    expect(statuses(await replayIn(project.cwd, "run"))).toEqual(["item#0 completed", "item#1 completed"]);
+    expect(readTree(join(project.cwd, "replay/agentRoot"))).toMatchObject({
+      "report.txt.md": project.read("report.txt.md") ?? "none",
+      "survey.txt.md": project.read("survey.txt.md") ?? "none",
+    });
   });
 
   test("does in one go the tasks that took two live runs", async () => {

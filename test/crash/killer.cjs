@@ -17,6 +17,7 @@ function reached(kind) {
 
 function kindOf(paths) {
   if (/rigArchive|archive-manifest/.test(paths)) return "archive";
+  if (/answers\/\w+\.jsonl$/.test(paths)) return "answer";
   if (paths.includes("checkpoints.git")) return "checkpoint";
   return paths.includes("/output") ? "output" : "other";
 }
@@ -27,7 +28,7 @@ for (const name of ["renameSync", "writeFileSync", "rmSync", "rmdirSync", "mkdir
     const paths = name === "writeFileSync" ? String(args[0]) : args.join(" ");
     if (!reached(kindOf(paths))) return original(...args);
     // A write can be cut anywhere, so leave half of it.
-    if (name === "writeFileSync") original(args[0], args[1].slice(0, args[1].length / 2));
+    if (name === "writeFileSync") original(args[0], args[1].slice(0, args[1].length / 2), args[2]);
     die();
   };
 }
