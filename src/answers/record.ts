@@ -6,7 +6,7 @@ import type { Checkpoints } from "../checkpoint/open.js";
 import type { RecordingNote } from "../checkpoint/recording-note.js";
 import { digest } from "../digest.js";
 import { replaceFile } from "../files/confined-files.js";
-import { shortSha } from "../format.js";
+import { shortSha, someOf } from "../format.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { TreeFile } from "../git/tree.js";
 import type { Layout } from "../layout.js";
@@ -64,7 +64,8 @@ export class AnswerRecord implements RecordSource {
   private readonly files: Drafts;
   private readonly drafts = new Map<string, Draft>();
   private readonly changed = new Set<Draft>();
-  private readonly begun: string[] = [];
+  /** This run's recordings, and those of the unfinished results that it went on from. */
+  private readonly begun = new Set<string>();
 
   constructor(
     private readonly parts: RecordParts,
@@ -101,7 +102,7 @@ export class AnswerRecord implements RecordSource {
     return [...this.byScope.keys()].some((scope) => this.usable(scope).some(({ note }) => note.codon === codon));
   }
 
-  async begin({ scope, opens, codonId, step, isFresh, warn }: AttemptRequest): Promise<BegunAttempt> {
+  async begin({ scope, opens, codonId, step, follows, isFresh, warn }: AttemptRequest): Promise<BegunAttempt> {
     const { store, secrets } = this.parts;
     // Ids sort by time, which puts the drafts of a killed run in order.
     const id = Date.now().toString(16).padStart(12, "0") + randomBytes(4).toString("hex");
@@ -122,7 +123,7 @@ export class AnswerRecord implements RecordSource {
 
     const draft: Draft = { note, scope, opens, unsaved: [], holdsSecret: false, bytes: 0 };
     this.drafts.set(id, draft);
-    this.begun.push(id);
+    for (const one of [...follows, id]) this.begun.add(one);
     const write = (answer: StoredAnswer): void => {
       const fault = this.files.append(draft, answer);
       if (fault) warn(`Some answers of "${scope.step}" are not recorded: ${fault}`);
@@ -180,8 +181,13 @@ export class AnswerRecord implements RecordSource {
     if (fault) warn(`this run cannot be replayed, because its record ${fault}`);
 
     const secretive = recordings.filter(({ answers }) => answers.some(({ secret }) => secret));
-    if (secretive.length > 0) write(privateRecordFile(layout), formatRecord(recordings));
-    else rmSync(privateRecordFile(layout), { force: true });
+    rmSync(privateRecordFile(layout), { force: true });
+    if (secretive.length === 0) return;
+    write(privateRecordFile(layout), formatRecord(recordings));
+    const steps = someOf([...new Set(secretive.map(({ scope }) => `"${scope.step}"`))], 3);
+    warn(
+      `the model was shown a secret in ${steps}, so its answers from there on are left off the branch and out of answers.jsonl`,
+    );
   }
 
   /** After the run's last commit, only the drafts that hold more than the branch are still of use. */

@@ -14,6 +14,8 @@ export interface AttemptRequest extends Pick<Recording, "scope" | "opens"> {
   /** The codon's id as written, and the hash by which results know its step. */
   codonId: string;
   step: string;
+  /** The recordings that the result has so far. */
+  follows: string[];
   /** How many attempts this scope has had for the result that is being made. */
   earlierAttempts: number;
   /** Records, and uses no earlier answer. */

@@ -90,9 +90,11 @@ export class JobAnswers {
       if (!this.warned.has(message)) job.warn(message);
       this.warned.add(message);
     };
+    const follows = job.result.recordings ?? [];
     const opens = (scope.task !== undefined && !this.current) || undefined;
     const request = {
       opens,
+      follows,
       scope,
       codonId: job.place.codon.id,
       step: job.result.step,

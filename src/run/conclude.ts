@@ -18,7 +18,7 @@ export function endAfterStop(stop: Stop, madeProgress: boolean): RunEnd {
   if (stop.reason === "cancelled") return { status: "cancelled" };
   const { reason, message, setting } = stop;
   if (madeProgress) return { status: "paused", reason, message };
-  const remedy = `raise ${setting}, since a re-run would get no further`;
+  const remedy = `raise ${setting}, since a re-run may get no further`;
   return { status: "failed", message: `${message}, with nothing newly completed`, remedy };
 }
 

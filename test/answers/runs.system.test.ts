@@ -164,7 +164,8 @@ describe.skipIf(lacks("claude"))("recorded answers", () => {
     const script: Script = ({ step }) => ["true", "echo $DEPLOY_TOKEN"].map((bash) => ({ bash }))[step] ?? "Done.";
     const project = await bench([codon("a")], script, { env: { DEPLOY_TOKEN: "made-up-token-8f3a61c2" } });
     const flags = ["--pass-env", "DEPLOY_TOKEN"];
-    await project.here(...flags, ...project.remote);
+    const { json } = await project.here(...flags, ...project.remote);
+    expect(json.warnings).toContainEqual(expect.stringContaining('shown a secret in "a"'));
     expect(readFileSync(project.layout.recordFile, "utf8").match(/sealed/g)).toHaveLength(2);
     project.push({ "unseen.txt": "1" });
     expect((await project.here(...flags, ...project.remote)).paid).toBe(0);
