@@ -44,6 +44,9 @@ inputs:
   isolation:
     description: auto uses bubblewrap where it works and warns elsewhere, required refuses to run without it, off never uses it.
     default: auto
+  network:
+    description: What rigs and agents may reach. It is open, none, or hosts separated by commas or white space.
+    default: open
   writable:
     description: Further paths that isolated rigs and agents may write, one a line.
   pass-env:
@@ -172,6 +175,7 @@ runs:
         HANK_INPUT_MODEL: ${{ inputs.model }}
         HANK_INPUT_COMPAT: ${{ inputs.compat }}
         HANK_INPUT_ISOLATION: ${{ inputs.isolation }}
+        HANK_INPUT_NETWORK: ${{ inputs.network }}
         HANK_INPUT_WRITABLE: ${{ inputs.writable }}
         HANK_INPUT_PASS_ENV: ${{ inputs.pass-env }}
         HANK_INPUT_START_NEW: ${{ inputs.start-new }}

@@ -187,6 +187,7 @@ function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): R
     maxTotalCostUsd: pullRequest && inputs["max-total-cost"],
     workspace: inputs.workspace,
     leavesCheckout: inputs.deliver !== "checkout",
+    network: inputs.network && { source: "input", entries: inputs.network },
     passEnv: inputs["pass-env"],
     writable: inputs.writable.map((path) => resolve(host.cwd, path)),
     jobs: inputs.jobs,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CONTEXT_KINDS } from "../hank/hank.js";
+import { parseNetwork } from "../hank/hosts.js";
 import type { Environment } from "../host.js";
 import { FAIL_ON } from "../review/finding.js";
 import { UserError } from "../user-error.js";
@@ -25,6 +26,12 @@ const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "use true
 const count = positive(/^\d+$/, "use a whole number above 0");
 const dollars = positive(DECIMAL, "use a number of dollars above 0, without a sign, such as 5 or 0.50");
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, { error: "list only names, and give their values under env:" });
+const network = z.string().transform((written, context) => {
+  const parsed = parseNetwork(written);
+  if ("hosts" in parsed) return parsed.hosts;
+  context.addIssue(`${parsed.message}; ${parsed.hint}`);
+  return z.NEVER;
+});
 
 /** By their names in action.yml. An empty value, which is what an unset variable or secret gives, means the default. */
 const inputsSchema = z.object({
@@ -45,6 +52,7 @@ const inputsSchema = z.object({
   model: z.string().optional(),
   compat: oneOf("0.9", "0.11", "0.13").optional(),
   isolation: oneOf("auto", "required", "off").prefault("auto"),
+  network: network.prefault("open"),
   writable: listOf(LINES).prefault(""),
   "pass-env": listOf(WORDS, variable).prefault(""),
   "start-new": flag.prefault("false"),
@@ -86,8 +94,8 @@ export function readInputs(env: Environment): Inputs {
 
   const problems = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);
-    // A bad `pass-env` is most likely NAME=value, and the value may be a secret.
-    const value = name === "pass-env" ? "that" : JSON.stringify(given[name]);
+    // A bad `pass-env` is most likely NAME=value, and a bad `network` a URL. Both may hold a secret.
+    const value = name === "pass-env" || name === "network" ? "that" : JSON.stringify(given[name]);
     return `input "${name}" cannot be ${value}: ${message}`;
   });
   throw new UserError([...new Set(problems)].join("\n"));

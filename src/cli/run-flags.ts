@@ -48,6 +48,7 @@ export const RUN_OPTIONS = {
   workspace: { ...text, default: "empty" },
   "pass-env": { ...text, multiple: true },
   isolation: { ...text, default: "auto" },
+  network: { ...text, multiple: true },
   writable: { ...text, multiple: true },
   jobs: text,
   split: text,

@@ -6,6 +6,7 @@ import { secretValues } from "../gate/secret-values.js";
 import { createSecrets } from "../gate/secrets.js";
 import { isBuiltin } from "../hank/builtin.js";
 import { FORMAT_VERSIONS, type Hank } from "../hank/hank.js";
+import { parseNetwork } from "../hank/hosts.js";
 import { type LoadedHank, loadHank } from "../hank/load.js";
 import type { Host } from "../host.js";
 import type { MatrixRole } from "../parallel/matrix.js";
@@ -44,6 +45,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     maxTimeSeconds: positive("--max-time", values["max-time"]),
     workspace: oneOf("--workspace", values.workspace, ["empty", "repo"]),
     isolation: oneOf("--isolation", values.isolation, ["auto", "required", "off"]),
+    network: allowList(values.network),
     writable: values.writable ?? [],
     jobs: positive("--jobs", values.jobs, { whole: true }) ?? DEFAULT_JOBS,
     matrix: roleOf(values),
@@ -113,6 +115,12 @@ function roleOf({ split, shard, join, remote }: RunFlags["values"]): MatrixRole 
 async function dataOf(input: string | undefined, path: string, host: Host): Promise<RunOptions["data"]> {
   if (input !== undefined) return { text: input };
   return path === "-" ? { text: await text(host.stdin) } : resolve(host.cwd, path);
+}
+
+function allowList(written = ["open"]): RunOptions["network"] {
+  const parsed = parseNetwork(written);
+  if ("hint" in parsed) throw new UsageError(`in --network, ${parsed.message}`, parsed.hint);
+  return parsed.hosts && { source: "flag", entries: parsed.hosts };
 }
 
 function variableNames(names: string[]): string[] {

@@ -11,6 +11,7 @@ import type { Hank } from "../hank/hank.js";
 import type { Harnesses } from "../harness/harnesses.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";
+import type { AllowList } from "../network/policy.js";
 import type { MatrixRole } from "../parallel/matrix.js";
 import type { Until } from "../plan/until.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
@@ -82,6 +83,8 @@ export interface RunOptions {
   /** Names to pass to rigs and agents. The CLI adds `requirements.env`; the Action does not. */
   passEnv: string[];
   isolation: "auto" | "required" | "off";
+  /** Absent where the workflow leaves the network open. */
+  network?: AllowList;
   writable: string[];
   jobs: number;
   matrix?: MatrixRole;
