@@ -12,9 +12,10 @@ import { listingOf } from "../results/listing.js";
 import type { Machine } from "../results/machine.js";
 import type { Writes } from "../results/result.js";
 import { Disk } from "../snapshot/disk.js";
-import { asDirectory, asLeaf, type Change, diff, EMPTY, entryAt, type Snapshot } from "../snapshot/snapshot.js";
+import { apply, asDirectory, asLeaf, type Change, diff, EMPTY, entryAt, type Snapshot } from "../snapshot/snapshot.js";
 import { type InputOptions, listRepository } from "../workspace/inputs.js";
 import { copySource } from "../workspace/source-copy.js";
+import type { PatchReader } from "./steps.js";
 
 async function read(dir: string, { contents }: Machine): Promise<Snapshot> {
   const disk = new Disk({ areas: { workspace: dir }, contents, isInput: () => false, isNamed: () => true });
@@ -57,6 +58,23 @@ export async function applyPatch(
   } finally {
     removeTree(scratch);
   }
+}
+
+export function patchReader(store: Store, machine: Machine, options: InputOptions): PatchReader {
+  return async (from, to) => {
+    const old = await applyPatch(store, machine, options, from);
+    const now = await applyPatch(store, machine, options, to);
+    if (!old || !now) return [];
+    // Each patch is against the base, so the files that only one of them touches are the base's in the other.
+    const base = apply(old.before, [...diff(EMPTY, now.before)]);
+    const patched = ({ before, after }: typeof old): Snapshot =>
+      apply(
+        base,
+        [...diff(before, after)].filter(([path, entry]) => entry || !asDirectory(entryAt(before, path))),
+      );
+    const before = patched(old);
+    return listingOf([...diff(before, patched(now))], "agent", { listed: before, onDisk: EMPTY }).changes;
+  };
 }
 
 /** Lists those of a commit's unsaved files that this machine still has: a small one as it was, and a larger one as it is. */

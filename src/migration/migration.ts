@@ -1,11 +1,10 @@
 /** Takes over the finished work of version 1. A run gives each old result its key, and commits it like any other. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { byCodon, type CodonCommits, has, isDone, isWork, usablePart } from "../checkpoint/codon-commits.js";
 import { BRANCH } from "../checkpoint/format.js";
-import { commitId, type ExecutionState, type KeyParts } from "../checkpoint/state.js";
+import type { ExecutionState, KeyParts } from "../checkpoint/state.js";
 import { digest } from "../digest.js";
 import type { Host } from "../host.js";
 import { type Place, placeAfter, placeAt, withItem, writtenId } from "../plan/place.js";
@@ -19,20 +18,17 @@ import type { Position } from "../results/position.js";
 import { applyStep, type Result, type Writes } from "../results/result.js";
 import { approvalOf, whyNotFinal } from "../results/results.js";
 import { asSeenByAgent, inWorkspace } from "../snapshot/areas.js";
-import { apply, type Change, diff, EMPTY, entriesIn, type Snapshot } from "../snapshot/snapshot.js";
+import { apply, type Change, diff, EMPTY, entriesIn } from "../snapshot/snapshot.js";
 import type { InputOptions } from "../workspace/inputs.js";
-import { applyPatch, withKeptFiles } from "./files.js";
+import { applyPatch, patchReader, withKeptFiles } from "./files.js";
 import { fingerprintsOf, hashOldInputs, iterationKey } from "./fingerprint.js";
-import { convertCodon, type PatchReader, workspaceMarkOf } from "./steps.js";
+import { codonsOf, laneOf, readLanes } from "./lanes.js";
+import { convertCodon, workspaceMarkOf } from "./steps.js";
 
 type OldStep = MissingFile["writer"] & { codon: CodonCommits };
 type Sources = FinderSources & { host: Host; state: ExecutionState };
 type Request = KeySources & Omit<InputOptions, "host" | "layout" | "hank">;
 
-const iterations = z.record(
-  z.string(),
-  z.object({ base: commitId, tip: commitId, provisional: z.boolean().optional() }),
-);
 /** The record of what version 1 left on this machine's disk. */
 const LEFT = "version-1";
 
@@ -138,11 +134,13 @@ export class Migration {
         (place.id === codon.id ? await this.whyOutdated(place, codon) : `it now stands where "${codon.id}" ran`);
       redo = reason ? { codonId: place.id, reason } : undefined;
       if (redo) break;
-      const source = (await this.laneOf(codon, place)) ?? codon;
+      const isRepo = this.options.workspace === "repo";
+      const source = (isRepo ? undefined : await laneOf(this.sources, this.old.tips, codon, place)) ?? codon;
+      const { machine } = this.finder.results.sources;
       const step = await convertCodon(
         store,
         source,
-        this.options.workspace === "repo" && !this.isApplied ? this.readPatch : undefined,
+        isRepo && !this.isApplied ? patchReader(store, machine, this.options) : undefined,
       );
       this.steps.push({ ...step, codon, place: withItem(place, codon.finished?.record.item) });
       if (!codon.finished || !isDone(codon)) break;
@@ -269,39 +267,15 @@ export class Migration {
       this.now.codons,
       item === undefined ? [loop.iteration, start] : [loop.item ?? "", item],
     );
-    const lane = (await this.lanes()).get(key);
+    const lane = (await readLanes(this.sources, this.old.tips)).get(key);
     if (!lane || (lane.provisional && this.old.state.status === "completed")) return undefined;
-    const codons = await this.codonsOf(lane);
+    const codons = await codonsOf(this.sources, lane);
     const codon = codons[place.bodyIndex];
     const isNext =
       place.bodyIndex === 0 || position.previous?.result.id === codons[place.bodyIndex - 1]?.commits[0]?.sha;
     return codon && isNext && isDone(codon) && writtenId(codon.id) === place.codon.id
       ? (await convertCodon(this.sources.store, codon)).result
       : undefined;
-  }
-
-  private async lanes(): Promise<Map<string, z.infer<typeof iterations>[string]>> {
-    const lists = await Promise.all(
-      this.old.tips.map((tip) => this.sources.store.history.read(tip, "iterations.json", iterations)),
-    );
-    return new Map(lists.flatMap((list) => Object.entries(list ?? {})));
-  }
-
-  private async codonsOf({ base, tip }: { base: string; tip: string }): Promise<CodonCommits[]> {
-    const line = await this.sources.store.history.log([tip, `^${base}^`]);
-    await this.sources.upstream.fetchFiles(line.map(({ sha }) => sha));
-    return byCodon(line);
-  }
-
-  /** A merged iteration's own commits have its outputs under their first names. */
-  private async laneOf({ finished, commits }: CodonCommits, place: Place): Promise<CodonCommits | undefined> {
-    const tip = finished?.record.lane?.tip;
-    const isPlain =
-      tip &&
-      this.options.workspace !== "repo" &&
-      !commits.some(({ kind }) => kind === "rollback" || kind === "interim");
-    const lane = isPlain ? [...(await this.lanes()).values()].find((one) => one.tip === tip) : undefined;
-    return lane && (await this.codonsOf(lane))[place.bodyIndex];
   }
 
   private whyChanged(place: Place): string | undefined {
@@ -333,27 +307,4 @@ export class Migration {
       .find((one) => changed.includes(one));
     return path && `${path}, which it edited, changed in the repository`;
   }
-
-  private readonly readPatch: PatchReader = async (from, to) => {
-    const { machine } = this.finder.results.sources;
-    const [old, now] = [
-      await applyPatch(this.sources.store, machine, this.options, from),
-      await applyPatch(this.sources.store, machine, this.options, to),
-    ];
-    if (!old || !now) return [];
-    // Each patch is against the base, so the files that only one of them touches are the base's in the other.
-    const filesOf = (snapshot: Snapshot): Change[] => [...diff(EMPTY, snapshot)];
-    const base = apply(old.before, filesOf(now.before));
-    const [before, after] = [old, now].map((patch) =>
-      apply(
-        base,
-        [...diff(patch.before, patch.after)].filter(
-          ([path, entry]) =>
-            entry || !filesOf(patch.before).some(([one, was]) => one === path && was?.kind === "directory"),
-        ),
-      ),
-    );
-    return listingOf([...diff(before ?? EMPTY, after ?? EMPTY)], "agent", { listed: before ?? EMPTY, onDisk: EMPTY })
-      .changes;
-  };
 }

@@ -90,10 +90,14 @@ describe("a split matrix", () => {
   const FINAL = "scope\nAY\nBEE\nSEA\nAY\nBEE\nSEA\nay\nbee\nsea\n";
 
   test("needs only its second shard and the join", async () => {
-    const { run, outputs } = fixture("matrix");
+    const { cwd, run, outputs } = fixture("matrix");
     expect(await run(3, "--shard", "1", "-e", "one")).toEqual([]);
     expect(await run(3, "--shard", "2", "-e", "two")).toEqual(["item#1"]);
-    expect(await run(0, "--join")).toEqual(["item#0", "item#1", "item#2", "reduce", "publish"]);
+    // A join reports the whole run, so only its events tell that each codon ran once.
+    const all = ["prepare", "item#0", "item#1", "item#2", "reduce", "publish"];
+    expect(await run(0, "--join")).toEqual(all);
+    const events = Object.values(readTree(join(cwd, "run/.hankweave/events"))).join("");
+    expect(events.match(/"type":"codon\.started"/g)).toHaveLength(all.length);
     expect(outputs()).toEqual({
       "upper.txt": "AY\n",
       "upper_1.txt": "BEE\n",
