@@ -49,7 +49,10 @@ describe.skipIf(lacks("act", "claude"))("under act, with the real Claude Code pr
       "Break the approved": [write(".hank/notes/tasks.md", "- [ ] 1. Add the greeting\n- [ ] 2. Add the farewell\n")],
       "Add the farewell": [{ bash: "cat github/*.md version.txt" }, write("farewell.txt", "goodbye\n")],
       "Add the greeting": [write("greeting.txt", "hello world\n")],
-      "Review a finished": [{ bash: 'echo "**Ready.** It says $(cat greeting.txt)" > .hank/notes/review.md' }],
+      "Review a finished": [
+        { bash: "cat greeting.txt" },
+        { bash: 'echo "**Ready.** It says $(cat greeting.txt)" > .hank/notes/review.md' },
+      ],
     };
     const [, found = []] = Object.entries(replies).find(([words]) => request.prompt.includes(words)) ?? [];
     return steps(...found)(request);
