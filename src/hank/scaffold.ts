@@ -18,7 +18,7 @@ export function starterHank(name: string): Record<string, string> {
   };
   const tools = ["Read", "Glob", "Grep", "Write"];
   const options = (handoff: string): object => ({ handoff, expects: { files: [handoff] }, tools });
-  const sidecar = { version: 1, steps: { survey: options("survey.md"), advise: options("advice.md") } };
+  const sidecar = { version: 1, network: [], steps: { survey: options("survey.md"), advise: options("advice.md") } };
   return {
     "hank.json": `${JSON.stringify(hank, null, 2)}\n`,
     "hank.ci.json": `${JSON.stringify(sidecar, null, 2)}\n`,
