@@ -7,7 +7,6 @@ import type { Trust } from "../github/trust.js";
 import { isBuiltin } from "../hank/builtin.js";
 import { hankFileAt } from "../hank/find.js";
 import type { Hank } from "../hank/hank.js";
-import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import { exportHank, fetchPullRequest } from "../workspace/pull-request.js";
 import type { PullRequestSource } from "../workspace/pull-request-source.js";
@@ -47,11 +46,12 @@ export async function loadSubject(
   const fetched = pullRequest && willRun ? await fetchHead(step, pullRequest) : undefined;
   const { path, source } =
     fetched && trust.level === "own" && !isBuiltin(named)
-      ? await exportHeadHank(fetched, named, host)
+      ? await exportHeadHank(fetched, named, step)
       : { path: named, source: fetched };
   const root = source?.exportRoot ?? host.cwd;
   const { hank, result } = validateForRun(step, path, {
     cwd: root,
+    exportRoot: source?.exportRoot,
     settingsDir: host.cwd,
     checkEnv: willRun && !rehearse,
   });
@@ -67,9 +67,13 @@ export async function loadSubject(
 }
 
 /** A directory may hold its hank under a name other than `hank.json`. The checkout then says which. */
-async function exportHeadHank(source: PullRequestSource, named: string, host: Host): ReturnType<typeof exportHank> {
-  const exported = await exportHank(source, named, host);
-  return exported.source.exportRoot ? exported : exportHank(source, hankFileAt(named, host.cwd), host);
+async function exportHeadHank(
+  source: PullRequestSource,
+  named: string,
+  { host, inputs }: Step,
+): ReturnType<typeof exportHank> {
+  const exported = await exportHank(source, named, host, inputs.compat);
+  return exported.source.exportRoot ? exported : exportHank(source, hankFileAt(named, host.cwd), host, inputs.compat);
 }
 
 async function fetchHead(step: Step, pullRequest: PullRequest): Promise<PullRequestSource> {

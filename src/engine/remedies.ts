@@ -11,7 +11,7 @@ export function remedyForRig(outputTail: string): string {
 export function remedyForBeforeCopy({ position }: Job): string {
   const { previous } = position.loopStart ?? position;
   const command = previous ? `rollback ${previous.place.id}` : "restart";
-  return `mend the command or, if the agent's work is at fault, have it done again with "hank ${command}"`;
+  return `mend the command or, if the agent's work is at fault, have it done again with "hank ${command}" ("/hank ${command}" in a comment)`;
 }
 
 /** In a rehearsal, a codon with no script writes nothing, and whatever needs its files fails. */

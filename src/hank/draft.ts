@@ -14,6 +14,8 @@ export interface LoadOptions {
   /** Paths are resolved from here, and reported relative to here. */
   cwd: string;
   env: Environment;
+  /** Stands for the repository, where the hank was exported from a commit. */
+  exportRoot?: string;
   /** Where `hankweave.json` is, if not in `cwd`. */
   settingsDir?: string;
   /** The running bundle's directory, which the built-in hanks lie beside. */

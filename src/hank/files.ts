@@ -35,7 +35,7 @@ export class HankFiles {
 
   constructor(
     readonly dir: string,
-    private readonly cwd: string,
+    private readonly places: { cwd: string; exportRoot?: string },
     private readonly version: FormatVersion,
   ) {}
 
@@ -92,9 +92,9 @@ export class HankFiles {
     const breach = isOutside(relative) ? escapeBreach(written) : this.#linkBreach(written, relative);
     if (!breach && isInGit(written)) return gitBreach(written);
     if (!breach || written.includes("rigArchive")) return breach ?? relative;
-    const [dir, cwd] = [realPathOf(this.dir), realPathOf(this.cwd)];
+    const [dir, cwd] = [realPathOf(this.dir), realPathOf(this.places.cwd)];
     const real = realPathOf(join(dir, relative));
-    const repository = findRepository(dir);
+    const repository = this.places.exportRoot ? realPathOf(this.places.exportRoot) : findRepository(dir);
     const inRoot = relativeTo(repository ?? (isOutside(relativeTo(cwd, dir)) ? dir : cwd), real);
     const isAllowed = !isOutside(inRoot) && !isInGit(inRoot);
     if (this.version !== "0.9") {

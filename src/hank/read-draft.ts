@@ -15,7 +15,8 @@ import {
   type SentinelConfig,
 } from "./draft.js";
 import { HankFiles, type Target } from "./files.js";
-import type { FormatVersion, Model, ModelDefinition } from "./hank.js";
+import { versionOf } from "./format-version.js";
+import type { Model, ModelDefinition } from "./hank.js";
 import { LIMITS } from "./limits.js";
 import { resolveModel } from "./models.js";
 import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
@@ -43,7 +44,7 @@ export function readDraft(file: string, options: LoadOptions): Draft | Finding {
   const findings = json.duplicates.concat(checkShape(document.root(), validators.hank()));
   const root = document.root<HankFile>();
   const version = options.compat ?? versionOf(root.get("$schema").value);
-  const files = new HankFiles(dirname(file), options.cwd, version);
+  const files = new HankFiles(dirname(file), options, version);
   const settingsFile = readSettingsFile(options.settingsDir ?? options.cwd, findings);
   const settingsVariables = readSettingsVariables(options.env, start, findings);
   const [overridden, configured] = [root.get("overrides").get("model"), settingsFile?.get("model")];
@@ -83,12 +84,6 @@ function codonsWritten(value: unknown): number {
     return Array.isArray(list) ? list : undefined;
   };
   return (listOf(value, "hank") ?? []).reduce<number>((sum, step) => sum + (listOf(step, "codons")?.length || 1), 0);
-}
-
-function versionOf(schemaUrl = ""): FormatVersion {
-  const [, major = 0, minor = 11] = /hankweave@[\^~v]?(\d+)(?:\.(\d+))?/.exec(schemaUrl) ?? [];
-  if (Number(major) > 0 || Number(minor) >= 13) return "0.13";
-  return Number(minor) < 10 ? "0.9" : "0.11";
 }
 
 function readSidecar(path: string, findings: Finding[]): Field<SidecarFile> | undefined {

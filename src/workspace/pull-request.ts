@@ -3,6 +3,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { removeTree } from "../files/confined-files.js";
 import { realPathOf } from "../files/repository.js";
 import { GitError, type GitOptions, git, gitText, type Remote, remoteGitEnv } from "../git/git.js";
+import { versionOfFile } from "../hank/format-version.js";
+import type { FormatVersion } from "../hank/hank.js";
 import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
 import { checkedOutTree } from "./checked-out-tree.js";
@@ -104,6 +106,7 @@ export async function exportHank(
   source: PullRequestSource,
   hankPath: string,
   host: Pick<Host, "env">,
+  compat?: FormatVersion,
 ): Promise<{ path: string; source: PullRequestSource }> {
   const path = resolve(source.checkout, hankPath);
   const inCheckout = pathInCheckout(source, join(realPathOf(dirname(path)), basename(path)));
@@ -124,5 +127,14 @@ export async function exportHank(
   });
   removeTree(exportRoot);
   await copySource(tree, join(exportRoot, dirname(file)), scratch);
+  // Such a hank's files may lie anywhere in the repository.
+  if (dirname(file) !== "." && (compat ?? versionOfFile(join(exportRoot, file))) === "0.9") {
+    const options = { env: host.env, pullRequest: source, excluded: [realPathOf(scratch), root] };
+    await copySource(
+      await listSource(realPathOf(source.checkout), { ...options, ignored: "omit" }),
+      exportRoot,
+      scratch,
+    );
+  }
   return { path: join(exportRoot, file), source: { ...source, exportRoot } };
 }

@@ -19,8 +19,12 @@ test.each([
 });
 
 test("a rig that wants the data's history is told how to get it", async () => {
-  const { json } = await rehearsed([codon("a", { rigSetup: [command("cd read_only_data_source && git log")] })]).run();
-  expect(json.remedy).toMatch(/^the data has no .git;.*"history"/);
+  const bench = rehearsed([codon("a", { rigSetup: [command("cd read_only_data_source && git log > ../log")] })]);
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "The first commit"]]) git(bench.cwd, ...args);
+  expect((await bench.run("--data", ".")).json.remedy).toMatch(/^the data has no .git;.*"context": \["history"\]/);
+  writeFileSync(join(bench.cwd, "hank/hank.ci.json"), '{ "version": 1, "context": ["history"] }');
+  await bench.run("--data", ".");
+  expect(bench.read("log")).toContain("The first commit");
 });
 
 test.each([

@@ -8,9 +8,7 @@ const problems = sources
   .map((source) => `${JSON.stringify(source)} has no summary in the archive.`);
 
 if (problems.length > 0) {
-  console.error(
-    `${problems.join("\n")}\nIf the loop's budget ran out, raise it in hank.json. If not, use --start-new.`,
-  );
+  console.error(`${problems.join("\n")}\nIf the loop's budget ran out, raise it in hank.json.`);
   process.exitCode = 1;
 } else {
   console.log(`All ${sources.length} reports were summarised.`);
