@@ -169,6 +169,7 @@ async function begin({
   });
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
   if (workspace.isolationGap) warnOnce(`rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
+  if (workspace.networkGap) warnOnce(workspace.networkGap, "isolation");
   for (const name of workspace.refusedVariables) warnOnce(`${name} is never passed to rigs or agents`);
   for (const gap of finder.setting.inputs.gaps ?? []) warnOnce(gap);
   for (const message of [...(outlook.plan?.warnings ?? []), ...((record ?? options.replay)?.faults ?? [])])
