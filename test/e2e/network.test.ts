@@ -79,10 +79,12 @@ describe.skipIf(lacks("bubblewrap"))("a closed network", () => {
       outputFiles: [{ beforeCopy: [command(`${script} > check`)], copy: ["rig", "check"] }],
       sentinels: [{ sentinelConfig }],
     };
-    const bench = await live([codon("a", fields)]);
+    const bench = await live([codon("a", fields)], undefined, {
+      sidecar: { a: { expects: { verify: `${script} > verify` } } },
+    });
     expect((await bench.run("--network", entry, "--pass-env", "ANTHROPIC_API_KEY")).code).toBe(0);
     expect(bench.read("search")).toContain("refused a model call");
-    expect(["rig", "check"].map((file) => bench.read(file)?.trim())).toEqual([expected, expected]);
+    expect(["rig", "check", "verify"].map((file) => bench.read(file)?.trim())).toEqual([expected, expected, expected]);
     expect(bench.model.requests.at(-1).prompt).toBe("Got nothing");
     expect(unlisted.connections).toBe(0);
   });

@@ -99,16 +99,23 @@ describe.each(programs())("on $title", ({ model, missing }) => {
     });
   });
 
-  test.skipIf(missing)("a skill is described in the system prompt, and the agent can read it", async () => {
-    const bench = await equipped({ skills: ["skills/changelog"] }, (request) =>
-      steps({ bash: `cat ${/^file: (.*)/m.exec(request.system)[1]}` })(request),
-    );
-    expect((await bench.run()).code).toBe(0);
-    const [first, second] = bench.model.requests;
-    expect(first.system).toContain("name: changelog\ndescription: >\n  Writes a changelog.");
-    expect(first.text).not.toContain("past tense");
-    expect(second.toolResults[0]).toContain("Use the past tense.");
-  });
+  test.skipIf(missing)(
+    "a skill is described in the system prompt, the agent can read it, and a replay finds it in another place",
+    async () => {
+      const bench = await equipped({ skills: ["skills/changelog"] }, (request) =>
+        steps({ bash: `cat ${/^file: (.*)/m.exec(request.system)[1]}` })(request),
+      );
+      expect((await bench.run()).code).toBe(0);
+      const [first, second] = bench.model.requests;
+      expect(first.system).toContain("name: changelog\ndescription: >\n  Writes a changelog.");
+      expect(first.text).not.toContain("past tense");
+      expect(second.toolResults[0]).toContain("Use the past tense.");
+
+      const elsewhere = await equipped({ skills: ["skills/changelog"] });
+      const { code, json } = await elsewhere.run("--replay", bench.layout.root);
+      expect([code, json.codons[0].replayedCalls]).toEqual([0, 2]);
+    },
+  );
 });
 
 describe.skipIf(lacks("claude"))("before anything is spent", () => {
