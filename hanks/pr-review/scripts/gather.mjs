@@ -7,7 +7,7 @@ import { readJson, writeJson } from "./json.mjs";
 const ARCHIVE = "../rigArchive";
 const SEVERITIES = ["error", "warning", "notice"];
 
-/** A reviewer that was skipped or ran out of budget was never checked, and may have left anything. */
+/** A reviewer that was skipped was never checked, and may have left anything or nothing. */
 function readReview(batchFile, { numbers }) {
   try {
     const lines = linesOf(readFileSync(batchFile, "utf8"));
