@@ -48,10 +48,11 @@ function project(root, model, codons, calls) {
   };
   /** Resolves to the number of calls that reached the provider. */
   async function run(machine, ...flags) {
-    model.requests.length = 0;
+    // The count must go on, since the model makes the ids of its tool calls from it.
+    const before = model.requests.fill(undefined).length;
     const [code] = await once(start(machine, ...flags), "close");
     if (code !== 0) throw new Error(`hank exited with ${code} in ${cwd}`);
-    return model.requests.length;
+    return model.requests.length - before;
   }
   const remote = ["--remote", join(cwd, "origin.git"), "--branch", "hank/bench"];
   return { write, start, run, remote, usage: () => JSON.parse(readFileSync(join(cwd, "usage"), "utf8")) };

@@ -135,6 +135,17 @@ describe("what is recorded", () => {
     expect(written.map(({ secret }) => secret)).toEqual([undefined, true, true]);
   });
 
+  test("an answer of format 1 opens in every later release", () => {
+    const stored = {
+      id: "BgJY7NWiI5suIiXjAyd3bA",
+      sealed:
+        "CLPTo688tvWBhzqOk0WzuKoIpUuJlXJTIq67LgwtA9Mc/EXX0JsyWOi6rsQFJXhevW74tCg2qOe+kC+mrP4bBI41v7UMrD6D+50ofy40mSqgBTMCR2f/vUCX7oeSYxcY4bIIqOuUHxBFE77DytWVsCQxJMFCQ8i5JLpCJ2NWi2VLytzbQK468bZTICMD7vowkMz6OrJbm7p71BgAiGRV4w==",
+      paidUsd: 0.5,
+      marks: ["D0b_tBLU", "vH_JsRhR", "NA6XXB_m"],
+    };
+    expect(ask(attemptAfter([stored]).answers)).toContain("Hi.");
+  });
+
   test("a replayed answer again, but not as paid for", () => {
     const earlier = recording({});
     const { answers, written } = attemptAfter(earlier);

@@ -12,13 +12,13 @@ const DATE = /\n*^(The date has changed\. )?Today's date is (now )?\d{4}-\d\d-\d
 const EMPTY_NOTE = /^(<system-reminder>)?\s*(# Environment update\s*)?(<\/system-reminder>\s*)?$/;
 const SUBAGENT_RECEIPT = /^agentId: \w+.*(\n<usage>[^<]*)^duration_ms: \d+/m;
 
-export function claudeVolatile({ headers }: ModelCall, { env }: Turn): Volatile {
+export function claudeVolatile({ headers }: ModelCall, { run, env }: Turn): Volatile {
   // A shell command's own call holds nothing of Claude Code's.
   if (!headers["x-claude-code-session-id"]) return {};
   return {
     names: [SESSION_FILE],
     // After a broken stream it asks again in one piece, with a lower limit.
-    outputLimit: [env.CLAUDE_CODE_MAX_OUTPUT_TOKENS, env.MAX_THINKING_TOKENS],
+    outputLimit: [run.codon.model.id, env.CLAUDE_CODE_MAX_OUTPUT_TOKENS, env.MAX_THINKING_TOKENS],
     steadyText,
     steadyResult,
   };
