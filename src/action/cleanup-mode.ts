@@ -7,7 +7,7 @@ import { explainFault, FEATURES, statusOf } from "../github/faults.js";
 import { decideTrust } from "../github/trust.js";
 import { UserError } from "../user-error.js";
 import { originOf } from "./origin.js";
-import { type Conclusion, type Skip, type Step, skip, tokenOf } from "./step.js";
+import { type ActionStep, type Conclusion, type Skip, skip, tokenOf } from "./step.js";
 
 /** The input's default, and what the recipes use. A repository that has moved from one to the other has both. */
 const USUAL_PREFIXES = ["hank/", "refs/hank/"].map(checkPrefix);
@@ -15,7 +15,7 @@ const SWEEPS = ["schedule", "workflow_dispatch"];
 
 type IsClosed = (owner: NumberedOwner) => Promise<boolean>;
 
-export async function cleanupMode(step: Step): Promise<Conclusion> {
+export async function cleanupMode(step: ActionStep): Promise<Conclusion> {
   const { event, host, inputs, runner } = step;
   const idle = reasonToSkip(step);
   if (idle) return skip(step, idle);
@@ -33,7 +33,7 @@ export async function cleanupMode(step: Step): Promise<Conclusion> {
   return { status: "completed" };
 }
 
-function reasonToSkip({ event }: Step): Skip | undefined {
+function reasonToSkip({ event }: ActionStep): Skip | undefined {
   const { pullRequest, issue } = event;
   if (issue) return issue.closed ? undefined : { reason: "open", message: "an open issue keeps its checkpoints" };
   if (!pullRequest) {
@@ -53,7 +53,7 @@ function reasonToSkip({ event }: Step): Skip | undefined {
 }
 
 /** The one that the event closed or, in a sweep, each that GitHub says is closed. */
-function closedOnes(step: Step): IsClosed {
+function closedOnes(step: ActionStep): IsClosed {
   const { pullRequest, issue } = step.event;
   if (pullRequest) return async (owner) => "pullRequest" in owner && owner.pullRequest === pullRequest.number;
   if (issue) return async (owner) => "issue" in owner && owner.issue === issue.number;

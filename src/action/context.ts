@@ -15,22 +15,22 @@ import { dismissedMarkdown } from "../review/dismissed.js";
 import { ownThreads } from "../review/own-threads.js";
 import { BASE_REF } from "../workspace/pull-request.js";
 import { headGit } from "../workspace/source-tree.js";
-import type { Conversation } from "./conversation.js";
+import type { Discussion } from "./conversation.js";
 import { checkedOut } from "./destination.js";
 import { readHunks } from "./findings.js";
 import { originOf } from "./origin.js";
 import type { Problem } from "./runner.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
 
 export interface Gathering {
   github: GitHub;
   /** The issue or pull request that the run is for. */
-  home: Conversation | undefined;
+  home: Discussion | undefined;
   note(problem: Problem): void;
 }
 
-type Reader = (step: Step, gathering: Gathering, subject: Subject) => Promise<ContextFiles>;
+type Reader = (step: ActionStep, gathering: Gathering, subject: Subject) => Promise<ContextFiles>;
 
 const FROM_THE_API: [ContextKind, Feature, Reader][] = [
   ["issue", FEATURES.issue, readIssues],
@@ -38,11 +38,11 @@ const FROM_THE_API: [ContextKind, Feature, Reader][] = [
   ["ci-logs", FEATURES.logs, readLogs],
 ];
 
-export function contextKinds({ inputs }: Step, hank: Hank): Set<ContextKind> {
+export function contextKinds({ inputs }: ActionStep, hank: Hank): Set<ContextKind> {
   return new Set([...hank.context, ...inputs.context]);
 }
 
-export async function addContext(step: Step, gathering: Gathering, subject: Subject): Promise<Subject> {
+export async function addContext(step: ActionStep, gathering: Gathering, subject: Subject): Promise<Subject> {
   const { host, scratchDir, secrets } = step;
   const { source } = subject;
   const kinds = contextKinds(step, subject.hank);
@@ -72,7 +72,7 @@ export async function addContext(step: Step, gathering: Gathering, subject: Subj
   return { ...subject, hank, context, history };
 }
 
-async function readIssues(step: Step, { github, home }: Gathering, { issue }: Subject): Promise<ContextFiles> {
+async function readIssues(step: ActionStep, { github, home }: Gathering, { issue }: Subject): Promise<ContextFiles> {
   const { inputs, secrets } = step;
   if (issue) return { "github/issue.md": issueText(issue, secrets) };
   if (!home) return {};
@@ -81,7 +81,11 @@ async function readIssues(step: Step, { github, home }: Gathering, { issue }: Su
   return { "github/issue.md": closedIssuesText(issues, leftOut, secrets) };
 }
 
-async function readThread(step: Step, { github, home }: Gathering, { slug, source }: Subject): Promise<ContextFiles> {
+async function readThread(
+  step: ActionStep,
+  { github, home }: Gathering,
+  { slug, source }: Subject,
+): Promise<ContextFiles> {
   if (!home) return {};
   const { number, pullRequest, thread, isWriter } = home;
   // Asked again, because a conversation whose comments could not be read has none.
@@ -94,12 +98,12 @@ async function readThread(step: Step, { github, home }: Gathering, { slug, sourc
   return { ...files, "github/dismissed.md": excerpt(dismissed, LONGEST_THREAD, "end", step.secrets) };
 }
 
-async function readLogs(step: Step, { github, note }: Gathering, subject: Subject): Promise<ContextFiles> {
+async function readLogs(step: ActionStep, { github, note }: Gathering, subject: Subject): Promise<ContextFiles> {
   const { followedRunId: runId, workflow: ownWorkflow } = step.event;
   const of = runId ? { runId } : { commit: await commitOf(step, subject) };
   return readFailedLogs(github, { of, ownWorkflow, secrets: step.secrets, warn: (message) => note({ message }) });
 }
 
-async function commitOf(step: Step, { source }: Subject): Promise<string> {
+async function commitOf(step: ActionStep, { source }: Subject): Promise<string> {
   return source?.headSha ?? (await checkedOut(step)).commit;
 }

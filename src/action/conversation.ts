@@ -1,23 +1,23 @@
 import { shortSha } from "../format.js";
 import { canWrite, type GitHub, getPullRequest } from "../github/client.js";
 import type { AddressedCommand } from "../github/command-syntax.js";
-import { type Request, writersRequests } from "../github/commands.js";
+import { type CommandComment, writersRequests } from "../github/commands.js";
 import type { PullRequest } from "../github/event.js";
 import { explainFault, FEATURES, type Feature, isPermanent, onIssue } from "../github/faults.js";
 import { isSameLabel } from "../github/issues.js";
 import { type Comment, openThread, type Thread } from "../github/thread.js";
 import type { Problem } from "./runner.js";
-import { problemMarkdown, type Skip, type Step, usesJobToken } from "./step.js";
+import { type ActionStep, problemMarkdown, type Skip, usesJobToken } from "./step.js";
 
 /** A pull request or an issue as it is now, and what people have asked for on it. */
-export interface Conversation {
+export interface Discussion {
   number: number;
   /** Absent for an issue. */
   pullRequest?: PullRequest;
   openedByStranger?: boolean;
   thread: Thread;
   comments: Comment[];
-  requests: Request<AddressedCommand>[];
+  requests: CommandComment<AddressedCommand>[];
   /** Asks GitHub once about each person. */
   isWriter(login: string): Promise<boolean>;
 }
@@ -31,7 +31,7 @@ export const NO_COMMAND: Skip = {
 export const NO_SLUG = "-";
 
 /** An event on an issue has a conversation only if it is a comment, or a writer's adding of the trigger label. */
-export async function readConversation(step: Step, github: GitHub): Promise<Conversation | undefined> {
+export async function readConversation(step: ActionStep, github: GitHub): Promise<Discussion | undefined> {
   const { event } = step;
   if (event.pullNumber !== undefined) return readPullRequest(step, github, event.pullNumber);
   if (!event.issue) return undefined;
@@ -44,12 +44,12 @@ export async function readConversation(step: Step, github: GitHub): Promise<Conv
   return readIssue(step, github, event.issue.number);
 }
 
-export function isTriggerLabel({ event, inputs }: Step): boolean {
+export function isTriggerLabel({ event, inputs }: ActionStep): boolean {
   return event.addedLabel !== undefined && isSameLabel(event.addedLabel, inputs["trigger-label"]);
 }
 
 /** A run that a comment started cannot do without the API. One whose event holds the pull request can. */
-async function readPullRequest(step: Step, github: GitHub, number: number): Promise<Conversation> {
+async function readPullRequest(step: ActionStep, github: GitHub, number: number): Promise<Discussion> {
   const { event, runner } = step;
 
   async function attempt<T>(feature: Feature, read: Promise<T>, fallback: T | undefined): Promise<T> {
@@ -76,7 +76,7 @@ async function readPullRequest(step: Step, github: GitHub, number: number): Prom
 }
 
 /** A workflow for pull requests hears the comments on issues too, and must not fail for lack of a permission there. */
-export async function readIssue(step: Step, github: GitHub, number: number): Promise<Conversation> {
+export async function readIssue(step: ActionStep, github: GitHub, number: number): Promise<Discussion> {
   const conversation = unread(step, github, number);
   try {
     const comments = await conversation.thread.list();
@@ -89,7 +89,7 @@ export async function readIssue(step: Step, github: GitHub, number: number): Pro
   }
 }
 
-function unread(step: Step, github: GitHub, number: number): Conversation {
+function unread(step: ActionStep, github: GitHub, number: number): Discussion {
   const answers = new Map<string, Promise<boolean>>();
   function isWriter(login: string): Promise<boolean> {
     const answer = answers.get(login) ?? canWrite(github, login);
@@ -100,7 +100,7 @@ function unread(step: Step, github: GitHub, number: number): Conversation {
 }
 
 /** Why there is nothing to do, as far as that shows before anything is fetched. */
-export function reasonToSkip({ event }: Step, conversation: Conversation | undefined): Skip | undefined {
+export function reasonToSkip({ event }: ActionStep, conversation: Discussion | undefined): Skip | undefined {
   if (event.name === "issue_comment") {
     // Not only this comment counts: its run may have taken the place of a queued one, which GitHub then dropped.
     if (!conversation?.requests.length) return NO_COMMAND;
@@ -120,8 +120,8 @@ export function superseded(commit: string, head: string): Skip {
 
 /** Tells the writer whose command or label started this job why it came to nothing. */
 export async function tellSender(
-  step: Step,
-  conversation: Conversation | undefined,
+  step: ActionStep,
+  conversation: Discussion | undefined,
   slug: string,
   problem: Problem,
 ): Promise<void> {
@@ -135,15 +135,15 @@ interface Addressee {
   comment?: Comment;
 }
 
-export function refuse(step: Step, conversation: Conversation, to: Addressee, problem: Problem): Promise<boolean> {
+export function refuse(step: ActionStep, conversation: Discussion, to: Addressee, problem: Problem): Promise<boolean> {
   const title = to.comment ? "That command could not be carried out" : "The run could not start";
   return reply(step, conversation, to, problemMarkdown(title, problem, step.secrets));
 }
 
 /** GitHub does not show in a conversation the run that a comment or a label starts. Returns whether it was posted. */
 export async function reply(
-  { event, inputs, runner }: Step,
-  { thread, pullRequest }: Conversation,
+  { event, inputs, runner }: ActionStep,
+  { thread, pullRequest }: Discussion,
   { slug, comment }: Addressee,
   markdown: string,
 ): Promise<boolean> {

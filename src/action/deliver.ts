@@ -17,9 +17,9 @@ import type { Execution } from "../run/execution.js";
 import { UserError } from "../user-error.js";
 import type { ChangeTarget } from "./destination.js";
 import { originOf } from "./origin.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
-import type { Watch } from "./watch.js";
+import type { ShownRun } from "./watch.js";
 
 const LONGEST_TITLE = 100;
 const ACCOUNT_BYTES = 30_000;
@@ -32,7 +32,7 @@ export interface Shipment {
   destination: ChangeTarget;
   subject: Subject;
   execution: Pick<Execution, "store" | "upstream" | "state">;
-  watch: Watch;
+  watch: ShownRun;
 }
 
 export interface Delivered {
@@ -45,14 +45,14 @@ export interface Delivered {
 
 const NOTHING: Delivered = { sentence: "**Nothing was delivered:** the run changed no file that the branch lacks." };
 
-export async function deliverChange(step: Step, shipment: Shipment): Promise<Delivered> {
+export async function deliverChange(step: ActionStep, shipment: Shipment): Promise<Delivered> {
   const { branch, stem } = shipment.destination;
   if (stem) return propose(step, shipment, stem);
   const { sha } = await commit(step, shipment, { branch, subject: subjectOf(step, shipment) });
   return sha ? { sentence: `**Delivered** as ${commitLink(step, sha)}.`, newHead: sha } : NOTHING;
 }
 
-async function propose(step: Step, shipment: Shipment, stem: string): Promise<Delivered> {
+async function propose(step: ActionStep, shipment: Shipment, stem: string): Promise<Delivered> {
   const { github, destination, subject, watch } = shipment;
   const fail = (error: unknown): never => {
     throw explainFault(error, FEATURES.proposal);
@@ -85,7 +85,7 @@ async function propose(step: Step, shipment: Shipment, stem: string): Promise<De
   return openOrLink(step, shipment, { branch, into, title, account, draft, closes: subject.issue?.number });
 }
 
-async function openOrLink(step: Step, { github, watch }: Shipment, proposal: pulls.Proposal): Promise<Delivered> {
+async function openOrLink(step: ActionStep, { github, watch }: Shipment, proposal: pulls.Proposal): Promise<Delivered> {
   try {
     const number = await pulls.openPullRequest(github, proposal);
     return inPullRequest(step, proposal.draft ? "**Opened** as a draft:" : "**Opened**", number);
@@ -105,7 +105,7 @@ async function openOrLink(step: Step, { github, watch }: Shipment, proposal: pul
 }
 
 async function commit(
-  step: Step,
+  step: ActionStep,
   { destination, subject, execution: { store, upstream } }: Shipment,
   target: { branch: string; into?: string; subject: string },
 ): ReturnType<typeof commitChange> {
@@ -138,12 +138,12 @@ async function commit(
   });
 }
 
-function titleOf({ inputs, secrets }: Step, { hank, issue }: Subject): string {
+function titleOf({ inputs, secrets }: ActionStep, { hank, issue }: Subject): string {
   return asTitle(secrets.redact(issue?.title ?? firstSentence(inputs.instructions ?? hank.name)));
 }
 
 /** A commit that answers feedback on the finished change is named for that. */
-function subjectOf(step: Step, { subject, execution: { state } }: Shipment): string {
+function subjectOf(step: ActionStep, { subject, execution: { state } }: Shipment): string {
   const feedback = state?.feedback?.findLast(({ codonId }) => writtenId(codonId) === state.reviser);
   return feedback ? asTitle(`Revise: ${firstSentence(feedback.text)}`) : titleOf(step, subject);
 }
@@ -157,23 +157,23 @@ function asTitle(text: string): string {
 }
 
 /** What the comment shows first: the last codon's handoff, or else its final message. */
-async function verdictOf(watch: Watch): Promise<string> {
+async function verdictOf(watch: ShownRun): Promise<string> {
   const { state, files } = await watch.view();
   const lead = leadOf(state);
   return (lead?.handoff ? files.get(lead.handoff.blob)?.text : lead?.codon.finalMessage) ?? "";
 }
 
-function accountOf({ event, secrets }: Step, { hank }: Subject, verdict: string): string {
+function accountOf({ event, secrets }: ActionStep, { hank }: Subject, verdict: string): string {
   const { markdown, cut } = fitMarkdown(secrets.redact(verdict), ACCOUNT_BYTES);
   const origin = `Made by ${inlineCode(hank.name, LONGEST_TITLE)} in ${link("this run", event.runUrl)}.`;
   return blocks(markdown, cut && "_The rest is in the run's report._", origin);
 }
 
-function inPullRequest({ event }: Step, words: string, number: number): Delivered {
+function inPullRequest({ event }: ActionStep, words: string, number: number): Delivered {
   const pullRequestUrl = `${event.repoUrl}/pull/${number}`;
   return { sentence: `${words} ${link(`pull request #${number}`, pullRequestUrl)}.`, pullRequestUrl };
 }
 
-function commitLink({ event }: Step, sha: string): string {
+function commitLink({ event }: ActionStep, sha: string): string {
   return link(inlineCode(shortSha(sha)), `${event.repoUrl}/commit/${sha}`);
 }

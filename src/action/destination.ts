@@ -6,7 +6,7 @@ import { gitText } from "../git/git.js";
 import type { PullRequest } from "../github/event.js";
 import { UserError } from "../user-error.js";
 import { headGit } from "../workspace/source-tree.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
 
 /** Where a finished run's change goes. */
@@ -20,7 +20,7 @@ export interface ChangeTarget {
 }
 
 /** Before anything is spent. */
-export function checkDeliverInput({ inputs }: Step, pullRequest: PullRequest | undefined): void {
+export function checkDeliverInput({ inputs }: ActionStep, pullRequest: PullRequest | undefined): void {
   if (inputs.deliver !== "checkout" && inputs.workspace !== "repo") {
     throw new UserError(`"deliver: ${inputs.deliver}" needs a change to deliver`, 'add "workspace: repo"');
   }
@@ -33,7 +33,7 @@ export function checkDeliverInput({ inputs }: Step, pullRequest: PullRequest | u
 }
 
 export async function destinationOf(
-  step: Step,
+  step: ActionStep,
   owner: BranchOwner,
   { slug, source }: Subject,
   pullRequest: PullRequest | undefined,
@@ -45,7 +45,7 @@ export async function destinationOf(
 }
 
 /** A workflow may check out another branch than the event's. A tag, or a bare commit, has none. */
-export async function checkedOut({ host, event }: Step): Promise<{ commit: string; branch: string }> {
+export async function checkedOut({ host, event }: ActionStep): Promise<{ commit: string; branch: string }> {
   const names = ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"];
   const [commit = "", head = ""] = (await gitText(names, repositoryGit(host.cwd, host.cwd, host.env))).split("\n");
   const ref = [head, event.ref].find((name) => name.startsWith("refs/heads/"));
@@ -53,7 +53,7 @@ export async function checkedOut({ host, event }: Step): Promise<{ commit: strin
 }
 
 /** Present where the pull request's head is a commit that this hank delivered. */
-export async function stampOfHead({ host }: Step, { slug, source }: Subject): Promise<DeliveryStamp | undefined> {
+export async function stampOfHead({ host }: ActionStep, { slug, source }: Subject): Promise<DeliveryStamp | undefined> {
   if (!source) return undefined;
   return stampIn(await gitText(["log", "-1", "--format=%B", source.headSha, "--"], headGit(source, host.env)), slug);
 }

@@ -20,14 +20,14 @@ import { deliverChange } from "./deliver.js";
 import type { ChangeTarget } from "./destination.js";
 import { publishFindings } from "./findings.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
-import { type Audience, type Publisher, startPublishing } from "./publishing.js";
+import { type Audience, type LiveUpdates, startPublishing } from "./publishing.js";
 import { saveResults } from "./results.js";
 import type { Problem } from "./runner.js";
 import { installBubblewrap } from "./set-up.js";
-import { type Conclusion, problemMarkdown, type Step, skip } from "./step.js";
+import { type ActionStep, type Conclusion, problemMarkdown, skip } from "./step.js";
 import type { Subject } from "./subject.js";
 import { howToGoOn } from "./terminal-steps.js";
-import { type Watch, watchExecution } from "./watch.js";
+import { type ShownRun, watchExecution } from "./watch.js";
 
 /** The warnings that become annotations. The rest stay in the log and the comment, and leave room for findings. */
 const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push", "patch"]);
@@ -46,7 +46,7 @@ interface Drive extends Pick<RunOptions, "startNew" | "isolation" | "matrix"> {
 }
 
 /** Runs the hank, shows it as it goes, and delivers what it leaves. */
-export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
+export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> {
   const { runner } = step;
   const { subject, execution, ref, audience } = plan;
   const { hank, slug } = subject;
@@ -99,7 +99,12 @@ export async function drive(step: Step, plan: Drive): Promise<Conclusion> {
 }
 
 /** A run whose change does not arrive has failed. Its checkpoints say "completed", so the next try pays for nothing. */
-async function deliver(step: Step, plan: Drive, watch: Watch, publisher: Publisher | undefined): Promise<RunEnd> {
+async function deliver(
+  step: ActionStep,
+  plan: Drive,
+  watch: ShownRun,
+  publisher: LiveUpdates | undefined,
+): Promise<RunEnd> {
   const { subject, execution, audience, destination } = plan;
   if (step.inputs.deliver === "checkout" || watch.isSuperseded()) return { status: "completed" };
   if (!audience || !destination) {
@@ -124,14 +129,14 @@ async function deliver(step: Step, plan: Drive, watch: Watch, publisher: Publish
 }
 
 /** When someone re-runs an older workflow run, it takes the place of a newer one that was for the same commit. */
-function orderOf({ event }: Step, { subject, execution, audience }: Drive): Order {
+function orderOf({ event }: ActionStep, { subject, execution, audience }: Drive): Order {
   const isSameCommit = execution.state?.dataCommit === subject.source?.headSha;
   const shown = orderShown(audience?.conversation?.comments ?? [], subject.slug);
   return isSameCommit && shown && isNewer(shown, event.order) ? shown : event.order;
 }
 
 /** A hank comes with the pull request, so only the workflow may say which of the job's variables it gets. */
-function warnOfUnpassed({ host, inputs }: Step, hank: Hank, watch: Watch): void {
+function warnOfUnpassed({ host, inputs }: ActionStep, hank: Hank, watch: ShownRun): void {
   const passed = [...inputs["pass-env"], ...Object.keys(passedVariables({ host, hank, passEnv: [] }))];
   const unpassed = hank.requirements.env.filter((name) => !isModelCredential(name) && !passed.includes(name));
   if (unpassed.length === 0) return;
@@ -142,11 +147,11 @@ function warnOfUnpassed({ host, inputs }: Step, hank: Hank, watch: Watch): void 
 }
 
 async function runInView(
-  { host, runner, secrets }: Step,
+  { host, runner, secrets }: ActionStep,
   execution: Execution,
   options: RunOptions,
-  { state, hasStarted }: Watch,
-  publisher: Publisher | undefined,
+  { state, hasStarted }: ShownRun,
+  publisher: LiveUpdates | undefined,
 ): Promise<RunOutcome> {
   const progress = createProgress(host.stdout, state, { secrets, env: host.env });
   execution.subscribe((event) => {
@@ -169,7 +174,7 @@ async function runInView(
   }
 }
 
-function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): RunOptions {
+function runOptions({ host, inputs }: ActionStep, plan: Drive, signal: AbortSignal): RunOptions {
   const { subject, startNew, isolation, matrix } = plan;
   const { source: pullRequest, ...what } = subject;
   return {
@@ -194,7 +199,12 @@ function runOptions({ host, inputs }: Step, plan: Drive, signal: AbortSignal): R
   };
 }
 
-function conclude({ inputs, runner }: Step, { matrix, execution }: Drive, watch: Watch, end: RunEnd): Conclusion {
+function conclude(
+  { inputs, runner }: ActionStep,
+  { matrix, execution }: Drive,
+  watch: ShownRun,
+  end: RunEnd,
+): Conclusion {
   if (watch.isSuperseded()) return { status: "skipped", reason: "superseded" };
   if (goesOnInMatrix(end)) return concludePart(runner, matrix, execution.state);
   if ("message" in end) runner.annotate("error", end);

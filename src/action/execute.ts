@@ -9,28 +9,28 @@ import type { Execution } from "../run/execution.js";
 import { openExecution } from "../run/open-execution.js";
 import { defaultExecutionDir } from "../workspace/slug.js";
 import { addContext } from "./context.js";
-import { type Conversation, NO_COMMAND, NO_SLUG, superseded, tellSender } from "./conversation.js";
+import { type Discussion, NO_COMMAND, NO_SLUG, superseded, tellSender } from "./conversation.js";
 import { checkDeliverInput, destinationOf } from "./destination.js";
 import { drive } from "./drive.js";
 import { takeUpIssue } from "./issue.js";
 import { roleOf } from "./matrix.js";
 import { originOf } from "./origin.js";
 import type { Problem } from "./runner.js";
-import { obeyCommands, type Target } from "./steering.js";
-import { type Conclusion, type Skip, type Step, skip } from "./step.js";
+import { obeyCommands, type SteeredExecution } from "./steering.js";
+import { type ActionStep, type Conclusion, type Skip, skip } from "./step.js";
 import type { Subject } from "./subject.js";
 
 export interface Admission {
   github: GitHub;
   /** Where the event happened. */
-  conversation: Conversation | undefined;
+  conversation: Discussion | undefined;
   /** Where that is a pull request that we opened: the issue whose run goes on. */
-  issue?: Conversation;
+  issue?: Discussion;
   subject: Subject;
   trust: Trust;
 }
 
-export async function execute(step: Step, admission: Admission): Promise<Conclusion> {
+export async function execute(step: ActionStep, admission: Admission): Promise<Conclusion> {
   const { event, host, inputs, runner, secrets } = step;
   const { github, conversation, trust } = admission;
   const { slug } = admission.subject;
@@ -88,7 +88,7 @@ export async function execute(step: Step, admission: Admission): Promise<Conclus
   }
 }
 
-function ownerOf({ event }: Step, home: Conversation | undefined): BranchOwner {
+function ownerOf({ event }: ActionStep, home: Discussion | undefined): BranchOwner {
   if (!home) return { ref: event.ref };
   return home.pullRequest ? { pullRequest: home.number } : { issue: home.number };
 }
@@ -100,7 +100,12 @@ interface Steered {
 }
 
 /** In a matrix, only the split carries out commands. */
-async function steer(step: Step, target: Target, subject: Subject, followsSplit: boolean): Promise<Steered> {
+async function steer(
+  step: ActionStep,
+  target: SteeredExecution,
+  subject: Subject,
+  followsSplit: boolean,
+): Promise<Steered> {
   // Before the commands, because a restart forgets the commit.
   const outdated = movedOn(target.execution, subject);
   if (followsSplit) return { stop: outdated };
@@ -118,7 +123,10 @@ async function steer(step: Step, target: Target, subject: Subject, followsSplit:
  * Only the branch records which commands were handled. Where it is gone or could never be pushed, anyone's comment would
  * have an old command carried out, and paid for, again.
  */
-function wouldReplay({ event, inputs }: Step, { slug, execution, conversation, home }: Target): boolean {
+function wouldReplay(
+  { event, inputs }: ActionStep,
+  { slug, execution, conversation, home }: SteeredExecution,
+): boolean {
   const { commentId } = event;
   if (commentId === undefined || conversation.requests.some(({ comment }) => comment.id === commentId)) return false;
   const mayHaveRun = !inputs.comment || orderShown(home.comments, slug) !== undefined;

@@ -11,9 +11,9 @@ import type { PullRequestSource } from "../workspace/pull-request-source.js";
 import { headGit } from "../workspace/source-tree.js";
 import type { Audience } from "./publishing.js";
 import { updateThreads } from "./review-threads.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
-import type { Watch } from "./watch.js";
+import type { ShownRun } from "./watch.js";
 
 const ANNOTATIONS_A_LEVEL = 10;
 
@@ -25,9 +25,9 @@ interface EndedRun {
 
 /** What the run found, once its threads are up to date, and the findings that need an annotation to show in the diff. */
 export async function publishFindings(
-  { host, inputs, secrets }: Step,
+  { host, inputs, secrets }: ActionStep,
   { subject: { hank, slug, source }, execution: { store }, audience }: EndedRun,
-  watch: Watch,
+  watch: ShownRun,
 ): Promise<{ review?: Review; annotations: ReviewFinding[] }> {
   const { state } = watch;
   const found = await gatherReview({ store, state });

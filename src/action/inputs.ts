@@ -74,7 +74,7 @@ const inputsSchema = z.object({
   key: z.string().optional(),
 });
 
-export type Inputs = z.infer<typeof inputsSchema>;
+export type ActionInputs = z.infer<typeof inputsSchema>;
 
 export const INPUT_NAMES = Object.keys(inputsSchema.shape);
 
@@ -84,7 +84,7 @@ export function variableFor(input: string): string {
 }
 
 /** Names every bad input at once. */
-export function readInputs(env: Environment): Inputs {
+export function readInputs(env: Environment): ActionInputs {
   const given = Object.fromEntries(INPUT_NAMES.map((name) => [name, env[variableFor(name)]?.trim() || undefined]));
   const parsed = inputsSchema.safeParse(given);
   if (parsed.success) {

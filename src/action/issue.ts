@@ -8,16 +8,16 @@ import { getIssue, isSameLabel } from "../github/issues.js";
 import { UserError } from "../user-error.js";
 import { fetchPullRequest } from "../workspace/pull-request.js";
 import type { Gathering } from "./context.js";
-import { type Conversation, isTriggerLabel, NO_COMMAND } from "./conversation.js";
+import { type Discussion, isTriggerLabel, NO_COMMAND } from "./conversation.js";
 import { checkedOut } from "./destination.js";
 import { originOf } from "./origin.js";
-import type { Skip, Step } from "./step.js";
+import type { ActionStep, Skip } from "./step.js";
 import type { Subject } from "./subject.js";
 
-type OnIssue = Gathering & { home: Conversation };
+type OnIssue = Gathering & { home: Discussion };
 
 /** A skip that has a remedy is worth telling the writer who asked. */
-export function reasonToSkipIssue(step: Step, issue: Conversation | undefined, slug: string): Skip | undefined {
+export function reasonToSkipIssue(step: ActionStep, issue: Discussion | undefined, slug: string): Skip | undefined {
   const { event, inputs } = step;
   const label = inputs["trigger-label"];
   if (!issue) {
@@ -40,7 +40,7 @@ export function reasonToSkipIssue(step: Step, issue: Conversation | undefined, s
  * paid work, and no edit reaches an agent before a writer has taken it up.
  */
 export async function takeUpIssue(
-  step: Step,
+  step: ActionStep,
   gathering: OnIssue,
   subject: Subject,
   { kept, isFresh }: { kept?: KeptIssue; isFresh: boolean },
@@ -59,7 +59,11 @@ export async function takeUpIssue(
   return { ...subject, issue, source: await fetchPullRequest({ ...where, headSha: issue.commit }) };
 }
 
-async function textNow(step: Step, { github, home, note }: OnIssue, kept: IssueText | undefined): Promise<IssueText> {
+async function textNow(
+  step: ActionStep,
+  { github, home, note }: OnIssue,
+  kept: IssueText | undefined,
+): Promise<IssueText> {
   const label = step.inputs["trigger-label"];
   const labelled = isTriggerLabel(step) && step.event.issue;
   const issue = labelled
@@ -80,6 +84,6 @@ async function textNow(step: Step, { github, home, note }: OnIssue, kept: IssueT
 }
 
 /** The text is kept on the checkpoint branch. */
-function cleaned({ secrets }: Step, { number, title, body }: IssueText): IssueText {
+function cleaned({ secrets }: ActionStep, { number, title, body }: IssueText): IssueText {
   return { number, title: secrets.redact(title), body: secrets.redact(body) };
 }

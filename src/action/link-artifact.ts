@@ -4,14 +4,14 @@ import { startDelivery } from "../github/delivery.js";
 import type { WorkflowEvent } from "../github/event.js";
 import { FEATURES } from "../github/faults.js";
 import { openThread } from "../github/thread.js";
-import { type Step, tokenOf, usesJobToken } from "./step.js";
+import { type ActionStep, tokenOf, usesJobToken } from "./step.js";
 
 /** An artifact has no address until it is uploaded, so the comment first links to the run's list of them. */
 export function artifactListUrl({ runUrl }: WorkflowEvent): string {
   return `${runUrl}#artifacts`;
 }
 
-export async function linkArtifact(step: Step): Promise<void> {
+export async function linkArtifact(step: ActionStep): Promise<void> {
   const { event, runner } = step;
   const { HANK_UPLOAD_OUTCOME: outcome, HANK_ARTIFACT_URL: url, HANK_COMMENT_ID: commentId } = step.host.env;
   if (outcome === "failure") {

@@ -5,14 +5,14 @@ import { createSecrets } from "../gate/secrets.js";
 import { readEvent } from "../github/event.js";
 import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
-import { type Inputs, readInputs, variableFor } from "./inputs.js";
+import { type ActionInputs, readInputs, variableFor } from "./inputs.js";
 import { createRunner, type Problem } from "./runner.js";
-import { type Conclusion, problemMarkdown, type Step } from "./step.js";
+import { type ActionStep, type Conclusion, problemMarkdown } from "./step.js";
 
-type Mode = (step: Step) => Promise<Conclusion>;
+type Mode = (step: ActionStep) => Promise<Conclusion>;
 
 /** Each mode loads on demand, so that `validate` does not pay for the runner. */
-const MODES: Record<Inputs["mode"], () => Promise<Mode>> = {
+const MODES: Record<ActionInputs["mode"], () => Promise<Mode>> = {
   run: async () => (await import("./run-mode.js")).runMode,
   rehearse: async () => (await import("./run-mode.js")).runMode,
   split: async () => (await import("./run-mode.js")).runMode,

@@ -2,17 +2,17 @@ import type { ExecutionState } from "../checkpoint/state.js";
 import type { RunEnd } from "../events.js";
 import type { MatrixRole } from "../parallel/matrix.js";
 import { UserError } from "../user-error.js";
-import type { Inputs } from "./inputs.js";
+import type { ActionInputs } from "./inputs.js";
 import type { Runner } from "./runner.js";
 import type { Conclusion } from "./step.js";
 
-export function roleOf({ mode, shard, jobs }: Inputs): MatrixRole | undefined {
+export function roleOf({ mode, shard, jobs }: ActionInputs): MatrixRole | undefined {
   if (shard) return { kind: "shard", shard };
   if (mode === "split") return { kind: "split", shards: jobs };
   return mode === "join" ? { kind: "join" } : undefined;
 }
 
-export function checkMatrixInputs(inputs: Inputs): void {
+export function checkMatrixInputs(inputs: ActionInputs): void {
   if (!roleOf(inputs) || inputs.checkpoints) return;
   throw new UserError('input "checkpoints" cannot be "false" in a matrix', "its jobs meet on the checkpoint branch");
 }

@@ -1,9 +1,9 @@
 import { GitError, gitText, type Remote, sealedGitEnv } from "../git/git.js";
 import { UserError } from "../user-error.js";
-import { type Step, tokenOf } from "./step.js";
+import { type ActionStep, tokenOf } from "./step.js";
 
 /** The checkout's `origin`, with our token and without any credentials that its URL holds. */
-export async function originOf(step: Step): Promise<Remote> {
+export async function originOf(step: ActionStep): Promise<Remote> {
   const { cwd, env } = step.host;
   // By file, since git refuses a repository that another user owns, as it is in a container job.
   const args = ["config", "--file", ".git/config", "--get", "remote.origin.url"];

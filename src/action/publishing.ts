@@ -4,15 +4,15 @@ import { type GitHub, getPullRequest } from "../github/client.js";
 import { commandPrefix } from "../github/commands.js";
 import { announceWait, statusComment } from "../github/comments.js";
 import { type CommitStatus, commitStatusFor, setCommitStatus } from "../github/commit-status.js";
-import { type Delivery, startDelivery } from "../github/delivery.js";
+import { type Sender, startDelivery } from "../github/delivery.js";
 import type { Order } from "../github/event.js";
 import { FEATURES, type Feature, onIssue } from "../github/faults.js";
 import { setPhaseLabel } from "../github/label.js";
 import { renderComment, renderPointer, renderWaiting } from "../report/comment/render.js";
 import { failsOn, verdictOf } from "../review/finding.js";
-import { type Conversation, reply } from "./conversation.js";
-import type { Step } from "./step.js";
-import type { Watch } from "./watch.js";
+import { type Discussion, reply } from "./conversation.js";
+import type { ActionStep } from "./step.js";
+import type { ShownRun } from "./watch.js";
 
 const CHANGES_THE_COMMENT = new Set<EventType>([
   "run.started",
@@ -26,9 +26,9 @@ const CHANGES_THE_COMMENT = new Set<EventType>([
 
 export interface Audience {
   github: GitHub;
-  conversation?: Conversation;
+  conversation?: Discussion;
   /** The pull request that we opened, where a command on it goes on with its issue's run. */
-  aside?: Conversation;
+  aside?: Discussion;
   slug: string;
   order: Order;
   /** The phases that this hank may have put on a label. */
@@ -36,7 +36,7 @@ export interface Audience {
 }
 
 /** The comment, the label and the commit status, kept up to date while a run goes on. */
-export interface Publisher {
+export interface LiveUpdates {
   /** Call it once the event is in the state. */
   hear(type: EventType): void;
   /** Sends what is current now. */
@@ -48,14 +48,14 @@ export interface Publisher {
 }
 
 export function startPublishing(
-  step: Step,
-  watch: Watch,
+  step: ActionStep,
+  watch: ShownRun,
   { github, conversation, aside, slug, order, phases }: Audience,
-): Publisher {
+): LiveUpdates {
   const { event, inputs, runner } = step;
   const pullRequest = conversation?.pullRequest;
   const isOnIssue = conversation !== undefined && !pullRequest;
-  const deliver = (feature: Feature, send: () => Promise<void>): Delivery =>
+  const deliver = (feature: Feature, send: () => Promise<void>): Sender =>
     startDelivery(isOnIssue ? onIssue(feature) : feature, send, (fault) => runner.annotate("warning", fault));
   const thread = inputs.comment ? conversation?.thread : undefined;
   const posting = thread && statusComment(thread, slug, order);

@@ -14,15 +14,15 @@ import type { Execution } from "../run/execution.js";
 import { selectFiles } from "../snapshot/scan.js";
 import { messageOf } from "../user-error.js";
 import { type ArtifactSource, artifactName, stageFiles } from "./artifact.js";
-import type { Step } from "./step.js";
-import type { Watch } from "./watch.js";
+import type { ActionStep } from "./step.js";
+import type { ShownRun } from "./watch.js";
 
 const NAMES_SHOWN = 20;
 
 interface FinishedRun {
   hank: Hank;
   execution: Execution;
-  watch: Watch;
+  watch: ShownRun;
   slug: string;
   /** Whether there is an artifact. The result and the report are written either way. */
   uploads: boolean;
@@ -30,10 +30,10 @@ interface FinishedRun {
   pushFault?: PushFault;
 }
 
-type Saving = Step & FinishedRun & { dir: string };
+type RunToSave = ActionStep & FinishedRun & { dir: string };
 
 /** Writes what a run leaves behind. Each part fails alone, and the most precious comes first. */
-export async function saveResults(step: Step, run: FinishedRun): Promise<void> {
+export async function saveResults(step: ActionStep, run: FinishedRun): Promise<void> {
   const dir = join(step.scratchDir, "artifact");
   mkdirSync(dir);
   // First, so that the upload step takes whatever is there if we are killed.
@@ -52,7 +52,7 @@ export async function saveResults(step: Step, run: FinishedRun): Promise<void> {
   }
 }
 
-async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: Saving): Promise<void> {
+async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: RunToSave): Promise<void> {
   if (!pushFault || !ref) return;
   watch.unlinkCheckpoints();
   if (!uploads) return;
@@ -64,13 +64,13 @@ async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: Sa
   });
 }
 
-async function saveResult({ runner, secrets, watch, dir }: Saving): Promise<void> {
+async function saveResult({ runner, secrets, watch, dir }: RunToSave): Promise<void> {
   const file = join(dir, "result.json");
   writeFileSync(file, `${JSON.stringify(redactJson(toResult(watch.state, watch.review()), secrets), null, 2)}\n`);
   runner.setOutputs({ "result-file": file });
 }
 
-async function saveReport({ runner, secrets, execution, watch, dir }: Saving): Promise<void> {
+async function saveReport({ runner, secrets, execution, watch, dir }: RunToSave): Promise<void> {
   const file = join(dir, "report.html");
   await writeReport({
     store: execution.store,
@@ -83,13 +83,13 @@ async function saveReport({ runner, secrets, execution, watch, dir }: Saving): P
   runner.setOutputs({ "report-file": file });
 }
 
-async function savePatch({ execution: { store }, dir, uploads }: Saving): Promise<void> {
+async function savePatch({ execution: { store }, dir, uploads }: RunToSave): Promise<void> {
   const tip = store.line.at(-1)?.sha;
   const patch = uploads && tip && (await store.readFile(tip, BRANCH.patch, Number.POSITIVE_INFINITY));
   if (patch) writeFileSync(join(dir, BRANCH.patch), patch.content);
 }
 
-async function saveFiles(run: Saving): Promise<void> {
+async function saveFiles(run: RunToSave): Promise<void> {
   if (!run.uploads) return;
   const { withheld, faults } = await stageFiles(run.dir, await sourcesOf(run), run.secrets);
   const name = (what: string, paths: string[]): void => {

@@ -62,10 +62,10 @@ export async function updateThreads(target: ThreadTarget, review: Review, option
   return { ...review, findings, dismissed: review.findings.length - standing.length };
 }
 
-type Attempt = <T>(feature: Feature, send: () => Promise<T>) => Promise<T | undefined>;
+type TrySending = <T>(feature: Feature, send: () => Promise<T>) => Promise<T | undefined>;
 
 /** Warns once of each feature that fails, and does not ask again for what the token may not do. */
-function attempts(warn: ThreadOptions["warn"]): Attempt {
+function attempts(warn: ThreadOptions["warn"]): TrySending {
   const faults = new Map<Feature, unknown>();
   return async (feature, send) => {
     if (isPermanent(faults.get(feature))) return undefined;
@@ -94,7 +94,7 @@ async function open(target: ThreadTarget, topics: Topic[], { caveat, secrets, wa
 }
 
 /** A thread that stays says what the latest run says. It is reopened before its marker forgets who resolved it. */
-async function refresh(target: ThreadTarget, topic: Topic, secrets: Secrets, attempt: Attempt): Promise<void> {
+async function refresh(target: ThreadTarget, topic: Topic, secrets: Secrets, attempt: TrySending): Promise<void> {
   const { thread } = topic;
   if (!thread) return;
   const reopen = (): Promise<boolean> => setResolved(target.github, thread.id, false).then(() => true);

@@ -8,7 +8,7 @@ import { decideTrust } from "../github/trust.js";
 import { UserError } from "../user-error.js";
 import { contextKinds } from "./context.js";
 import {
-  type Conversation,
+  type Discussion,
   NO_COMMAND,
   NO_SLUG,
   readConversation,
@@ -20,12 +20,12 @@ import { stampOfHead } from "./destination.js";
 import { type Admission, execute } from "./execute.js";
 import { reasonToSkipIssue } from "./issue.js";
 import { checkMatrixInputs } from "./matrix.js";
-import { type Conclusion, problemMarkdown, type Skip, type Step, skip, tokenOf } from "./step.js";
+import { type ActionStep, type Conclusion, problemMarkdown, type Skip, skip, tokenOf } from "./step.js";
 import { loadSubject } from "./subject.js";
 
 const ours = (what: string): Skip => ({ reason: "delivered", message: `this hank ${what}, so it does not run on it` });
 
-export async function runMode(step: Step): Promise<Conclusion> {
+export async function runMode(step: ActionStep): Promise<Conclusion> {
   checkPrefix(step.inputs["checkpoint-prefix"]);
   checkMatrixInputs(step.inputs);
   const github = connect(step.event, tokenOf(step));
@@ -41,7 +41,7 @@ export async function runMode(step: Step): Promise<Conclusion> {
   }
 }
 
-async function admit(step: Step, github: GitHub, conversation: Conversation | undefined): Promise<Conclusion> {
+async function admit(step: ActionStep, github: GitHub, conversation: Discussion | undefined): Promise<Conclusion> {
   const pullRequest = conversation?.pullRequest;
   const trust = decideTrust({
     event: step.event,
@@ -70,7 +70,7 @@ async function admit(step: Step, github: GitHub, conversation: Conversation | un
 }
 
 /** For a hank without `issue` in its context, an event on an issue is like any other that has no pull request. */
-async function admitIssue(step: Step, admission: Admission): Promise<Conclusion> {
+async function admitIssue(step: ActionStep, admission: Admission): Promise<Conclusion> {
   const { conversation, subject } = admission;
   if (!contextKinds(step, subject.hank).has("issue")) {
     if (step.event.commentId !== undefined) return skip(step, NO_COMMAND);
@@ -83,11 +83,11 @@ async function admitIssue(step: Step, admission: Admission): Promise<Conclusion>
 }
 
 /** What a hank has delivered never starts it again. A command there goes on with the run that delivered it. */
-async function admitOwn(step: Step, admission: Admission, pullRequest: PullRequest): Promise<Conclusion> {
+async function admitOwn(step: ActionStep, admission: Admission, pullRequest: PullRequest): Promise<Conclusion> {
   const { github, conversation, subject, trust } = admission;
   const isCommand = step.event.commentId !== undefined;
 
-  async function goOn(from: PullRequest | undefined, issue?: Conversation): Promise<Conclusion> {
+  async function goOn(from: PullRequest | undefined, issue?: Discussion): Promise<Conclusion> {
     const earlier = await loadSubject(step, from, trust);
     if (!("problem" in earlier)) return execute(step, { ...admission, subject: earlier, issue });
     await tellSender(step, conversation, NO_SLUG, earlier.problem);

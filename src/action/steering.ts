@@ -13,25 +13,25 @@ import { listReviewThreads } from "../github/review-threads.js";
 import type { Comment } from "../github/thread.js";
 import type { Execution } from "../run/execution.js";
 import { messageOf, UserError } from "../user-error.js";
-import { type Conversation, refuse } from "./conversation.js";
-import type { Step } from "./step.js";
+import { type Discussion, refuse } from "./conversation.js";
+import type { ActionStep } from "./step.js";
 
 const SHORTEST_COMMIT_PREFIX = 7;
 const LONGEST_REFUSAL = 1000;
 
-export interface Target {
+export interface SteeredExecution {
   github: GitHub;
   slug: string;
   owner: BranchOwner;
   execution: Execution;
   /** Where the commands are. */
-  conversation: Conversation;
+  conversation: Discussion;
   /** Where the run reports. That is another conversation when the commands are on a pull request that it opened. */
-  home: Conversation;
+  home: Discussion;
 }
 
 /** Handles every command that no run has handled yet, in order. Returns those that it carried out. */
-export async function obeyCommands(step: Step, target: Target): Promise<Command[]> {
+export async function obeyCommands(step: ActionStep, target: SteeredExecution): Promise<Command[]> {
   const { event, inputs, runner } = step;
   const { slug, execution, conversation } = target;
   // Without the branch, nothing records which earlier commands were handled.
@@ -63,11 +63,11 @@ export async function obeyCommands(step: Step, target: Target): Promise<Command[
 }
 
 /** Comment ids rise across a repository, so one mark for two threads would pass over a command that waits in the other. */
-function asideOf({ conversation, home }: Target): number | undefined {
+function asideOf({ conversation, home }: SteeredExecution): number | undefined {
   return conversation === home ? undefined : conversation.number;
 }
 
-async function obey(step: Step, command: Command, comment: Comment, target: Target): Promise<string> {
+async function obey(step: ActionStep, command: Command, comment: Comment, target: SteeredExecution): Promise<string> {
   const { execution, home } = target;
   const origin = { by: comment.author, commentId: comment.id, thread: asideOf(target) };
   switch (command.verb) {
@@ -96,7 +96,7 @@ async function obey(step: Step, command: Command, comment: Comment, target: Targ
 }
 
 /** Once there is a change to review, what writers have left open in its review is part of the feedback. */
-async function feedbackOf({ inputs }: Step, text: string, target: Target): Promise<string> {
+async function feedbackOf({ inputs }: ActionStep, text: string, target: SteeredExecution): Promise<string> {
   const { github, slug, owner, execution, conversation } = target;
   if (execution.state?.status !== "completed") return text;
   try {
@@ -115,7 +115,7 @@ function requireHead(named: string, head: string): string {
 }
 
 /** The checkpoint that the execution waits at, provided that it is the one this comment's author was shown. */
-function pauseSeenBy(comment: Comment, { slug, execution, home }: Target): string | undefined {
+function pauseSeenBy(comment: Comment, { slug, execution, home }: SteeredExecution): string | undefined {
   const checkpoint = execution.state?.pause?.checkpoint;
   if (!checkpoint) return undefined;
   const waits = waitsShown(home.comments, slug);

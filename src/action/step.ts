@@ -4,13 +4,13 @@ import type { WorkflowEvent } from "../github/event.js";
 import type { Outsider } from "../github/trust.js";
 import type { Host } from "../host.js";
 import { UserError } from "../user-error.js";
-import type { Inputs } from "./inputs.js";
+import type { ActionInputs } from "./inputs.js";
 import { type Problem, type Runner, withRemedy } from "./runner.js";
 
 /** One use of the Action in a job. `host.cwd` is the checkout. */
-export interface Step {
+export interface ActionStep {
   host: Host;
-  inputs: Inputs;
+  inputs: ActionInputs;
   event: WorkflowEvent;
   runner: Runner;
   secrets: Secrets;
@@ -28,7 +28,7 @@ export interface Skip extends Problem {
   reason: Outsider | "superseded" | "no-command" | "label" | "delivered" | "closed" | "open";
 }
 
-export function skip({ runner, secrets }: Step, { reason, ...problem }: Skip): Conclusion {
+export function skip({ runner, secrets }: ActionStep, { reason, ...problem }: Skip): Conclusion {
   runner.annotate("notice", problem);
   runner.summarise(problemMarkdown("Skipped", problem, secrets));
   return { status: "skipped", reason };
@@ -38,7 +38,7 @@ export function problemMarkdown(title: string, problem: Problem, secrets: Secret
   return `### ${inlineText(title)}\n\n${codeBlock(secrets.redact(withRemedy(problem)))}`;
 }
 
-export function tokenOf({ inputs }: Step): string {
+export function tokenOf({ inputs }: ActionStep): string {
   const token = inputs["github-token"];
   if (token) return token;
   throw new UserError(
@@ -48,6 +48,6 @@ export function tokenOf({ inputs }: Step): string {
 }
 
 /** Whether we comment as `github-actions[bot]`. */
-export function usesJobToken({ host }: Step): boolean {
+export function usesJobToken({ host }: ActionStep): boolean {
   return host.env.HANK_USES_JOB_TOKEN === "true";
 }

@@ -13,7 +13,7 @@ import type { PullRequestSource } from "../workspace/pull-request-source.js";
 import { slugOf } from "../workspace/slug.js";
 import { originOf } from "./origin.js";
 import type { Problem } from "./runner.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 import { validateForRun } from "./validation.js";
 
 /** A valid hank, and the files that it runs on. */
@@ -31,7 +31,7 @@ export interface Subject {
 
 /** Nothing is fetched for a run that was refused, and an outsider's commit never supplies the hank. */
 export async function loadSubject(
-  step: Step,
+  step: ActionStep,
   pullRequest: PullRequest | undefined,
   trust: Trust,
 ): Promise<Subject | { problem: Problem }> {
@@ -70,13 +70,13 @@ export async function loadSubject(
 async function exportHeadHank(
   source: PullRequestSource,
   named: string,
-  { host, inputs }: Step,
+  { host, inputs }: ActionStep,
 ): ReturnType<typeof exportHank> {
   const exported = await exportHank(source, named, host, inputs.compat);
   return exported.source.exportRoot ? exported : exportHank(source, hankFileAt(named, host.cwd), host, inputs.compat);
 }
 
-async function fetchHead(step: Step, pullRequest: PullRequest): Promise<PullRequestSource> {
+async function fetchHead(step: ActionStep, pullRequest: PullRequest): Promise<PullRequestSource> {
   const { host, scratchDir } = step;
   const { headSha, baseSha, number, title, body, author, baseRef, headRef } = pullRequest;
   const meta = { number, title, body, author, baseRef, headRef };

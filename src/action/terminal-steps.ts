@@ -1,10 +1,10 @@
 import { branchName } from "../checkpoint/branches.js";
 import type { RunEnd } from "../events.js";
 import type { Problem } from "./runner.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 
 /** How a person lets a waiting run go on, where no comment can tell them. `ref` is where its checkpoints are. */
-export function howToGoOn({ event }: Step, end: RunEnd, ref: string | undefined): Problem | undefined {
+export function howToGoOn({ event }: ActionStep, end: RunEnd, ref: string | undefined): Problem | undefined {
   if (!("checkpoint" in end)) return undefined;
   const isApproval = end.reason === "approval";
   const message = `"${end.codonId}" waits for ${isApproval ? "approval" : "an answer"}, and no comment could say so`;

@@ -14,9 +14,9 @@ import { renderSarif } from "../report/diagnostics/sarif.js";
 import { renderValidationSummary } from "../report/diagnostics/summary.js";
 import { renderDiagnostics, renderText } from "../report/diagnostics/text.js";
 import { messageOf, UserError } from "../user-error.js";
-import type { Conclusion, Step } from "./step.js";
+import type { ActionStep, Conclusion } from "./step.js";
 
-export async function validateMode(step: Step): Promise<Conclusion> {
+export async function validateMode(step: ActionStep): Promise<Conclusion> {
   const options = loadOptions(step);
   const files = await findHanks(step.inputs.hank, step.host.cwd);
   refuseStrayLinks(step, files);
@@ -27,7 +27,7 @@ export async function validateMode(step: Step): Promise<Conclusion> {
 }
 
 /** Validates the hank of a run. An invalid one is reported as `mode: validate` would. */
-export function validateForRun(step: Step, path: string, options: Partial<LoadOptions>): LoadedHank {
+export function validateForRun(step: ActionStep, path: string, options: Partial<LoadOptions>): LoadedHank {
   refuseStrayLinks(step, [hankFileAt(path, options.cwd ?? step.host.cwd)]);
   const loaded = loadHank(path, { ...loadOptions(step), hasCostCeiling: true, ...options });
   step.runner.log(renderDiagnostics(loaded.result.diagnostics, {}));
@@ -37,7 +37,7 @@ export function validateForRun(step: Step, path: string, options: Partial<LoadOp
 }
 
 /** The checkout may be an outsider's commit. A diagnostic quotes the file that it is about, and the SARIF file is written. */
-function refuseStrayLinks({ host: { cwd }, inputs }: Step, hankFiles: string[]): void {
+function refuseStrayLinks({ host: { cwd }, inputs }: ActionStep, hankFiles: string[]): void {
   const checkout = realPathOf(cwd);
   const named = [
     ...hankFiles.flatMap((file) => [file, sidecarOf(file)]),
@@ -54,14 +54,14 @@ function refuseStrayLinks({ host: { cwd }, inputs }: Step, hankFiles: string[]):
   }
 }
 
-function loadOptions({ host, inputs }: Step): LoadOptions {
+function loadOptions({ host, inputs }: ActionStep): LoadOptions {
   const { compat, model, strict, ignore, instructions } = inputs;
   const problem = ignore.map(ignoreProblem).find(Boolean);
   if (problem) throw new UserError(`input "ignore": ${problem.message}`, problem.hint);
   return { cwd: host.cwd, env: host.env, bundleDir: host.bundleDir, compat, model, strict, ignore, instructions };
 }
 
-function annotate({ host, inputs, runner, secrets }: Step, loaded: LoadedHank[]): void {
+function annotate({ host, inputs, runner, secrets }: ActionStep, loaded: LoadedHank[]): void {
   const results = loaded.map(({ result }) => redactJson(result, secrets));
   for (const diagnostic of results.flatMap(({ diagnostics }) => diagnostics)) {
     const { severity, rule, message, hint, file, line, endLine } = diagnostic;
@@ -80,7 +80,7 @@ function annotate({ host, inputs, runner, secrets }: Step, loaded: LoadedHank[])
   }
 }
 
-function conclude({ runner, scratchDir, secrets }: Step, loaded: LoadedHank[]): Conclusion {
+function conclude({ runner, scratchDir, secrets }: ActionStep, loaded: LoadedHank[]): Conclusion {
   const resultFile = join(scratchDir, "validation.json");
   writeFileSync(resultFile, renderJson(loaded.map(({ result }) => redactJson(result, secrets))));
   runner.setOutputs({ "result-file": resultFile });

@@ -9,10 +9,10 @@ import { readHistory } from "../run/history.js";
 import { artifactListUrl } from "./link-artifact.js";
 import { goesOnInMatrix } from "./matrix.js";
 import { type Problem, withRemedy } from "./runner.js";
-import type { Step } from "./step.js";
+import type { ActionStep } from "./step.js";
 
 /** A run as the Action shows it: its state, with what only the Action knows. */
-export interface Watch {
+export interface ShownRun {
   state: RunState;
   /** Cancelled from the moment of a signal, since the runner may kill us before the run has wound down. */
   end(): RunEnd | undefined;
@@ -32,10 +32,10 @@ export interface Watch {
 }
 
 export async function watchExecution(
-  { event, inputs, runner, secrets }: Step,
+  { event, inputs, runner, secrets }: ActionStep,
   { store, upstream }: Execution,
   { pushes, command, signal }: { pushes: boolean; command?: string; signal: AbortSignal },
-): Promise<Watch> {
+): Promise<ShownRun> {
   const state = foldEvents(await readHistory(store));
   const runsBefore = state.run;
   const notes: string[] = [];

@@ -5,7 +5,7 @@ import { messageOf } from "../user-error.js";
 import { headerLine, lineOf, oversized, parseRecord, type Recording, type StoredAnswer } from "./format.js";
 
 /** A recording on this machine. `note.answers` counts those that a commit has, or has passed over for a secret. */
-export interface Draft extends Pick<Recording, "scope" | "opens"> {
+export interface RecordingDraft extends Pick<Recording, "scope" | "opens"> {
   note: RecordingNote;
   unsaved: StoredAnswer[];
   holdsSecret: boolean;
@@ -17,7 +17,7 @@ export class Drafts {
   constructor(private readonly dir: string) {}
 
   /** What earlier runs left, the oldest first. `saved` says how many answers of a recording the branch has. */
-  find(saved: (id: string) => number, warn: (message: string) => void): Draft[] {
+  find(saved: (id: string) => number, warn: (message: string) => void): RecordingDraft[] {
     const files = existsSync(this.dir) ? readdirSync(this.dir).sort() : [];
     return files.flatMap((name) => {
       const { recordings, fault } = this.parse(name);
@@ -33,7 +33,7 @@ export class Drafts {
   }
 
   /** Says what went wrong, if anything did. */
-  append(draft: Draft, answer: StoredAnswer): string | undefined {
+  append(draft: RecordingDraft, answer: StoredAnswer): string | undefined {
     const { note, scope, opens } = draft;
     const text =
       (draft.bytes === 0 ? headerLine() + lineOf({ id: note.id, scope, opens, origin: note }) : "") + lineOf(answer);

@@ -60,18 +60,18 @@ export function formatRecord(recordings: Recording[]): string {
   );
 }
 
-export interface Parsed {
+export interface ParsedRecord {
   recordings: Recording[];
   /** What is wrong with the file, to follow its name. The recordings are what could be read in spite of it. */
   fault?: string;
 }
 
-export function oversized(size: number): Parsed | undefined {
+export function oversized(size: number): ParsedRecord | undefined {
   if (size <= MAX_RECORD_BYTES) return undefined;
   return { recordings: [], fault: `has ${bytes(size)}, and the limit is ${bytes(MAX_RECORD_BYTES)}` };
 }
 
-export function parseRecord(content: Uint8Array): Parsed {
+export function parseRecord(content: Uint8Array): ParsedRecord {
   const [first = "", ...lines] = new TextDecoder()
     .decode(content)
     .split("\n")

@@ -13,12 +13,12 @@ import type { Layout } from "../layout.js";
 import type { Catalogue } from "../results/catalogue.js";
 import { messageOf, UserError } from "../user-error.js";
 import { AttemptAnswers } from "./attempt.js";
-import { type Draft, Drafts } from "./drafts.js";
+import { Drafts, type RecordingDraft } from "./drafts.js";
 import {
   formatRecord,
   MAX_RECORD_BYTES,
   oversized,
-  type Parsed,
+  type ParsedRecord,
   parseRecord,
   type Recording,
   type StoredAnswer,
@@ -62,8 +62,8 @@ export class AnswerRecord implements RecordSource {
   private readonly known = new Map<string, Known>();
   private readonly byScope = new Map<string, Known[]>();
   private readonly files: Drafts;
-  private readonly drafts = new Map<string, Draft>();
-  private readonly changed = new Set<Draft>();
+  private readonly drafts = new Map<string, RecordingDraft>();
+  private readonly changed = new Set<RecordingDraft>();
   /** This run's recordings, and those of the unfinished results that it went on from. */
   private readonly begun = new Set<string>();
 
@@ -121,7 +121,7 @@ export class AnswerRecord implements RecordSource {
       }
     }
 
-    const draft: Draft = { note, scope, opens, unsaved: [], holdsSecret: false, bytes: 0 };
+    const draft: RecordingDraft = { note, scope, opens, unsaved: [], holdsSecret: false, bytes: 0 };
     this.drafts.set(id, draft);
     for (const one of [...follows, id]) this.begun.add(one);
     const write = (answer: StoredAnswer): void => {
@@ -230,7 +230,7 @@ export class AnswerRecord implements RecordSource {
     return parts[0] && { ...parts[0], answers: parts.flatMap(({ answers }) => answers) };
   }
 
-  private async readCommit(sha: string): Promise<Parsed> {
+  private async readCommit(sha: string): Promise<ParsedRecord> {
     const { store, upstream } = this.parts;
     const read = (): ReturnType<typeof store.readFile> => store.readFile(sha, BRANCH.answers, MAX_RECORD_BYTES);
     try {

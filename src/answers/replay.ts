@@ -4,7 +4,7 @@ import type { Secrets } from "../gate/secrets.js";
 import { layoutAt } from "../layout.js";
 import { codeOf, UsageError } from "../user-error.js";
 import { AttemptAnswers } from "./attempt.js";
-import { oversized, type Parsed, parseRecord, type Recording, scopeKey } from "./format.js";
+import { oversized, type ParsedRecord, parseRecord, type Recording, scopeKey } from "./format.js";
 import { privateRecordFile } from "./record.js";
 import type { RecordSource } from "./source.js";
 
@@ -29,7 +29,7 @@ export function readReplay(path: string, shown: string): Replay {
   return { recordings, faults, digest: digest(recordings.map(({ answers }) => answers.map(({ sealed }) => sealed))) };
 }
 
-function readRecordFile(file: string, shown: string): Parsed {
+function readRecordFile(file: string, shown: string): ParsedRecord {
   try {
     const stats = statSync(file);
     if (stats.isFile()) return oversized(stats.size) ?? parseRecord(readFileSync(file));

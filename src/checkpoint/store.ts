@@ -9,7 +9,7 @@ import type { Repository } from "./repository.js";
 import type { ExecutionState } from "./state.js";
 
 /** From one commit to another. */
-export interface Span {
+export interface CommitRange {
   from: string;
   to: string;
 }
@@ -51,9 +51,9 @@ export class Store {
   }
 
   /** A readable diff of the work in each span, cut at `maxBytes`, or `undefined` where its commits are not here. */
-  async *diffs(spans: readonly Span[], maxBytes: number): AsyncGenerator<string | undefined> {
+  async *diffs(spans: readonly CommitRange[], maxBytes: number): AsyncGenerator<string | undefined> {
     const treeOf = (sha: string): Promise<string> => this.history.treeId(sha, BRANCH.workspace);
-    const pairOf = ({ from, to }: Span): Promise<TreePair> => Promise.all([treeOf(from), treeOf(to)]);
+    const pairOf = ({ from, to }: CommitRange): Promise<TreePair> => Promise.all([treeOf(from), treeOf(to)]);
     const pairs = await Promise.all(spans.map((span) => pairOf(span).catch(() => undefined)));
     const known = pairs.filter((pair) => pair !== undefined);
     const diffs = diffTrees(known, this.repository.git, maxBytes);

@@ -19,7 +19,7 @@ import { EXECUTION_USAGE } from "./usage.js";
 
 const OPTIONS = { ...TARGET_OPTIONS, json: { type: "boolean" }, output: { type: "string", short: "o" } } as const;
 
-interface View {
+interface InspectView {
   host: Host;
   store: Store;
   layout: Layout;
@@ -29,14 +29,14 @@ interface View {
 }
 
 const VIEWS = {
-  async status({ host, store, layout, json }: View): Promise<void> {
+  async status({ host, store, layout, json }: InspectView): Promise<void> {
     const state = foldEvents(await readHistory(store));
     const status = isLocked(layout) && !state.end ? "running" : undefined;
     if (json) printJson(host, { ...toResult(state), ...(status && { status }) });
     else host.stdout.write(renderStatus(state, { isRunning: status !== undefined }));
   },
 
-  async checkpoints({ host, store, json }: View): Promise<void> {
+  async checkpoints({ host, store, json }: InspectView): Promise<void> {
     const line: ListedCheckpoint[] = [];
     for (const checkpoint of store.line) line.push({ ...checkpoint, task: await taskOf(store, checkpoint) });
     const checkpoints = line.map(({ sha, kind, codonId, task, time }) => ({ sha, kind, codon: codonId, task, time }));
@@ -44,7 +44,7 @@ const VIEWS = {
     else host.stdout.write(renderCheckpoints(line));
   },
 
-  async report({ host, store, layout, secrets, reportFile: file }: View): Promise<void> {
+  async report({ host, store, layout, secrets, reportFile: file }: InspectView): Promise<void> {
     const { writeReport } = await import("../report/html/write.js");
     await writeReport({ store, layout, state: foldEvents(await readHistory(store)), secrets, file });
     printLines(host.stdout, file);

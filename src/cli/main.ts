@@ -6,10 +6,10 @@ import { UsageError, UserError } from "../user-error.js";
 import { printLines } from "./print.js";
 import { USAGE } from "./usage.js";
 
-type Command = (args: string[], host: Host) => Promise<number>;
+type Subcommand = (args: string[], host: Host) => Promise<number>;
 
 /** Each command loads on demand, so that `validate` does not pay for the runner. */
-const COMMANDS: Record<string, () => Promise<Command>> = {
+const COMMANDS: Record<string, () => Promise<Subcommand>> = {
   validate: async () => (await import("./validate.js")).validate,
   init: async () => (await import("./init.js")).init,
   explain: async () => (await import("./explain.js")).explain,

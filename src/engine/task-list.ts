@@ -5,7 +5,7 @@ import { parseChecklist, tick, ticksIn, untick } from "../tasks/checklist.js";
 import { UserError } from "../user-error.js";
 import type { Job } from "./job.js";
 
-export type Task = TaskProgress["list"][number];
+export type ListedTask = TaskProgress["list"][number];
 
 const MAX_BYTES = 1024 * 1024;
 
@@ -33,7 +33,7 @@ export class TaskList {
   }
 
   /** Those that a person skipped, and the optional ones. */
-  get skipped(): Task[] {
+  get skipped(): ListedTask[] {
     const { skips } = this.job.decisions;
     const { list, done } = this.progress;
     return list.filter(
@@ -42,12 +42,12 @@ export class TaskList {
   }
 
   /** The first open task whose dependencies are done or skipped. */
-  next(): Task | undefined {
+  next(): ListedTask | undefined {
     const closed = new Set([...this.progress.done, ...this.skipped.map(({ id }) => id)]);
     return this.progress.list.find(({ id, dependsOn }) => !closed.has(id) && dependsOn.every((on) => closed.has(on)));
   }
 
-  async finish(task: Task): Promise<void> {
+  async finish(task: ListedTask): Promise<void> {
     if (!task.isFeedback) await this.rewrite((bytes) => tick(bytes, task, this.file));
     this.progress.done.push(task.id);
     this.progress.current = undefined;

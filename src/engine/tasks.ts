@@ -4,7 +4,7 @@ import { untilItPasses } from "./checks.js";
 import type { Job } from "./job.js";
 import { failed, type Outcome } from "./outcome.js";
 import { promptWithAnswers } from "./question.js";
-import { type Task, TaskList } from "./task-list.js";
+import { type ListedTask, TaskList } from "./task-list.js";
 
 type TaskOptions = NonNullable<CodonOptions["tasks"]>;
 
@@ -24,7 +24,7 @@ const MAX_COMPACTIONS = 20;
 export async function workThroughTasks(job: Job, agent: Agent, options: TaskOptions): Promise<Outcome> {
   const list = await TaskList.open(job, options.file);
   const work = { job, agent, options, list };
-  const report = ({ id, title }: Task, status: "done" | "skipped" | "failed"): void =>
+  const report = ({ id, title }: ListedTask, status: "done" | "skipped" | "failed"): void =>
     job.emit("task.ended", { codonId: job.place.id, taskId: id, title, status });
   for (const task of list.skipped) report(task, "skipped");
 
@@ -64,7 +64,7 @@ async function betweenTasks(work: Work, checkpoint: string): Promise<Outcome | u
   return undefined;
 }
 
-function doTask(work: Work, task: Task): Promise<Outcome> {
+function doTask(work: Work, task: ListedTask): Promise<Outcome> {
   const { job, agent, options, list } = work;
   const { id: taskId, title } = task;
   const remedy = `run again to retry it, or pass over it with "hank skip ${taskId}" ("/hank skip ${taskId}" in a comment)`;
@@ -79,7 +79,7 @@ function doTask(work: Work, task: Task): Promise<Outcome> {
 }
 
 /** Where the window fills up inside a task: checkpoint, compact and repeat the task. Never clear. */
-async function askWithinWindow(work: Work, task: Task, feedback: string | undefined): Promise<Outcome> {
+async function askWithinWindow(work: Work, task: ListedTask, feedback: string | undefined): Promise<Outcome> {
   const { job, agent, list } = work;
   let prompt = feedback ?? taskPrompt(work, task);
   // The call that ended the last attempt may have filled the window, and then even the feedback would not fit.
@@ -113,7 +113,7 @@ async function compact(work: Work, boundary: "task" | "window", checkpoint: stri
   return agent.judge(result);
 }
 
-function taskPrompt({ job, options }: Work, task: Task): string {
+function taskPrompt({ job, options }: Work, task: ListedTask): string {
   const check = options.verify === undefined ? "" : ` once \`${options.verify}\` passes`;
   const brief = task.isFeedback
     ? `The tasks of ${options.file} are done. Your task is to act on a maintainer's feedback on the result, given below. It is done${check || " when you stop"}.`

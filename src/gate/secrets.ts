@@ -27,7 +27,7 @@ const MAX_SPREAD = 8;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
 const FILLER = /(?:\x1b|\\u001b)\[[0-9;]*[mK]|\\[nrt]?|[\s\p{Cc}\p{Cf}]{1,999}/gu;
 
-type Range = [start: number, end: number];
+type SecretRange = [start: number, end: number];
 
 export function createSecrets(values: Iterable<string> = []): Secrets {
   const exact = new Set<string>();
@@ -35,7 +35,7 @@ export function createSecrets(values: Iterable<string> = []): Secrets {
   const fileHashes = new Set<string>();
   let longest = 0;
 
-  const rangesIn = (text: string): Range[] => [
+  const rangesIn = (text: string): SecretRange[] => [
     ...occurrences(exact, text),
     ...withFiller(occurrences(squeezed, squeeze(text)), text),
   ];
@@ -124,8 +124,8 @@ function squeeze(text: string): string {
   return text.replace(FILLER, "");
 }
 
-function occurrences(needles: Set<string>, text: string): Range[] {
-  const ranges: Range[] = [];
+function occurrences(needles: Set<string>, text: string): SecretRange[] {
+  const ranges: SecretRange[] = [];
   for (const needle of needles) {
     for (let at = text.indexOf(needle); at !== -1; at = text.indexOf(needle, at + needle.length)) {
       ranges.push([at, at + needle.length]);
@@ -135,7 +135,7 @@ function occurrences(needles: Set<string>, text: string): Range[] {
 }
 
 /** Turns ranges of the squeezed text into ranges of the text. */
-function withFiller(ranges: Range[], text: string): Range[] {
+function withFiller(ranges: SecretRange[], text: string): SecretRange[] {
   if (ranges.length === 0) return [];
   const origins = new Uint32Array(text.length);
   let kept = 0;
@@ -148,7 +148,7 @@ function withFiller(ranges: Range[], text: string): Range[] {
   return ranges.map(([start, end]) => [origins[start] ?? 0, (origins[end - 1] ?? text.length) + 1]);
 }
 
-function mask(text: string, ranges: Range[]): string {
+function mask(text: string, ranges: SecretRange[]): string {
   let masked = "";
   let next = 0;
   for (const [start, end] of ranges.sort((a, b) => a[0] - b[0])) {

@@ -9,13 +9,13 @@ export interface GitObject {
   content: Buffer;
 }
 
-interface Request {
+interface ObjectRequest {
   maxBytes: number;
   resolve(object: GitObject | undefined): void;
   reject(error: Error): void;
 }
 
-interface Reply {
+interface ObjectReply {
   type: string;
   size: number;
   received: number;
@@ -25,9 +25,9 @@ interface Reply {
 /** Reads objects, loose or packed, through one `git cat-file` that starts on first need. */
 export class ObjectReader {
   private child: ChildProcessWithoutNullStreams | undefined;
-  private readonly requests: Request[] = [];
+  private readonly requests: ObjectRequest[] = [];
   private header = "";
-  private reply: Reply | undefined;
+  private reply: ObjectReply | undefined;
 
   constructor(private readonly options: GitOptions) {}
 
@@ -87,7 +87,7 @@ export class ObjectReader {
   }
 
   /** The content, and a newline after it. */
-  private takeBody(chunk: Buffer, reply: Reply): Buffer {
+  private takeBody(chunk: Buffer, reply: ObjectReply): Buffer {
     const part = chunk.subarray(0, reply.size + 1 - reply.received);
     const wanted = Math.min(reply.size, this.requests[0]?.maxBytes ?? 0);
     if (reply.received < wanted) reply.parts.push(part);

@@ -2,7 +2,7 @@ import { type AddressedCommand, type Command, mentionsHank, parseCommands, TRY_R
 import type { Comment } from "./thread.js";
 
 /** A comment by someone with write permission, and the commands in it. */
-export interface Request<C = Command> {
+export interface CommandComment<C = Command> {
   comment: Comment;
   commands: C[];
 }
@@ -11,7 +11,7 @@ export interface Request<C = Command> {
 export async function writersRequests(
   comments: Comment[],
   canWrite: (login: string) => Promise<boolean>,
-): Promise<Request<AddressedCommand>[]> {
+): Promise<CommandComment<AddressedCommand>[]> {
   const candidates = comments.filter(
     ({ byBot, marker, author, body }) => author && !byBot && !marker && mentionsHank(body),
   );
@@ -32,11 +32,11 @@ export async function writersRequests(
  */
 export function pendingFor(
   slug: string,
-  requests: Request<AddressedCommand>[],
+  requests: CommandComment<AddressedCommand>[],
   comments: Comment[],
   lastHandled = 0,
   opener?: string,
-): Request[] {
+): CommandComment[] {
   const refused = new Set(
     comments.map(({ marker }) => (marker?.kind === "reply" && marker.slug === slug ? marker.commentId : undefined)),
   );
@@ -79,7 +79,7 @@ function addressTo(slug: string, { hank, ...command }: AddressedCommand, earlier
 }
 
 /** The commits that writers have named. Naming one vouches for the commit, whichever hank was asked to run it. */
-export function namedCommits(requests: Request[]): string[] {
+export function namedCommits(requests: CommandComment[]): string[] {
   const commands = requests.flatMap((request) => request.commands);
   return commands.flatMap((command) => (command.verb === "run" ? [command.argument.toLowerCase()] : []));
 }

@@ -6,14 +6,14 @@ const FIRST_PAUSE_MS = 2_000;
 const LONGEST_PAUSE_MS = 30_000;
 
 /** Keeps one thing on GitHub up to date. It never rejects, so it fails alone. */
-export interface Delivery {
+export interface Sender {
   /** Sends soon. Any number of calls in the meantime make one request, for whatever is current by then. */
   update(): void;
   /** Sends as soon as any request under way has ended, even if earlier ones failed. */
   flush(): Promise<void>;
 }
 
-export function startDelivery(feature: Feature, send: () => Promise<void>, warn: (fault: UserError) => void): Delivery {
+export function startDelivery(feature: Feature, send: () => Promise<void>, warn: (fault: UserError) => void): Sender {
   let queue = Promise.resolve();
   let scheduled: NodeJS.Timeout | undefined;
   let pauseMs = FIRST_PAUSE_MS;

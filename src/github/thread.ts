@@ -29,7 +29,7 @@ export interface Thread {
   isOurs(account: Pick<Comment, "author" | "byBot">): Promise<boolean>;
 }
 
-type Answer = Awaited<ReturnType<GitHub["api"]["rest"]["issues"]["getComment"]>>["data"];
+type RestComment = Awaited<ReturnType<GitHub["api"]["rest"]["issues"]["getComment"]>>["data"];
 
 export function openThread({ api, repo }: GitHub, pullNumber: number, usesJobToken: boolean): Thread {
   const issue = { ...repo, issue_number: pullNumber };
@@ -50,7 +50,7 @@ export function openThread({ api, repo }: GitHub, pullNumber: number, usesJobTok
     return self.login ? author === self.login : byBot;
   }
 
-  async function toComments(answers: Answer[]): Promise<Comment[]> {
+  async function toComments(answers: RestComment[]): Promise<Comment[]> {
     const comments: Comment[] = [];
     for (const { id, html_url, body = "", user, created_at } of answers) {
       const account = { author: user?.login ?? "", byBot: user?.type === "Bot" };

@@ -26,12 +26,12 @@ export interface ModelFacts {
 export type Effort = "high" | "xhigh";
 
 type RateRow = [inputTokensAbove: number, input: number, output: number, cacheRead: number, cacheWrite: number];
-type Row = [id: string, aliases: string, contextWindow: number, rates: RateRow[]];
+type CatalogueRow = [id: string, aliases: string, contextWindow: number, rates: RateRow[]];
 
-const parsed = new Map<string, Row[]>();
+const parsed = new Map<string, CatalogueRow[]>();
 
-function rowsOf(provider: string): Row[] {
-  const rows: Row[] = parsed.get(provider) ?? JSON.parse(CATALOGUE.get(provider) ?? "[]");
+function rowsOf(provider: string): CatalogueRow[] {
+  const rows: CatalogueRow[] = parsed.get(provider) ?? JSON.parse(CATALOGUE.get(provider) ?? "[]");
   parsed.set(provider, rows);
   return rows;
 }
@@ -78,7 +78,7 @@ function catalogued(provider: string, id: string): ModelFacts | undefined {
   return row && factsIn(row);
 }
 
-function factsIn([, , contextWindow, rates]: Row): ModelFacts {
+function factsIn([, , contextWindow, rates]: CatalogueRow): ModelFacts {
   const [base, ...tiers] = rates;
   const ratesOf = ([, input, output, cacheRead, cacheWrite]: RateRow): Rates => ({
     input,
@@ -99,7 +99,7 @@ function factsIn([, , contextWindow, rates]: Row): ModelFacts {
 export function cautiousPrice(provider: string, id: string, anyFamily: boolean): Price | undefined {
   const rows = rowsOf(provider).filter(([, , , rates]) => rates.some(([, input, output]) => input + output > 0));
   const words = familyOf(id);
-  const sharing = (count: number): Row[] =>
+  const sharing = (count: number): CatalogueRow[] =>
     rows.filter(([rowId]) => words.slice(0, count).every((word, at) => familyOf(rowId)[at] === word));
   const counts = [...words.keys()].map((dropped) => words.length - dropped).concat(anyFamily ? 0 : []);
   const rates = counts

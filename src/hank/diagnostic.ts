@@ -1,16 +1,16 @@
 import type { RuleId } from "./rules/table.js";
-import type { Place, Range } from "./source.js";
+import type { Range, Spot } from "./source.js";
 
 export type Severity = "error" | "warning";
 
 /** What a rule yields. */
 export interface Finding {
   rule: RuleId;
-  at: Place;
+  at: Spot;
   message: string;
   hint: string;
   /** The other place involved. */
-  related?: { at: Place; message: string };
+  related?: { at: Spot; message: string };
 }
 
 export interface Location extends Range {
@@ -39,7 +39,7 @@ export interface Counts {
 }
 
 /** Files that one codon leaves and a later one names. */
-export interface Handoff {
+export interface FileFlow {
   from: string;
   to: string;
   paths: string[];
@@ -50,5 +50,5 @@ export interface HankResult {
   valid: boolean;
   counts: Counts;
   diagnostics: Diagnostic[];
-  handoffs: Handoff[];
+  handoffs: FileFlow[];
 }

@@ -4,9 +4,9 @@ import type { Finding } from "./diagnostic.js";
 import { type Fault, parseJson } from "./json-syntax.js";
 import { LIMITS } from "./limits.js";
 import { readText } from "./read-text.js";
-import { type Place, Source, type Span } from "./source.js";
+import { Source, type Span, type Spot } from "./source.js";
 
-type Key = string | number;
+type PathPart = string | number;
 
 /** A value after its invalid parts were taken out: anything in it may be missing. */
 export type Pruned<T> = T extends readonly (infer Item)[]
@@ -36,7 +36,7 @@ export class JsonDocument {
   }
 
   /** The node at a path or, when there is none, the nearest one above it. */
-  nodeAt(path: Key[]): Node | undefined {
+  nodeAt(path: PathPart[]): Node | undefined {
     this.#tree ??= lazy.jsonc().parseTree(this.source.text);
     let node = this.#tree;
     for (const key of path) {
@@ -47,7 +47,7 @@ export class JsonDocument {
     return node;
   }
 
-  #property(object: Node, key: Key): Node | undefined {
+  #property(object: Node, key: PathPart): Node | undefined {
     let properties = this.#properties.get(object);
     if (!properties) {
       // Of repeated keys the last wins, as in JSON.parse.
@@ -60,15 +60,15 @@ export class JsonDocument {
 }
 
 /** A value in a document, or the place where one would be. */
-export class Field<T> implements Place {
+export class Field<T> implements Spot {
   constructor(
     readonly document: JsonDocument,
     readonly value: Pruned<T> | undefined,
-    private readonly parent?: { path: Key[] },
-    readonly key: Key = "",
+    private readonly parent?: { path: PathPart[] },
+    readonly key: PathPart = "",
   ) {}
 
-  get path(): Key[] {
+  get path(): PathPart[] {
     return this.parent ? [...this.parent.path, this.key] : [];
   }
 
@@ -121,7 +121,7 @@ export class Field<T> implements Place {
   }
 
   /** The key in front of the value. */
-  get name(): Place {
+  get name(): Spot {
     return {
       span: () => {
         const node = this.document.nodeAt(this.path);
@@ -131,7 +131,7 @@ export class Field<T> implements Place {
   }
 
   /** A part of a string value, by its offset in the decoded string. */
-  part(offset: number, length: number): Place {
+  part(offset: number, length: number): Spot {
     return {
       span: () => {
         const whole = this.span();

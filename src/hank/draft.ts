@@ -7,7 +7,7 @@ import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
 import type { SentinelEntry, SentinelFile } from "./schema/sentinel.js";
 import type { SettingsFile } from "./schema/settings.js";
 import type { SidecarFile, StepOptions } from "./schema/sidecar.js";
-import type { Place } from "./source.js";
+import type { Spot } from "./source.js";
 import type { DraftSkill } from "./toolkit.js";
 
 export interface LoadOptions {
@@ -43,7 +43,7 @@ export interface Draft {
   file: string;
   root: Field<HankFile>;
   /** For faults that stand in no file, such as a flag's. */
-  start: Place;
+  start: Spot;
   options: LoadOptions;
   compat: Compat;
   files: HankFiles;
@@ -56,7 +56,7 @@ export interface Draft {
   settingsVariables: Pruned<SettingsFile>;
   models: ModelDefinition[];
   /** Every model name that is set for the whole hank, strongest first. */
-  globalModels: { name: string; origin: string; at: Place }[];
+  globalModels: { name: string; origin: string; at: Spot }[];
   /** What reading the files turned up. */
   findings: Finding[];
 }

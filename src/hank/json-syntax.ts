@@ -3,7 +3,7 @@ import * as lazy from "../generated/lazy.cjs";
 import { messageOf } from "../user-error.js";
 import type { Finding } from "./diagnostic.js";
 import { LIMITS } from "./limits.js";
-import type { Place, Source } from "./source.js";
+import type { Source, Spot } from "./source.js";
 import { quote } from "./wording.js";
 
 export type Fault = Omit<Finding, "rule">;
@@ -34,7 +34,7 @@ const STRAYS: [RegExp, string][] = [
   [/^(True|False)$/, "write true and false in lower case"],
 ];
 
-class Stop extends Error {
+class SyntaxStop extends Error {
   constructor(readonly fault: Fault) {
     super(fault.message);
   }
@@ -79,11 +79,11 @@ function measure(value: unknown, depth: number, tally: { keys: number; values: n
 function scan(source: Source): { fault?: Fault; duplicates: Finding[] } {
   const { visit, printParseErrorCode } = lazy.jsonc();
   const duplicates: Finding[] = [];
-  const nesting: (Map<string, Place> | undefined)[] = [];
-  const enter = (offset: number, keys?: Map<string, Place>): void => {
+  const nesting: (Map<string, Spot> | undefined)[] = [];
+  const enter = (offset: number, keys?: Map<string, Spot>): void => {
     if (nesting.push(keys) <= LIMITS.jsonDepth) return;
     const message = `the JSON is nested deeper than the limit of ${LIMITS.jsonDepth} levels`;
-    throw new Stop({ at: source.at(offset, 1), message, hint: "check that this is the right file" });
+    throw new SyntaxStop({ at: source.at(offset, 1), message, hint: "check that this is the right file" });
   };
   try {
     visit(
@@ -100,19 +100,19 @@ function scan(source: Source): { fault?: Fault; duplicates: Finding[] } {
           nesting.at(-1)?.set(key, at);
         },
         onError(code, offset, length) {
-          throw new Stop(syntaxFault(source, printParseErrorCode(code), offset, length));
+          throw new SyntaxStop(syntaxFault(source, printParseErrorCode(code), offset, length));
         },
       },
       { disallowComments: true },
     );
     return { duplicates };
   } catch (error) {
-    if (!(error instanceof Stop)) throw error;
+    if (!(error instanceof SyntaxStop)) throw error;
     return { fault: error.fault, duplicates: [] };
   }
 }
 
-function duplicate(key: string, at: Place, earlier: Place): Finding {
+function duplicate(key: string, at: Spot, earlier: Spot): Finding {
   return {
     rule: "duplicate-key",
     at,

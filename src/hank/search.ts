@@ -13,7 +13,7 @@ import { quote } from "./wording.js";
 /** `.hank` holds executions, whose copies of the data may hold hanks. */
 const NEVER_SEARCHED = [".git", "node_modules", ".hank", ".hankweave"];
 
-interface IgnoreFile {
+interface SearchIgnore {
   dir: string;
   rules: Ignore;
 }
@@ -22,13 +22,13 @@ const slashed = (path: string): string => path.replaceAll(sep, "/");
 
 const newRules = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
 
-function ignoreFileIn(dir: string): IgnoreFile[] {
+function ignoreFileIn(dir: string): SearchIgnore[] {
   const file = readText(join(dir, ".gitignore"), LIMITS.jsonBytes);
   return "problem" in file ? [] : [{ dir, rules: newRules().add(file.text) }];
 }
 
 /** The `.gitignore` files above `dir`, outermost first, up to the repository's root or else to `cwd`. */
-function ignoreFilesAbove(dir: string, cwd: string): IgnoreFile[] {
+function ignoreFilesAbove(dir: string, cwd: string): SearchIgnore[] {
   let above: string[] = [];
   for (let at = dir; !existsSync(join(at, ".git")); at = dirname(at)) {
     if (dirname(at) === at) {
@@ -41,7 +41,7 @@ function ignoreFilesAbove(dir: string, cwd: string): IgnoreFile[] {
 }
 
 /** As in git, the innermost file that has an opinion decides. */
-function isIgnored(path: string, isDirectory: boolean, files: IgnoreFile[]): boolean {
+function isIgnored(path: string, isDirectory: boolean, files: SearchIgnore[]): boolean {
   for (const { dir, rules } of files.toReversed()) {
     const { ignored, unignored } = rules.test(slashed(relative(dir, path)) + (isDirectory ? "/" : ""));
     if (ignored || unignored) return ignored;
@@ -50,7 +50,7 @@ function isIgnored(path: string, isDirectory: boolean, files: IgnoreFile[]): boo
 }
 
 /** Once a directory is entered, be it named outright or let in by an inner file, the rules above it no longer hide it. */
-function entering(path: string, files: IgnoreFile[]): IgnoreFile[] {
+function entering(path: string, files: SearchIgnore[]): SearchIgnore[] {
   return files.map(({ dir, rules }) => {
     const inner = slashed(relative(dir, path));
     if (!rules.ignores(`${inner}/`)) return { dir, rules };
@@ -59,7 +59,7 @@ function entering(path: string, files: IgnoreFile[]): IgnoreFile[] {
   });
 }
 
-function* walk(dir: string, inherited: IgnoreFile[]): Generator<string> {
+function* walk(dir: string, inherited: SearchIgnore[]): Generator<string> {
   const entries = readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   const files = entries.some(({ name }) => name === ".gitignore") ? [...inherited, ...ignoreFileIn(dir)] : inherited;
   for (const entry of entries) {

@@ -6,7 +6,7 @@ import type { Finding } from "./diagnostic.js";
 import { type Field, JsonDocument, type Pruned, readJson } from "./document.js";
 import type { SettingsFile } from "./schema/settings.js";
 import { checkShape } from "./shape.js";
-import { type Place, Source } from "./source.js";
+import { Source, type Spot } from "./source.js";
 import { didYouMean } from "./wording.js";
 
 const PREFIX = "HANKWEAVE_RUNTIME_";
@@ -42,7 +42,7 @@ export function readSettingsFile(dir: string, findings: Finding[]): Field<Settin
 }
 
 /** The `HANKWEAVE_RUNTIME_*` variables as settings. They stand in no file, so their faults are reported `at` the hank. */
-export function readSettingsVariables(env: Environment, at: Place, findings: Finding[]): Pruned<SettingsFile> {
+export function readSettingsVariables(env: Environment, at: Spot, findings: Finding[]): Pruned<SettingsFile> {
   const given = Object.keys(env).filter((name) => name.startsWith(PREFIX) && env[name]);
   if (given.length === 0) return {};
   const variableOf = (path: string): string => PREFIX + path.replace(/\.|(?=[A-Z])/g, "_").toUpperCase();

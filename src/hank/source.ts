@@ -16,7 +16,7 @@ export interface Span {
 }
 
 /** Somewhere that a diagnostic can point at. It is worked out on demand, since most hanks have no diagnostics. */
-export interface Place {
+export interface Spot {
   span(): Span;
 }
 
@@ -32,7 +32,7 @@ export class Source {
     readonly text: string,
   ) {}
 
-  at(start: number, length: number): Place {
+  at(start: number, length: number): Spot {
     const clamp = (offset: number): number => Math.min(offset, this.text.length);
     return { span: () => ({ source: this, start: clamp(start), end: clamp(start + length), pointer: "" }) };
   }

@@ -13,10 +13,10 @@ import type { Gateway, Lease, ModelCall } from "./gateway.js";
 import type { Compaction, Harness, Turn, TurnResult } from "./harness.js";
 import { awaitServers, type ReadyServer, readyServers } from "./mcp.js";
 import { linesOf, parseObject, tailOf } from "./output.js";
-import type { AgentProgram, Job, Report, Session } from "./program.js";
+import type { AgentProgram, ProgramReport, Session, TurnWork } from "./program.js";
 import { loopbackUnproxied } from "./proxy/variables.js";
 import { openTranscript } from "./transcript.js";
-import { Watch } from "./watch.js";
+import { TurnWatch } from "./watch.js";
 
 interface LiveOptions {
   program: AgentProgram;
@@ -27,11 +27,11 @@ interface LiveOptions {
 
 /** One turn, with everything that it runs on. */
 interface Running extends LiveOptions {
-  job: Job;
+  job: TurnWork;
   turn: Turn;
   session: Session;
   lease: Lease;
-  watch: Watch;
+  watch: TurnWatch;
 }
 
 const STDERR_LENGTH = 2000;
@@ -40,7 +40,7 @@ const PARTIAL_EVENTS = new Set(["stream_event", "message_update", "tool_executio
 
 /** A harness over a real agent program. Each turn has its own directory, token and process, so turns may overlap. */
 export function liveHarness(options: LiveOptions): Harness {
-  const perform = (job: Job, turn: Turn): Promise<TurnResult & Compaction> =>
+  const perform = (job: TurnWork, turn: Turn): Promise<TurnResult & Compaction> =>
     takeTurn(options, job, { ...turn, systemPrompt: withSkills(turn.systemPrompt, turn.run.codon.toolkit) }).catch(
       (error) => (turn.signal.aborted ? { ending: "stopped", compacted: false } : failedToStart(error)),
     );
@@ -50,7 +50,7 @@ export function liveHarness(options: LiveOptions): Harness {
   };
 }
 
-async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<TurnResult & Compaction> {
+async function takeTurn(options: LiveOptions, job: TurnWork, turn: Turn): Promise<TurnResult & Compaction> {
   const { program, gateway } = options;
   const { codon } = turn.run;
   const servers = await readyServers(turn, options.secrets);
@@ -58,7 +58,7 @@ async function takeTurn(options: LiveOptions, job: Job, turn: Turn): Promise<Tur
   let lease: Lease | undefined;
   try {
     const facts = await program.describe(turn, session);
-    const watch = new Watch(program, job, turn, facts.contextWindow);
+    const watch = new TurnWatch(program, job, turn, facts.contextWindow);
     const isMain = (call?: ModelCall): boolean => call !== undefined && program.isMainCall(call, codon);
     const webRefusal = ({ body }: ModelCall): string | undefined => turn.providerTools?.refusal(body);
     const serverRefusal = awaitServers(job.kind === "prompt" ? servers : []);
@@ -159,7 +159,7 @@ async function runProgram(running: Running): Promise<TurnResult & Compaction> {
   }
 }
 
-function behindProxy(watch: Watch): (report: Report) => void {
+function behindProxy(watch: TurnWatch): (report: ProgramReport) => void {
   return (report) => {
     if (report.type !== "call") watch.hear(report);
   };
@@ -169,7 +169,7 @@ function behindProxy(watch: Watch): (report: Report) => void {
 function withoutProxy(
   { watch, turn, models }: Running,
   price: Extract<Lease, { proxied: false }>["price"],
-): (report: Report) => void {
+): (report: ProgramReport) => void {
   const { provider, id } = turn.run.codon.model;
   let replyEnded = false;
   let toolEnded = false;

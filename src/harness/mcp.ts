@@ -116,7 +116,7 @@ async function listTools(child: Child): Promise<string[]> {
     const message = parseObject(line);
     if (message?.id !== id || "method" in message) continue;
     if (!message.result) throw new Error(`it answered ${JSON.stringify(message.error)}`);
-    const { capabilities, tools: page = [], nextCursor } = message.result as Answer;
+    const { capabilities, tools: page = [], nextCursor } = message.result as McpAnswer;
     tools.push(...page.map(({ name }) => name));
     if (id === 0 ? !capabilities?.tools : !nextCursor) return tools;
     if (id === 0) send({ method: "notifications/initialized" });
@@ -125,7 +125,7 @@ async function listTools(child: Child): Promise<string[]> {
   throw new Error(`it ${describeExit(await child.exited)}`);
 }
 
-interface Answer {
+interface McpAnswer {
   capabilities?: JsonObject;
   tools?: { name: string }[];
   nextCursor?: string;

@@ -22,7 +22,7 @@ export interface AgentProgram {
   volatile(call: ModelCall, turn: Turn): Volatile;
   /** The model's price and window. */
   describe(turn: Turn, session: Session): Promise<ModelFacts>;
-  invoke(job: Job, turn: Turn, session: Session, lease: Lease): Promise<Invocation>;
+  invoke(job: TurnWork, turn: Turn, session: Session, lease: Lease): Promise<ProgramCall>;
 }
 
 export interface ProgramOptions extends InstallOptions {
@@ -37,7 +37,7 @@ export interface Executable {
   readable: string[];
 }
 
-export type Job = { kind: "prompt"; prompt: string } | { kind: "compact"; keep?: string };
+export type TurnWork = { kind: "prompt"; prompt: string } | { kind: "compact"; keep?: string };
 
 export interface Session {
   id: string;
@@ -49,7 +49,7 @@ export interface Session {
   servers: ReadyServer[];
 }
 
-export interface Invocation {
+export interface ProgramCall {
   args: string[];
   /** Laid over the codon's environment. */
   env: Record<string, string>;
@@ -57,10 +57,10 @@ export interface Invocation {
   /** The program would take the end of its input as an order to stop, so it stays open until the outcome. */
   holdsInput?: boolean;
   /** What one line of the program's output means. */
-  read(event: JsonObject): Iterable<Report>;
+  read(event: JsonObject): Iterable<ProgramReport>;
 }
 
-export type Report =
+export type ProgramReport =
   | Exclude<AgentEvent, { type: "usage" }>
   /** The program's own count of a call. It is used only where the proxy is not. */
   | { type: "call"; tokens: Tokens; isMain: boolean; modelId?: string }

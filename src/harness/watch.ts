@@ -3,12 +3,12 @@ import type { Exit } from "../sandbox/launch.js";
 import { failureOf, isOverflow, type ProviderError } from "./failure.js";
 import type { Compaction, Turn, TurnResult, Usage } from "./harness.js";
 import { describeExit, quoteOutput } from "./output.js";
-import type { AgentProgram, Job, Report } from "./program.js";
+import type { AgentProgram, ProgramReport, TurnWork } from "./program.js";
 
 type Ending = { ending: "done" | "overflow" | "context-high" | "stopped" } | { ending: "failed"; failure: Failure };
 
 /** Follows one turn, through the proxy's reports and the program's own, and says when it must end and how it did. */
-export class Watch {
+export class TurnWatch {
   private readonly stopper = new AbortController();
   /** Tool names by the id of their call. */
   private readonly runningTools = new Map<string, string>();
@@ -19,13 +19,13 @@ export class Watch {
   private imposed?: Ending;
   private providerError?: ProviderError;
   private wasAnswered = false;
-  private outcome?: Extract<Report, { type: "succeeded" | "errored" }>;
+  private outcome?: Extract<ProgramReport, { type: "succeeded" | "errored" }>;
   private compactedByItself = false;
   private compaction?: Compaction;
 
   constructor(
     private readonly program: AgentProgram,
-    private readonly job: Job,
+    private readonly job: TurnWork,
     private readonly turn: Turn,
     private readonly contextWindow: number | undefined,
   ) {}
@@ -81,7 +81,7 @@ export class Watch {
     if (failure.fatal || error.declined) this.fail(failure);
   }
 
-  hear(report: Exclude<Report, { type: "call" }>): void {
+  hear(report: Exclude<ProgramReport, { type: "call" }>): void {
     switch (report.type) {
       case "session":
         if (!this.hasSession) this.turn.onEvent(report);

@@ -26,15 +26,15 @@ import { codonsOf, laneOf, readLanes } from "./lanes.js";
 import { convertCodon, workspaceMarkOf } from "./steps.js";
 
 type OldStep = MissingFile["writer"] & { codon: CodonCommits };
-type Sources = FinderSources & { host: Host; state: ExecutionState };
-type Request = KeySources & Omit<InputOptions, "host" | "layout" | "hank">;
+type MigrationSources = FinderSources & { host: Host; state: ExecutionState };
+type MigrationRequest = KeySources & Omit<InputOptions, "host" | "layout" | "hank">;
 
 /** The record of what version 1 left on this machine's disk. */
 const LEFT = "version-1";
 
 export async function openMigration(
-  sources: Sources,
-  request: Request,
+  sources: MigrationSources,
+  request: MigrationRequest,
   finder: Finder,
 ): Promise<Migration | undefined> {
   const { store, state, host, layout } = sources;
@@ -83,7 +83,7 @@ export class Migration {
   private steps: OldStep[] = [];
 
   constructor(
-    private readonly sources: Sources,
+    private readonly sources: MigrationSources,
     private readonly options: InputOptions & KeySources,
     private readonly finder: Finder,
     private readonly old: Stored,

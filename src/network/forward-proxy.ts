@@ -26,7 +26,7 @@ export interface ForwardOptions {
 }
 
 /** Straight to addresses that were checked, or through the runner's own proxy. */
-type Route = { direct: TcpNetConnectOpts } | { via: URL };
+type ProxyRoute = { direct: TcpNetConnectOpts } | { via: URL };
 
 /** A request that we answer ourselves. */
 class Declined extends Error {
@@ -152,7 +152,7 @@ function destinationOf(written: string, port: number): Destination {
 }
 
 /** An unlisted name is never looked up, since the question alone would carry data out. */
-async function routeTo(destination: Destination, isSecure: boolean, options: ForwardOptions): Promise<Route> {
+async function routeTo(destination: Destination, isSecure: boolean, options: ForwardOptions): Promise<ProxyRoute> {
   const { policy, env, resolve, onRefusal } = options;
   const refused = (message: string): Declined => {
     onRefusal(message);

@@ -26,7 +26,7 @@ export interface CodonState {
   carried?: { costUsd: number | null; durationMs: number };
   /** What each loaded sentinel has cost, by its outputs. Its final account also has the calls that gave none. */
   sentinelTabs: Map<string, number>;
-  calls: ModelCall[];
+  calls: ShownCall[];
   /** One for each sentinel that has ended. */
   sentinelCalls: CallCounts[];
   peakContextShare?: number;
@@ -42,7 +42,7 @@ export interface CodonState {
   outputs: string[];
   archived: string[];
   /** In the order in which they were begun. */
-  tasks: Map<string, Task>;
+  tasks: Map<string, ShownTask>;
   taskCount: number;
   resets: Reset[];
   /** The latest few of `sentinelNoteCount`. */
@@ -51,7 +51,7 @@ export interface CodonState {
   notices: Notice[];
 }
 
-export interface ModelCall {
+export interface ShownCall {
   at: number;
   costUsd: number | null;
   contextTokens?: number;
@@ -67,7 +67,7 @@ export interface CallCounts {
   savedUsd: number | null;
 }
 
-export interface Task {
+export interface ShownTask {
   id: string;
   title: string;
   status: "running" | "done" | "skipped" | "failed";

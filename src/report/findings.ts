@@ -91,9 +91,9 @@ export function describeReview(review: Review): string {
 
 const WANTED = { findings: "a path, a line number and a message", unreviewed: "a path" };
 
-type Content = { text: string } | { problem: string };
+type FindingsContent = { text: string } | { problem: string };
 
-async function contentOf(store: ReviewSource["store"], codon: CodonState, file: string): Promise<Content> {
+async function contentOf(store: ReviewSource["store"], codon: CodonState, file: string): Promise<FindingsContent> {
   const { checkpoint, status } = codon;
   if (!checkpoint || status === "skipped" || status === "failed")
     return { problem: `is missing: the codon ${status === "skipped" ? "was skipped" : "failed"}` };
@@ -103,7 +103,7 @@ async function contentOf(store: ReviewSource["store"], codon: CodonState, file: 
   return { text: content.text };
 }
 
-function parseList<T>(content: Content, item: z.ZodType<T>, wanted: string): { items: T[]; problem?: string } {
+function parseList<T>(content: FindingsContent, item: z.ZodType<T>, wanted: string): { items: T[]; problem?: string } {
   if ("problem" in content) return { items: [], ...content };
   let list: unknown;
   try {

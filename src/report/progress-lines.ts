@@ -137,7 +137,7 @@ export function codonLines(codon: CodonState, state: RunState, idWidth = 0): Lin
   ];
 }
 
-export function closing(state: RunState, { tone, title, cause, remedy }: say.Outcome): Line[] {
+export function closing(state: RunState, { tone, title, cause, remedy }: say.OutcomeWords): Line[] {
   const warnings = noticesOf(state).length;
   const total = say.describeTotal(state);
   const facts = [

@@ -5,7 +5,7 @@ import { disarm, oneLine } from "../gate/log.js";
 import type { CodonState } from "./codon-state.js";
 import { closing, codonLines, heading } from "./progress-lines.js";
 import type { RunState } from "./run-state.js";
-import { isLong, notableIn, noticesOf, type Step, stepsOf } from "./steps.js";
+import { isLong, notableIn, noticesOf, type ShownStep, stepsOf } from "./steps.js";
 import { describeRedo, describeReset, describeStatuses, outcomeOf, storedOutcomeOf } from "./wording.js";
 
 const WARNINGS_LISTED = 20;
@@ -34,7 +34,7 @@ export function renderStatus(state: RunState, { isRunning = false } = {}): strin
   return `${disarm(text)}\n`;
 }
 
-function stepLines(step: Step, state: RunState, idWidth: number): string[] {
+function stepLines(step: ShownStep, state: RunState, idWidth: number): string[] {
   const linesOf = (codon: CodonState): string[] => [
     ...codonLines(codon, state, idWidth).map(({ text }) => text),
     ...[...codon.tasks.values()].map(({ id, status, title }) => `    task ${id} ${status}: ${oneLine(title, 100)}`),

@@ -4,7 +4,7 @@ import { type CodonState, fullCost, type Notice, newCodon, writtenId } from "./c
 import type { RunState } from "./run-state.js";
 
 /** A top-level codon, or a loop with the codons of all its iterations. */
-export interface Step {
+export interface ShownStep {
   loop?: OutlineLoop;
   codons: CodonState[];
   /** Pending codons of a long loop that `codons` leaves out. */
@@ -15,7 +15,7 @@ const PENDING_LISTED_PER_LOOP = 100;
 const ROWS_PER_LOOP = 10;
 
 /** The run in the hank's order, whatever the order of its events, with the codons that are still to come. */
-export function stepsOf(state: RunState): Step[] {
+export function stepsOf(state: RunState): ShownStep[] {
   const left = new Map(state.codons);
   const byLoop = new Map<string, CodonState[]>();
   for (const codon of left.values()) {
@@ -24,7 +24,7 @@ export function stepsOf(state: RunState): Step[] {
     siblings.push(codon);
     byLoop.set(codon.loop.loopId, siblings);
   }
-  const steps = state.outline.map((step): Step => {
+  const steps = state.outline.map((step): ShownStep => {
     if (step.type === "loop") return loopStep(state, step, byLoop.get(step.id) ?? []);
     return { codons: [state.codons.get(step.id) ?? pending(state, step, step.id)], unlisted: 0 };
   });
@@ -32,7 +32,7 @@ export function stepsOf(state: RunState): Step[] {
   return [...steps, ...[...left.values()].map((codon) => ({ codons: [codon], unlisted: 0 }))];
 }
 
-function loopStep(state: RunState, loop: OutlineLoop, begun: CodonState[]): Step {
+function loopStep(state: RunState, loop: OutlineLoop, begun: CodonState[]): ShownStep {
   const seen = begun.reduce((count, codon) => Math.max(count, (codon.loop?.iteration ?? 0) + 1), 0);
   // What an ended loop dropped of its last iteration will never run.
   const isOver = state.loopEnds.has(loop.id) || (state.end?.status === "completed" && state.steeredSince.length === 0);
@@ -87,11 +87,11 @@ export function savingOf(state: RunState): Saving {
 }
 
 /** A loop that a view folds into one row. */
-export function isLong({ codons, unlisted }: Step): boolean {
+export function isLong({ codons, unlisted }: ShownStep): boolean {
   return codons.length + unlisted > ROWS_PER_LOOP;
 }
 
 /** The codons of a folded loop that still get a row: the last few that are at work or did not simply succeed. */
-export function notableIn({ codons }: Step): CodonState[] {
+export function notableIn({ codons }: ShownStep): CodonState[] {
   return codons.filter(({ status }) => status !== "completed" && status !== "pending").slice(-ROWS_PER_LOOP);
 }

@@ -4,7 +4,7 @@ import { counted, date, duration, money, percent, someOf, tokens } from "../form
 import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
 import { describeCalls } from "./replay.js";
 import type { RunState, Steer } from "./run-state.js";
-import { type Step, savingOf } from "./steps.js";
+import { type ShownStep, savingOf } from "./steps.js";
 
 export const REHEARSAL = "Rehearsal: scripts stood in for the agents. No model was called and nothing was spent.";
 
@@ -14,7 +14,7 @@ export function describeRehearsal({ replay }: RunState): string {
   return replay ? REPLAY : REHEARSAL;
 }
 
-export interface Outcome {
+export interface OutcomeWords {
   tone: "good" | "mixed" | "bad" | "waiting" | "paused" | "stopped" | "running";
   title: string;
   cause?: string;
@@ -32,7 +32,7 @@ export function waitOf({ end, steeredSince, interrupted }: RunState): Wait | und
   return steeredSince.some(({ action, detail = "" }) => action !== "skip" || askers.includes(detail)) ? undefined : end;
 }
 
-export function outcomeOf(state: RunState): Outcome {
+export function outcomeOf(state: RunState): OutcomeWords {
   const wait = waitOf(state);
   if (wait) {
     const title =
@@ -56,14 +56,14 @@ export function outcomeOf(state: RunState): Outcome {
 }
 
 /** For a view of stored events, which cannot tell a live run from a dead one. */
-export function storedOutcomeOf(state: RunState): Outcome {
+export function storedOutcomeOf(state: RunState): OutcomeWords {
   const outcome = outcomeOf(state);
   if (outcome.tone !== "running") return outcome;
   const cause = `The run is still going, or was killed. Its last event was at ${date(state.updatedAt)}.`;
   return { tone: "stopped", title: "Unfinished", cause };
 }
 
-function completion(state: RunState): Outcome {
+function completion(state: RunState): OutcomeWords {
   const codons = [...state.codons.values()];
   const truncated = codons.filter((codon) => codon.status === "truncated").length;
   const failed = codons.filter((codon) => codon.status === "failed").length;
@@ -86,7 +86,7 @@ export function nextCommandOf(state: RunState): string | undefined {
 }
 
 /** Such as `3 of 7 codons`. */
-export function describeProgress(steps: Step[]): string {
+export function describeProgress(steps: ShownStep[]): string {
   const codons = steps.flatMap((step) => step.codons);
   const total = steps.reduce((sum, step) => sum + step.unlisted, codons.length);
   const finished = codons.filter(isFinished).length;
@@ -186,7 +186,7 @@ export function describeFigures(codon: CodonState, rehearsal: boolean): string {
 }
 
 /** Such as `38 completed, 2 pending`. */
-export function describeStatuses({ codons, unlisted }: Step): string {
+export function describeStatuses({ codons, unlisted }: ShownStep): string {
   const counts = new Map<string, number>();
   for (const status of codons.map(shownStatus)) counts.set(status, (counts.get(status) ?? 0) + 1);
   if (unlisted > 0) counts.set("pending", (counts.get("pending") ?? 0) + unlisted);

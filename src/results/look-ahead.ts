@@ -130,9 +130,9 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
 const warningOfLacked = (paths: string[]): string =>
   `work is reused that was done without the right ${paths.join(", ")}; if that matters, run with --start-new`;
 
-type Redo = [result: Result, reason: string];
+type Rejection = [result: Result, reason: string];
 
-async function unusableIn(plan: Plan, lookout: Lookout): Promise<Redo[]> {
+async function unusableIn(plan: Plan, lookout: Lookout): Promise<Rejection[]> {
   const { results, disk } = lookout;
   const { machine } = results.sources;
   const plans = [plan, ...(plan.iterations ?? [])];
@@ -150,7 +150,7 @@ async function unusableIn(plan: Plan, lookout: Lookout): Promise<Redo[]> {
   const missing = plans.flatMap((one) => missingFiles(stepsOf(one), holdings, hasWork(plan)));
   plan.missing = hasWork(plan) ? missing : [];
   claimNeeded(missing, plan, lookout.joins);
-  const writers = missing.flatMap((file): Redo[] =>
+  const writers = missing.flatMap((file): Rejection[] =>
     file.neededBy !== undefined ? [[file.writer.result, describeNeed(file)]] : [],
   );
   return [...chains, ...writers.reverse()].filter(([result]) => open.has(result));
@@ -194,7 +194,7 @@ export function describeNeed(file: MissingFile): string {
 }
 
 /** Conversations are not pushed, so a chain starts over unless this machine has it. Ticked tasks never do. */
-function brokenChain({ position, unfinished, waiting, paused }: Plan, { hasConversation }: Lookout): Redo[] {
+function brokenChain({ position, unfinished, waiting, paused }: Plan, { hasConversation }: Lookout): Rejection[] {
   const { place, previous } = position;
   const conversation = previous?.record.conversation;
   if (!place || waiting || paused || !previous || !conversation || !continues(place)) return [];

@@ -15,7 +15,7 @@ import type { Machine } from "./machine.js";
 /** The record of the repository's copy on this machine. */
 const COPY = "repository";
 
-interface Copy {
+interface OriginCopy {
   /** Hashes of the files that git knows, and of the times of all. */
   files: string;
   stamp: string;
@@ -38,7 +38,7 @@ export function listedStart({ hashes, repository, beside }: Inputs): Snapshot {
 
 /** As this machine has it, with ignored files and `.git`. */
 export function startOf(machine: Machine, beside: string[]): Snapshot {
-  return apply(EMPTY, [...bare(beside), ...(machine.read<Copy>(COPY)?.changes ?? [])]);
+  return apply(EMPTY, [...bare(beside), ...(machine.read<OriginCopy>(COPY)?.changes ?? [])]);
 }
 
 /** A hash of the repository that the workspace is to be a copy of. Editing a prompt leaves it the same. */
@@ -97,7 +97,7 @@ export class Origin {
   async renew(repo: RepoCopy | undefined, { isDamaged = false, keepsWorkspace = false }): Promise<void> {
     const { machine, disk, inputs } = this;
     if (!repo) return machine.forget(COPY);
-    const old = machine.read<Copy>(COPY);
+    const old = machine.read<OriginCopy>(COPY);
     const isWhole = old && !(isDamaged && machine.lostAmong(this.snapshot(), [], disk));
     if (isWhole && keepsWorkspace) return;
     const copy = {
@@ -113,7 +113,7 @@ export class Origin {
     await disk.lay(apply(disk.snapshot, [["workspace", null], ...bare(inputs.beside)]));
     await repo.lay();
     const changes = (await disk.capture({ areas: ["workspace"] })).changes;
-    machine.write(COPY, { ...copy, changes } satisfies Copy);
+    machine.write(COPY, { ...copy, changes } satisfies OriginCopy);
     this.start = apply(EMPTY, [...bare(inputs.beside), ...changes]);
   }
 }

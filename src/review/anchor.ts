@@ -13,13 +13,13 @@ export interface Anchor {
 
 const NEIGHBOURS = 3;
 
-interface Place {
+interface DiffPlace {
   hunk: Hunk;
   line: number;
 }
 
 /** `hunks` are all those of the file. */
-export function anchorAt(hunks: Hunk[], here: Place, count: number): Anchor {
+export function anchorAt(hunks: Hunk[], here: DiffPlace, count: number): Anchor {
   const anchor = { count, content: contentAt(here, count), around: aroundOf(here, count), need: 0 };
   const twins = placesLike(anchor, hunks).filter(({ line }) => line !== here.line);
   const need = twins.reduce((most, { likeness }) => Math.max(most, likeness + 1), 0);
@@ -44,11 +44,11 @@ function placesLike({ count, content, around }: Anchor, hunks: Hunk[]): { line: 
 }
 
 /** Indenting a line does not make it another. */
-function contentAt({ hunk, line }: Place, count: number): string {
+function contentAt({ hunk, line }: DiffPlace, count: number): string {
   return digest(linesIn(hunk, line, line + count - 1).map((text) => text.trim()));
 }
 
-function aroundOf({ hunk, line }: Place, count: number): string[] {
+function aroundOf({ hunk, line }: DiffPlace, count: number): string[] {
   return Array.from({ length: 2 * NEIGHBOURS }, (_, index) => {
     const offset = index < NEIGHBOURS ? index - NEIGHBOURS : count + index - NEIGHBOURS;
     return digest(hunk.lines[line - hunk.start + offset]?.text.trim() ?? null).slice(0, 4);

@@ -18,13 +18,13 @@ export interface Prepared {
   migration?: Migration;
 }
 
-type Sources = FinderSources & { host: Host; ledger: Pick<Ledger, "state"> };
+type PrepareSources = FinderSources & { host: Host; ledger: Pick<Ledger, "state"> };
 
 const APPLIED = "applied";
 
 /** Runs nothing and changes no checkpoint, so `hank plan` and `hank run` give the same answer. */
 export async function prepareRun(
-  execution: Sources,
+  execution: PrepareSources,
   options: Omit<RunOptions, "signal">,
   inputs: Inputs,
   readOnly = false,

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Launch } from "../sandbox/launch.js";
 import { UserError } from "../user-error.js";
-import type { Answer, Jobs } from "./jobs.js";
+import type { JobAnswer, Jobs } from "./jobs.js";
 
 const START_TIME_MS = 60_000;
 
@@ -24,7 +24,7 @@ interface EvaluatorOptions {
 
 interface Worker {
   send(message: object): void;
-  next(timeLimitMs: number): Promise<Answer>;
+  next(timeLimitMs: number): Promise<JobAnswer>;
   stop(): Promise<void>;
 }
 
@@ -36,7 +36,7 @@ export function createEvaluator(options: EvaluatorOptions): Evaluator {
     await worker?.stop();
     worker = undefined;
   };
-  const ask = async (message: object): Promise<Answer> => {
+  const ask = async (message: object): Promise<JobAnswer> => {
     try {
       if (!worker) {
         worker = startWorker(options);

@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace/workspace.js";
 const MAX_CONTENT_BYTES = 1024 * 1024;
 
 export type FileUpdate = EventData["file.updated"];
-type Content = Pick<FileUpdate, "content" | "sha256" | "bytes">;
+type WatchedContent = Pick<FileUpdate, "content" | "sha256" | "bytes">;
 type ToolInput = Record<string, unknown>;
 
 /** Follows a codon's `checkpointedFiles` through the agent's file tools. What a shell command writes goes unseen. */
@@ -25,7 +25,12 @@ export function watchFiles(workspace: Workspace, patterns: string[]): FileWatch 
   const watched = compilePatterns([patterns]);
   const known = new Set<string>();
 
-  const update = (path: string, content: Content, source: FileUpdate["source"], existed: boolean): FileUpdate => {
+  const update = (
+    path: string,
+    content: WatchedContent,
+    source: FileUpdate["source"],
+    existed: boolean,
+  ): FileUpdate => {
     known.add(path);
     return { path, filename: posix.basename(path), action: existed ? "modified" : "created", ...content, source };
   };
@@ -57,11 +62,11 @@ export function watchFiles(workspace: Workspace, patterns: string[]): FileWatch 
   };
 }
 
-function contentOf(content: string): Content {
+function contentOf(content: string): WatchedContent {
   return { content, sha256: createHash("sha256").update(content).digest("hex"), bytes: Buffer.byteLength(content) };
 }
 
-async function read(root: string, path: string): Promise<Content | undefined> {
+async function read(root: string, path: string): Promise<WatchedContent | undefined> {
   const file = await openInside(root, path);
   if (!file) return undefined;
   const hash = createHash("sha256");

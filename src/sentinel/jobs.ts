@@ -19,4 +19,4 @@ export interface Jobs {
   check(input: { source: string; value: unknown; isList: boolean }): Promise<unknown>;
 }
 
-export type Answer = { value: unknown } | { error: string };
+export type JobAnswer = { value: unknown } | { error: string };

@@ -13,11 +13,11 @@ const CALL_TIME_MS = 300_000;
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 export interface ModelClient {
-  ask(question: { system?: string; messages: Message[]; signal: AbortSignal }): Promise<Reply>;
+  ask(question: { system?: string; messages: Message[]; signal: AbortSignal }): Promise<SentinelReply>;
   release(): void;
 }
 
-export interface Reply {
+export interface SentinelReply {
   /** Text, or the parsed value of a structured output. */
   content: unknown;
   tokens: { input: number; output: number };

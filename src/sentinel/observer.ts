@@ -8,7 +8,7 @@ import { type Batcher, createBatcher, MAX_WAITING_EVENTS } from "./batches.js";
 import { type Evaluator, RunawayCodeError } from "./evaluator.js";
 import { type Exchange, messagesOf, trimHistory } from "./history.js";
 import type { TemplateData } from "./jobs.js";
-import { classify, type ModelClient, type Reply } from "./model.js";
+import { classify, type ModelClient, type SentinelReply } from "./model.js";
 import type { Notes } from "./notes.js";
 import type { SentinelRequest } from "./sentinels.js";
 import { createMatcher, type Matcher } from "./trigger.js";
@@ -181,7 +181,7 @@ export class Observer {
     }
   }
 
-  private async ask({ system, user }: Prompts): Promise<Reply | undefined> {
+  private async ask({ system, user }: Prompts): Promise<SentinelReply | undefined> {
     const { sentinel, request, client, evaluator } = this.parts;
     const refusal = request.refusal();
     if (refusal) {
@@ -214,7 +214,7 @@ export class Observer {
     else this.report("model", message, retriable);
   }
 
-  private remember(prompt: string, { content, tokens }: Reply): void {
+  private remember(prompt: string, { content, tokens }: SentinelReply): void {
     const { sentinel, notes, savesHistory } = this.parts;
     const reply = sentinel.structuredOutput ? JSON.stringify(content) : String(content);
     if (!sentinel.conversational || reply.trim() === "") return;

@@ -3,7 +3,7 @@ import type { Model } from "../hank/hank.js";
 import type { Lease } from "../harness/gateway.js";
 import { UserError } from "../user-error.js";
 
-export interface Connection {
+export interface ProviderConnection {
   model: LanguageModel;
   providerOptions?: Record<string, Record<string, JSONValue>>;
   /** The API can be asked for JSON, but not told its shape, so the prompt must. */
@@ -11,7 +11,12 @@ export interface Connection {
 }
 
 /** A client for the model behind a lease. Each provider's package is loaded only when a sentinel names it. */
-export async function connect(model: Model, id: string, effort: string | undefined, lease: Lease): Promise<Connection> {
+export async function connect(
+  model: Model,
+  id: string,
+  effort: string | undefined,
+  lease: Lease,
+): Promise<ProviderConnection> {
   if (!lease.proxied || (model.provider === "google-vertex" && model.harness === "claude")) {
     throw new UserError(
       `sentinels cannot call ${model.written}`,

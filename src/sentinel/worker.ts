@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { Eta } from "eta/core";
 import * as z from "zod";
 import { messageOf } from "../user-error.js";
-import type { Answer, Jobs } from "./jobs.js";
+import type { JobAnswer, Jobs } from "./jobs.js";
 
 const MAX_PROMPT_LENGTH = 4_000_000;
 
@@ -38,7 +38,7 @@ const jobs: Jobs = {
 };
 
 const write = process.stdout.write.bind(process.stdout);
-const answer = (message: Answer): boolean => write(`${JSON.stringify(message)}\n`);
+const answer = (message: JobAnswer): boolean => write(`${JSON.stringify(message)}\n`);
 // A template's `console.log` must not pass for an answer.
 process.stdout.write = () => true;
 

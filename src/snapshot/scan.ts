@@ -30,7 +30,7 @@ export interface ScanRequest {
   read?(path: string, found: Leaf, facts: { inIgnoredDirectory: boolean; old?: Leaf }): Promise<Leaf>;
 }
 
-interface Scope extends Pick<Directory, "ignored" | "nested"> {
+interface DirectoryScope extends Pick<Directory, "ignored" | "nested"> {
   /** Empty, or ending in `/`. */
   prefix: string;
   rules: IgnoreFile[];
@@ -47,7 +47,12 @@ export async function scan(request: ScanRequest): Promise<Directory | undefined>
   return scanDirectory(request, { prefix: "", rules: [], hasNewRules: false }, stats, request.previous ?? EMPTY);
 }
 
-async function scanDirectory(request: ScanRequest, outer: Scope, stats: Stats, old: Directory): Promise<Directory> {
+async function scanDirectory(
+  request: ScanRequest,
+  outer: DirectoryScope,
+  stats: Stats,
+  old: Directory,
+): Promise<Directory> {
   const dir = `${request.root}/${outer.prefix}`;
   // A directory's stamp changes whenever a name in it comes or goes.
   const isListed = isUnchanged(old, stats);
@@ -85,7 +90,7 @@ function isUnchanged(entry: Entry, stats: Stats): boolean {
   return isSameStamp(entry.stamp, stats) && (!entry.stamp?.isRecent || isUncopied(entry));
 }
 
-function scopeIn(root: string, outer: Scope, names: string[], old: Directory): Scope {
+function scopeIn(root: string, outer: DirectoryScope, names: string[], old: Directory): DirectoryScope {
   const { prefix, ignored } = outer;
   const nested = outer.nested ?? ((prefix !== "" && names.includes(".git")) || undefined);
   const file = names.includes(".gitignore") && !ignored ? statOf(`${root}/${prefix}.gitignore`) : undefined;
@@ -96,14 +101,20 @@ function scopeIn(root: string, outer: Scope, names: string[], old: Directory): S
   return { prefix, ignored, nested, rules, hasNewRules };
 }
 
-function scopeFor(scope: Scope, name: string): Scope {
+function scopeFor(scope: DirectoryScope, name: string): DirectoryScope {
   const prefix = `${scope.prefix}${name}/`;
   // No rule reaches into git's own directory, although it has names such as `logs`.
   if (name === ".git") return { ...scope, prefix, rules: [] };
   return { ...scope, prefix, ignored: scope.ignored ?? (isIgnored(scope.rules, prefix) || undefined) };
 }
 
-async function scanLeaf(request: ScanRequest, scope: Scope, path: string, stats: Stats, old?: Leaf): Promise<Leaf> {
+async function scanLeaf(
+  request: ScanRequest,
+  scope: DirectoryScope,
+  path: string,
+  stats: Stats,
+  old?: Leaf,
+): Promise<Leaf> {
   const forced = old?.forced ?? (request.forced?.has(path) || undefined);
   const ignored = forced ? undefined : (scope.ignored ?? (isIgnored(scope.rules, path) || undefined));
   const marks = { ignored, forced, nested: scope.nested };

@@ -26,7 +26,7 @@ interface RigContext {
   environment(run: CodonRun): Record<string, string>;
 }
 
-type Copy = Extract<RigOperation, { type: "copy" }>;
+type CopyOperation = Extract<RigOperation, { type: "copy" }>;
 
 const NAMED_OMISSIONS = 5;
 
@@ -94,7 +94,7 @@ export async function runCommand(
 
 async function runCopy(
   { hank, layout, credentials }: RigContext,
-  step: Copy,
+  step: CopyOperation,
   { emit }: CommandOptions,
 ): Promise<CommandFailure | undefined> {
   const from = relative(hank.dir, step.from);

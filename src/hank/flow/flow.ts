@@ -1,23 +1,23 @@
-import type { Handoff } from "../diagnostic.js";
+import type { FileFlow } from "../diagnostic.js";
 import type { Draft, DraftCodon } from "../draft.js";
 import type { Target } from "../files.js";
 import { ArchiveLayout } from "./archive-layout.js";
 import { type Mention, parentsOf } from "./mention.js";
 import { normalised, PatternIndex } from "./pattern-index.js";
-import { mentionsOf, type Usage, usagesOf } from "./usage.js";
+import { type FileUsage, mentionsOf, usagesOf } from "./usage.js";
 
 /** A file on its way from one codon to a later one. */
 export interface Bridge {
-  writer: Usage;
+  writer: FileUsage;
   /** Where the writer's prompt asks for the file. Absent when only a pattern or a rig shows that it is made. */
   written?: Mention;
-  reader: Usage;
+  reader: FileUsage;
   read: Mention;
 }
 
 /** How files move through a hank, as far as its text shows. */
 export interface Flow {
-  usages: Usage[];
+  usages: FileUsage[];
   layout: ArchiveLayout;
   bridges: Bridge[];
   /** Copy sources that are missing from the hank, but that an earlier codon leaves in the workspace. */
@@ -56,7 +56,7 @@ export function traceFlow(draft: Draft): Flow {
   return flow;
 }
 
-export function handoffsOf({ bridges, usages, layout }: Flow): Handoff[] {
+export function handoffsOf({ bridges, usages, layout }: Flow): FileFlow[] {
   const pairs = new Map<string, { from: string; to: string; paths: Set<string> }>();
   const add = ({ id: from }: DraftCodon, { id: to }: DraftCodon, path: string): void => {
     if (from === undefined || to === undefined) return;

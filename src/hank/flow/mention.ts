@@ -1,9 +1,9 @@
-import type { Place } from "../source.js";
+import type { Spot } from "../source.js";
 
 /** A workspace path that a prompt or a command names. */
 export interface Mention {
   path: string;
-  at: Place;
+  at: Spot;
   /** `names` is all that can be said when the words around the path do not settle it. */
   verb: "reads" | "writes" | "names";
   /** The text allows for the file not being there. */
@@ -13,7 +13,7 @@ export interface Mention {
 /** Text, and how to point into it. */
 export interface Passage {
   text: string;
-  placeOf(offset: number, length: number): Place;
+  placeOf(offset: number, length: number): Spot;
 }
 
 /** The path from the workspace, or nothing if it lies elsewhere or has a part that is filled in later. */

@@ -15,7 +15,7 @@ export function baseOf(pattern: string): string {
   return mark < 0 ? path : path.slice(0, Math.max(path.lastIndexOf("/", mark), 0));
 }
 
-interface Entry<T> {
+interface IndexedPattern<T> {
   order: number;
   value: T;
   test(path: string): boolean;
@@ -25,7 +25,7 @@ interface Entry<T> {
 export class PatternIndex<T> {
   /** Set once a pattern was too intricate, or one too many, to try. A miss then proves nothing. */
   isPartial = false;
-  readonly #byBase = new Map<string, Map<string, Entry<T>>>();
+  readonly #byBase = new Map<string, Map<string, IndexedPattern<T>>>();
   #added = 0;
 
   /** `exceptions` are the `!` patterns of the same list. A plain name covers a directory's contents, unless `exact`. */
@@ -40,7 +40,7 @@ export class PatternIndex<T> {
     }
     const [covers, ...excepts] = globs.map((text) => matcher(text, exact));
     const test = (path: string): boolean => Boolean(covers?.(path)) && !excepts.some((except) => except(path));
-    const entries = this.#byBase.get(baseOf(glob)) ?? new Map<string, Entry<T>>();
+    const entries = this.#byBase.get(baseOf(glob)) ?? new Map<string, IndexedPattern<T>>();
     entries.delete(glob);
     this.#byBase.set(baseOf(glob), entries.set(glob, { order: this.#added++, value, test }));
     if (entries.size <= MOST_TRIED) return;
@@ -55,7 +55,7 @@ export class PatternIndex<T> {
 
   find(written: string): T | undefined {
     const path = normalised(written);
-    let last: Entry<T> | undefined;
+    let last: IndexedPattern<T> | undefined;
     for (const base of [path, ...parentsOf(path), ""]) {
       for (const entry of this.#byBase.get(base)?.values() ?? []) {
         if (entry.order > (last?.order ?? -1) && entry.test(path)) last = entry;

@@ -1,7 +1,7 @@
 import type { Text } from "../document.js";
 import type { Draft, DraftCodon } from "../draft.js";
 import { commentsIn, frontMatterOf } from "../prompts.js";
-import type { Place, Source } from "../source.js";
+import type { Source, Spot } from "../source.js";
 import { type Mention, type Passage, workspacePath } from "./mention.js";
 import { isNegated, mentionsInProse } from "./prose.js";
 import { readScript, type Script } from "./shell.js";
@@ -14,11 +14,11 @@ const LONGEST_TOTAL = 10_000_000;
 /** What follows `../rigArchive/`, split at its slashes. */
 interface ArchiveReference {
   parts: string[];
-  at: Place;
+  at: Spot;
 }
 
 /** What a codon does with files, as far as its text shows. */
-export interface Usage {
+export interface FileUsage {
   codon: DraftCodon;
   /** One for each rig operation, in order. */
   rig: Script[];
@@ -41,7 +41,7 @@ const passageOf = (field: Text): Passage => ({
   placeOf: (offset, length) => field.part(offset, length),
 });
 
-export function usagesOf({ codons }: Draft): Usage[] {
+export function usagesOf({ codons }: Draft): FileUsage[] {
   const lengths = codons.flatMap(({ prompts, systemPrompts }) =>
     [...prompts, ...systemPrompts].map(({ source }) => source?.text.length ?? 0),
   );
@@ -93,7 +93,7 @@ export function usagesOf({ codons }: Draft): Usage[] {
   });
 }
 
-export function mentionsOf({ rig, prompt, afterwards }: Usage): Mention[] {
+export function mentionsOf({ rig, prompt, afterwards }: FileUsage): Mention[] {
   const within = (scripts: Script[]): Mention[] => scripts.flatMap(({ mentions }) => mentions);
   return [...within(rig), ...prompt, ...within(afterwards)];
 }

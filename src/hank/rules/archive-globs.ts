@@ -6,7 +6,7 @@ import type { Draft, DraftCodon, DraftStep } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
 import { parentsOf } from "../flow/mention.js";
 import { baseOf, isGlob, normalised } from "../flow/pattern-index.js";
-import { mentionsOf, type Usage } from "../flow/usage.js";
+import { type FileUsage, mentionsOf } from "../flow/usage.js";
 import { nearest, quote } from "../wording.js";
 import { archiveGlobsOf } from "./structure.js";
 
@@ -81,7 +81,7 @@ export function* idleGlobs(draft: Draft, { usages }: Flow): Generator<IdleGlob> 
 }
 
 /** Every path that a codon names outside its archive globs. A directory ends in a slash. */
-function pathsOf(usage: Usage): string[] {
+function pathsOf(usage: FileUsage): string[] {
   const { field } = usage.codon;
   const outputs = field
     .get("outputFiles")

@@ -5,7 +5,7 @@ import type { Flow } from "../flow/flow.js";
 import { type Mention, parentsOf } from "../flow/mention.js";
 import { baseOf, PatternIndex } from "../flow/pattern-index.js";
 import type { Script } from "../flow/shell.js";
-import { mentionsOf, type Usage } from "../flow/usage.js";
+import { type FileUsage, mentionsOf } from "../flow/usage.js";
 import { quote } from "../wording.js";
 import { idleGlobs } from "./archive-globs.js";
 import { archiveGlobsOf } from "./structure.js";
@@ -19,7 +19,7 @@ export function* checkArchiveReads(draft: Draft, flow: Flow): Generator<Finding>
   // What archives nothing has its own warning, and moves no file.
   const idle = new Set([...idleGlobs(draft, flow)].map(({ at }) => at.pointer));
   const globsOf = (step: DraftStep): Text[] => archiveGlobsOf(step).filter(({ pointer }) => !idle.has(pointer));
-  const workspace = new Workspace(draft.compat === "0.11", globsOf);
+  const workspace = new GonePaths(draft.compat === "0.11", globsOf);
   for (const step of draft.steps) {
     const body = (step.kind === "loop" ? step.codons : [step]).flatMap((codon) => usages.get(codon) ?? []);
     // Iterations that run side by side do not see each other's archiving.
@@ -39,14 +39,14 @@ export function* checkArchiveReads(draft: Draft, flow: Flow): Generator<Finding>
 }
 
 interface Miss {
-  reader: Usage;
+  reader: FileUsage;
   read: Mention;
   by: DraftStep;
   glob: Text;
 }
 
 /** Which paths are surely gone. Anything that might have made one again counts as having done so. */
-class Workspace {
+class GonePaths {
   readonly misses: Miss[] = [];
   #states = new PatternIndex<Pick<Miss, "by" | "glob"> | "present">();
   readonly #known = new Set<string>();
@@ -64,7 +64,7 @@ class Workspace {
     }
   }
 
-  run(usage: Usage): void {
+  run(usage: FileUsage): void {
     const { rig, prompt, afterwards, codon, texts } = usage;
     for (const script of rig) this.#script(script, usage);
     for (const mention of prompt) if (mention.verb === "writes") this.#make(mention.path);
@@ -76,7 +76,7 @@ class Workspace {
     for (const { path } of mentionsOf(usage)) this.#known.add(path);
   }
 
-  #script({ mentions, opaqueFrom }: Script, usage: Usage): void {
+  #script({ mentions, opaqueFrom }: Script, usage: FileUsage): void {
     for (const mention of mentions.slice(0, opaqueFrom)) {
       if (mention.verb === "writes") this.#make(mention.path);
       else this.#read(mention, usage);
@@ -89,7 +89,7 @@ class Workspace {
     for (const parent of parentsOf(path)) this.#states.add(parent, "present", { exact: true });
   }
 
-  #read(read: Mention, reader: Usage): void {
+  #read(read: Mention, reader: FileUsage): void {
     const state = read.verb === "reads" && !read.isHedged ? this.#states.find(read.path) : undefined;
     if (state === undefined || state === "present" || this.#states.isPartial) return;
     // A bare wildcard says nothing of which files there were.

@@ -5,7 +5,7 @@ import type { TextTarget } from "../files.js";
 import { baseOf, isGlob, PatternIndex } from "../flow/pattern-index.js";
 import { compileSchema } from "../json-schema.js";
 import { parseJson } from "../json-syntax.js";
-import type { Place, Source } from "../source.js";
+import type { Source, Spot } from "../source.js";
 import { quote } from "../wording.js";
 import { archiveGlobsOf } from "./structure.js";
 
@@ -16,7 +16,7 @@ export function* checkExpects(draft: Draft): Generator<Finding> {
 }
 
 /** The files of a codon's `expects`, with where each is written. */
-export function expectedFiles({ ci }: Pick<DraftCodon, "ci">): { path: string; at: Place }[] {
+export function expectedFiles({ ci }: Pick<DraftCodon, "ci">): { path: string; at: Spot }[] {
   const expects = ci?.get("expects");
   return [
     ...(expects?.get("files").strings() ?? []).map((at) => ({ path: at.value, at })),
@@ -43,7 +43,7 @@ function* checkSchema(file: TextTarget, { files }: Draft): Generator<Finding> {
   yield { rule, at, message: `${subject} is invalid: ${fault.message}`, hint: fault.hint };
 }
 
-function placeIn(source: Source, pointer: string): Place {
+function placeIn(source: Source, pointer: string): Spot {
   const keys = pointer.split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   const node = new JsonDocument(source, undefined).nodeAt(keys.slice(1));
   return source.at(node?.offset ?? 0, node?.length ?? 0);

@@ -1,4 +1,4 @@
-import type { Finding, Handoff } from "../diagnostic.js";
+import type { FileFlow, Finding } from "../diagnostic.js";
 import type { Draft } from "../draft.js";
 import { type Flow, handoffsOf, traceFlow } from "../flow/flow.js";
 import { checkArchiveGlobs } from "./archive-globs.js";
@@ -39,7 +39,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkEnvironment,
 ];
 
-export function checkDraft(draft: Draft): { findings: Finding[]; handoffs: Handoff[] } {
+export function checkDraft(draft: Draft): { findings: Finding[]; handoffs: FileFlow[] } {
   const flow = traceFlow(draft);
   const findings = [
     ...draft.findings,

@@ -5,11 +5,11 @@ import { type Draft, declaredProviders } from "../draft.js";
 import type { Model } from "../hank.js";
 import { SHORT_NAMES } from "../models.js";
 import { KNOWN_PROVIDERS, providerNamed } from "../providers.js";
-import type { Place } from "../source.js";
+import type { Spot } from "../source.js";
 import { nearest, quote } from "../wording.js";
 
 /** Warnings about a name that can be read, but that a provider is unlikely to answer to. */
-export function* adviseOnModel(model: Model, at: Place, draft: Draft): Generator<Finding> {
+export function* adviseOnModel(model: Model, at: Spot, draft: Draft): Generator<Finding> {
   const { written, provider } = model;
   const { logins, endpoint } = providerNamed(provider);
   if (!KNOWN_PROVIDERS.includes(provider)) {

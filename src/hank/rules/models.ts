@@ -2,7 +2,7 @@ import { lookUpModel } from "../catalogue.js";
 import type { Finding } from "../diagnostic.js";
 import { type Draft, declaredProviders } from "../draft.js";
 import { resolveModel } from "../models.js";
-import type { Place } from "../source.js";
+import type { Spot } from "../source.js";
 import { quote } from "../wording.js";
 import { adviseOnModel } from "./model-names.js";
 
@@ -26,7 +26,7 @@ export function* checkModels(draft: Draft): Generator<Finding> {
   }
 }
 
-function* checkName(name: string, origin: string, at: Place, draft: Draft, declared: string[]): Generator<Finding> {
+function* checkName(name: string, origin: string, at: Spot, draft: Draft, declared: string[]): Generator<Finding> {
   const resolution = resolveModel(name, draft.compat, declared);
   const subject = `the model ${quote(name)}${origin}`;
   if (!resolution.model) {

@@ -4,7 +4,7 @@ import type { Field } from "../document.js";
 import type { Draft, DraftCodon } from "../draft.js";
 import type { TextTarget } from "../files.js";
 import { frontMatterOf, VARIABLES } from "../prompts.js";
-import type { Place, Source } from "../source.js";
+import type { Source, Spot } from "../source.js";
 import { didYouMean, nearest, quote } from "../wording.js";
 
 const LARGE_BYTES = 1_048_576;
@@ -107,7 +107,7 @@ function* checkFrontMatter(source: Source): Generator<Finding> {
 }
 
 /** Prompts may well quote other templates, so only a near miss of one of our variables counts. */
-function* checkVariables(text: string, placeOf: (offset: number, length: number) => Place): Generator<Finding> {
+function* checkVariables(text: string, placeOf: (offset: number, length: number) => Spot): Generator<Finding> {
   for (const { 0: written, 1: name = "", index } of text.matchAll(/<% ?([A-Z_-]{6,16}) ?%>/gi)) {
     const meant = nearest(name, VARIABLES);
     if (!meant || written === `<%${meant}%>`) continue;

@@ -3,7 +3,7 @@ import { type Static, type TObject, type TProperties, type TSchema, type TUnsafe
 
 export const { Optional: optional, Literal: literal } = Type;
 
-type Notes = { description?: string; default?: unknown };
+type FieldNotes = { description?: string; default?: unknown };
 
 export const string = (description?: string) => Type.String({ description });
 export const text = (description?: string) => Type.String({ minLength: 1, description });
@@ -38,12 +38,12 @@ export function refs(description: string): TUnsafe<string | string[]> {
 }
 
 /** An unknown key is an error. The title names the object in diagnostics. */
-export function closed<T extends TProperties>(title: string, properties: T, notes: Notes = {}): TObject<T> {
+export function closed<T extends TProperties>(title: string, properties: T, notes: FieldNotes = {}): TObject<T> {
   return Type.Object(properties, { title, additionalProperties: false, ...notes });
 }
 
 /** Hankweave drops an unknown key without a word; we warn that it has no effect. */
-export function open<T extends TProperties>(title: string, properties: T, notes: Notes = {}): TObject<T> {
+export function open<T extends TProperties>(title: string, properties: T, notes: FieldNotes = {}): TObject<T> {
   return Type.Object(properties, { title, additionalProperties: false, open: true, ...notes });
 }
 

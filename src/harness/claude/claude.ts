@@ -5,7 +5,7 @@ import type { Codon } from "../../hank/hank.js";
 import type { Lease, ModelCall } from "../gateway.js";
 import type { Turn } from "../harness.js";
 import { installed, shared, supplied } from "../install.js";
-import type { AgentProgram, Invocation, Job, ProgramOptions, Session } from "../program.js";
+import type { AgentProgram, ProgramCall, ProgramOptions, Session, TurnWork } from "../program.js";
 import { leaseVariables } from "../proxy/variables.js";
 import { claudeTools } from "../tools.js";
 import versions from "../versions.json" with { type: "json" };
@@ -66,7 +66,7 @@ function isMainCall({ headers, body }: ModelCall, codon: Codon): boolean {
   return offersTools || claudeTools(codon).length === 0;
 }
 
-function invocation(options: ProgramOptions, job: Job, turn: Turn, session: Session, lease: Lease): Invocation {
+function invocation(options: ProgramOptions, job: TurnWork, turn: Turn, session: Session, lease: Lease): ProgramCall {
   const { models, retries } = options;
   const { codon } = turn.run;
   const { id, effort } = splitEffort(codon.model.provider, codon.model.id, models);

@@ -1,12 +1,12 @@
-import { type Content, textOf } from "../content.js";
+import { type MessageContent, textOf } from "../content.js";
 import type { JsonObject } from "../output.js";
-import type { Report } from "../program.js";
+import type { ProgramReport } from "../program.js";
 
 type Block =
   | { type: "text"; text: string }
   | { type: "thinking"; thinking: string }
   | { type: "tool_use"; id: string; name: string; input: JsonObject }
-  | { type: "tool_result"; tool_use_id: string; content?: Content; is_error?: boolean };
+  | { type: "tool_result"; tool_use_id: string; content?: MessageContent; is_error?: boolean };
 
 interface SystemEvent {
   type: "system";
@@ -32,7 +32,7 @@ type ClaudeEvent =
 const OVERFLOWS = new Set(["prompt_too_long", "blocking_limit"]);
 
 /** Translates Claude Code's `stream-json` events. */
-export function createReader(): (event: JsonObject) => Iterable<Report> {
+export function createReader(): (event: JsonObject) => Iterable<ProgramReport> {
   let compactError: string | undefined;
 
   return function* (raw) {
@@ -55,7 +55,7 @@ export function createReader(): (event: JsonObject) => Iterable<Report> {
   };
 }
 
-function* system(event: SystemEvent): Generator<Report> {
+function* system(event: SystemEvent): Generator<ProgramReport> {
   if (event.subtype === "init") yield { type: "session", sessionId: event.session_id };
   if (event.subtype === "compact_boundary") {
     const { trigger, pre_tokens, post_tokens } = event.compact_metadata ?? {};
@@ -63,7 +63,7 @@ function* system(event: SystemEvent): Generator<Report> {
   }
 }
 
-function* blocks(content: Block[], role: "assistant" | "user"): Generator<Report> {
+function* blocks(content: Block[], role: "assistant" | "user"): Generator<ProgramReport> {
   for (const block of content) {
     if (block.type === "tool_result") {
       const result = textOf(block.content);
@@ -80,7 +80,7 @@ function* blocks(content: Block[], role: "assistant" | "user"): Generator<Report
 }
 
 /** An API error has the subtype `success` too. A failed `/compact` is not even an error, but has no model reply. */
-function outcome(event: ResultEvent, compactError: string | undefined): Report {
+function outcome(event: ResultEvent, compactError: string | undefined): ProgramReport {
   const succeeded = event.subtype === "success" && event.is_error === false;
   if (succeeded && !(compactError && event.terminal_reason !== "completed")) {
     return { type: "succeeded", finalMessage: event.result };

@@ -1,6 +1,6 @@
-import { type Content, textOf } from "../content.js";
+import { type MessageContent, textOf } from "../content.js";
 import type { JsonObject } from "../output.js";
-import type { Report } from "../program.js";
+import type { ProgramReport } from "../program.js";
 import { commonName } from "../tools.js";
 
 interface PiUsage {
@@ -10,14 +10,14 @@ interface PiUsage {
   cacheWrite: number;
 }
 
-type Block =
+type PiBlock =
   | { type: "text"; text: string }
   | { type: "thinking"; thinking: string }
   | { type: "toolCall"; id: string; name: string; arguments?: JsonObject };
 
-interface Message {
+interface PiMessage {
   role: string;
-  content: Block[];
+  content: PiBlock[];
   usage?: PiUsage;
   stopReason?: string;
   errorMessage?: string;
@@ -31,19 +31,19 @@ interface Summary {
 
 type PiEvent =
   | { type: "session"; id: string }
-  | { type: "message_end"; message: Message }
+  | { type: "message_end"; message: PiMessage }
   | {
       type: "tool_execution_end";
       toolCallId: string;
       toolName: string;
-      result?: { content: Content };
+      result?: { content: MessageContent };
       isError: boolean;
     }
   | { type: "compaction_end"; reason: string; result?: Summary }
   | { type: "response"; success: boolean; error?: string };
 
 /** Translates Pi's events. */
-export function* readPiEvent(raw: JsonObject): Generator<Report> {
+export function* readPiEvent(raw: JsonObject): Generator<ProgramReport> {
   const event = raw as unknown as PiEvent;
   switch (event.type) {
     case "session":
@@ -75,7 +75,7 @@ export function* readPiEvent(raw: JsonObject): Generator<Report> {
   }
 }
 
-function* call(usage: PiUsage | undefined, isMain: boolean): Generator<Report> {
+function* call(usage: PiUsage | undefined, isMain: boolean): Generator<ProgramReport> {
   if (!usage || usage.input + usage.output + usage.cacheRead + usage.cacheWrite === 0) return;
   const { input: inputTokens, output: outputTokens, cacheRead: cacheReadTokens, cacheWrite } = usage;
   yield {
@@ -86,7 +86,7 @@ function* call(usage: PiUsage | undefined, isMain: boolean): Generator<Report> {
 }
 
 /** Pi sends no closing summary, so each reply that calls no tool may be the outcome. */
-function* reply({ content, usage, stopReason, errorMessage }: Message): Generator<Report> {
+function* reply({ content, usage, stopReason, errorMessage }: PiMessage): Generator<ProgramReport> {
   if (stopReason === "error" || stopReason === "aborted") {
     yield* call(usage, true);
     yield { type: "errored", error: { text: errorMessage ?? stopReason } };

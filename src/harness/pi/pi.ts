@@ -7,7 +7,7 @@ import type { Lease } from "../gateway.js";
 import type { Turn } from "../harness.js";
 import { shared } from "../install.js";
 import { describeExit, linesOf, parseObject, tailOf } from "../output.js";
-import type { AgentProgram, Executable, Invocation, Job, ProgramOptions, Session } from "../program.js";
+import type { AgentProgram, Executable, ProgramCall, ProgramOptions, Session, TurnWork } from "../program.js";
 import { withoutVersion } from "../proxy/endpoints.js";
 import { leaseVariables } from "../proxy/variables.js";
 import { piTools } from "../tools.js";
@@ -107,7 +107,7 @@ function providersFor({ provider, ...model }: PiModel, lease: Lease): object {
   return { [provider]: { baseUrl, apiKey: lease.token, headers: { [MARK]: "pi" }, models: [{ ...model, baseUrl }] } };
 }
 
-function settingsFor(job: Job, { run: { codon }, env }: Turn, { retries }: ProgramOptions): object {
+function settingsFor(job: TurnWork, { run: { codon }, env }: Turn, { retries }: ProgramOptions): object {
   return {
     // Pi would otherwise keep the latest 20,000 tokens as they are, and decline to compact less than that.
     compaction: { enabled: codon.autoCompact, ...(job.kind === "compact" && { keepRecentTokens: 0 }) },
@@ -146,7 +146,7 @@ function serverArgs({ servers }: Session, config: string): string[] {
   return ["--extension", "builtin:mcp"];
 }
 
-function invocation(job: Job, args: string[], env: Record<string, string>): Invocation {
+function invocation(job: TurnWork, args: string[], env: Record<string, string>): ProgramCall {
   if (job.kind === "prompt") return { args: [...args, "--mode", "json"], env, input: job.prompt, read: readPiEvent };
   const input = `${JSON.stringify({ type: "compact", customInstructions: job.keep })}\n`;
   return { args: [...args, "--mode", "rpc"], env, input, holdsInput: true, read: readPiEvent };

@@ -5,13 +5,13 @@ import type { Consultation, LeaseRequest, ModelCall, WholeReply } from "../gatew
 import { parseObject } from "../output.js";
 import { type Endpoint, endpointAt } from "./endpoints.js";
 import { createMeter } from "./meter.js";
-import type { Upstream } from "./upstream.js";
+import type { ProviderRoute } from "./upstream.js";
 
 /** What stands behind one token. */
 export interface Account {
   request: LeaseRequest;
   /** Absent where every answer must come from the record. */
-  upstream?: Promise<Upstream>;
+  upstream?: Promise<ProviderRoute>;
   priceOf(modelId: string): Price | undefined;
   released: AbortSignal;
 }

@@ -6,7 +6,7 @@ import type { Api } from "./endpoints.js";
 import { at, faultIn } from "./reply-faults.js";
 
 /** Reads what one call used from its reply, as the reply passes. */
-export interface Meter {
+export interface UsageReader {
   /** Returns whether the chunk completed an event other than a ping. */
   feed(chunk: Uint8Array): boolean;
   /** The stream's closing event has been fed, so the caller may go on without waiting for more. */
@@ -78,7 +78,7 @@ const USAGE_PATHS = [
   ["choices", 0, "usage"],
 ];
 
-export function createMeter(api: Api, isStream: boolean, requestBytes: number): Meter {
+export function createMeter(api: Api, isStream: boolean, requestBytes: number): UsageReader {
   const decoder = new TextDecoder();
   const usage: JsonObject = {};
   let body = "";

@@ -14,7 +14,7 @@ import type { Environment } from "../../host.js";
 import type { Gateway, Lease, LeaseRequest } from "../gateway.js";
 import { KEY_HEADERS } from "./endpoints.js";
 import { type Account, forward, refuse } from "./forward.js";
-import type { Upstream } from "./upstream.js";
+import type { ProviderRoute } from "./upstream.js";
 
 /** The server starts with the first lease, so a run that calls no model opens no port. */
 export function createGateway(
@@ -24,7 +24,7 @@ export function createGateway(
 ): Gateway {
   const accounts = new Map<string, Account>();
   const releases = new Set<() => void>();
-  const upstreams = new Map<string, Promise<Upstream>>();
+  const upstreams = new Map<string, Promise<ProviderRoute>>();
   let listening: Promise<Server> | undefined;
   let dispatcher: Promise<Dispatcher> | undefined;
 
@@ -49,7 +49,7 @@ export function createGateway(
   }
 
   /** Callers with the same settings share one login, and so its token. */
-  function upstreamFor({ provider }: Model, access: ProviderAccess): Promise<Upstream> {
+  function upstreamFor({ provider }: Model, access: ProviderAccess): Promise<ProviderRoute> {
     const id = JSON.stringify([provider, access]);
     dispatcher ??= import("./dispatcher.js").then(({ createDispatcher }) => createDispatcher(env));
     const upstream =

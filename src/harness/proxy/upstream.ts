@@ -9,7 +9,7 @@ import { createLogin, type OutgoingCall } from "./logins/login.js";
 import { LoginOutage, type LoginTools } from "./logins/token.js";
 
 /** A provider, with the credential that opens it. */
-export interface Upstream {
+export interface ProviderRoute {
   /** Rejects with a `UserError` if the login gives no token. */
   logIn(): Promise<void>;
   /** `call.url` is the one that the proxy was asked for. No secret is left in an error. */
@@ -22,7 +22,7 @@ export interface UpstreamError {
   headers?: IncomingHttpHeaders;
 }
 
-export function createUpstream(provider: string, access: ProviderAccess, tools: LoginTools): Upstream {
+export function createUpstream(provider: string, access: ProviderAccess, tools: LoginTools): ProviderRoute {
   const login = createLogin(access, tools);
   const { url: base = "", variable } = access.base ?? {};
 
@@ -34,7 +34,7 @@ export function createUpstream(provider: string, access: ProviderAccess, tools: 
     return url;
   }
 
-  async function attempt(call: OutgoingCall, signal: AbortSignal): ReturnType<Upstream["send"]> {
+  async function attempt(call: OutgoingCall, signal: AbortSignal): ReturnType<ProviderRoute["send"]> {
     const { url, body } = call;
     const headers = await login.headersFor(call);
     const path = url.pathname + url.search;

@@ -1,7 +1,7 @@
 import { sumCosts } from "../../costs.js";
 import { counted, date, duration, money, percent, shortSha } from "../../format.js";
 import { type CodonState, fullCost, shownStatus } from "../codon-state.js";
-import { isLong, notableIn, type Step } from "../steps.js";
+import { isLong, notableIn, type ShownStep } from "../steps.js";
 import { describeEffort, describeStatuses } from "../wording.js";
 import { codeInCell, linesWithin, link, sizeOf, tableRow, text } from "./markup.js";
 import type { View } from "./view.js";
@@ -37,7 +37,7 @@ interface Column {
  * Every codon has a row. A table that would take most of the room gives up its links, then all but the
  * status. Only a hank of thousands of written codons has its last rows counted instead.
  */
-export function codonTable(view: View, steps: Step[], maxBytes: number): string {
+export function codonTable(view: View, steps: ShownStep[], maxBytes: number): string {
   const rows = steps.flatMap(rowsOf);
   if (rows.length === 0) return "";
   const { id, status, model, time, cost, context, checkpoint } = columnsOf(view);
@@ -64,7 +64,7 @@ function draw(all: Column[], rows: Row[], maxBytes: number): { markdown: string;
   return { markdown: [head, ...lines].join("\n"), rows: lines.length };
 }
 
-function rowsOf(step: Step): Row[] {
+function rowsOf(step: ShownStep): Row[] {
   if (!step.loop || !isLong(step)) return step.codons.map(codonRow);
   const iterations = new Set(
     step.codons.flatMap(({ status, loop }) => (status === "pending" ? [] : [loop?.iteration])),

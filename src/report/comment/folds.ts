@@ -1,7 +1,7 @@
 import { bytes, counted } from "../../format.js";
 import type { CodonState } from "../codon-state.js";
 import { type HandoffAt, handoffsOf, type Lead } from "../handoffs.js";
-import { isLong, type Step } from "../steps.js";
+import { isLong, type ShownStep } from "../steps.js";
 import { describeEffort, describeReset } from "../wording.js";
 import { handoffBody } from "./handoff-body.js";
 import { blocks, code, codeInSummary, document, fold, linesWithin, sizeOf, text } from "./markup.js";
@@ -22,7 +22,7 @@ const SHOWN_UNWRAPPED = 4;
 const FRAME_BYTES = sizeOf(fold("", "")) + 2;
 
 /** Every other handoff, and each codon's tasks, resets and sentinels' notes, sharing the room that is left. */
-export function foldedDetails(view: View, steps: Step[], lead: Lead | undefined, maxBytes: number): string {
+export function foldedDetails(view: View, steps: ShownStep[], lead: Lead | undefined, maxBytes: number): string {
   const all = steps.flatMap((step) =>
     step.codons.flatMap((codon) => foldsOf(view, codon, lead)).map((item) => ({ ...item, isInLongLoop: isLong(step) })),
   );

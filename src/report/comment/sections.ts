@@ -3,7 +3,7 @@ import { countsOf, failsOn, type Review, verdictOf } from "../../review/finding.
 import type { Concern } from "../concerns.js";
 import { type HandoffChange, handoffChanges } from "../handoffs.js";
 import { describePaying, describeReplay } from "../replay.js";
-import type { Step } from "../steps.js";
+import type { ShownStep } from "../steps.js";
 import * as say from "../wording.js";
 import { blocks, code, linesWithin, link, text, verbatim } from "./markup.js";
 import type { View } from "./view.js";
@@ -21,14 +21,14 @@ export function headline(view: View): string {
 }
 
 /** A completed review is headed by what it found, and has a tick only if nothing there needs a look. */
-function withVerdict(outcome: say.Outcome, review: Review | undefined): say.Outcome {
+function withVerdict(outcome: say.OutcomeWords, review: Review | undefined): say.OutcomeWords {
   if (!review || (outcome.tone !== "good" && outcome.tone !== "mixed")) return outcome;
   const tone = countsOf(review).error > 0 ? "bad" : failsOn(review, "warning") ? "mixed" : outcome.tone;
   return { tone, title: [verdictOf(review), ...(outcome.tone === "mixed" ? [outcome.title] : [])].join(". ") };
 }
 
 /** The one line under the headline. */
-export function facts(view: View, steps: Step[], concerns: number): string {
+export function facts(view: View, steps: ShownStep[], concerns: number): string {
   const { state } = view;
   const parts = [
     commitLink(view),

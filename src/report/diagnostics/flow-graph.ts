@@ -1,5 +1,5 @@
 import { oneLine } from "../../gate/log.js";
-import type { Handoff } from "../../hank/diagnostic.js";
+import type { FileFlow } from "../../hank/diagnostic.js";
 import { type Codon, codonsOf, type Hank } from "../../hank/hank.js";
 import { loopFacts } from "./tree.js";
 
@@ -18,7 +18,7 @@ function label(...lines: string[]): string {
 }
 
 /** Mermaid source: solid arrows are the order of the run, dotted ones are files handed on. */
-export function renderFlowGraph(hank: Hank, handoffs: readonly Handoff[]): string | undefined {
+export function renderFlowGraph(hank: Hank, handoffs: readonly FileFlow[]): string | undefined {
   const codons = codonsOf(hank);
   if (codons.length > MOST_CODONS) return undefined;
   const nodes = new Map(codons.map(({ id }, index) => [id, `c${index}`]));

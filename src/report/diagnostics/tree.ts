@@ -1,12 +1,12 @@
 import { counted, grouped } from "../../format.js";
 import { oneLine } from "../../gate/log.js";
-import type { Handoff } from "../../hank/diagnostic.js";
+import type { FileFlow } from "../../hank/diagnostic.js";
 import type { Codon, CodonBudget, ContainerBudget, Hank, Loop, Step } from "../../hank/hank.js";
 import type { Paint } from "./style.js";
 
 const LONGEST_LINE = 200;
 
-export function renderTree(hank: Hank, handoffs: readonly Handoff[], paint: Paint): string {
+export function renderTree(hank: Hank, handoffs: readonly FileFlow[], paint: Paint): string {
   const received = new Map<string, string[]>();
   for (const { from, to, paths } of handoffs) {
     const details = received.get(to) ?? [];

@@ -1,11 +1,11 @@
 import { writtenId } from "../codon-state.js";
-import type { Step } from "../steps.js";
+import type { ShownStep } from "../steps.js";
 import type { ArchivedFile } from "./model.js";
 
 type ArchivePlace = Pick<ArchivedFile, "codonId" | "version">;
 
 /** Tells from a path in the archive which codon put it there: `revise-1/edit-1/draft.md` is from `edit#1`. */
-export function placesInArchive(steps: Step[]): (path: string) => ArchivePlace {
+export function placesInArchive(steps: ShownStep[]): (path: string) => ArchivePlace {
   const folders = new Map<string, (rest: string) => ArchivePlace>();
   for (const { loop, codons } of steps) {
     for (const codon of codons) {

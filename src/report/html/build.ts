@@ -5,13 +5,13 @@ import { concernsOf } from "../concerns.js";
 import { awaitedHandoff, HANDOFF_LIMITS, handoffChanges, leadOf } from "../handoffs.js";
 import { callCountsOf, describeCalls, describePaying, describeReplay, paidFrom } from "../replay.js";
 import type { RunState } from "../run-state.js";
-import { type Step, savingOf, stepsOf } from "../steps.js";
+import { type ShownStep, savingOf, stepsOf } from "../steps.js";
 import * as say from "../wording.js";
 import { placesInArchive } from "./archive.js";
 import { type Evidence, earlierHandoff } from "./evidence.js";
 import { graphOf } from "./graph.js";
-import { type Codon, type FileRef, REPORT_LIMITS, type Report } from "./model.js";
-import { type Placed, placeCodon, timeAxis } from "./time-axis.js";
+import { type FileRef, type PageCodon, REPORT_LIMITS, type Report } from "./model.js";
+import { placeCodon, type TimedCodon, timeAxis } from "./time-axis.js";
 import { describeSilence } from "./transcripts.js";
 
 type Refer = (file: { path: string; blob: string; size?: number }) => FileRef;
@@ -99,7 +99,7 @@ function present(...parts: (string | undefined)[]): string[] {
   return parts.flatMap((part) => part || []);
 }
 
-function figuresOf(state: RunState, steps: Step[]): Report["figures"] {
+function figuresOf(state: RunState, steps: ShownStep[]): Report["figures"] {
   const codons = steps.flatMap((step) => step.codons);
   const unlisted = steps.reduce((sum, step) => sum + step.unlisted, 0);
   const saving = savingOf(state);
@@ -145,7 +145,7 @@ function leadFor(state: RunState, refer: Refer): Report["lead"] {
 function describeCodon(
   codon: CodonState,
   state: RunState,
-): Omit<Codon, keyof Placed | "node" | "handoffs" | "transcript"> {
+): Omit<PageCodon, keyof TimedCodon | "node" | "handoffs" | "transcript"> {
   const { id, name, description, reused, durationMs, finalMessage, failure, peakContextShare } = codon;
   const { paidCalls, replayedCalls } = callCountsOf([codon]);
   const hasBegun = codon.startedAt !== undefined;
@@ -179,7 +179,7 @@ function describeCodon(
     description,
     status: shownStatus(codon),
     reused,
-    facts: facts.flatMap(([label, value]): Codon["facts"] => (value ? [[label, value]] : [])),
+    facts: facts.flatMap(([label, value]): PageCodon["facts"] => (value ? [[label, value]] : [])),
     problems: [...present(say.describeFlaw(codon) ?? failure?.message, failure?.remedy), ...warnings],
     durationMs,
     costUsd: hasBegun && !state.rehearsal ? fullCost(codon) : undefined,

@@ -1,5 +1,5 @@
 import type { Checkpoint } from "../../checkpoint/checkpoint.js";
-import type { Span, Store } from "../../checkpoint/store.js";
+import type { CommitRange, Store } from "../../checkpoint/store.js";
 import type { Secrets } from "../../gate/secrets.js";
 import type { CodonState } from "../codon-state.js";
 import {
@@ -13,12 +13,12 @@ import {
 } from "../handoffs.js";
 import type { RunState } from "../run-state.js";
 import { codonsOf } from "../steps.js";
-import { type Codon, type Entry, REPORT_LIMITS } from "./model.js";
+import { type PageCodon, REPORT_LIMITS, type TranscriptEntry } from "./model.js";
 import { readTranscripts } from "./transcripts.js";
 
 export type ReportStore = Pick<Store, "line" | "readFile" | "listFiles" | "diffs">;
 
-type Changes = Pick<Codon, "diff" | "patch">;
+type Changes = Pick<PageCodon, "diff" | "patch">;
 
 /** What the report shows beyond the events. */
 export interface Evidence {
@@ -27,7 +27,7 @@ export interface Evidence {
   archive: { path: string; blob: string; size: number }[];
   /** Both by runtime id. */
   changes: Map<string, Changes>;
-  transcripts: Map<string, Entry[]>;
+  transcripts: Map<string, TranscriptEntry[]>;
 }
 
 export async function gatherEvidence(
@@ -108,7 +108,7 @@ async function readChanges(store: ReportStore, codons: CodonState[]): Promise<Ma
   return changes;
 }
 
-async function newPatch(store: ReportStore, { from, to }: Span): Promise<Changes["patch"]> {
+async function newPatch(store: ReportStore, { from, to }: CommitRange): Promise<Changes["patch"]> {
   const after = await readContent(store, to, "changes.patch", REPORT_LIMITS.diffBytes);
   const before = after && (await readContent(store, from, "changes.patch", REPORT_LIMITS.diffBytes));
   const isNew = after?.text && (after.size !== before?.size || after.text !== before.text);

@@ -3,13 +3,17 @@ import { DATA_DIR_NAME } from "../../layout.js";
 import { pathsNamedIn } from "../../plan/mentions.js";
 import { type CodonState, writtenId } from "../codon-state.js";
 import { definitionOf, type RunState } from "../run-state.js";
-import type { Entry, GraphNode } from "./model.js";
+import type { GraphNode, TranscriptEntry } from "./model.js";
 
 /**
  * One node for each codon as written. An edge says that a codon's prompt, rig or tool calls name a file, or the directory
  * of a file, that an earlier codon handed off.
  */
-export function graphOf(state: RunState, codons: CodonState[], transcripts: Map<string, Entry[]>): GraphNode[] {
+export function graphOf(
+  state: RunState,
+  codons: CodonState[],
+  transcripts: Map<string, TranscriptEntry[]>,
+): GraphNode[] {
   const nodes = new Map<
     string,
     { index: number; codon: CodonState; writes: Set<string>; reads: Map<number, Set<string>> }

@@ -35,7 +35,7 @@ export interface Report {
   /** Absent unless the hank reports findings. */
   review?: Review;
   lead?: { codonId: string; file?: FileRef; message?: Prose };
-  codons: Codon[];
+  codons: PageCodon[];
   /** The codons as the hank writes them, so a loop's once. */
   nodes: GraphNode[];
   /** The length of the time axis, in milliseconds. Waits between runs are cut out of it. */
@@ -72,7 +72,7 @@ export interface Content extends Partial<Prose> {
   cut: boolean;
 }
 
-export interface Codon {
+export interface PageCodon {
   id: string;
   name: string;
   description?: string;
@@ -106,12 +106,12 @@ export interface Codon {
   diff?: Content;
   /** Under `--workspace repo`, where this codon added to it: the whole change so far. */
   patch?: Content;
-  transcript: Entry[];
+  transcript: TranscriptEntry[];
   /** Why the transcript has nothing from the agent. */
   silence?: string;
 }
 
-export interface Entry extends Prose {
+export interface TranscriptEntry extends Prose {
   kind: "prompt" | "message" | "thinking" | "tool" | "rig" | "gap" | "paid";
   title?: string;
   subject?: string;

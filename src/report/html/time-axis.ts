@@ -1,9 +1,9 @@
 import type { CodonState } from "../codon-state.js";
 import type { RunState } from "../run-state.js";
 import { describeReset } from "../wording.js";
-import type { Codon } from "./model.js";
+import type { PageCodon } from "./model.js";
 
-export type Placed = Pick<Codon, "time" | "calls" | "resets">;
+export type TimedCodon = Pick<PageCodon, "time" | "calls" | "resets">;
 
 interface Axis {
   span: number;
@@ -29,7 +29,7 @@ export function timeAxis(state: RunState, codons: CodonState[]): Axis {
   return axis;
 }
 
-export function placeCodon(codon: CodonState, { shifts, now }: Axis): Placed {
+export function placeCodon(codon: CodonState, { shifts, now }: Axis): TimedCodon {
   const { startedAt = 0, agentStartedAt = startedAt, endedAt = codon.reused ? startedAt : now } = codon;
   const shift = shifts.get(codon.origin.run) ?? 0;
   // A reset of an earlier run's task lies before the codon's latest start.

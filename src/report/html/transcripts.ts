@@ -4,7 +4,7 @@ import { clip, counted, subjectOfCall } from "../../format.js";
 import type { Secrets } from "../../gate/secrets.js";
 import { codeOf } from "../../user-error.js";
 import type { CodonState } from "../codon-state.js";
-import { type Entry, REPORT_LIMITS } from "./model.js";
+import { REPORT_LIMITS, type TranscriptEntry } from "./model.js";
 
 const codonId = z.string();
 const journalEvent = z.discriminatedUnion("type", [
@@ -39,13 +39,13 @@ type CodonEvent = Exclude<z.output<typeof journalEvent>, { type: "run.started" }
 type Fit = (text: string, length?: number) => string;
 
 /** Past its room, a transcript keeps its first half and a moving last half: how it ended matters most. */
-interface Transcript {
-  head: Entry[];
-  tail: Entry[];
+interface KeptTranscript {
+  head: TranscriptEntry[];
+  tail: TranscriptEntry[];
   headLength: number;
   tailLength: number;
   dropped: number;
-  calls: Map<string, Entry>;
+  calls: Map<string, TranscriptEntry>;
 }
 
 /** By runtime id. The journal has transcripts only for the codons that ran on this machine. */
@@ -53,12 +53,12 @@ export async function readTranscripts(
   journalFile: string,
   codons: CodonState[],
   secrets: Secrets,
-): Promise<Map<string, Entry[]>> {
+): Promise<Map<string, TranscriptEntry[]>> {
   const begun = codons.filter((codon) => codon.startedAt !== undefined);
   const room = Math.min(REPORT_LIMITS.transcriptLength, REPORT_LIMITS.transcriptLengthInAll / begun.length);
   const fit: Fit = (text, length = REPORT_LIMITS.entryLength) => clip(secrets.redact(text), Math.min(length, room / 4));
   const ids = new Map(begun.map(({ id, origin }) => [`${origin.run}:${origin.codonId}`, id]));
-  const transcripts = new Map<string, Transcript>();
+  const transcripts = new Map<string, KeptTranscript>();
 
   let run = 0;
   for await (const event of eventsIn(journalFile)) {
@@ -78,7 +78,7 @@ export async function readTranscripts(
 }
 
 /** Why a transcript has nothing from the agent, if it has not. */
-export function describeSilence(codon: CodonState, entries: Entry[], rehearsal: boolean): string | undefined {
+export function describeSilence(codon: CodonState, entries: TranscriptEntry[], rehearsal: boolean): string | undefined {
   const { status, startedAt, agentStartedAt, reused, calls, finalMessage } = codon;
   if (entries.some(({ kind }) => kind === "message" || kind === "thinking" || kind === "tool")) return undefined;
   const because = (reason: string): string => `No transcript: ${reason}.`;
@@ -112,12 +112,16 @@ function jsonOrNothing(line: string): unknown {
   }
 }
 
-function emptyTranscript(): Transcript {
+function emptyTranscript(): KeptTranscript {
   return { head: [], tail: [], headLength: 0, tailLength: 0, dropped: 0, calls: new Map() };
 }
 
 /** The entry that an event completes. A tool call waits in `calls` for its result. */
-function entryFor({ type, data }: CodonEvent, calls: Map<string, Entry>, fit: Fit): Entry | undefined {
+function entryFor(
+  { type, data }: CodonEvent,
+  calls: Map<string, TranscriptEntry>,
+  fit: Fit,
+): TranscriptEntry | undefined {
   if (type === "rig.output") return { kind: "rig", text: fit(data.line) };
   if (type === "codon.prompted") {
     const title = data.role === "system" ? "System prompt" : "Prompt";
@@ -139,20 +143,20 @@ function entryFor({ type, data }: CodonEvent, calls: Map<string, Entry>, fit: Fi
     ([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
   const subject = clip(fit(subjectOfCall(input)), 300);
-  const call: Entry = { kind: "tool", title: data.toolName, subject, text: fit(fields.join("\n")) };
+  const call: TranscriptEntry = { kind: "tool", title: data.toolName, subject, text: fit(fields.join("\n")) };
   if (data.toolUseId === undefined) return call;
   calls.set(data.toolUseId, call);
   return undefined;
 }
 
 /** A call is counted once its answer is over, by when the agent may have passed on the answer's words. */
-function markAnswer({ head, tail }: Transcript, mark: Entry): void {
+function markAnswer({ head, tail }: KeptTranscript, mark: TranscriptEntry): void {
   const entries = tail.length > 0 ? tail : head;
   entries.splice(entries.findLastIndex(({ kind }) => kind !== "message" && kind !== "thinking") + 1, 0, mark);
 }
 
-function append(transcript: Transcript, entry: Entry, room: number): void {
-  const lengthOf = ({ text, subject = "", result = "" }: Entry): number =>
+function append(transcript: KeptTranscript, entry: TranscriptEntry, room: number): void {
+  const lengthOf = ({ text, subject = "", result = "" }: TranscriptEntry): number =>
     text.length + subject.length + result.length + 40;
   if (transcript.headLength < room / 2) {
     transcript.head.push(entry);
@@ -168,9 +172,9 @@ function append(transcript: Transcript, entry: Entry, room: number): void {
 }
 
 /** Calls that never got a result come last, and a rig's lines become one entry. */
-function entriesOf({ head, tail, dropped, calls }: Transcript): Entry[] {
-  const gap: Entry[] = dropped > 0 ? [{ kind: "gap", text: `${counted(dropped, "step")} left out` }] : [];
-  const entries: Entry[] = [];
+function entriesOf({ head, tail, dropped, calls }: KeptTranscript): TranscriptEntry[] {
+  const gap: TranscriptEntry[] = dropped > 0 ? [{ kind: "gap", text: `${counted(dropped, "step")} left out` }] : [];
+  const entries: TranscriptEntry[] = [];
   for (const entry of [...head, ...gap, ...tail, ...[...calls.values()].slice(-10)]) {
     const last = entries.at(-1);
     if (entry.kind === "rig" && last?.kind === "rig") last.text += `\n${entry.text}`;

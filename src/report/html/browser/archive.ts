@@ -2,7 +2,7 @@ import { counted } from "../../../format.js";
 import type { ArchivedFile } from "../model.js";
 import { contentOf, report } from "./data.js";
 import { comparison } from "./diff.js";
-import { type Child, empty, h, lazyFold, paged, replace } from "./dom.js";
+import { type DomChild, empty, h, lazyFold, paged, replace } from "./dom.js";
 import { fileBody, fileTitle } from "./file.js";
 import { href, type Route } from "./route.js";
 import { codonLink } from "./status.js";
@@ -22,7 +22,7 @@ export function neighbourOfFile(route: Route, step: number): ArchivedFile | unde
   return files[indexOf(route) + step];
 }
 
-export function archivePage(route: Route): Child {
+export function archivePage(route: Route): DomChild {
   const { unlisted } = report.archive;
   const count =
     counted(files.length + unlisted, "file") + (unlisted > 0 ? `, of which ${unlisted} are not listed here` : "");
@@ -39,7 +39,7 @@ export function archivePage(route: Route): Child {
 }
 
 /** The entries of one directory. `members` are the files below it, and `depth` is how many parts its path has. */
-function branch(members: ArchivedFile[], depth: number, selected: ArchivedFile): Child {
+function branch(members: ArchivedFile[], depth: number, selected: ArchivedFile): DomChild {
   const groups = new Map<string, ArchivedFile[]>();
   for (const file of members) {
     const name = file.path.split("/")[depth] ?? "";
@@ -79,7 +79,7 @@ function viewer(file: ArchivedFile, route: Route): HTMLElement {
 }
 
 /** A file that other iterations have too. It opens as a diff against the one before it, if it was made from that one. */
-function versionsView(file: ArchivedFile, route: Route): Child {
+function versionsView(file: ArchivedFile, route: Route): DomChild {
   const { version } = file;
   const versions = files.filter((each) => each.version?.of === version?.of && contentOf(each)?.text !== undefined);
   const place = versions.indexOf(file);
@@ -87,7 +87,7 @@ function versionsView(file: ArchivedFile, route: Route): Child {
 
   const usual = version.isIndependent || route.q ? undefined : versions[place - 1];
   const chosen = route.with ?? usual?.path;
-  const option = ({ path, version }: ArchivedFile): Child =>
+  const option = ({ path, version }: ArchivedFile): DomChild =>
     path !== file.path && h("option", { value: path, selected: path === chosen }, version?.label);
   const select = h("select", {}, h("option", { value: "" }, "nothing"), versions.map(option));
   const body = h("div");

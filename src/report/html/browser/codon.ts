@@ -1,8 +1,8 @@
 import { counted } from "../../../format.js";
-import type { Codon, FileRef } from "../model.js";
+import type { FileRef, PageCodon } from "../model.js";
 import { codonsById, contentOf, report } from "./data.js";
 import { comparison, gitDiff } from "./diff.js";
-import { type Child, card, empty, h, lazyFold, paged, replace, rows, sentence } from "./dom.js";
+import { card, type DomChild, empty, h, lazyFold, paged, replace, rows, sentence } from "./dom.js";
 import { fileBody, fileTitle } from "./file.js";
 import { message } from "./markdown.js";
 import { codonHref, href, LAST_RUN, type Route } from "./route.js";
@@ -11,7 +11,7 @@ import { prompts, transcript } from "./transcript.js";
 
 const FILES_OPEN = 3;
 
-export function codonPage(route: Route): Child {
+export function codonPage(route: Route): DomChild {
   const codon = codonsById.get(route.id ?? "");
   if (!codon) return empty("This report has no such codon.");
   const tabs = [
@@ -56,7 +56,7 @@ export function codonPage(route: Route): Child {
   ];
 }
 
-function changes({ diff, patch, time }: Codon): Child {
+function changes({ diff, patch, time }: PageCodon): DomChild {
   if (!diff) return empty(time ? "This report has no diff for this codon." : "This codon has not run.");
   return [
     (diff.text || !patch) && gitDiff(diff),
@@ -64,7 +64,7 @@ function changes({ diff, patch, time }: Codon): Child {
   ];
 }
 
-function handoffs({ id, handoffs, status }: Codon, route: Route): Child {
+function handoffs({ id, handoffs, status }: PageCodon, route: Route): DomChild {
   if (handoffs.length === 0) {
     return empty(status === "pending" ? "This codon has not run yet." : "This codon handed off no file.");
   }
@@ -79,7 +79,7 @@ function handoffs({ id, handoffs, status }: Codon, route: Route): Child {
   return [files, more];
 }
 
-function handoff(id: string, file: FileRef, compared: boolean): Child {
+function handoff(id: string, file: FileRef, compared: boolean): DomChild {
   if (file.before === undefined) return fileBody(file);
   const older = { label: "the last run", content: report.contents[file.before] };
   const box = h("input", { type: "checkbox", checked: compared });
@@ -94,18 +94,18 @@ function handoff(id: string, file: FileRef, compared: boolean): Child {
   return [h("label", { class: "compare" }, box, " Compare with the last run"), body];
 }
 
-function work({ id, finalMessage, tasks, resets, notes, notesLeftOut }: Codon): Child {
-  const task = ({ id, title, status, attempts }: Codon["tasks"][number]): Child => [
+function work({ id, finalMessage, tasks, resets, notes, notesLeftOut }: PageCodon): DomChild {
+  const task = ({ id, title, status, attempts }: PageCodon["tasks"][number]): DomChild => [
     mark(status),
     h("span", {}, h("span", { class: "id" }, id), " ", title),
     attempts > 1 && h("span", { class: "aside" }, counted(attempts, "attempt")),
   ];
-  const note = ({ sentinelId, text }: Codon["notes"][number]): Child => [
+  const note = ({ sentinelId, text }: PageCodon["notes"][number]): DomChild => [
     h("span", { class: "tag" }, sentinelId),
     h("span", { class: "lines" }, text),
   ];
   const archived = report.archive.files.filter(({ codonId }) => codonId === id);
-  const inArchive = ({ path }: FileRef): Child =>
+  const inArchive = ({ path }: FileRef): DomChild =>
     h("a", { class: "path", href: href({ page: "archive", path }) }, path);
   const leftOut =
     notesLeftOut > 0 && h("span", { class: "aside" }, `${counted(notesLeftOut, "earlier note")} left out`);

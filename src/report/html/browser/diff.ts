@@ -1,6 +1,6 @@
 import { diffWordsWithSpace, parsePatch, type StructuredPatch, structuredPatch } from "diff";
 import type { Content } from "../model.js";
-import { type Child, empty, h, lazyFold, paged } from "./dom.js";
+import { type DomChild, empty, h, lazyFold, paged } from "./dom.js";
 import { enoughOf, isSearchedFor } from "./query.js";
 
 const LINES_AT_FIRST = 600;
@@ -8,7 +8,7 @@ const FILES_OPEN = 10;
 const MAX_WORD_EDITS = 100;
 const TIMEOUT_MS = 2000;
 
-interface Line {
+interface DiffLine {
   kind: "hunk" | "added" | "removed" | "same";
   before?: number;
   after?: number;
@@ -25,7 +25,7 @@ interface Version {
 interface FileDiff {
   name: string;
   /** None for a binary file, a change of mode, or a section that was cut short. `source` is then shown. */
-  lines: Line[];
+  lines: DiffLine[];
   source: string;
 }
 
@@ -47,7 +47,7 @@ export function textsOfDiff(diff?: Content): string[] {
 }
 
 /** A diff as git printed it. */
-export function gitDiff({ text = "", cut }: Content): Child {
+export function gitDiff({ text = "", cut }: Content): DomChild {
   if (text.trim() === "") return empty("This codon changed no checkpointed file.");
   const files = filesIn(text);
   const list = h("div", { class: "stack" });
@@ -72,7 +72,7 @@ function parsed(section: string): StructuredPatch | undefined {
 }
 
 /** Two versions of a file, the older first. */
-export function comparison(older: Version, newer: Version): Child {
+export function comparison(older: Version, newer: Version): DomChild {
   const [before = "", after = ""] = [older.content?.text, newer.content?.text];
   const patch = structuredPatch("", "", before, after, "", "", { timeout: TIMEOUT_MS });
   const label = h("p", { class: "caption" }, h("del", {}, `− ${older.label}`), " → ", h("ins", {}, `+ ${newer.label}`));
@@ -87,10 +87,10 @@ export function comparison(older: Version, newer: Version): Child {
   ];
 }
 
-function linesOf({ hunks }: StructuredPatch): Line[] {
+function linesOf({ hunks }: StructuredPatch): DiffLine[] {
   return hunks.flatMap(({ oldStart, newStart, lines }) => {
     let [before, after] = [oldStart, newStart];
-    const numbered = lines.flatMap((line): Line[] => {
+    const numbered = lines.flatMap((line): DiffLine[] => {
       const text = line.slice(1);
       if (line.startsWith("+")) return [{ kind: "added", after: after++, text }];
       if (line.startsWith("-")) return [{ kind: "removed", before: before++, text }];
@@ -102,7 +102,7 @@ function linesOf({ hunks }: StructuredPatch): Line[] {
 }
 
 /** Where some lines were replaced by as many, each is taken for an edit of its opposite number. */
-function pairUp(lines: Line[]): void {
+function pairUp(lines: DiffLine[]): void {
   const shape = lines.map(({ kind }) => kind[0]).join("");
   for (const { index, 1: removed = "", 2: added = "" } of shape.matchAll(/(r+)(a*)/g)) {
     if (removed.length !== added.length) continue;
@@ -114,19 +114,19 @@ function pairUp(lines: Line[]): void {
 }
 
 /** Handoffs are often prose, where a line is a paragraph and the edit a few words of it. */
-function withChangedWords(text: string, partner: string): Child {
+function withChangedWords(text: string, partner: string): DomChild {
   const parts = diffWordsWithSpace(partner, text, { maxEditLength: MAX_WORD_EDITS })?.filter((part) => !part.removed);
   const kept = parts?.reduce((length, part) => length + (part.added ? 0 : part.value.length), 0) ?? 0;
   if (!parts || kept < text.length / 3) return text;
   return parts.map(({ added, value }) => (added ? h("b", {}, value) : value));
 }
 
-function tally(lines: Line[]): HTMLElement {
-  const count = (wanted: Line["kind"]): number => lines.filter(({ kind }) => kind === wanted).length;
+function tally(lines: DiffLine[]): HTMLElement {
+  const count = (wanted: DiffLine["kind"]): number => lines.filter(({ kind }) => kind === wanted).length;
   return h("span", { class: "aside" }, h("ins", {}, `+${count("added")}`), " ", h("del", {}, `−${count("removed")}`));
 }
 
-function draw(lines: Line[]): Child {
+function draw(lines: DiffLine[]): DomChild {
   const signs = { added: "+", removed: "−", same: "", hunk: "" };
   const body = h("div", { class: "diff" });
   const size = enoughOf(lines, LINES_AT_FIRST, ({ text }) => text);

@@ -1,20 +1,20 @@
-export type Child = Node | string | false | undefined | Child[];
+export type DomChild = Node | string | false | undefined | DomChild[];
 type Attributes = Record<string, string | number | boolean | undefined>;
 
 /** Builds an element. A string is always a text node. */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Attributes = {},
-  ...children: Child[]
+  ...children: DomChild[]
 ): HTMLElementTagNameMap[Tag] {
   return fill(document.createElement(tag), attributes, children);
 }
 
-export function svg(tag: string, attributes: Attributes = {}, ...children: Child[]): SVGElement {
+export function svg(tag: string, attributes: Attributes = {}, ...children: DomChild[]): SVGElement {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+function fill<E extends Element>(element: E, attributes: Attributes, children: DomChild[]): E {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
   }
@@ -22,12 +22,12 @@ function fill<E extends Element>(element: E, attributes: Attributes, children: C
   return element;
 }
 
-export function append(parent: Element, child: Child): void {
+export function append(parent: Element, child: DomChild): void {
   if (Array.isArray(child)) for (const each of child) append(parent, each);
   else if (child) parent.append(child);
 }
 
-export function replace(parent: Element, child: Child): void {
+export function replace(parent: Element, child: DomChild): void {
   parent.replaceChildren();
   append(parent, child);
 }
@@ -39,7 +39,7 @@ export function styled<E extends HTMLElement | SVGElement>(element: E, style: Re
 }
 
 /** A fold whose body is built when it first opens. */
-export function lazyFold(attributes: Attributes, summary: Child, body: () => Child): HTMLDetailsElement {
+export function lazyFold(attributes: Attributes, summary: DomChild, body: () => DomChild): HTMLDetailsElement {
   const details = h("details", attributes, h("summary", {}, summary));
   if (details.open) append(details, body());
   else details.addEventListener("toggle", () => append(details, body()), { once: true });
@@ -47,7 +47,12 @@ export function lazyFold(attributes: Attributes, summary: Child, body: () => Chi
 }
 
 /** Puts the first `size` items in `parent`, and returns the button that adds more, if there are more. */
-export function paged<T>(parent: Element, items: T[], size: number, render: (item: T, index: number) => Child): Child {
+export function paged<T>(
+  parent: Element,
+  items: T[],
+  size: number,
+  render: (item: T, index: number) => DomChild,
+): DomChild {
   let shown = 0;
   const button = h("button", { type: "button", class: "more" });
   const showMore = (count: number): void => {
@@ -64,12 +69,12 @@ export function paged<T>(parent: Element, items: T[], size: number, render: (ite
   return !button.hidden && button;
 }
 
-export function card(title: Child, ...body: Child[]): HTMLElement {
+export function card(title: DomChild, ...body: DomChild[]): HTMLElement {
   return h("section", { class: "card" }, h("h2", {}, title), body);
 }
 
 /** One of our own sentences, with what stands between backticks as code. */
-export function sentence(text: string): Child {
+export function sentence(text: string): DomChild {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }
 
@@ -105,7 +110,7 @@ export function wrapMatches(root: Element, pattern: RegExp, wrapper: () => Eleme
 }
 
 /** A list with a rule between its items. */
-export function rows<T>(items: T[], size: number, render: (item: T) => Child): Child {
+export function rows<T>(items: T[], size: number, render: (item: T) => DomChild): DomChild {
   const list = h("ul", { class: "rows" });
   return [list, paged(list, items, size, (item) => h("li", {}, render(item)))];
 }

@@ -2,18 +2,18 @@ import { bytes } from "../../../format.js";
 import { isMarkdown, tablesIn, textOfCell } from "../../table.js";
 import type { FileRef } from "../model.js";
 import { contentOf } from "./data.js";
-import { type Child, empty, h, replace } from "./dom.js";
+import { type DomChild, empty, h, replace } from "./dom.js";
 import { markdown, shownText } from "./markdown.js";
 import { isSearchedFor } from "./query.js";
 import { tableView } from "./table.js";
 
 /** A file in the form that reads best, and the words that it shows. */
 interface Rendering {
-  draw(): Child;
+  draw(): DomChild;
   text(): string;
 }
 
-export function fileTitle({ path, size, change }: FileRef): Child {
+export function fileTitle({ path, size, change }: FileRef): DomChild {
   return [
     h("span", { class: "path" }, path),
     change && change !== "same" && h("span", { class: "tag" }, `${change} since the last run`),
@@ -37,7 +37,7 @@ export function textsOfFile(file: FileRef): string[] {
 }
 
 /** The source is one click away, and comes first if only it has what was searched for. */
-export function fileBody(file: FileRef): Child {
+export function fileBody(file: FileRef): DomChild {
   const content = contentOf(file);
   if (!content) return empty("Not in this report: it was withheld from the checkpoint, or is past the size limits.");
   const { text, cut } = content;

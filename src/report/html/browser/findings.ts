@@ -1,6 +1,6 @@
 import { counted } from "../../../format.js";
 import { type Review, type ReviewFinding, verdictOf } from "../../../review/finding.js";
-import { type Child, card, h, lazyFold, rows } from "./dom.js";
+import { card, type DomChild, h, lazyFold, rows } from "./dom.js";
 import { enoughOf, isSearchedFor } from "./query.js";
 import { mark } from "./status.js";
 
@@ -20,7 +20,7 @@ export function textsOfReview(review: Review): string[] {
 
 export function findingsCard(review: Review): HTMLElement {
   const { findings, dismissed, unreviewed, problems } = review;
-  const paths = (): Child =>
+  const paths = (): DomChild =>
     rows(unreviewed, enoughOf(unreviewed, 200, String), (path) => h("span", { class: "path" }, path));
   return card(
     ["Findings", dismissed > 0 && h("span", { class: "aside" }, `${dismissed} dismissed`)],
@@ -36,7 +36,7 @@ export function findingsCard(review: Review): HTMLElement {
   );
 }
 
-function findingRow(finding: ReviewFinding): Child {
+function findingRow(finding: ReviewFinding): DomChild {
   const { severity, message, suggestion, threadUrl = "" } = finding;
   const thread = /^https?:/.test(threadUrl) && [" · ", h("a", { href: threadUrl, target: "_blank" }, "thread")];
   return [

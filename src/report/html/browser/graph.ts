@@ -1,7 +1,7 @@
 import { counted, someOf } from "../../../format.js";
 import type { GraphNode } from "../model.js";
 import { codonsByNode, report } from "./data.js";
-import { append, type Child, h, rows, styled, svg } from "./dom.js";
+import { append, type DomChild, h, rows, styled, svg } from "./dom.js";
 import { codonHref } from "./route.js";
 import { sideways } from "./sideways.js";
 import { costOf, mark } from "./status.js";
@@ -17,7 +17,7 @@ interface Edge {
 }
 
 /** An arc diagram: it keeps the run's order, and grows only downwards, which suits a long hank and a phone. */
-export function graphPage(): Child {
+export function graphPage(): DomChild {
   const edges = report.nodes.flatMap(({ reads, continues }, to): Edge[] => [
     ...reads.map(({ from, paths }) => edge(from, to, someOf(paths, FILES_NAMED), "file")),
     ...(continues && to > 0 ? [edge(to - 1, to, "the conversation", "conversation")] : []),
@@ -83,7 +83,7 @@ function row({ id, loopId, reads, writes }: GraphNode, index: number): HTMLEleme
 }
 
 /** Links to the first few files, and a button that lists all of them. */
-function someFiles(files: { path: string; node: number }[], style?: string): Child {
+function someFiles(files: { path: string; node: number }[], style?: string): DomChild {
   const link = ({ path, node }: (typeof files)[number]): HTMLElement => {
     const codons = codonsByNode[node] ?? [];
     const writer =

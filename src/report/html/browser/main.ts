@@ -1,7 +1,7 @@
 import { archivePage, neighbourOfFile } from "./archive.js";
 import { codonPage } from "./codon.js";
 import { report } from "./data.js";
-import { type Child, replace } from "./dom.js";
+import { type DomChild, replace } from "./dom.js";
 import { graphPage } from "./graph.js";
 import { overviewPage } from "./overview.js";
 import { highlight } from "./query.js";
@@ -9,7 +9,7 @@ import { codonHref, currentRoute, href, type Route } from "./route.js";
 import { searchPage } from "./search.js";
 import { buildShell } from "./shell.js";
 
-const PAGES = new Map<Route["page"], (route: Route) => Child>([
+const PAGES = new Map<Route["page"], (route: Route) => DomChild>([
   ["codon", codonPage],
   ["graph", graphPage],
   ["archive", archivePage],

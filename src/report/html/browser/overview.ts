@@ -1,6 +1,6 @@
 import type { Report } from "../model.js";
 import { report } from "./data.js";
-import { type Child, card, empty, h, rows, sentence } from "./dom.js";
+import { card, type DomChild, empty, h, rows, sentence } from "./dom.js";
 import { fileBody } from "./file.js";
 import { findingsCard } from "./findings.js";
 import { markdown } from "./markdown.js";
@@ -12,7 +12,7 @@ import { timeline } from "./timeline.js";
 
 const ROWS_AT_FIRST = 5;
 
-export function overviewPage(): Child {
+export function overviewPage(): DomChild {
   const { outcome, facts, figures, history, description } = report;
   const figure = ({ label, value, note }: Report["figures"][number]): HTMLElement =>
     h("div", {}, h("dt", {}, label), h("dd", {}, value, h("small", {}, note)));
@@ -47,7 +47,7 @@ export function overviewPage(): Child {
   ];
 }
 
-function nextStep(): Child {
+function nextStep(): DomChild {
   const { tone, cause, remedy, codonId } = report.outcome;
   if (!cause && !remedy) return undefined;
   return h(
@@ -58,7 +58,7 @@ function nextStep(): Child {
   );
 }
 
-function lead(): Child {
+function lead(): DomChild {
   if (!report.lead) return undefined;
   const { codonId, file, message } = report.lead;
   const title = [
@@ -68,7 +68,7 @@ function lead(): Child {
   return h("section", { class: "card lead" }, h("h2", {}, title), file ? fileBody(file) : message && markdown(message));
 }
 
-function concerns(): Child {
+function concerns(): DomChild {
   const { concerns } = report;
   if (concerns.length === 0) return undefined;
   const size = enoughOf(concerns, ROWS_AT_FIRST, ({ text }) => text);
@@ -81,7 +81,7 @@ function concerns(): Child {
   return card(["Needs a look", h("span", { class: "tag" }, String(concerns.length))], list);
 }
 
-function changes(): Child {
+function changes(): DomChild {
   const { changes } = report;
   if (!changes) return undefined;
   const list = rows(changes, ROWS_AT_FIRST, ({ codonId, path, change }) => {

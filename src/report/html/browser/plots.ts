@@ -1,6 +1,6 @@
 import { counted, money, percent, tokens } from "../../../format.js";
 import { report } from "./data.js";
-import { type Child, card, h, styled, svg } from "./dom.js";
+import { card, type DomChild, h, styled, svg } from "./dom.js";
 import { along, asPercent, timeLabels } from "./timeline.js";
 
 interface Point {
@@ -19,7 +19,7 @@ interface Plot {
   format(value: number): string;
 }
 
-export function plots(): Child {
+export function plots(): DomChild {
   return [costPlot(), contextPlot()].map((plot) => plot && draw(plot));
 }
 

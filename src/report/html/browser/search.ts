@@ -1,8 +1,8 @@
 import { counted } from "../../../format.js";
-import type { Codon } from "../model.js";
+import type { PageCodon } from "../model.js";
 import { report } from "./data.js";
 import { textsOfDiff } from "./diff.js";
-import { type Child, empty, h, paged } from "./dom.js";
+import { type DomChild, empty, h, paged } from "./dom.js";
 import { textsOfFile } from "./file.js";
 import { textsOfReview } from "./findings.js";
 import { shownText } from "./markdown.js";
@@ -11,7 +11,7 @@ import { href, type Route } from "./route.js";
 import { textsOfEntry } from "./transcript.js";
 
 /** A page, or a part of one, with the texts that it can show. */
-interface Source {
+interface SearchSource {
   where: string;
   what: string;
   texts: (string | undefined)[];
@@ -20,11 +20,11 @@ interface Source {
 
 const CONTEXT = 70;
 
-let sources: Source[] | undefined;
+let sources: SearchSource[] | undefined;
 
-function inCodon(codon: Codon): Source[] {
+function inCodon(codon: PageCodon): SearchSource[] {
   const { id, name, description, status, facts, problems, finalMessage, tasks, resets, notes, diff, patch } = codon;
-  const source = (what: string, texts: Source["texts"], route: Route = {}): Source => ({
+  const source = (what: string, texts: SearchSource["texts"], route: Route = {}): SearchSource => ({
     where: id,
     what,
     texts,
@@ -46,7 +46,7 @@ function inCodon(codon: Codon): Source[] {
   ];
 }
 
-function everything(): Source[] {
+function everything(): SearchSource[] {
   const { outcome, facts, figures, history, concerns, review, description } = report;
   const overview = [
     ...[outcome.title, outcome.cause, description, ...facts],
@@ -54,21 +54,21 @@ function everything(): Source[] {
     ...figures.map(({ label, value }) => `${label} ${value}`),
     ...concerns.map(({ text }) => text),
   ];
-  const all: Source[] = [
+  const all: SearchSource[] = [
     { where: "overview", what: "run", texts: overview, route: {} },
     { where: "overview", what: "findings", texts: review ? textsOfReview(review) : [], route: {} },
     ...report.codons.flatMap(inCodon),
-    ...report.archive.files.map((file): Source => {
+    ...report.archive.files.map((file): SearchSource => {
       const route: Route = { page: "archive", path: file.path };
       return { where: "archive", what: file.path, texts: textsOfFile(file), route };
     }),
   ];
   // A diff mostly repeats a handoff, so diffs come last.
-  const isDiff = ({ route }: Source): number => Number(route.tab === "diff");
+  const isDiff = ({ route }: SearchSource): number => Number(route.tab === "diff");
   return all.sort((a, b) => isDiff(a) - isDiff(b));
 }
 
-export function searchPage({ q = "" }: Route): Child {
+export function searchPage({ q = "" }: Route): DomChild {
   const pattern = patternFor(q);
   if (!pattern) {
     return [h("h1", {}, "Search"), empty("Type to search the codons, handoffs, transcripts, diffs and archive.")];
@@ -95,7 +95,7 @@ export function searchPage({ q = "" }: Route): Child {
   ];
 }
 
-function excerpt({ input, index, 0: found }: RegExpExecArray): Child {
+function excerpt({ input, index, 0: found }: RegExpExecArray): DomChild {
   const [start, end] = [Math.max(0, index - CONTEXT), index + found.length];
   const rest = input.slice(end, end + CONTEXT * 2);
   return [

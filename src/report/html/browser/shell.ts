@@ -1,5 +1,5 @@
 import { duration } from "../../../format.js";
-import type { Codon } from "../model.js";
+import type { PageCodon } from "../model.js";
 import { report } from "./data.js";
 import { h } from "./dom.js";
 import { codonHref, href, type Route } from "./route.js";
@@ -83,7 +83,7 @@ export function buildShell(): Shell {
   };
 }
 
-function codonItem(codon: Codon): HTMLElement {
+function codonItem(codon: PageCodon): HTMLElement {
   const { id, name, status, time, durationMs } = codon;
   return h(
     "a",

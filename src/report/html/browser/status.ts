@@ -1,6 +1,6 @@
 import { sumCosts } from "../../../costs.js";
 import { money } from "../../../format.js";
-import type { Codon } from "../model.js";
+import type { PageCodon } from "../model.js";
 import { codonsById } from "./data.js";
 import { h } from "./dom.js";
 import { codonHref, type Route } from "./route.js";
@@ -35,7 +35,7 @@ export function codonLink(id: string, route: Route = {}): HTMLElement {
 }
 
 /** What these codons cost. It is struck out if an earlier run paid for all of them. */
-export function costOf(codons: Codon[]): HTMLElement | undefined {
+export function costOf(codons: PageCodon[]): HTMLElement | undefined {
   const paid = codons.filter(({ costUsd }) => costUsd !== undefined);
   if (paid.length === 0) return undefined;
   const sum = sumCosts(paid.map(({ costUsd = 0 }) => costUsd));

@@ -1,6 +1,6 @@
 import { counted } from "../../../format.js";
 import { type Cell, type Table, textOfCell } from "../../table.js";
-import { type Child, h, paged } from "./dom.js";
+import { type DomChild, h, paged } from "./dom.js";
 import { enoughOf } from "./query.js";
 import { sideways } from "./sideways.js";
 
@@ -17,7 +17,7 @@ export function tableView(table: Table, isCut: boolean): HTMLElement {
   return h("div", { class: "data" }, caption, sideways(grid), more);
 }
 
-function gridOf({ columns, rows }: Table, atFirst: number): [grid: HTMLElement, more: Child] {
+function gridOf({ columns, rows }: Table, atFirst: number): [grid: HTMLElement, more: DomChild] {
   const isFigure = columns?.map((_, index) =>
     rows.every(({ [index]: cell }) => typeof cell === "string" && FIGURE.test(cell)),
   );
@@ -35,7 +35,7 @@ function gridOf({ columns, rows }: Table, atFirst: number): [grid: HTMLElement, 
   return [h("table", {}, columns && h("thead", {}, line(columns, true)), body), more];
 }
 
-function cellView(cell: Cell): Child {
+function cellView(cell: Cell): DomChild {
   if (typeof cell === "string") return cell.length > 40 ? h("div", { class: "long" }, cell) : cell;
   if (!Array.isArray(cell)) return gridOf(cell, INNER_ROWS_AT_FIRST);
   const list = h("ul");

@@ -1,7 +1,7 @@
 import { duration } from "../../../format.js";
-import type { Codon } from "../model.js";
+import type { PageCodon } from "../model.js";
 import { codonsByNode, report } from "./data.js";
-import { type Child, card, h, paged, styled } from "./dom.js";
+import { card, type DomChild, h, paged, styled } from "./dom.js";
 import { codonHref } from "./route.js";
 import { costOf } from "./status.js";
 
@@ -26,7 +26,7 @@ export function timeLabels(): HTMLElement {
 }
 
 /** A row for each codon as written. A loop's iterations share one, in lanes where they overlap. */
-export function timeline(): Child {
+export function timeline(): DomChild {
   if (!report.codons.some((codon) => codon.time)) return undefined;
   const rows = h("div", { class: "lanes" });
   const more = paged(rows, report.nodes, ROWS_AT_FIRST, ({ id }, index) => row(id, codonsByNode[index] ?? []));
@@ -42,7 +42,7 @@ export function timeline(): Child {
   return card(["Timeline", keys], h("div", { class: "timeline" }, rows, axis), more);
 }
 
-function row(id: string, codons: Codon[]): HTMLElement {
+function row(id: string, codons: PageCodon[]): HTMLElement {
   const laneEnds: number[] = [];
   const timed = codons
     .flatMap((codon) => (codon.time ? [{ codon, ...codon.time }] : []))

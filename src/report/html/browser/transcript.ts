@@ -1,25 +1,25 @@
-import type { Codon, Entry } from "../model.js";
-import { type Child, empty, h, lazyFold, paged, sentence } from "./dom.js";
+import type { PageCodon, TranscriptEntry } from "../model.js";
+import { type DomChild, empty, h, lazyFold, paged, sentence } from "./dom.js";
 import { message, shownText } from "./markdown.js";
 import { enoughOf, isSearchedFor } from "./query.js";
 
 const ENTRIES_AT_FIRST = 300;
 const PROMPTS_OPEN = 2;
 
-export function textsOfEntry(entry: Entry): string[] {
+export function textsOfEntry(entry: TranscriptEntry): string[] {
   const { kind, title = "", text, result = "" } = entry;
   const isOurs = kind === "gap" || kind === "paid";
   return isOurs ? [text.replaceAll("`", "")] : [title, shownText(entry), text, result];
 }
 
-export function transcript({ transcript: entries, silence }: Codon): Child {
+export function transcript({ transcript: entries, silence }: PageCodon): DomChild {
   const list = h("div", { class: "card transcript" });
   const more = paged(list, entries, enoughOf(entries, ENTRIES_AT_FIRST, wholeText), step);
   return [entries.length > 0 && list, more, silence && empty(silence)];
 }
 
 /** What the agent was told, with variables filled in: its system prompt, then a prompt for each task or further try. */
-export function prompts({ transcript: entries, silence }: Codon): Child {
+export function prompts({ transcript: entries, silence }: PageCodon): DomChild {
   const all = entries.filter(({ kind }) => kind === "prompt");
   if (all.length === 0) return empty(silence ?? "The run that did this work recorded no prompts.");
   const list = h("div", { class: "stack" });
@@ -29,11 +29,11 @@ export function prompts({ transcript: entries, silence }: Codon): Child {
   return [list, more];
 }
 
-function wholeText(entry: Entry): string {
+function wholeText(entry: TranscriptEntry): string {
   return textsOfEntry(entry).join("\n");
 }
 
-function step(entry: Entry): HTMLElement {
+function step(entry: TranscriptEntry): HTMLElement {
   const { kind, title, subject, text, result, isError } = entry;
   if (kind === "gap" || kind === "paid") return h("p", { class: kind }, sentence(text));
   if (kind === "message") return message(entry);
