@@ -16,15 +16,17 @@ export interface ProviderTools {
 type Fields = Record<string, unknown>;
 
 const OUR_TOOL_TYPES =
-  /^(custom|function|namespace|local_shell|apply_patch|(bash|text_editor|computer|memory)_\d+|tool_search.*)$/;
+  /^(custom|function|namespace|local_shell|apply_patch|computer(_use_preview)?|(bash|text_editor|computer(_toolset)?|memory)_\d+|tool_search.*)$/;
 /** Google and Bedrock tell a tool's kind by its only field. */
-const OUR_TOOL_FIELDS = /^(function_?declarations|toolSpec|cachePoint)$/i;
+const OUR_TOOL_FIELDS = /^(function_?declarations|computer_?use|toolSpec|cachePoint)$/i;
+/** OpenAI and Anthropic also take tools in the middle of a conversation. */
+const TOOL_BLOCKS = /^(additional_tools|tool_search_output|tool_definition)$/;
 const WEB_OPTIONS = ["mcp_servers", "web_search_options", "search_parameters", "plugins", "connectors"];
 const WEB_MODELS = /:online\b|-search-|deep-research|(^|\/)(sonar|compound)\b/;
 /** An image or a document may be given by a URL, which the provider then fetches. */
-const URL_FIELDS = /^(url|image_url|file_url|video_url|document_url|file_data|file_?uri)$/i;
+const URL_FIELDS = /^(url|uri|image_url|file_url|video_url|document_url|file_data|file_?uri)$/i;
 /** What a tool was given or gave back, and the schemas of tools, are never fetched. */
-const PLAIN_DATA = /^(tools|toolConfig|args|json)$/;
+const PLAIN_DATA = /^(tools|definition|args|json)$/;
 
 export function allowsProviderTools(policy: Policy): boolean {
   return policy.every(({ entries }) => entries.includes(PROVIDER_TOOLS));
@@ -33,27 +35,28 @@ export function allowsProviderTools(policy: Policy): boolean {
 /** Says that a model call is refused and what would allow it, or nothing if it may go on. */
 export function providerToolRefusal(policy: Policy, body: Fields): string | undefined {
   const lacking = policy.filter((list) => !allowsProviderTools([list]));
-  const found = lacking.length > 0 && (providerTool(body) ?? fetchedUrl(body));
+  const found = lacking.length > 0 && (webOption(body) ?? toolOrUrl(body));
   if (!found) return undefined;
   const what = `a model call with \`${clip(found, 100)}\`, which would let the provider reach the web`;
   return `the closed network refused ${what}. ${remedy(lacking, PROVIDER_TOOLS)}`;
 }
 
-function providerTool(body: Fields): string | undefined {
-  const tools = [body.tools, fieldsOf(body.toolConfig).tools].flat().map(fieldsOf);
-  const kinds = tools.flatMap((tool) => {
-    if (tool.type) return OUR_TOOL_TYPES.test(String(tool.type)) ? [] : [String(tool.type)];
-    return "input_schema" in tool ? [] : Object.keys(tool).filter((field) => !OUR_TOOL_FIELDS.test(field));
-  });
+function webOption(body: Fields): string | undefined {
   const isSet = (option: string): boolean => [body[option] ?? []].flat().length > 0;
-  return kinds[0] ?? WEB_OPTIONS.find(isSet) ?? [String(body.model)].find((model) => WEB_MODELS.test(model));
+  // OpenRouter and Vercel's gateway take a list of models to fall back on.
+  const models = [body.model, body.models, fieldsOf(fieldsOf(body.providerOptions).gateway).models].flat();
+  return WEB_OPTIONS.find(isSet) ?? models.map(String).find((model) => WEB_MODELS.test(model));
 }
 
-function fetchedUrl(body: Fields): string | undefined {
+function toolOrUrl(body: Fields): string | undefined {
   // A loop, since the caller chooses how deep its body is.
   const pending = [body];
+  const toolHolders = new Set([body, body.toolConfig, body.additionalModelRequestFields]);
   for (const fields of pending) {
-    const isToolUse = fields.type === "tool_use" || "toolUseId" in fields;
+    const holdsTools = toolHolders.has(fields) || TOOL_BLOCKS.test(String(fields.type));
+    const [kind] = holdsTools ? [fields.tools, fields.definition].flat().map(fieldsOf).flatMap(providerKinds) : [];
+    if (kind) return kind;
+    const isToolUse = fields !== body && (fields.type === "tool_use" || "toolUseId" in fields);
     for (const [name, value] of Object.entries(fields)) {
       if (PLAIN_DATA.test(name) || (isToolUse && name === "input")) continue;
       if (typeof value === "object" && value) pending.push(value as Fields);
@@ -61,6 +64,13 @@ function fetchedUrl(body: Fields): string | undefined {
     }
   }
   return undefined;
+}
+
+function providerKinds(tool: Fields): string[] {
+  // Without a local environment, OpenAI's shell may run in a container of the provider's.
+  if (tool.type === "shell" && fieldsOf(tool.environment).type === "local") return [];
+  if (tool.type) return OUR_TOOL_TYPES.test(String(tool.type)) ? [] : [String(tool.type)];
+  return "input_schema" in tool ? [] : Object.keys(tool).filter((field) => !OUR_TOOL_FIELDS.test(field));
 }
 
 function fieldsOf(value: unknown): Fields {
