@@ -1,6 +1,7 @@
 /** The MCP servers and skills that the sidecar gives a codon's agent. */
-import { statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../files/confined-files.js";
 import type { Field, Text } from "./document.js";
 import type { HankFiles, Target } from "./files.js";
 import type { McpServer, Toolkit } from "./hank.js";
@@ -27,10 +28,12 @@ export function readSkills(files: HankFiles, refs: Text[]): DraftSkill[] {
   });
 }
 
-/** A server's command or argument that names a file in the hank's directory stands for that file. */
+/** A word that names a file in the hank's directory stands for that file. The sandbox shows its folder, so no other counts. */
 export function hankFileNamed(word: string, hankDir: string): string | undefined {
   try {
-    return !isAbsolute(word) && statSync(join(hankDir, word)).isFile() ? join(hankDir, word) : undefined;
+    const file = join(hankDir, word);
+    const isOwn = !isAbsolute(word) && statSync(file).isFile() && isWithin(realpathSync(hankDir), realpathSync(file));
+    return isOwn ? file : undefined;
   } catch {
     // Most words are no paths at all.
     return undefined;

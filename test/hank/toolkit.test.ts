@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scratch } from "../support/files.js";
 import { codon } from "../support/hanks.js";
 import { load } from "./fixtures/fixture.js";
 
@@ -17,6 +18,13 @@ test("only the words that name the hank's files become paths", () => {
     skills: [],
     sources: [join(cwd, "mcp")],
   });
+});
+
+test("a server's argument cannot bring a folder from outside the hank into the sandbox", () => {
+  const outside = scratch({ "secrets/key.json": "" });
+  const args = [`${"../".repeat(20)}${outside}/secrets/key.json`];
+  const { hank } = loaded({ mcpServers: { docs: { command: "node", args } } });
+  expect(hank.steps[0].toolkit).toMatchObject({ servers: [{ args }], sources: [] });
 });
 
 test.each([
