@@ -66,7 +66,9 @@ async function admit(step: ActionStep, github: GitHub, conversation: Discussion 
 
   const admission = { github, conversation, subject, trust };
   if (step.event.issue) return admitIssue(step, admission);
-  return pullRequest && trust.level === "own" ? admitOwn(step, admission, pullRequest) : execute(step, admission);
+  // Anyone can copy our trailer or a branch's name, and must not get past a review by that.
+  const delivers = trust.level === "own" && step.inputs.deliver !== "checkout";
+  return pullRequest && delivers ? admitOwn(step, admission, pullRequest) : execute(step, admission);
 }
 
 /** For a hank without `issue` in its context, an event on an issue is like any other that has no pull request. */

@@ -32,6 +32,9 @@ test("a commit goes on the pull request's branch, gets the status, and starts no
   const retried = await run({ on: project.onComment("maintainer", "/hank retry") });
   expect(retried.codons()).toEqual({ edit: "reused" });
   expect(look("rev-parse", "topic^")).toBe(before);
+
+  const reviewing = await run({ with: { deliver: "checkout" } });
+  expect(reviewing.outputs.status, reviewing.log).toBe("completed");
 });
 
 test("a scheduled run keeps one pull request up to date, as a draft while it is not ready", async () => {
