@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { findRepository, realPathOf } from "../files/locations.js";
+import { repositoryGit } from "../files/repository.js";
 import type { Secrets } from "../gate/secrets.js";
 import { GitError, gitText } from "../git/git.js";
 import type { Host } from "../host.js";

@@ -1,5 +1,5 @@
 import { openCheckpoints } from "../checkpoint/open.js";
-import { realPathOf } from "../files/repository.js";
+import { realPathOf } from "../files/locations.js";
 import { requireGit } from "../git/installed.js";
 import type { Codon } from "../hank/hank.js";
 import type { Host } from "../host.js";

@@ -6,8 +6,6 @@ import type { Environment } from "../host.js";
 import { codeOf } from "../user-error.js";
 import { findRepository, gitDirsOf, realPathOf } from "./locations.js";
 
-export { findRepository, gitDirsOf, realPathOf };
-
 export const EXECUTIONS_DIR_NAME = ".hank";
 
 /**

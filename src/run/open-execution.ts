@@ -1,7 +1,7 @@
 import { explainFullDisk } from "../checkpoint/disk-faults.js";
 import { type Checkpoints, openCheckpoints } from "../checkpoint/open.js";
 import { systemClock } from "../engine/clock.js";
-import { realPathOf } from "../files/repository.js";
+import { realPathOf } from "../files/locations.js";
 import { requireGit } from "../git/installed.js";
 import { layoutAt } from "../layout.js";
 import { lockExecution } from "../workspace/lock.js";

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { credentialFiles } from "../files/credential-files.js";
-import { findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { findRepository, realPathOf } from "../files/locations.js";
+import { repositoryGit } from "../files/repository.js";
 import { isPlainWord, secretsInFile, secretValues } from "../gate/secret-values.js";
 import type { Secrets } from "../gate/secrets.js";
 import { GitError, gitText } from "../git/git.js";

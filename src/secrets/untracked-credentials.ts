@@ -1,8 +1,9 @@
 /** Files such as `.env` that the workspace is given with the user's other files, and that git was told to leave alone. */
 import { statSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
+import { findRepository } from "../files/locations.js";
 import { compilePatterns } from "../files/patterns.js";
-import { findRepository, repositoryGit } from "../files/repository.js";
+import { repositoryGit } from "../files/repository.js";
 import { walk } from "../files/select.js";
 import { gitRecords } from "../git/git.js";
 import { codonsOf, type Hank } from "../hank/hank.js";

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { removeTree } from "../files/confined-files.js";
-import { findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { findRepository, realPathOf } from "../files/locations.js";
+import { repositoryGit } from "../files/repository.js";
 import { type GitOptions, git, gitText } from "../git/git.js";
 import type { Environment } from "../host.js";
 import type { PullRequestSource } from "./pull-request-source.js";

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { statInside } from "../files/confined-files.js";
+import { findRepository, realPathOf } from "../files/locations.js";
 import { compilePatterns } from "../files/patterns.js";
-import { findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { repositoryGit } from "../files/repository.js";
 import { GitError, git } from "../git/git.js";
 import { isNegated, mentionsInProse } from "../hank/flow/prose.js";
 import { codonsOf, type Hank } from "../hank/hank.js";

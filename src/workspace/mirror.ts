@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { makeParentsInside, removeTree, replaceFile } from "../files/confined-files.js";
-import { realPathOf } from "../files/repository.js";
+import { realPathOf } from "../files/locations.js";
 import { copyWritable } from "../files/tree-copy.js";
 import type { Layout } from "../layout.js";
 import { codeOf, messageOf, UserError } from "../user-error.js";

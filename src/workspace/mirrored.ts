@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, lstatSync, readFileSync, readlinkSync, writ
 import { join, relative } from "node:path";
 import { isWithin, removeInside, replaceFile, statInside } from "../files/confined-files.js";
 import { hashContent, hashFile } from "../files/hash.js";
-import { realPathOf } from "../files/repository.js";
+import { realPathOf } from "../files/locations.js";
 import type { Layout } from "../layout.js";
 
 /** A content id and an absolute path. NUL ends a record, since a path can hold anything else. */

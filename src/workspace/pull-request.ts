@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { removeTree } from "../files/confined-files.js";
-import { realPathOf } from "../files/repository.js";
+import { realPathOf } from "../files/locations.js";
 import { GitError, type GitOptions, git, gitText, type Remote, remoteGitEnv } from "../git/git.js";
 import { versionOfFile } from "../hank/format-version.js";
 import type { FormatVersion } from "../hank/hank.js";

@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin, statInside } from "../files/confined-files.js";
-import { findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { findRepository, realPathOf } from "../files/locations.js";
+import { repositoryGit } from "../files/repository.js";
 import { readEntries } from "../files/select.js";
 import { shortSha, someOf } from "../format.js";
 import { gitRecords, gitText } from "../git/git.js";

@@ -2,7 +2,8 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../files/confined-files.js";
-import { EXECUTIONS_DIR_NAME, findRepository, realPathOf, repositoryGit } from "../files/repository.js";
+import { findRepository, realPathOf } from "../files/locations.js";
+import { EXECUTIONS_DIR_NAME, repositoryGit } from "../files/repository.js";
 import { parentsOf, type WalkEntry, walk } from "../files/select.js";
 import { GitError, type GitOptions, git, gitRecords, sealedGitEnv } from "../git/git.js";
 import type { Environment } from "../host.js";
