@@ -38,6 +38,7 @@ test("a request waits for its design to be approved, and then becomes tested cod
   const { json } = await run();
 
   expect(idsWith("completed", json)).toEqual(["breakdown", "implement", "critic"]);
+  expect(json.warnings.filter((text) => !text.includes("isolation"))).toEqual([]);
   expect(read("run/agentRoot/.hank/notes/tasks.md").match(/^- \[.\]/gm)).toEqual(Array(5).fill("- [x]"));
   expect(read("run/agentRoot/.hank/notes/review.md")).toContain("**Ready.** 4 of 4 requirements are met.");
   expect(read("data/README.md")).toContain("`gallonsToLitres`");
