@@ -1,6 +1,6 @@
 import { UserError } from "../user-error.js";
 
-/** The names at the top of a checkpoint commit. docs/checkpoints.md specifies them. */
+/** The names at the top of a checkpoint commit. docs/reference/checkpoint-format.md specifies them. */
 export const BRANCH = {
   workspace: "workspace",
   archive: "rigArchive",

@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Input past one of these is refused at once. docs/validation.md lists them. */
+/** Input past one of these is refused at once. docs/reference/validation.md lists them. */
 export const LIMITS = {
   jsonBytes: 5 * MIB,
   jsonDepth: 64,

@@ -7,7 +7,7 @@ import { repoRoot } from "../support/files.js";
 
 const read = (path: string) => readFileSync(join(repoRoot, path), "utf8");
 const manifest = parse(read("action.yml"));
-const docs = read("docs/action.md");
+const docs = read("docs/reference/action.md");
 const defaults = Object.entries<{ default?: string }>(manifest.inputs).map(([name, input]) => [
   name,
   input.default ?? "",

@@ -5,7 +5,7 @@ import { RUN_OPTIONS } from "../../src/cli/run-flags.js";
 import { RUN_USAGE } from "../../src/cli/usage.js";
 import { repoRoot } from "../support/files.js";
 
-const page = readFileSync(join(repoRoot, "docs/cli.md"), "utf8");
+const page = readFileSync(join(repoRoot, "docs/reference/cli.md"), "utf8");
 const flagsIn = (text: string) => [...text.matchAll(/--([a-z-]+)/g)].map(([, name]) => name).sort();
 const flagsUnder = (heading: string) => {
   const section = page.split("\n## ").find((text) => text.startsWith(heading)) ?? "";

@@ -4,8 +4,8 @@ import { codon } from "../support/hanks.js";
 import { hankOf, load } from "./fixtures/fixture.js";
 import { allFields, fieldsOf, referenceManual } from "./fixtures/reference.js";
 
-test("docs/reference.md says what the schema does", async () => {
-  await expect(referenceManual()).toMatchFileSnapshot("../../docs/reference.md");
+test("docs/reference/hank.md says what the schema does", async () => {
+  await expect(referenceManual()).toMatchFileSnapshot("../../docs/reference/hank.md");
 });
 
 test("every field is described, unless its value only names a kind", () => {

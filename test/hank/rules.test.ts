@@ -22,6 +22,6 @@ describe.each(FIXTURES)("%s", (id, { bad, marks, good }) => {
   });
 });
 
-test("docs/rules.md says what the fixtures give", async () => {
-  await expect(rulesManual()).toMatchFileSnapshot("../../docs/rules.md");
+test("docs/reference/rules.md says what the fixtures give", async () => {
+  await expect(rulesManual()).toMatchFileSnapshot("../../docs/reference/rules.md");
 });

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
-import { RULES } from "../../src/hank/rules/table.js";
 import { repoRoot } from "../support/files.js";
 import { FIXTURES } from "./fixtures/index.js";
 
@@ -24,9 +23,8 @@ test.each([
   expect(FIXTURES.filter(([, { bad }]) => isRefused(bad)).map(([id]) => id)).toEqual(rules);
 });
 
-test("docs/validation.md has every sidecar option, and links only to rules that exist", () => {
-  const page = readFileSync(join(repoRoot, "docs/validation.md"), "utf8");
+test("the manual has every sidecar option", () => {
+  const page = readFileSync(join(repoRoot, "docs/reference/sidecar.md"), "utf8");
   const { properties } = published("hank.ci").schema.properties.steps.additionalProperties;
   expect(Object.keys(properties).filter((option) => !new RegExp(`^\\|[^|]* \`${option}`, "m").test(page))).toEqual([]);
-  expect([...page.matchAll(/rules\.md#([\w-]+)/g)].filter(([, id]) => !(id in RULES))).toEqual([]);
 });

@@ -21,7 +21,7 @@ const blocksOf = (path: string) =>
 const files = filesLike("**/*.{yml,yaml}")
   .map((path): Workflow => [path, read(path)])
   .filter(isWorkflow);
-const documented = filesLike("*.md", "docs/*.md", "hanks/*/README.md").flatMap(blocksOf);
+const documented = filesLike("*.md", "docs/**/*.md", "hanks/*/README.md").flatMap(blocksOf);
 const recipes = blocksOf("docs/recipes.md");
 
 /** As a local action, ours has its inputs and outputs checked too. */

@@ -15,7 +15,7 @@ export const list = <T extends TSchema>(item: T, description?: string) => Type.A
 export const filledList = <T extends TSchema>(item: T, description?: string) =>
   Type.Array(item, { minItems: 1, description });
 
-/** Describes a field, for editors and for docs/reference.md. `byDefault` is only shown: resolve.ts fills it in. */
+/** Describes a field, for editors and for docs/reference/hank.md. `byDefault` is only shown: resolve.ts fills it in. */
 export const about = <T extends TSchema>(description: string, schema: T, byDefault?: unknown): T => ({
   ...schema,
   description,
