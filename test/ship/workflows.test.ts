@@ -113,7 +113,7 @@ describe.skipIf(lacks("act"))("under act, the recipe", () => {
 
     const { code, log } = await runAct(project, { workflow: rehearsed("Validate hanks") });
 
-    expect(log).toContain("::error file=hanks/new/hank.json");
+    expect(log).toMatch(/::error \S*file=hanks\/new\/hank.json,/);
     expect(code).toBe(1);
   });
 
