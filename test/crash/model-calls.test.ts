@@ -5,14 +5,14 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bundle } from "../support/cli.js";
+import { bundle, isFull } from "../support/cli.js";
 import { readTree, repoRoot } from "../support/files.js";
 import { codon } from "../support/hanks.js";
 import type { ModelRequest } from "../support/model-server.js";
 import { lacks, tools } from "../support/tools.js";
 import { costing, live } from "../support/workbench.js";
 
-const POINTS = process.env.MODE === "full" ? 60 : 2;
+const POINTS = isFull ? 60 : 2;
 const KINDS = ["answer", "checkpoint"];
 const CALLS = 4;
 const STEPS = [codon("draft"), codon("polish", { continuationMode: "continue-previous", checkpointedFiles: ["*.md"] })];
