@@ -127,7 +127,11 @@ test.each(cases.map((one, index) => ({ ...one, index })))("history $index", asyn
       fresh.set(version, { whole: filesIn(dir, true), saved: filesIn(dir, false), patch });
       project.calls();
     }
-    if (json.warnings.some((text) => /this machine lacks|other files than the first|done without/.test(text))) continue;
+    if (json.warnings.some((text) => /this machine lacks|other files than the first|done without/.test(text))) {
+      // What a step saw no longer stands for its key, which also covers the files that it lacked.
+      for (const call of calls) finished.delete(call);
+      continue;
+    }
     // With no codon left to run, another machine's rigs are not replayed.
     const isWhole = calls.some((call) => call[0] === "z");
     expect(filesIn(machine, isWhole), stderr).toEqual(fresh.get(version)?.[isWhole ? "whole" : "saved"]);
