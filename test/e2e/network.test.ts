@@ -1,8 +1,9 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { repoRoot, scratch } from "../support/files.js";
+import { scratch } from "../support/files.js";
 import { codon, command, loop } from "../support/hanks.js";
+import { MCP_SERVER } from "../support/mcp.js";
 import { steps } from "../support/model-server.js";
 import { startProject } from "../support/project.js";
 import { rehearsedHank, rehearseStep } from "../support/step.js";
@@ -40,8 +41,11 @@ describe.skipIf(lacks("bubblewrap"))("a closed network", () => {
         { bash: SEARCH },
         { bash: ask("messages/count_tokens", { messages: [{ role: "user", content: [image] }] }) },
       );
-      const docs = { command: "node", args: [join(repoRoot, "test/support/mcp-server.mjs")] };
-      const bench = await live([codon("a", { model })], agent, { sidecar: { a: { mcpServers: { docs } } } });
+      const docs = { command: "node", args: ["servers/docs.mjs"] };
+      const bench = await live([codon("a", { model })], agent, {
+        sidecar: { a: { mcpServers: { docs } } },
+        files: { "hank/servers/docs.mjs": MCP_SERVER },
+      });
 
       const { code, json, stderr } = await bench.run("--network", entry);
       expect([code, unlisted.connections, bench.model.requests.length]).toEqual([0, 0, 5]);

@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { repoRoot } from "../support/files.js";
 import { codon } from "../support/hanks.js";
+import { MCP_SERVER } from "../support/mcp.js";
 import { steps } from "../support/model-server.js";
 import { lacks } from "../support/tools.js";
 import { live, programs } from "../support/workbench.js";
 
-const SERVE = `await import(${JSON.stringify(pathToFileURL(join(repoRoot, "test/support/mcp-server.mjs")))});\n`;
 const SKILL =
   "\uFEFF---\r\nname: changelog\r\ndescription: >\r\n  Writes a changelog.\r\n---\r\nUse the past tense.\r\n";
 const docs = { command: "node", args: ["servers/docs.mjs"] };
@@ -22,7 +20,7 @@ describe.each(programs())("on $title", ({ model, missing }) => {
   const equipped = (options, script?, files = {}, env = {}) =>
     live([codon("a", { model })], script, {
       sidecar: { a: options },
-      files: { "hank/servers/docs.mjs": SERVE, "hank/skills/changelog/SKILL.md": SKILL, ...files },
+      files: { "hank/servers/docs.mjs": MCP_SERVER, "hank/skills/changelog/SKILL.md": SKILL, ...files },
       env,
     });
 
@@ -52,7 +50,7 @@ describe.each(programs())("on $title", ({ model, missing }) => {
       const files = Object.fromEntries(Object.entries(settings).map(([path, body]) => [`hank/settings/${path}`, body]));
       const bench = await live([codon("a", { model, rigSetup })], undefined, {
         sidecar: { a: { mcpServers: { "my-docs": { ...docs, env } } } },
-        files: { ...files, "hank/servers/docs.mjs": SERVE },
+        files: { ...files, "hank/servers/docs.mjs": MCP_SERVER },
         env: { DOCS_KEY: "key" },
       });
       bench.model.script = (request) => {
@@ -91,7 +89,7 @@ describe.each(programs())("on $title", ({ model, missing }) => {
     });
 
     test("that the agent program goes on without fails the codon before any call", async () => {
-      const once = `import fs from "node:fs"; fs.writeFileSync("started", "", { flag: "wx" }); ${SERVE}`;
+      const once = `import fs from "node:fs"; fs.writeFileSync("started", "", { flag: "wx" }); ${MCP_SERVER}`;
       const bench = await equipped({ mcpServers: { docs } }, undefined, { "hank/servers/docs.mjs": once });
       const { code, stderr } = await bench.run();
       expect([code, bench.model.requests.length]).toEqual([1, 0]);
@@ -127,7 +125,7 @@ describe.skipIf(lacks("claude"))("before anything is spent", () => {
   ])("the server %j fails its codon with the cause", async (server, cause) => {
     const bench = await live([codon("a")], undefined, {
       sidecar: { a: { mcpServers: { docs: server }, tools: ["mcp__docs__lookup"] } },
-      files: { "hank/servers/docs.mjs": SERVE },
+      files: { "hank/servers/docs.mjs": MCP_SERVER },
     });
     const { code, stderr } = await bench.run();
     expect([code, bench.model.requests.length]).toEqual([1, 0]);
