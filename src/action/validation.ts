@@ -1,7 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { isWithin } from "../files/confined-files.js";
-import { realPathOf } from "../files/locations.js";
+import { isWithin, realPathOf } from "../files/locations.js";
 import { oneLine } from "../gate/log.js";
 import { redactJson } from "../gate/secrets.js";
 import { findHanks, hankFileAt } from "../hank/find.js";

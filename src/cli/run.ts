@@ -3,7 +3,7 @@ import { relative } from "node:path";
 import { BRANCH } from "../checkpoint/format.js";
 import { QUESTION_MAX_BYTES, questionText } from "../engine/question.js";
 import type { RunEnd } from "../events.js";
-import { isWithin } from "../files/confined-files.js";
+import { isWithin } from "../files/locations.js";
 import { hideExecutions } from "../files/repository.js";
 import type { LoadedHank } from "../hank/load.js";
 import type { Host } from "../host.js";

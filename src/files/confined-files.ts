@@ -11,15 +11,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { type FileHandle, open, readlink, realpath } from "node:fs/promises";
-import { isAbsolute, join, posix, relative, sep } from "node:path";
+import { join, posix, relative } from "node:path";
 import { codeOf, UserError } from "../user-error.js";
+import { isWithin } from "./locations.js";
 import { parentsOf, walk } from "./select.js";
-
-/** Whether `path` is `dir` or lies below it, going by the names alone. */
-export function isWithin(dir: string, path: string): boolean {
-  const way = relative(dir, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
 
 /** The parts of a relative path, or `undefined` if it names the root or leaves it. */
 function partsOf(path: string): string[] | undefined {

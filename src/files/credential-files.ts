@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { Host } from "../host.js";
-import { isWithin } from "./confined-files.js";
-import { realPathOf } from "./locations.js";
+import { isWithin, realPathOf } from "./locations.js";
 
 const NAMES_A_FILE = [
   /(?<!PUBLIC_)(TOKEN|SECRET|PASSWORD|KEY|CREDS|CREDENTIALS?)_?(FILE|PATH)(_OVERRIDE)?$/,

@@ -1,6 +1,12 @@
 // Where things really are. Kept apart from repository.ts, so that validation does not load git.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+/** Whether `path` is `dir` or lies below it, going by the names alone. */
+export function isWithin(dir: string, path: string): boolean {
+  const way = relative(dir, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
 
 /** The root of the work tree that holds this directory. */
 export function findRepository(dir: string): string | undefined {

@@ -1,6 +1,6 @@
 import { chmodSync, constants, copyFile, copyFileSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { isWithin } from "./confined-files.js";
+import { isWithin } from "./locations.js";
 import type { WalkEntry } from "./select.js";
 
 const COPIES_QUEUED = 256;

@@ -1,9 +1,8 @@
 /** What a process sees under bubblewrap: the machine read-only, less what is hidden, plus what it may write. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { isWithin } from "../files/confined-files.js";
 import { credentialFiles } from "../files/credential-files.js";
-import { findRepository, gitDirsOf, realPathOf } from "../files/locations.js";
+import { findRepository, gitDirsOf, isWithin, realPathOf } from "../files/locations.js";
 import { EXECUTIONS_DIR_NAME } from "../files/repository.js";
 import type { Host } from "../host.js";
 import type { Layout } from "../layout.js";

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { posix, relative, resolve } from "node:path";
 import type { EventData, FileNode, HankEvent } from "../events.js";
-import { isWithin, openInside } from "../files/confined-files.js";
+import { openInside } from "../files/confined-files.js";
+import { isWithin } from "../files/locations.js";
 import { compilePatterns, isProtected } from "../files/patterns.js";
 import type { Workspace } from "../workspace/workspace.js";
 

@@ -1,7 +1,8 @@
 import { constants, mkdirSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
-import { isWithin, openInside, statInside, writeInside } from "../files/confined-files.js";
+import { openInside, statInside, writeInside } from "../files/confined-files.js";
+import { isWithin } from "../files/locations.js";
 import { isProtected } from "../files/patterns.js";
 import type { Sentinel } from "../hank/hank.js";
 import type { Layout } from "../layout.js";

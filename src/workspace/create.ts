@@ -1,8 +1,8 @@
 import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { isWithin, openInside, removeTree, writeInside } from "../files/confined-files.js";
+import { openInside, removeTree, writeInside } from "../files/confined-files.js";
 import { credentialFiles } from "../files/credential-files.js";
-import { realPathOf } from "../files/locations.js";
+import { isWithin, realPathOf } from "../files/locations.js";
 import { compilePatterns } from "../files/patterns.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { CodonRun } from "../hank/codon-run.js";

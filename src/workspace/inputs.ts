@@ -2,10 +2,10 @@
 import { existsSync, lutimesSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { InputHashes } from "../checkpoint/checkpoint.js";
-import { isWithin, makeParentsInside, removeTree, writeInside } from "../files/confined-files.js";
+import { makeParentsInside, removeTree, writeInside } from "../files/confined-files.js";
 import { credentialFiles } from "../files/credential-files.js";
 import { hashContent, hashFile } from "../files/hash.js";
-import { findRepository, realPathOf } from "../files/locations.js";
+import { findRepository, isWithin, realPathOf } from "../files/locations.js";
 import { compilePatterns, isProtected } from "../files/patterns.js";
 import { EXECUTIONS_DIR_NAME } from "../files/repository.js";
 import { walk } from "../files/select.js";

@@ -1,9 +1,9 @@
 /** The files that this execution put in `--output`. While one is unchanged it is ours to replace, and is not data. */
 import { appendFileSync, existsSync, lstatSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin, removeInside, replaceFile, statInside } from "../files/confined-files.js";
+import { removeInside, replaceFile, statInside } from "../files/confined-files.js";
 import { hashContent, hashFile } from "../files/hash.js";
-import { realPathOf } from "../files/locations.js";
+import { isWithin, realPathOf } from "../files/locations.js";
 import type { Layout } from "../layout.js";
 
 /** A content id and an absolute path. NUL ends a record, since a path can hold anything else. */

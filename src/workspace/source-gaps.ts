@@ -1,8 +1,8 @@
 /** What agents will not get of the user's files, or not as it is. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin, statInside } from "../files/confined-files.js";
-import { findRepository, realPathOf } from "../files/locations.js";
+import { statInside } from "../files/confined-files.js";
+import { findRepository, isWithin, realPathOf } from "../files/locations.js";
 import { repositoryGit } from "../files/repository.js";
 import { readEntries } from "../files/select.js";
 import { shortSha, someOf } from "../format.js";

@@ -1,8 +1,7 @@
 /** Which of the user's files are an input, and where each comes from: the disk, or a pull request's head commit. */
 import { existsSync, lstatSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin } from "../files/confined-files.js";
-import { findRepository, realPathOf } from "../files/locations.js";
+import { findRepository, isWithin, realPathOf } from "../files/locations.js";
 import { EXECUTIONS_DIR_NAME, repositoryGit } from "../files/repository.js";
 import { parentsOf, type WalkEntry, walk } from "../files/select.js";
 import { GitError, type GitOptions, git, gitRecords, sealedGitEnv } from "../git/git.js";
