@@ -72,7 +72,8 @@ export class Agent {
     const expectsOverflow = within?.terminateOn.type === "contextExceeded" || codon.exhaustWithPrompt !== undefined;
     if (result.ending === "done" && !this.breach)
       return { kind: "done", exhausted: expectsOverflow && result.compacted };
-    if (this.signal.aborted) return this.interruption();
+    // A budget does not turn a failure into work that was cut short.
+    if (this.signal.aborted && !(this.breach && result.ending === "failed")) return this.interruption();
     if (result.ending === "failed") return { kind: "failed", failure: result.failure };
     if (expectsOverflow) return { kind: "done", exhausted: true };
     const { failure } = failed("the conversation outgrew the model's context window", OVERFLOW_REMEDY);

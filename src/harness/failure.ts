@@ -31,7 +31,7 @@ const SPENT =
   /insufficient[_ ](quota|credits?|balance|funds)|billing_(error|hard_limit)|(credit|available) balance|budget_exceeded|UsageLimitError/i;
 /** Each gateway has its own words for a spent allowance: one for money, near one for its end. */
 const MONEY =
-  "(?<![a-z])(budget|spend(ing)?|credit|balance|fund|allowance|cost|(monthly|weekly)[-_ ](quota|limit)|usage[-_ ]?(limit|cap))s?(?![a-z]|[_ ]tokens)";
+  "(?<![a-z])(budget|spend(ing)?|credit|balance|fund|allowance|cost|(monthly|weekly|daily)[-_ ](quota|limit)|usage[-_ ]?(limit|cap))s?(?![a-z]|[_ ]tokens)";
 const ITS_END = "(?<![a-z])(exceed|exhaust|reach|deplet|spent|out of|over |used[-_ ]up|too low|hit(?![a-z]))";
 const OVER_ALLOWANCE = new RegExp(`${MONEY}[^.]{0,40}${ITS_END}|${ITS_END}[^.]{0,40}${MONEY}`, "i");
 /** A limit that lifts by itself in a moment is a rate limit, whatever it counts. */
@@ -40,9 +40,14 @@ const FILTERED = /content[-_ ]?(filter|policy|management)|ResponsibleAI|guardrai
 const BAD_KEY =
   /authentication_(error|failed)|api_key_invalid|invalid[_ ](x-)?api[-_ ]key|incorrect api key|api key not valid/i;
 const BAD_AWS_KEY = /unrecognizedclient|invalidsignature|expiredtoken|security token|could not load credentials/i;
+const WITHDRAWN =
+  /(?<![a-z])(key|account|organi[sz]ation|workspace|team)(?![a-z])[^.]{0,30}(disabled|deactivated|suspended|revoked|expired|blocked|leaked)/i;
 const RATE_LIMIT = /rate[-_ ]limit|throttl|too many requests/i;
 const TIMEOUT = /timeout|timed out/i;
 const REFUSED = /invalid[_ ]request|validation ?(exception|error)|forbidden|unauthorized|access ?denied/i;
+/** The providers' own names for a mistake in one request, and for a fault of theirs. */
+const BAD_REQUEST = /invalid[_ ](request|argument)|bad[_ ]?request|validation|malformed/i;
+const THEIR_FAULT = /overloaded|unavailable|internal|(api|server)_error|RESOURCE_EXHAUSTED/i;
 
 const MESSAGE_LENGTH = 600;
 const HOUR_MS = 3_600_000;
@@ -97,7 +102,7 @@ export function failureOf(error: ProviderError, model: Model): Failure {
   }
   if (status && status >= 500) return passing(status === 504 ? "timeout" : "api-error");
   if (status === 429 || (!status && RATE_LIMIT.test(text))) return passing("rate-limit");
-  if (status === 401 || BAD_KEY.test(text) || BAD_AWS_KEY.test(text)) {
+  if (status === 401 || BAD_KEY.test(text) || BAD_AWS_KEY.test(text) || (status && WITHDRAWN.test(text))) {
     const isKey = /(KEY|TOKEN)/.test(key ?? "");
     const remedy = `${isKey ? `set ${key} to a valid key` : "check that its account may call this model"}, then run again`;
     const what = `the ${isKey ? "key in" : "token from"} ${key}`;
@@ -109,6 +114,16 @@ export function failureOf(error: ProviderError, model: Model): Failure {
   const misdirected = `check the model's name${endpoint ? `, and ${endpoint.variable} if it is set` : ""}`;
   const remedy = status === 403 ? `check that ${key} may use this model` : status === 404 ? misdirected : undefined;
   return final(`${model.provider} refused the call to ${model.written} (${said})`, { remedy });
+}
+
+/** Whether the error is about this one request or this moment. Any other may hold for every later call too. */
+export function isKnownToPass(error: ProviderError): boolean {
+  const status = statusOf(error);
+  const says = (...patterns: RegExp[]): boolean => patterns.some((pattern) => pattern.test(error.text));
+  if (status === 400 || status === 422) return says(BAD_REQUEST, FILTERED);
+  if (status)
+    return status === 429 ? says(RATE_LIMIT, BRIEF, THEIR_FAULT) : status >= 500 || [404, 408, 409].includes(status);
+  return error.declined === true || says(RATE_LIMIT, TIMEOUT, THEIR_FAULT);
 }
 
 /** Turns a mistake that kept the agent from starting into the turn's result. Any other error is ours, and goes on up. */

@@ -3,6 +3,7 @@ import type { CodonRun } from "../hank/codon-run.js";
 import type { Layout } from "../layout.js";
 import type { ProviderTools } from "../network/provider-tools.js";
 import type { Exit, Launch } from "../sandbox/launch.js";
+import type { ProviderError } from "./failure.js";
 import type { Answers } from "./volatile.js";
 
 /** An agent program. Neither method rejects for anything that the agent or its provider does. */
@@ -60,6 +61,8 @@ export type TurnResult = {
   /** The harness compacted by itself, under `autoCompact`. */
   compacted: boolean;
   exit?: Exit;
+  /** The last error that the provider gave, if it answered no call after that. */
+  providerError?: ProviderError;
 } & (
   | { ending: "done" }
   /** The provider or the harness refused the conversation as too long. */

@@ -18,6 +18,8 @@ export class TurnWatch {
   /** Why we ended the turn, or refused its calls. */
   private imposed?: Ending;
   private providerError?: ProviderError;
+  /** Unlike `providerError`, it outlasts the start of another try. */
+  private lastError?: ProviderError;
   private wasAnswered = false;
   private outcome?: Extract<ProgramReport, { type: "succeeded" | "errored" }>;
   private compactedByItself = false;
@@ -70,13 +72,14 @@ export class TurnWatch {
     const inConversation = isMain && this.job.kind === "prompt";
     if (inConversation && contextWindow) this.contextShare = contextTokens / contextWindow;
     this.wasAnswered ||= isMain;
+    if (isMain) this.lastError = undefined;
     this.noteProgress();
     this.turn.onEvent({ type: "usage", ...usage, ...(inConversation && { contextTokens, contextWindow }) });
   }
 
   /** Claude Code would retry even a rejected key, for minutes, and may put a declined call to another model. */
   noteError(error: ProviderError): void {
-    this.providerError = error;
+    this.providerError = this.lastError = error;
     const failure = failureOf(error, this.turn.run.codon.model);
     if (failure.fatal || error.declined) this.fail(failure);
   }
@@ -129,7 +132,8 @@ export class TurnWatch {
 
   result(exit: Exit, stderr: string): TurnResult & Compaction {
     const finalMessage = this.outcome?.type === "succeeded" ? this.outcome.finalMessage || undefined : undefined;
-    return { ...this.ending(exit, stderr), ...this.compaction, compacted: this.compactedByItself, finalMessage, exit };
+    const details = { compacted: this.compactedByItself, finalMessage, exit, providerError: this.lastError };
+    return { ...this.ending(exit, stderr), ...this.compaction, ...details };
   }
 
   private get contextIsHigh(): boolean {

@@ -145,6 +145,16 @@ for (const { title, model, missing } of programs()) {
 }
 
 describe.skipIf(lacks("claude"))("with Claude Code", () => {
+  test("ignore goes past a bad request, but not past an unknown refusal", async () => {
+    const ignored = { onFailure: "ignore" };
+    const steps = [codon("a", ignored), codon("b", ignored), codon("c")];
+    const spent = { status: 429, type: "wallet", message: "Ask the platform team" };
+    const script = ({ prompt }) => ({ error: prompt.includes("Do a.") ? { status: 400 } : spent });
+    const result = await (await live(steps, script)).run();
+    expect([result.code, ...statuses(result)]).toEqual([1, "a failed", "b failed", "c pending"]);
+    expect(result.json.message).toContain(spent.message);
+  });
+
   test("a retry waits as the server says, up to the cap, starts a new conversation, and replays what was answered", async () => {
     const limited = (message: string, headers = {}) => ({ error: { status: 429, message, headers } });
     const replies = [

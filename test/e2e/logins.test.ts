@@ -7,7 +7,7 @@ import { codon, command, copy } from "../support/hanks.js";
 import { awsLogin, azureLogin, federatedLogin, gatewayLogin, googleLogin } from "../support/logins.js";
 import { type ModelServer, startModelServer, steps } from "../support/model-server.js";
 import { lacks, tools } from "../support/tools.js";
-import { costing, live, statuses } from "../support/workbench.js";
+import { costing, live } from "../support/workbench.js";
 
 const HAIKU = "anthropic/claude-haiku-4-5";
 const PROGRAMS = { HANK_CLAUDE_PATH: tools.claude, HANK_PI_PATH: tools.pi, HANK_MODEL_RETRIES: "0" };
@@ -58,19 +58,6 @@ describe.skipIf(lacks("claude", "pi", "node22", "bubblewrap"))("an agent that pr
 });
 
 describe.skipIf(lacks("claude"))("with Claude Code", () => {
-  test("ignore does not let a run end on a codon that got no answer, whatever the provider's reason", async () => {
-    const error = { status: 403, message: "Ask the platform team" };
-    const ignored = { onFailure: "ignore" };
-    const bench = await live([codon("a", ignored), codon("b", ignored)], () => ({ error }));
-    const refused = await bench.run();
-    expect([refused.code, refused.json.status]).toEqual([1, "failed"]);
-    expect(refused.json.message).toContain(error.message);
-
-    bench.model.script = ({ prompt }) => (prompt.includes("Do a.") ? { error } : "Done.");
-    const result = await bench.run();
-    expect([result.code, ...statuses(result)]).toEqual([0, "a failed", "b completed"]);
-  });
-
   test("a model that the price list lacks is stopped by --max-cost, and its cost is shown as an estimate", async () => {
     const model = "anthropic/claude-sonnet-5-6";
     const env = { ANTHROPIC_PROFILE: "work" };

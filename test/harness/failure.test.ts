@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failureOf, isOverflow } from "../../src/harness/failure.js";
+import { failureOf, isKnownToPass, isOverflow } from "../../src/harness/failure.js";
 import { modelNamed } from "./stage.js";
 
 const model = modelNamed("pi/openai/gpt-5.5");
@@ -21,6 +21,11 @@ test.each([
   [403, "ExceededBudget: the team is over its cap", "fatal"],
   [429, "This key has used up its monthly quota", "fatal"],
   [412, "Team allowance depleted", "fatal"],
+  [429, "Daily limit reached for this key", "fatal"],
+  [400, '{"error":{"type":"invalid_request_error","message":"This organization has been disabled."}}', "fatal"],
+  [400, "API key expired. Please renew the API key.", "fatal"],
+  [403, '{"error":{"code":"account_suspended"}}', "fatal"],
+  [400, "the key thinking.type must be enabled or disabled", "final"],
   [429, "Token budget per minute exceeded", "rate-limit"],
   [400, "thinking.budget_tokens exceeds max_tokens", "final"],
   [503, "retry budget exhausted at the load balancer", "api-error"],
@@ -44,6 +49,22 @@ test.each([
   const { fatal, retriable, type } = failureOf({ status, text }, model);
   expect(fatal ? "fatal" : retriable ? type : "final").toBe(expected);
   expect(fatal && retriable).toBeFalsy();
+});
+
+test.each([
+  [400, '{"error":{"type":"invalid_request_error","message":"bad field"}}', true],
+  [400, '{"error":{"status":"INVALID_ARGUMENT"}}', true],
+  [404, "no such model", true],
+  [429, '{"error":{"type":"rate_limit_error"}}', true],
+  [529, "", true],
+  [undefined, '{"type":"overloaded_error"}', true],
+  [400, '{"error":{"type":"wallet_empty"}}', false],
+  [429, "Kontingent aufgebraucht", false],
+  [403, '{"error":{"type":"invalid_request_error","message":"Key limit exceeded"}}', false],
+  [407, "", false],
+  [undefined, "Sign in first", false],
+])("status %s with %j is known to pass: %s", (status, text, expected) => {
+  expect(isKnownToPass({ status, text })).toBe(expected);
 });
 
 test("an error that the provider calls final is not tried again", () => {

@@ -32,6 +32,29 @@ describe.skipIf(lacks("claude", "pi", "node22"))("a call that gets no answer", (
     expect(server.requests).toHaveLength(1);
   });
 
+  test.each([CLAUDE, "pi/openai/gpt-5.6-sol"])("on %s ends the run under ignore, if it may last", async (name) => {
+    const { run, server, turn } = await stage(name, undefined, { codon: { onFailure: "ignore" } });
+    const endsRun = async (id: string, error: { status: number; type?: string; message?: string }) => {
+      server.script = () => ({ error });
+      const result = await run("Go.", { run: { id, codon: { ...turn.run.codon, id } } });
+      return result.ending === "failed" && result.failure.fatal === true;
+    };
+    expect(await endsRun("earlier", { status: 400, type: "wallet_empty", message: "No" })).toBe(true);
+    expect(await endsRun("earlier", { status: 529 })).toBe(false);
+    expect(await endsRun(turn.run.codon.id, { status: 529 })).toBe(true);
+  });
+
+  test("has failed, though it is stopped while the program tries again", async () => {
+    const error = { status: 429, message: "Not now" };
+    const { run, server, stopper } = await stage(CLAUDE, undefined, retrying);
+    server.script = ({ index }) => {
+      if (index > 0) stopper.abort();
+      return { error };
+    };
+    const failure = { message: expect.stringContaining(error.message) };
+    expect(await run("Go.")).toMatchObject({ ending: "failed", failure });
+  });
+
   test.each([
     [CLAUDE, "text/html", "<h1>Sign in first</h1>", "Sign in first"],
     [CLAUDE, "application/json", '{"error":{"message":"Budget exhausted"}}', "spending limit (Budget exhausted)"],

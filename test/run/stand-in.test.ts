@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { systemClock } from "../../src/engine/clock.js";
@@ -92,4 +93,14 @@ describe.each([
       warnings: [expect.stringContaining("seen.ts, which its agent opened")],
     });
   });
+});
+
+test("a turn that has failed when its time budget ends it is a failure, and not a truncation", async () => {
+  const run = async ({ signal }) => {
+    if (!signal.aborted) await once(signal, "abort");
+    return { ending: "failed", compacted: false, failure: { type: "rate-limit", retriable: true, message: "429" } };
+  };
+  const harnesses = { harnessFor: () => ({ run }), prepare: async () => ({ warnings: [] }) };
+  const project = standIn(hankOf(codon("a", { budget: { maxTimeSeconds: 1 } })), expect.unreachable);
+  expect(await project.run("one", { harnesses })).toMatchObject({ status: "failed", message: "429" });
 });
