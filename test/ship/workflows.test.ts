@@ -71,6 +71,24 @@ test("CI runs on the oldest Node that we support, and on the image that the reci
   expect(include).toMatchObject([{ node: 20 }, { os: "ubuntu-latest" }]);
 });
 
+test("the recipes and hank init keep checkpoints out of the branch list, where other services would build them", async () => {
+  const cwd = scratch();
+  await hank(["init"], { cwd });
+  for (const [origin, text] of [...documented, ...Object.entries(readTree(cwd)).filter(isWorkflow)]) {
+    const inputs = Object.values<{ steps: { uses?: string; with?: Record<string, unknown> }[] }>(parse(text).jobs)
+      .flatMap(({ steps }) => steps)
+      .flatMap((step) => (step.uses?.startsWith("OWNER/") ? [step.with ?? {}] : []))
+      .filter(({ mode, checkpoints }) => mode !== "validate" && mode !== "cleanup" && checkpoints !== false);
+    for (const given of inputs) expect(given["checkpoint-prefix"], origin).toBe("refs/hank/");
+  }
+});
+
+test("the clean-up recipe needs no pull_request_target, which GitHub may block, and sweeps up on a schedule", () => {
+  const closed = { types: ["closed"] };
+  const { on } = parse(recipe("Clean up checkpoints"));
+  expect(on).toEqual({ pull_request: closed, issues: closed, schedule: [expect.anything()] });
+});
+
 test("each workflow that ships with a hank is a recipe, to the letter", () => {
   const shipped = files.filter(([path]) => path.startsWith("hanks/"));
 
