@@ -54,6 +54,11 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, Math.max(0, length - 1)).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** One argument of a shell command that a person may paste. */
+export function shellWord(word: string): string {
+  return /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 /** The first few, and how many more there are. */
 export function someOf(items: string[], limit: number): string {
   const more = items.length - limit;

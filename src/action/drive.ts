@@ -9,7 +9,7 @@ import { codonsOf, type Hank } from "../hank/hank.js";
 import { renderSummary } from "../report/comment/render.js";
 import { checkFailOn } from "../report/findings.js";
 import { applyEvent } from "../report/fold.js";
-import { createProgress } from "../report/progress.js";
+import { createProgress, type Progress } from "../report/progress.js";
 import { toResult } from "../report/result.js";
 import { failsOn, verdictOf } from "../review/finding.js";
 import { endAfterError } from "../run/conclude.js";
@@ -63,13 +63,15 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   for (const problem of plan.notes) watch.note(problem);
   warnOfUnpassed(step, hank, watch);
 
-  const outcome = await runInView(step, execution, runOptions(step, plan, signal), watch, publisher);
+  const progress = createProgress(step.host.stdout, watch.state, { secrets: step.secrets, env: step.host.env });
+  const outcome = await runInView(step, execution, runOptions(step, plan, signal), { watch, progress, publisher });
   const { pushFault } = outcome;
   if (pushFault && !watch.hasStarted()) return skip(step, { ...pushFault, reason: "superseded" });
   const isPartial = plan.matrix?.kind === "shard" || goesOnInMatrix(outcome.end);
   const { review, annotations } = isPartial ? { annotations: [] } : await publishFindings(step, plan, watch);
   const end = outcome.end.status === "completed" ? await deliver(step, plan, watch, publisher) : outcome.end;
   watch.settle(review);
+  progress.conclude(review);
 
   // A matrix has one artifact, the join's, unless a leg has checkpoints that would otherwise be lost.
   const uploads = step.inputs.artifact && (!isPartial || pushFault !== undefined);
@@ -147,13 +149,12 @@ function warnOfUnpassed({ host, inputs }: ActionStep, hank: Hank, watch: ShownRu
 }
 
 async function runInView(
-  { host, runner, secrets }: ActionStep,
+  { runner }: ActionStep,
   execution: Execution,
   options: RunOptions,
-  { state, hasStarted }: ShownRun,
-  publisher: LiveUpdates | undefined,
+  { watch, progress, publisher }: { watch: ShownRun; progress: Progress; publisher?: LiveUpdates },
 ): Promise<RunOutcome> {
-  const progress = createProgress(host.stdout, state, { secrets, env: host.env });
+  const { state, hasStarted } = watch;
   execution.subscribe((event) => {
     applyEvent(state, event);
     if (event.type === "error" && ABOUT_THE_JOB.has(event.data.code)) runner.annotate("warning", event.data);

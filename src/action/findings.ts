@@ -41,8 +41,8 @@ export async function publishFindings(
   const wantsThreads = inputs.threads ?? codonsOf(hank).some(({ ci }) => ci.threads);
   const isCurrent = !watch.isSuperseded() && state.end?.status !== "cancelled";
   if (wantsThreads && isCurrent && hunks && audience?.conversation?.pullRequest) {
-    const { pullRequest, thread } = audience.conversation;
-    const target = { github: audience.github, number: pullRequest.number, thread, sha: source.headSha, hunks, slug };
+    const { number, thread, isWriter } = audience.conversation;
+    const target = { github: audience.github, number, thread, isWriter, sha: source.headSha, hunks, slug };
     const isWhole = outcomeOf(state).tone === "good" && found.problems.length === 0;
     const wasReviewed = (path: string): boolean => isWhole && !found.unreviewed.includes(path);
     const caveat = state.rehearsal ? describeRehearsal(state) : undefined;

@@ -1,6 +1,6 @@
 import { counted, shortSha } from "../format.js";
 import type { Secrets } from "../gate/secrets.js";
-import { canWrite, type GitHub, getPullRequest } from "../github/client.js";
+import { type GitHub, getPullRequest } from "../github/client.js";
 import { explainFault, FEATURES, type Feature, isPermanent } from "../github/faults.js";
 import { editReviewComment, listReviewThreads, postReview, setResolved } from "../github/review-threads.js";
 import type { Thread } from "../github/thread.js";
@@ -17,6 +17,7 @@ export interface ThreadTarget {
   github: GitHub;
   number: number;
   thread: Pick<Thread, "isOurs">;
+  isWriter(login: string): Promise<boolean>;
   sha: string;
   hunks: Hunks;
   slug: string;
@@ -32,8 +33,8 @@ interface ThreadOptions {
 }
 
 export async function readOwnThreads(target: ThreadTarget): Promise<OwnThread[]> {
-  const { github, number, thread } = target;
-  return ownThreads(await listReviewThreads(github, number, thread), target, (login) => canWrite(github, login));
+  const { github, number, thread, isWriter } = target;
+  return ownThreads(await listReviewThreads(github, number, thread), target, isWriter);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { branchName } from "../checkpoint/branches.js";
 import type { RunEnd } from "../events.js";
+import { shellWord } from "../format.js";
 import type { Problem } from "./runner.js";
 import type { ActionStep } from "./step.js";
 
@@ -11,9 +12,8 @@ export function howToGoOn({ event }: ActionStep, end: RunEnd, ref: string | unde
   if (!ref)
     return { message, remedy: "its checkpoints were not pushed, so it cannot go on; give it a checkpoint branch" };
   const decision = isApproval ? `approve ${end.checkpoint}` : "answer 'TEXT'";
-  const branch = branchName(ref).replace(/^.*[^\w./-].*$/, (name) => `'${name.replaceAll("'", "'\\''")}'`);
   return {
     message,
-    remedy: `run this in a terminal, then re-run the job: hank ${decision} --remote ${event.repoUrl}.git --branch ${branch}`,
+    remedy: `run this in a terminal, then re-run the job: hank ${decision} --remote ${event.repoUrl}.git --branch ${shellWord(branchName(ref))}`,
   };
 }

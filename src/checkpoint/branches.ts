@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { shellWord } from "../format.js";
 import { createSecrets } from "../gate/secrets.js";
 import type { Remote } from "../git/git.js";
 import type { Host } from "../host.js";
@@ -91,7 +92,6 @@ export async function deleteBranches(
 
 /** The shell command that puts a bundle's checkpoints on their branch. Run it in a full clone, beside the bundle. */
 export function restoreCommand(ref: string, bundle = "checkpoints.bundle"): string {
-  const quoted = (word: string): string => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   // The bundle may build on what the branch already has, and a clone lacks refs outside refs/heads/.
-  return `git fetch origin ${quoted(ref)}; git fetch ${quoted(bundle)} && git push origin ${quoted(`FETCH_HEAD:${ref}`)}`;
+  return `git fetch origin ${shellWord(ref)}; git fetch ${shellWord(bundle)} && git push origin ${shellWord(`FETCH_HEAD:${ref}`)}`;
 }

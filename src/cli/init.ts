@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { walk } from "../files/select.js";
+import { shellWord } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import { BUILTIN_NAMES, builtinDir } from "../hank/builtin.js";
 import { starterHank, starterWorkflow } from "../hank/scaffold.js";
@@ -65,7 +66,7 @@ export async function init(args: string[], { cwd, stdout, bundleDir }: Host): Pr
     throw new UserError(`cannot write ${path} (${codeOf(error)})`, "name a directory that you can write to");
   }
 
-  const argument = /^[\w./-]+$/.test(shown(dir)) ? shown(dir) : `'${shown(dir).replaceAll("'", "'\\''")}'`;
+  const argument = shellWord(shown(dir));
   stdout.write(`${[...files.keys()].map((path) => `created ${oneLine(shown(path))}\n`).join("")}
 ${source ? "Check it after an edit" : "Try it"}, with no key and no cost:
   hank ${source ? `validate ${oneLine(argument)}` : `run ${oneLine(argument)} --rehearse`}

@@ -6,6 +6,7 @@ import type { Secrets } from "../gate/secrets.js";
 import { requireGit } from "../git/installed.js";
 import type { Host } from "../host.js";
 import { type Layout, layoutAt } from "../layout.js";
+import { gatherReview } from "../report/findings.js";
 import { foldEvents } from "../report/fold.js";
 import { toResult } from "../report/result.js";
 import { type ListedCheckpoint, renderCheckpoints, renderStatus } from "../report/status.js";
@@ -32,8 +33,9 @@ const VIEWS = {
   async status({ host, store, layout, json }: InspectView): Promise<void> {
     const state = foldEvents(await readHistory(store));
     const status = isLocked(layout) && !state.end ? "running" : undefined;
-    if (json) printJson(host, { ...toResult(state), ...(status && { status }) });
-    else host.stdout.write(renderStatus(state, { isRunning: status !== undefined }));
+    const review = await gatherReview({ store, state });
+    if (json) printJson(host, { ...toResult(state, review), ...(status && { status }) });
+    else host.stdout.write(renderStatus(state, { isRunning: status !== undefined, review }));
   },
 
   async checkpoints({ host, store, json }: InspectView): Promise<void> {

@@ -5,7 +5,7 @@ import { bytes, counted } from "../format.js";
 import { oneLine } from "../gate/log.js";
 import { type Hank, codonsOf as writtenCodonsOf } from "../hank/hank.js";
 import { DATA_DIR_NAME } from "../layout.js";
-import { type FailOn, type Review, type ReviewFinding, SEVERITIES, verdictOf } from "../review/finding.js";
+import { type FailOn, type Review, type ReviewFinding, SEVERITIES } from "../review/finding.js";
 import { messageOf, UsageError } from "../user-error.js";
 import { type CodonState, isFinished } from "./codon-state.js";
 import { readContent } from "./handoffs.js";
@@ -84,9 +84,9 @@ export async function gatherReview({ store, state }: ReviewSource): Promise<Revi
 }
 
 /** For a terminal, in the form that editors link. */
-export function describeReview(review: Review): string {
-  const lines = review.findings.map(({ path, line, severity, message }) => `${path}:${line}: ${severity}: ${message}`);
-  return ["", ...[...lines, ...review.problems].map((text) => oneLine(text)), verdictOf(review)].join("\n");
+export function describeFindings({ findings, problems }: Review): string[] {
+  const lines = findings.map(({ path, line, severity, message }) => `${path}:${line}: ${severity}: ${message}`);
+  return [...lines, ...problems].map((text) => oneLine(text));
 }
 
 const WANTED = { findings: "a path, a line number and a message", unreviewed: "a path" };

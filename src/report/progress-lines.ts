@@ -1,5 +1,6 @@
 import type { HankEvent } from "../events.js";
 import { counted, date, duration, shortSha, someOf, subjectOfCall } from "../format.js";
+import { type Review, verdictOf } from "../review/finding.js";
 import { type CodonState, shownStatus } from "./codon-state.js";
 import { describeReplay, paidFrom } from "./replay.js";
 import type { RunState } from "./run-state.js";
@@ -35,8 +36,6 @@ export function linesFor(event: HankEvent, state: RunState): Line[] {
   switch (event.type) {
     case "run.started":
       return [...heading(state), { text: "" }, ...reuseLines(state)];
-    case "run.ended":
-      return [{ text: "" }, ...closing(state, say.outcomeOf(state))];
     case "phase.changed":
       return [{ text: `Phase: ${event.data.phase}`, tone: "strong" }];
     case "codon.preparing": {
@@ -137,7 +136,7 @@ export function codonLines(codon: CodonState, state: RunState, idWidth = 0): Lin
   ];
 }
 
-export function closing(state: RunState, { tone, title, cause, remedy }: say.OutcomeWords): Line[] {
+export function closing(state: RunState, { tone, title, cause, remedy }: say.OutcomeWords, review?: Review): Line[] {
   const warnings = noticesOf(state).length;
   const total = say.describeTotal(state);
   const facts = [
@@ -155,8 +154,9 @@ export function closing(state: RunState, { tone, title, cause, remedy }: say.Out
     describeReplay(state),
     tone !== "running" && say.nextCommandOf(state),
   ];
+  const verdict = review ? `. Review: ${verdictOf(review)}` : "";
   return [
-    { text: `${title}: ${facts.join(", ")}`, tone: OUTCOME_TONES[tone] ?? "warn" },
+    { text: `${title}: ${facts.join(", ")}${verdict}`, tone: OUTCOME_TONES[say.toneWith(review, tone)] ?? "warn" },
     ...rest.flatMap((text) => (text ? [{ text }] : [])),
   ];
 }

@@ -3,12 +3,16 @@ import { clip, duration, money, percent } from "../format.js";
 import { disarm, oneLine } from "../gate/log.js";
 import type { Secrets } from "../gate/secrets.js";
 import type { Environment, Output } from "../host.js";
-import { activityOf, type Line, linesFor } from "./progress-lines.js";
+import type { Review } from "../review/finding.js";
+import { activityOf, closing, type Line, linesFor } from "./progress-lines.js";
 import type { RunState } from "./run-state.js";
+import { outcomeOf } from "./wording.js";
 
 export interface Progress {
-  /** Prints an event, after the caller has applied it to the state. `run.ended` prints the closing summary. */
+  /** Prints an event, after the caller has applied it to the state. */
   show(event: HankEvent): void;
+  /** Prints the closing summary, if a run was shown. The findings are read only after its last event. */
+  conclude(review: Review | undefined): void;
   /** Prints a message without disturbing the live display. */
   say(text: string): void;
   close(): void;
@@ -39,14 +43,19 @@ export function createProgress(
   const screen = isLive ? liveScreen(output, state, !env.NO_COLOR) : plainScreen(output);
   const print = (lines: Line[]): void =>
     screen.print(lines.map((line) => ({ ...line, text: disarm(clip(redact(line.text), MAX_LINE_LENGTH)) })));
+  let hasStarted = false;
 
   return {
     show(event) {
+      hasStarted ||= event.type === "run.started";
       const activity = activityOf(event);
       if (activity) screen.activity(activity.codonId, redact(activity.text));
       if (event.type === "codon.preparing") screen.started(event.data.codonId);
       const lines = linesFor(event, state);
       if (lines.length > 0) print(lines);
+    },
+    conclude(review) {
+      if (hasStarted) print([{ text: "" }, ...closing(state, outcomeOf(state), review)]);
     },
     say: (text) => print([{ text }]),
     close: () => screen.close(),

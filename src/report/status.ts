@@ -2,6 +2,7 @@ import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import type { CodonRecord } from "../checkpoint/state.js";
 import { counted, date, duration, money, shortSha, someOf } from "../format.js";
 import { disarm, oneLine } from "../gate/log.js";
+import type { Review } from "../review/finding.js";
 import type { CodonState } from "./codon-state.js";
 import { closing, codonLines, heading } from "./progress-lines.js";
 import type { RunState } from "./run-state.js";
@@ -12,7 +13,10 @@ const WARNINGS_LISTED = 20;
 const MAX_ID_WIDTH = 32;
 
 /** The text of `hank status`. The events cannot tell whether a run is alive; the execution's lock can. */
-export function renderStatus(state: RunState, { isRunning = false } = {}): string {
+export function renderStatus(
+  state: RunState,
+  { isRunning, review }: { isRunning?: boolean; review?: Review } = {},
+): string {
   if (state.run === 0) return "No run has started here yet.\n";
   const steps = stepsOf(state);
   const idWidth = widthOf(steps.flatMap((step) => step.codons).map(({ id }) => id));
@@ -28,7 +32,7 @@ export function renderStatus(state: RunState, { isRunning = false } = {}): strin
       ...warnings.slice(0, WARNINGS_LISTED),
       ...(warnings.length > WARNINGS_LISTED ? [`and ${warnings.length - WARNINGS_LISTED} more`] : []),
     ],
-    closing(state, isRunning ? outcomeOf(state) : storedOutcomeOf(state)).map(({ text }) => text),
+    closing(state, isRunning ? outcomeOf(state) : storedOutcomeOf(state), review).map(({ text }) => text),
   ];
   const text = blocks.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
   return `${disarm(text)}\n`;

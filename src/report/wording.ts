@@ -1,6 +1,8 @@
 // The sentences that views share. They are plain text that may quote a user or an agent, so each view gates them.
+
 import type { BudgetBreach, RunEnd } from "../events.js";
 import { counted, date, duration, money, percent, someOf, tokens } from "../format.js";
+import { countsOf, failsOn, type Review } from "../review/finding.js";
 import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
 import { describeCalls } from "./replay.js";
 import type { RunState, Steer } from "./run-state.js";
@@ -73,6 +75,12 @@ function completion(state: RunState): OutcomeWords {
   ];
   if (flaws.length === 0) return { tone: "good", title: "Completed" };
   return { tone: "mixed", title: `Completed, with ${flaws.join(" and ")}` };
+}
+
+/** A completed review looks good only if nothing in it needs a look. */
+export function toneWith(review: Review | undefined, tone: OutcomeWords["tone"]): OutcomeWords["tone"] {
+  if (!review || (tone !== "good" && tone !== "mixed")) return tone;
+  return countsOf(review).error > 0 ? "bad" : failsOn(review, "warning") ? "mixed" : tone;
 }
 
 /** What to type next at a terminal. */

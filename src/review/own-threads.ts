@@ -22,22 +22,16 @@ export interface OwnThread {
 export async function ownThreads(
   threads: ReviewThread[],
   { slug, hunks }: { slug: string; hunks: Hunks },
-  canWrite: (login: string) => Promise<boolean>,
+  isWriter: (login: string) => Promise<boolean>,
 ): Promise<OwnThread[]> {
-  const writers = new Map<string, boolean>();
-  async function isWriter(login: string | undefined): Promise<boolean> {
-    if (!login || login.endsWith("[bot]")) return false;
-    if (!writers.has(login)) writers.set(login, await canWrite(login));
-    return writers.get(login) === true;
-  }
-
   const own: OwnThread[] = [];
   for (const { id, path, comments, startLine, isResolved, resolvedBy } of threads) {
     const [comment] = comments;
     const read = comment?.isOurs ? readThreadMarker(comment.body) : undefined;
     if (!comment || read?.marker.slug !== slug) continue;
     const isByUs = read.marker.isGone && resolvedBy === comment.author;
-    const state = !isResolved ? "open" : !isByUs && (await isWriter(resolvedBy)) ? "dismissed" : "resolved";
+    const person = isByUs || resolvedBy?.endsWith("[bot]") ? undefined : resolvedBy;
+    const state = !isResolved ? "open" : person && (await isWriter(person)) ? "dismissed" : "resolved";
     const line = locate(read.marker.anchor, hunks.get(path) ?? [], startLine);
     own.push({ id, path, comment, ...read, line, isOutdated: startLine === undefined, state });
   }

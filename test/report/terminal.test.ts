@@ -10,7 +10,7 @@ import { codon, Journal, loop, sha } from "./journal.js";
 const SECRET = "sk-made-up-0123456789";
 
 /** What is printed for the journal's latest run. */
-function printed({ events }: Journal, { isTTY = false, env = {} } = {}) {
+function printed({ events }: Journal, { isTTY = false, env = {}, review = undefined } = {}) {
   const output = Object.assign(new PassThrough({ highWaterMark: 2 ** 24 }), { isTTY });
   const from = events.findLastIndex(({ type }) => type === "run.started");
   const state = foldEvents(events.slice(0, from));
@@ -19,6 +19,7 @@ function printed({ events }: Journal, { isTTY = false, env = {} } = {}) {
     applyEvent(state, event);
     progress.show(event);
   }
+  progress.conclude(review);
   progress.close();
   return String(output.read());
 }
@@ -68,6 +69,13 @@ test("a terminal shows a row for the codon at work, and erases it when the codon
   expect(afterLastErase).not.toContain("⠋");
   expect(printed(secondRun(), { isTTY: true, env: { NO_COLOR: "1" } })).not.toMatch(/\[\d+m/);
   expect(printed(secondRun(), { isTTY: true, env: { CI: "true" } })).toBe(printed(secondRun()));
+});
+
+test("a review's closing line has its verdict, and is not green over an error", () => {
+  const journal = new Journal([codon("a")]).start().run("a").end();
+  const review = { findings: [{ severity: "error" }], dismissed: 0, unreviewed: [], problems: [] };
+  expect(printed(journal, { isTTY: true, review })).toMatch(/\[31mCompleted: 1 codon, .*\. Review: 1 error/);
+  expect(renderStatus(journal.state, { review })).toMatch(/\nCompleted: .*\. Review: 1 error\n/);
 });
 
 test("a rehearsal says so at its start and its end, and shows no cost", () => {

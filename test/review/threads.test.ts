@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { readOwnThreads, updateThreads } from "../../src/action/review-threads.js";
 import { descendants, parseMarkdown } from "../../src/gate/markdown-tree.js";
 import { createSecrets } from "../../src/gate/secrets.js";
-import { connect } from "../../src/github/client.js";
+import { canWrite, connect } from "../../src/github/client.js";
 import { openThread } from "../../src/github/thread.js";
 import { hunksOf } from "../../src/review/diff.js";
 import { dismissedMarkdown } from "../../src/review/dismissed.js";
@@ -36,7 +36,15 @@ async function setUp(change: Tree, { base = {}, user = JOB_BOT }: { base?: Tree;
   const thread = openThread(github, 7, user === JOB_BOT);
   const target = (sha = pull.head.sha) => {
     const hunks = hunksOf(`${git(dir, "diff", pull.base.sha, sha)}\n`);
-    return { github, number: 7, thread, sha, hunks, slug: "review-1a2b3c4d" };
+    return {
+      github,
+      number: 7,
+      thread,
+      isWriter: (login: string) => canWrite(github, login),
+      sha,
+      hunks,
+      slug: "review-1a2b3c4d",
+    };
   };
   const warnings: string[] = [];
   const warn = ({ message, remedy }) => warnings.push(`${message}; ${remedy}`);

@@ -1,11 +1,11 @@
 import { counted, duration, shortSha, someOf } from "../../format.js";
-import { countsOf, failsOn, type Review, verdictOf } from "../../review/finding.js";
+import { type Review, verdictOf } from "../../review/finding.js";
 import type { Concern } from "../concerns.js";
 import { type HandoffChange, handoffChanges } from "../handoffs.js";
 import { describePaying, describeReplay } from "../replay.js";
 import type { ShownStep } from "../steps.js";
 import * as say from "../wording.js";
-import { blocks, code, linesWithin, link, text, verbatim } from "./markup.js";
+import { blocks, code, linesWithin, link, prose, text, verbatim } from "./markup.js";
 import type { View } from "./view.js";
 
 const ICONS = { good: "✅", mixed: "⚠️", bad: "❌", waiting: "✋", paused: "⏸️", stopped: "⏹️", running: "⏳" };
@@ -20,11 +20,11 @@ export function headline(view: View): string {
   return `## ${ICONS[tone]} ${text(view, view.state.hank.name || "Hank", 100)}${rehearsal}: ${text(view, title, 200)}`;
 }
 
-/** A completed review is headed by what it found, and has a tick only if nothing there needs a look. */
+/** A completed review is headed by what it found. */
 function withVerdict(outcome: say.OutcomeWords, review: Review | undefined): say.OutcomeWords {
   if (!review || (outcome.tone !== "good" && outcome.tone !== "mixed")) return outcome;
-  const tone = countsOf(review).error > 0 ? "bad" : failsOn(review, "warning") ? "mixed" : outcome.tone;
-  return { tone, title: [verdictOf(review), ...(outcome.tone === "mixed" ? [outcome.title] : [])].join(". ") };
+  const title = [verdictOf(review), ...(outcome.tone === "mixed" ? [outcome.title] : [])].join(". ");
+  return { tone: say.toneWith(review, outcome.tone), title };
 }
 
 /** The one line under the headline. */
@@ -103,14 +103,8 @@ export function history(view: View): string {
     describeReplay(state),
   ];
   const told = sentences.flatMap((sentence) => (sentence ? [text(view, sentence, 400)] : [])).join(" ");
-  const paying = describePaying(state).map((sentence) => textWithCode(view, sentence));
+  const paying = describePaying(state).map((sentence) => prose(view, sentence, 500));
   return blocks([told, ...paying].join(" ").trim(), changeList(view, handoffChanges(state)));
-}
-
-/** For a sentence of ours in which backticks set off a tool call. */
-function textWithCode(view: View, sentence: string): string {
-  const [, before, call, after] = /^([^`]*) `([^`]+)` ([^`]*)$/.exec(sentence) ?? [];
-  return call ? [text(view, before ?? ""), code(view, call), text(view, after ?? "")].join(" ") : text(view, sentence);
 }
 
 function changeList(view: View, changes: HandoffChange[]): string {
