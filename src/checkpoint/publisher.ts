@@ -99,16 +99,14 @@ export class Publisher {
   }
 
   /** Stores a file, or says why it stays off the branch. Absent where its content is not at hand. */
-  private async publishFile(path: string, leaf: Leaf, saved?: TreeFile): Promise<TreeFile | Withheld | undefined> {
+  private async publishFile(path: string, leaf: Leaf): Promise<TreeFile | Withheld | undefined> {
     const { contents, repository } = this;
-    const file = { mode: leaf.mode & 0o100 ? "100755" : "100644", id: leaf.id } as const;
-    if (saved?.id === leaf.id) return file;
     if (leaf.secret || this.secrets.redact(path) !== path) return { path, reason: "secret" };
     const copy = contents.copyOf(leaf.id);
     if (copy && (await contents.holdsSecret(leaf.id))) return { path, reason: "secret" };
     if ((copy ? statSync(copy) : leaf).size > MAX_FILE_BYTES) return { path, reason: "size" };
     if (copy) await writeBlob(repository.dir, leaf.id, copy);
-    return contents.has(leaf) ? file : undefined;
+    return contents.has(leaf) ? treeFileOf(leaf) : undefined;
   }
 
   private async publishDirectory(path: string, dir: Directory, previous: Tree, selector: Selector): Promise<Published> {
@@ -126,7 +124,7 @@ export class Publisher {
         if (published.tree.entries.size > 0) entries.set(name, published.tree);
         withheld.push(...published.withheld);
       } else if (entry.kind === "file") {
-        const stored = await this.publishFile(inner, entry, asFile(saved));
+        const stored = asFile(saved)?.id === entry.id ? treeFileOf(entry) : await this.publishFile(inner, entry);
         if (stored && "reason" in stored) withheld.push(stored);
         else if (stored) entries.set(name, stored);
       }
@@ -136,6 +134,8 @@ export class Publisher {
     return published;
   }
 }
+
+const treeFileOf = ({ mode, id }: Leaf): TreeFile => ({ mode: mode & 0o100 ? "100755" : "100644", id });
 
 function selectorOf({ patterns, always }: Coverage): Selector {
   const { matches, reaches } = compilePatterns(patterns);

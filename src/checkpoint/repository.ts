@@ -20,7 +20,8 @@ export const LOCAL_REF = "refs/heads/checkpoints";
 /** What the remote was last seen to have. */
 export const FETCHED_REF = "refs/fetched";
 
-const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n";
+/** A file's or tree's last version is its best base for a delta, so a push gains nothing by trying ten. */
+const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n[pack]\n\twindow = 2\n";
 const IDENTITY = "hank <hank@localhost>";
 
 export type Edits = Iterable<readonly [path: string, entry: TreeEntry | undefined]>;

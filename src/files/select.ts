@@ -80,9 +80,9 @@ export function exactRule(path: string): string {
 
 /** As in git, the nearest file with an opinion decides. */
 export function isIgnored(nearestFirst: IgnoreFile[], path: string): boolean {
-  // Only `**` makes these rules backtrack, and only over many directories.
-  const isDeep = path.split("/").length > 20;
   for (const [index, { prefix, rules }] of nearestFirst.entries()) {
+    // Only `**` makes these rules backtrack, and only over many directories.
+    const isDeep = path.split("/").length > 20;
     const test = (): ReturnType<Ignore["test"]> => rules.test(path.slice(prefix.length));
     const { ignored, unignored } = isDeep ? matchInTime(`${prefix}.gitignore`, path, test) : test();
     if (unignored && path.endsWith("/")) {

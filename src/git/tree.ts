@@ -40,13 +40,16 @@ export function isSafeName(name: string): boolean {
 export function encodeTree(entries: Tree["entries"]): Buffer {
   // Git sorts by bytes, and a directory as if its name ended in "/". Latin-1 strings compare the same way.
   const rows = Array.from(entries, ([name, { mode, id }]) => {
-    const bytes = Buffer.from(name).toString("latin1");
-    return {
-      key: mode === TREE_MODE ? `${bytes}/` : bytes,
-      row: `${mode} ${bytes}\0${Buffer.from(id, "hex").toString("latin1")}`,
-    };
+    const bytes = /^[ -~]*$/.test(name) ? name : Buffer.from(name).toString("latin1");
+    return { key: mode === TREE_MODE ? `${bytes}/` : bytes, head: `${mode} ${bytes}\0`, id };
   }).sort((a, b) => (a.key < b.key ? -1 : 1));
-  return Buffer.from(rows.map(({ row }) => row).join(""), "latin1");
+  const body = Buffer.alloc(rows.reduce((size, { head }) => size + head.length + ID_BYTES, 0));
+  let at = 0;
+  for (const { head, id } of rows) {
+    at += body.write(head, at, "latin1");
+    at += body.write(id, at, "hex");
+  }
+  return body;
 }
 
 /** Returns `undefined` for bytes that are not a tree. */

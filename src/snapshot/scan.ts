@@ -60,8 +60,8 @@ async function scanDirectory(
   const names = isListed ? [...old.entries.keys()] : readEntries(dir).map(({ name }) => name);
   const scope = request.isWorkspace ? scopeIn(request.root, outer, names, old) : outer;
 
-  const entries = new Map<string, Entry>();
-  let isSame = isListed && old.ignored === scope.ignored && old.nested === scope.nested;
+  // Most directories are as they were, so the old entries are copied only at the first difference.
+  let entries = isListed ? undefined : new Map<string, Entry>();
   for (const name of names) {
     const [path, before, found] = [scope.prefix + name, old.entries.get(name), statOf(dir + name)];
     let entry: Entry | undefined;
@@ -78,11 +78,14 @@ async function scanDirectory(
     )
       entry = before;
     else entry = await scanLeaf(request, scope, path, found, asLeaf(before));
+    if (isListed && entry === before) continue;
+    entries ??= new Map(old.entries);
     if (entry) entries.set(name, entry);
-    isSame &&= entry === before;
+    else entries.delete(name);
   }
   const { ignored, nested } = scope;
-  return isSame ? old : { kind: "directory", mode: stats.mode & 0o7777, ignored, nested, stamp, entries };
+  if (!entries && old.ignored === ignored && old.nested === nested) return old;
+  return { kind: "directory", mode: stats.mode & 0o7777, ignored, nested, stamp, entries: entries ?? old.entries };
 }
 
 function isUnchanged(entry: Entry, stats: Stats): boolean {
