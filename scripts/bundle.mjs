@@ -21,17 +21,20 @@ function label(module) {
 
 /**
  * File names by chunk number. ncc names a chunk by its number, which changes when a module joins it. Here a chunk is
- * named for the `import()` that loads it or, if it is split off to be shared, for its largest module.
+ * named for the `import()` that loads it or, if it is split off to be shared, for its largest module, and for both
+ * where that name is taken.
  */
 function chunkNames(stats) {
   const details = { chunks: true, chunkOrigins: true, chunkModules: true, cachedModules: true, dependentModules: true };
   const { chunks } = stats.toJson({ all: false, ids: true, ...details, chunkModulesSpace: Number.POSITIVE_INFINITY });
   const names = {};
   for (const { id, reason, origins, modules } of chunks.filter(({ entry }) => !entry)) {
-    const largest = modules.reduce((a, b) => (b.size > a.size ? b : a));
     const [{ moduleName, request }] = origins;
-    const name = reason ? `shared.${label(largest.name)}` : `${label(moduleName)}.${label(request)}`;
-    names[id] = Object.values(names).includes(`${name}.js`) ? `${name}.${id}.js` : `${name}.js`;
+    const largest = modules.toSorted((a, b) => b.size - a.size).map(({ name }) => label(name));
+    const loader = `${label(moduleName)}.${label(request)}`;
+    const choices = reason ? [`shared.${largest[0]}`, `shared.${largest[0]}.${loader}`] : [loader];
+    names[id] = choices.map((name) => `${name}.js`).find((file) => !Object.values(names).includes(file));
+    if (!names[id]) throw new Error(`two chunks would be named ${choices.at(-1)}`);
   }
   return names;
 }
