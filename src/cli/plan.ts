@@ -9,6 +9,7 @@ import { forecast } from "../results/look-ahead.js";
 import { openRecord } from "../run/answers.js";
 import { prepareRun } from "../run/prepare.js";
 import { UserError } from "../user-error.js";
+import { learnSecretsOf } from "../workspace/create.js";
 import { hashInputs } from "../workspace/inputs.js";
 import { printJson, printLines } from "./print.js";
 import { printDiagnostics } from "./run.js";
@@ -31,8 +32,10 @@ export async function plan(args: string[], host: Host): Promise<number> {
   const checkpoints = await openCheckpoints({ ...valid.execution, layout, readOnly: true });
   let view: PlanView;
   try {
+    const { secrets } = valid.execution;
+    await learnSecretsOf({ ...valid.options, host, layout, secrets });
     const inputs = await hashInputs({ ...valid.options, host, layout });
-    const sources = { ...checkpoints, host, layout, secrets: valid.execution.secrets };
+    const sources = { ...checkpoints, host, layout, secrets };
     const { finder, outlook } = await prepareRun(sources, valid.options, inputs, true);
     const iterations = outlook.plan ? await forecast(outlook.plan, finder) : new Map();
     const { hank, until, rehearse, startNew } = valid.options;

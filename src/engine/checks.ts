@@ -71,6 +71,6 @@ async function complaintOf(job: Job, check: Check, signal: AbortSignal): Promise
   const faults = unmetFiles(workspace.layout.agentRoot, { files, schemas }, redact);
   if (faults.length > 0) return redact(faults.join("\n"));
   if (verify === undefined) return undefined;
-  const failure = await workspace.runCommand({ ...job.place, task }, verify, { emit: job.emit, signal });
+  const failure = await workspace.runCommand({ ...job.place, task }, verify, { ...job.commandOptions, signal });
   return failure && redact(describeCommand(failure));
 }

@@ -60,8 +60,8 @@ export class Job {
       hasAsked: undefined,
     };
     this.draft = { ...(unfinished ?? { ...blank, ...this.position.keyOf(place) }), ...facts };
-    const { lacked } = context.files;
-    if (lacked.length > 0) this.extend({ lacked });
+    const { missed } = context.files;
+    if (missed.length > 0) this.extend({ missed });
     results.claim(this.draft);
   }
 

@@ -9,7 +9,7 @@ import type { Emit } from "../events.js";
 import { asTree, EMPTY_TREE, type Tree, treeEntryAt } from "../git/tree.js";
 import { continues, type Place } from "../plan/place.js";
 import { handoffsOf } from "../results/delivery.js";
-import type { MissingFile } from "../results/missing.js";
+import type { StepAt } from "../results/position.js";
 import { covering, type Placed, type Position } from "../results/position.js";
 import { applyStep, type Result, type StoredStep } from "../results/result.js";
 import type { Results } from "../results/results.js";
@@ -28,7 +28,7 @@ export interface RecorderParts {
   /** The recorded answers that no commit has yet. They go with the spend, so an iteration's line has none. */
   takeAnswers?(): Unsaved | undefined;
   /** Under `--workspace repo`: the whole change, with this step after those before it. */
-  changeAfter?(step: MissingFile["writer"]): Promise<RepositoryChange>;
+  changeAfter?(step: StepAt): Promise<RepositoryChange>;
   /** Gets the commits so far onto the remote. */
   push(): Promise<void>;
   /** Whether the next run would start further on: here, and on a machine without our conversations. */

@@ -2,7 +2,8 @@ import type { Emit } from "../events.js";
 import { someOf } from "../format.js";
 import { listingOf } from "../results/listing.js";
 import type { Machine } from "../results/machine.js";
-import { type MissingFile, missingFiles, remedyFor } from "../results/missing.js";
+import { missingFiles, remedyFor } from "../results/missing.js";
+import type { StepAt } from "../results/position.js";
 import { applyStep, type Result, type Writes } from "../results/result.js";
 import { asSeenByAgent } from "../snapshot/areas.js";
 import type { Disk } from "../snapshot/disk.js";
@@ -10,8 +11,6 @@ import { EMPTY, type Snapshot, versionOf } from "../snapshot/snapshot.js";
 import { UserError } from "../user-error.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { describeCommand } from "./outcome.js";
-
-type StepAt = MissingFile["writer"];
 
 export interface WorkingParts {
   disk: Disk;
@@ -29,7 +28,8 @@ export interface WorkingParts {
   warnOnce(message: string): void;
   /** Set for an iteration of a parallel loop: the execution's own disk, whose HOME it shares. */
   main?: Disk;
-  lackedBefore?: string[];
+  /** What was missing on that disk when the iteration began. */
+  missedBefore?: string[];
 }
 
 const NAMED_FILES = 5;
@@ -46,9 +46,9 @@ export class WorkingFiles {
 
   constructor(private readonly parts: WorkingParts) {}
 
-  /** Some of the files that the disk lacks, or has in another version than the steps left. */
-  get lacked(): string[] {
-    return [...(this.parts.lackedBefore ?? []), ...this.remadeOtherwise, ...this.missing].slice(0, NAMED_FILES);
+  /** Some of the files that are missing on the disk, or there in another version than the steps left. */
+  get missed(): string[] {
+    return [...(this.parts.missedBefore ?? []), ...this.remadeOtherwise, ...this.missing].slice(0, NAMED_FILES);
   }
 
   /** What was written since the disk was last read or laid. `listed` is what the branch knows so far. */

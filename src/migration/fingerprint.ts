@@ -7,7 +7,8 @@ import type { InputHashes } from "../checkpoint/checkpoint.js";
 import type { KeyParts } from "../checkpoint/state.js";
 import { digest, slowDigest } from "../digest.js";
 import type { Codon, Hank, Loop } from "../hank/hank.js";
-import { type Definitions, hashParts, type KeySources, OwnFiles, rigSourcesOf } from "../results/key.js";
+import { type Definitions, hashParts, type KeySources, rigSourcesOf } from "../results/key.js";
+import { OwnFiles } from "../results/own-files.js";
 import { hashInputs, type InputOptions, inputsRead } from "../workspace/inputs.js";
 
 /** Content alone, without modes and without any of the hank's files, those that its rigs copy included. */

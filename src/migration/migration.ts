@@ -1,5 +1,6 @@
 /** Takes over the finished work of version 1. A run gives each old result its key, and commits it like any other. */
-import { existsSync, readFileSync, rmSync } from "node:fs";
+
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { byCodon, type CodonCommits, has, isDone, isWork, usablePart } from "../checkpoint/codon-commits.js";
@@ -8,29 +9,24 @@ import type { ExecutionState, KeyParts } from "../checkpoint/state.js";
 import { digest } from "../digest.js";
 import type { Host } from "../host.js";
 import { type Place, placeAfter, placeAt, withItem, writtenId } from "../plan/place.js";
-import { withEdits } from "../results/edits.js";
 import { changedNames, explain } from "../results/explain.js";
 import type { Definitions, KeySources } from "../results/key.js";
-import { listingOf } from "../results/listing.js";
-import type { MissingFile } from "../results/missing.js";
 import type { Finder, FinderSources, Outlook, Redo } from "../results/plan-run.js";
-import type { Position } from "../results/position.js";
-import { applyStep, type Result, type Writes } from "../results/result.js";
+import type { Position, StepAt } from "../results/position.js";
+import type { Result } from "../results/result.js";
 import { approvalOf, whyNotFinal } from "../results/results.js";
 import { asSeenByAgent, inWorkspace } from "../snapshot/areas.js";
-import { apply, type Change, diff, EMPTY, entriesIn } from "../snapshot/snapshot.js";
+import { entriesIn } from "../snapshot/snapshot.js";
 import type { InputOptions } from "../workspace/inputs.js";
-import { applyPatch, patchReader, withKeptFiles } from "./files.js";
+import { completeSteps, type Replay } from "./complete.js";
 import { fingerprintsOf, hashOldInputs, iterationKey } from "./fingerprint.js";
 import { codonsOf, laneOf, readLanes } from "./lanes.js";
+import { applyPatch, patchReader } from "./patches.js";
 import { convertCodon, workspaceMarkOf } from "./steps.js";
 
-type OldStep = MissingFile["writer"] & { codon: CodonCommits };
+type OldStep = StepAt & { codon: CodonCommits };
 type MigrationSources = FinderSources & { host: Host; state: ExecutionState };
 type MigrationRequest = KeySources & Omit<InputOptions, "host" | "layout" | "hank">;
-
-/** The record of what version 1 left on this machine's disk. */
-const LEFT = "version-1";
 
 export async function openMigration(
   sources: MigrationSources,
@@ -175,58 +171,14 @@ export class Migration {
     };
   }
 
-  /**
-   * Completes the old results with what version 1 did not list: the unsaved files that this machine has, and what the
-   * rigs write, which `replay` finds out by running them once more.
-   */
-  async takeOver(replay: (steps: OldStep[], unfinished?: OldStep) => Promise<void>): Promise<void> {
-    const { layout } = this.sources;
-    const { disk, results, setting } = this.finder;
-    const { machine } = results.sources;
+  /** Completes the old results with what version 1 did not list. `replay` runs their rigs once more. */
+  async takeOver(replay: Replay): Promise<void> {
     const last = this.steps.at(-1);
     if (!this.outlook || !last) return;
-    if (!machine.holds(LEFT))
-      machine.write(LEFT, (await disk.capture({ copiesAllIn: ["workspace", "home"], since: EMPTY })).changes);
-    const left = apply(EMPTY, machine.read<Change[]>(LEFT) ?? []);
-    const archived = this.steps.flatMap(
-      ({ delivery }) => delivery?.archives.flatMap(({ paths }) => paths.map(inWorkspace)) ?? [],
-    );
-    await this.rewrite(async (writes) => {
-      const unlisted = writes.unlisted.filter(
-        (dir) => !dir.endsWith("/") || !archived.some((path) => path.startsWith(dir)),
-      );
-      return withKeptFiles({ ...writes, unlisted }, left, layout, machine);
-    });
-
-    await replay(
-      this.steps.filter(({ delivery }) => delivery),
-      last.delivery ? undefined : last,
-    );
-    await this.rewrite(async (writes) => {
-      const made = writes.isUnknown ? machine.read<Change[]>(writes.id) : undefined;
-      return made
-        ? { id: writes.id, ...listingOf(made, "rig", { listed: setting.start, onDisk: disk.snapshot }) }
-        : writes;
-    });
-
-    // Where the disk was just as the last commit left it, all that it held counts, a person's edits too.
-    if (
-      existsSync(workspaceMarkOf(layout)) &&
-      last.codon.commits.includes(this.old.line.findLast(isWork) ?? last.codon.base) &&
-      this.sources.state.version === 1
-    ) {
-      const changes = [...diff(disk.snapshot, left)];
-      const listed = this.steps.reduce((snapshot, step) => applyStep(snapshot, step), setting.start);
-      const edits = machine.remember(listingOf(changes, "person", { listed, onDisk: left }), changes);
-      if (changes.length > 0) last.result = withEdits(last.result, edits);
-    }
-    rmSync(workspaceMarkOf(layout), { force: true });
-  }
-
-  private async rewrite(change: (writes: Writes) => Promise<Writes>): Promise<void> {
-    for (const { result } of this.steps)
-      for (const list of [result.writes, result.edits])
-        for (const [index, writes] of list.entries()) list[index] = await change(writes);
+    const { layout, state } = this.sources;
+    const lastWork = this.old.line.findLast(isWork) ?? last.codon.base;
+    const isWhole = state.version === 1 && last.codon.commits.includes(lastWork);
+    await completeSteps(this.steps, { layout, finder: this.finder, isWhole }, replay);
   }
 
   private async find(position: Position, place: Place): Promise<Result | undefined> {

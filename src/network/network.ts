@@ -17,7 +17,7 @@ export interface StepNetwork {
 
 export interface RunNetwork {
   /** A warning, where the sidecar asks for a closed network and this machine cannot give one. */
-  gap?: string;
+  warning?: string;
   /** `dir` is ours, for a file that the step's processes read. Refusals are emitted as warnings. */
   forStep(run: CodonRun, emit: Emit, place: { launch: Launch; dir: string }): StepNetwork;
 }
@@ -45,7 +45,7 @@ export async function openNetwork(
   if (unavailable) {
     const { reason, remedy } = unavailable;
     if (network || isolation === "required") throw new UserError(`the network cannot be closed: ${reason}`, remedy);
-    return { ...open, gap: `the sidecar closes the network, but it stays open: ${reason}; ${remedy}` };
+    return { ...open, warning: `the sidecar closes the network, but it stays open: ${reason}; ${remedy}` };
   }
 
   const named = new Map<string, Set<string>>();

@@ -125,7 +125,7 @@ export class Lanes {
       start: () => mainFiles.disk.snapshot,
       signal: ceilings.signal,
       main: mainFiles.disk,
-      lackedBefore: main.files.lacked,
+      missedBefore: main.files.missed,
     });
 
     const own = { workspace, files, recorder, ceilings, emit, loopSpend: this.spend, afterRestore: () => undefined };

@@ -6,7 +6,8 @@ import type { Hank } from "../hank/hank.js";
 import { DATA_DIR_NAME } from "../layout.js";
 import type { Place } from "../plan/place.js";
 import { type Inputs, inputsRead } from "../workspace/inputs.js";
-import { HANK_FILE_PREFIX, ownName, readsOf, rigSourcesOf } from "./key.js";
+import { readsOf, rigSourcesOf } from "./key.js";
+import { HANK_FILE_PREFIX, ownName } from "./own-files.js";
 
 const NAMED_FILES = 3;
 
@@ -19,6 +20,7 @@ const REASONS: Record<string, string> = {
   prompt: "its prompt changed",
   systemPrompt: "its system prompt changed",
   model: "its model changed",
+  modelDefinition: 'its model\'s entry in "models" changed',
   sidecar: "its entry in the sidecar changed",
   network: "the hosts that it may reach changed",
   loop: "its loop changed",

@@ -1,20 +1,17 @@
 /** A key holds what can change a step's result, and nothing else. */
 
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { relative } from "node:path";
 import type { InputHashes } from "../checkpoint/checkpoint.js";
 import type { KeyParts } from "../checkpoint/state.js";
 import { digest, slowDigest } from "../digest.js";
-import { walk } from "../files/select.js";
-import { copyFilter } from "../hank/copy-filter.js";
-import { type Codon, type CodonOptions, codonsOf, type Hank, type Loop } from "../hank/hank.js";
+import type { Secrets } from "../gate/secrets.js";
+import { definitionOf, splitEffort } from "../hank/catalogue.js";
+import type { Codon, CodonOptions, Hank, Loop, Model, ModelDefinition } from "../hank/hank.js";
+import { memoized } from "../memoized.js";
 import { type AllowList, policyOf } from "../network/policy.js";
 import { type Inputs, inputsRead } from "../workspace/inputs.js";
+import { OwnFiles } from "./own-files.js";
 import { toolkitFiles } from "./toolkit-files.js";
-
-/** Keeps the hank's own files apart from the inputs in `inputs.json`. No path in `agentRoot` starts so. */
-export const HANK_FILE_PREFIX = "../hank/";
 
 const COUNTS = true;
 
@@ -99,16 +96,9 @@ export interface Definitions {
   files: InputHashes;
 }
 
-export function definitionsOf({
-  hank,
-  rehearse,
-  replay,
-  workspace,
-  network,
-  inputs,
-  environment,
-}: KeySources): Definitions {
-  const own = new OwnFiles(hank);
+export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "redact">): Definitions {
+  const { hank, rehearse, replay, workspace, network, inputs, environment } = sources;
+  const own = new OwnFiles(hank, (text) => redact(text) !== text);
   const inputsFor = memoized((reads: string[] | undefined) => digest(inputsRead(inputs, reads)));
   const shared = {
     compat: hank.compat,
@@ -124,6 +114,7 @@ export function definitionsOf({
       const parts = {
         ...shared,
         ...pick(portable(codon, hank), CODON_FIELDS),
+        modelDefinition: definitionsBehind(codon.model, hank.models),
         sidecar: pick({ ...codon.ci, ...withoutAttempts(codon.ci) }, SIDECAR_FIELDS),
         network: policyOf(network, codon).map(({ entries }) => entries.toSorted()),
         loop: loop && loopFields(loop),
@@ -149,10 +140,6 @@ export function isFanOut(loop: Loop | undefined): boolean {
 
 export function rigSourcesOf({ rigSetup }: Codon): string[] {
   return rigSetup.flatMap((operation) => (operation.type === "copy" ? [operation.from] : []));
-}
-
-export function ownName(hank: Hank, file: string): string {
-  return HANK_FILE_PREFIX + relative(hank.dir, file);
 }
 
 /** Empty parts are left out, so that a field which a later release adds changes no key until it is used. */
@@ -181,6 +168,15 @@ function portable(codon: Codon, hank: Hank): object {
   };
 }
 
+/** What the hank's `models` say of a model and of those that it is based on. A name or a price changes no result. */
+function definitionsBehind({ provider, id }: Model, models: ModelDefinition[]): object[] {
+  const chain = new Set([definitionOf(provider, splitEffort(provider, id, models).id, models)]);
+  for (const known of chain) chain.add(models.find((model) => model.id === known?.basedOn));
+  return [...chain]
+    .map((known) => ({ ...known, id: undefined, name: undefined, cost: undefined }))
+    .filter((facts) => !isEmpty(facts));
+}
+
 function withoutAttempts({ tasks, expects }: CodonOptions): object {
   return {
     tasks: tasks && { ...tasks, maxAttempts: undefined },
@@ -191,53 +187,6 @@ function withoutAttempts({ tasks, expects }: CodonOptions): object {
 /** Not its limit: an iteration gives the same result however many follow it. */
 function loopFields({ terminateOn, budget, archiveOnSuccess, ci }: Loop): object {
   return { until: terminateOn.type, budget, archiveOnSuccess, parallel: ci.parallel === true };
-}
-
-/** Hashes each of the hank's own files once. */
-export class OwnFiles {
-  readonly hashes: InputHashes = {};
-  private readonly scripts: Set<string | undefined>;
-
-  constructor(private readonly hank: Hank) {
-    this.scripts = new Set(codonsOf(hank).map((codon) => codon.rehearsalScript));
-  }
-
-  /** A directory stands for its files. */
-  hash(paths: string[]): InputHashes {
-    const named = paths.flatMap(this.filesAt).map((file) => {
-      const name = ownName(this.hank, file);
-      const isExecutable = (statSync(file).mode & 0o100) !== 0;
-      this.hashes[name] ??= digest([isExecutable, createHash("sha256").update(readFileSync(file)).digest("hex")]);
-      return [name, this.hashes[name]];
-    });
-    return Object.fromEntries(named);
-  }
-
-  /** Its script, and whatever lies beside the scripts for them to call. */
-  rehearsalFilesOf({ rehearsalScript }: Codon): string[] {
-    if (!rehearsalScript) return [];
-    return [rehearsalScript, ...this.filesAt(dirname(rehearsalScript)).filter((file) => !this.scripts.has(file))];
-  }
-
-  private readonly filesAt = memoized((path: string): string[] => {
-    if (!existsSync(path)) return [];
-    if (!statSync(path).isDirectory()) return [path];
-    const isOmitted = copyFilter(this.hank);
-    const found = walk(path, (inner, entry) => {
-      const named = relative(this.hank.dir, join(path, inner)) + (entry.isDirectory() ? "/" : "");
-      return entry.name !== ".git" && !isOmitted(named);
-    });
-    return found.flatMap((entry) => (entry.kind === "file" ? [join(path, entry.path)] : []));
-  });
-}
-
-function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new Map<string | undefined, Value>();
-  return (key) => {
-    const text = JSON.stringify(key);
-    if (!known.has(text)) known.set(text, compute(key));
-    return known.get(text) as Value;
-  };
 }
 
 function isEmpty(value: unknown): boolean {

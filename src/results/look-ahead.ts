@@ -1,4 +1,5 @@
 /** The run's loop without `execute`: how far a position gets on the results that there are. It changes no file. */
+
 import { DATA_DIR_NAME } from "../layout.js";
 import { continues, limitOf, type Place } from "../plan/place.js";
 import { isOutOfReach, type Until } from "../plan/until.js";
@@ -9,7 +10,7 @@ import { merge, refusalOf } from "./iterations.js";
 import { claim, type MissingFile, missingFiles, remedyFor } from "./missing.js";
 import { deliveryNeedsOf, needsFrom, selects } from "./needs.js";
 import type { Origin } from "./origin.js";
-import type { Placed, Position } from "./position.js";
+import type { Placed, Position, StepAt } from "./position.js";
 import { isDone, type Result } from "./result.js";
 import { openedSince, type Results, warningOfOpened } from "./results.js";
 
@@ -119,7 +120,7 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
     }
     const opened = result ? openedSince(result, position) : [];
     if (opened.length > 0) plan.warnings.push(warningOfOpened(place, opened));
-    if (result?.lacked && !results.isFromThisRun(result)) plan.warnings.push(warningOfLacked(result.lacked));
+    if (result?.missed && !results.isFromThisRun(result)) plan.warnings.push(warningOfMissed(result.missed));
     if (result && isDone(result)) take({ place, result });
     else if (result?.hasAsked && result.answers === results.answersTo(place) && !position.loopStart)
       return { ...plan, unfinished: result, waiting: { place, reason: "question" } };
@@ -127,7 +128,7 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
   }
 }
 
-const warningOfLacked = (paths: string[]): string =>
+const warningOfMissed = (paths: string[]): string =>
   `work is reused that was done without the right ${paths.join(", ")}; if that matters, run with --start-new`;
 
 type Rejection = [result: Result, reason: string];
@@ -156,7 +157,7 @@ async function unusableIn(plan: Plan, lookout: Lookout): Promise<Rejection[]> {
   return [...chains, ...writers.reverse()].filter(([result]) => open.has(result));
 }
 
-export function stepsOf({ position, unfinished }: Pick<Plan, "position" | "unfinished">): MissingFile["writer"][] {
+export function stepsOf({ position, unfinished }: Pick<Plan, "position" | "unfinished">): StepAt[] {
   const { steps, place } = position;
   return unfinished && place ? [...steps, { place, result: unfinished }] : steps;
 }

@@ -1,16 +1,17 @@
 /** Files that a step wrote, that no checkpoint holds, and that a machine does not have. */
+
 import { MAX_FILE_BYTES } from "../checkpoint/format.js";
-import type { Place } from "../plan/place.js";
 import { asSeenByAgent, inWorkspace } from "../snapshot/areas.js";
 import { asLeaf, type Leaf, versionOf } from "../snapshot/snapshot.js";
 import type { Holdings } from "./machine.js";
 import { type Needs, rigNeedsOf } from "./needs.js";
-import { archivePathOf, type StoredStep, type Writes } from "./result.js";
+import type { StepAt } from "./position.js";
+import { archivePathOf, type Writes } from "./result.js";
 
 export interface MissingFile {
   /** As an agent would write it. A directory ends in `/`. */
   path: string;
-  writer: StoredStep & { place: Place };
+  writer: StepAt;
   by: Writes["by"];
   /** Absent for a file that the branch does not list. */
   leaf?: Leaf;
@@ -19,17 +20,13 @@ export interface MissingFile {
 }
 
 /** With `replays`, what rigs wrote is not missed, since they will run again. */
-export function missingFiles(
-  steps: readonly MissingFile["writer"][],
-  holdings: Holdings,
-  replays: boolean,
-): MissingFile[] {
+export function missingFiles(steps: readonly StepAt[], holdings: Holdings, replays: boolean): MissingFile[] {
   const missing = new Map<string, MissingFile>();
   const needed: MissingFile[] = [];
   const remade = new Set<string>();
   const isMissing = (leaf: Leaf): boolean => !remade.has(leaf.id) && !holdings.has(leaf);
 
-  function follow(writer: MissingFile["writer"], writes: Writes): void {
+  function follow(writer: StepAt, writes: Writes): void {
     const { by, changes, unlisted } = writes;
     const isReplayed = by === "rig" && replays && writer.place.codon.ci.replayRig !== false;
     const isAtHand = isReplayed || holdings.isHere(writes);

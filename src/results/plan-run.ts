@@ -1,4 +1,5 @@
 /** What a run would reuse, and why it would not reuse more. `hank plan` prints this, and `hank run` acts on it. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
@@ -16,6 +17,7 @@ import type { Definitions, KeySources } from "./key.js";
 import { type Lookout, lookAhead, type Plan } from "./look-ahead.js";
 import type { Machine } from "./machine.js";
 import { listedStart, namedBy, Origin, openDisk, repositoryDigest } from "./origin.js";
+import type { StepAt } from "./position.js";
 import { type Placed, type PlacedStep, Position, type Setting } from "./position.js";
 import { allWrites, type StoredStep } from "./result.js";
 import { type Decisions, type ResultSources, Results } from "./results.js";
@@ -139,11 +141,7 @@ async function sharedWith(
   return { kept: steps.slice(0, count), target: (isResumed ? begun : codons[count - 1])?.commits.at(-1) };
 }
 
-async function holds(
-  codon: CodonCommits,
-  step: StoredStep & { place: Place },
-  { steps, store }: ResultSources,
-): Promise<boolean> {
+async function holds(codon: CodonCommits, step: StepAt, { steps, store }: ResultSources): Promise<boolean> {
   const identity = (one: StoredStep): string =>
     digest([one.result.id, allWrites(one).map(({ id }) => id), one.delivery?.outputs.map(([path]) => path) ?? []]);
   if (codon.id !== step.place.id || identity(await steps.readLast(codon)) !== identity(step)) return false;

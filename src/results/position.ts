@@ -12,7 +12,7 @@ import { apply, entriesIn, entryAt, type Snapshot, versionOf } from "../snapshot
 import type { Inputs } from "../workspace/inputs.js";
 import { archivingAfter, namedFilesOf, nameOutputs, planArchives } from "./delivery.js";
 import { type Definitions, hashParts, isFanOut } from "./key.js";
-import { allWrites, applyStep, type Delivery, type Result } from "./result.js";
+import { allWrites, applyStep, type Delivery, type Result, type StoredStep } from "./result.js";
 
 /** What stays the same for all of a run. */
 export interface Setting {
@@ -34,6 +34,9 @@ export interface Placed {
   /** In a parallel loop, which iteration is the last is known only when they have all stopped. */
   endsLoop?: CodonRecord["endsLoop"];
 }
+
+/** A step as the branch stores it, done or not, in its place. */
+export type StepAt = StoredStep & { place: Place };
 
 /** A result that is done, in its place. */
 export interface PlacedStep extends Placed {

@@ -73,8 +73,8 @@ const result = z.object({
   /** The earlier version of each file that it wrote over or removed, and of each that its agent opened. */
   replaced: z.record(z.string(), z.string()),
   opened: z.record(z.string(), z.string()),
-  /** Some of the files that it should have found, and that its machine lacked or had in another version. */
-  lacked: z.array(z.string()).optional(),
+  /** Some of the files that it should have found, and that were missing on its machine or there in another version. */
+  missed: z.array(z.string()).optional(),
 
   // Until it has a record, these say where it goes on.
   spent: spend.optional(),

@@ -3,8 +3,9 @@ import type { Ledger } from "../checkpoint/ledger.js";
 import { digest } from "../digest.js";
 import type { Host } from "../host.js";
 import { type Migration, openMigration } from "../migration/migration.js";
-import { definitionsOf, HANK_FILE_PREFIX } from "../results/key.js";
+import { definitionsOf } from "../results/key.js";
 import { Machine } from "../results/machine.js";
+import { HANK_FILE_PREFIX } from "../results/own-files.js";
 import { type Finder, type FinderSources, type Outlook, openFinder, planRun } from "../results/plan-run.js";
 import { fingerprintedVariables } from "../sandbox/environment.js";
 import { type Inputs, inputsOf, inputsRead } from "../workspace/inputs.js";
@@ -37,7 +38,7 @@ export async function prepareRun(
 
   async function prepareWith(inputs: Inputs): Promise<Prepared> {
     const request = { ...options, inputs, environment };
-    const definitions = definitionsOf(request);
+    const definitions = definitionsOf(request, secrets);
     if (state) checkOwnership(store.line, state, options, definitions);
     const decisions = {
       skips: state?.skips ?? [],
@@ -45,12 +46,9 @@ export async function prepareRun(
       feedback: state?.feedback,
       approvals: [...(state?.approvals ?? [])],
     };
-    const finder = await openFinder(execution, machine, { ...request, definitions }, decisions);
-    Object.assign(finder, {
-      holdsAt: role?.kind === "shard" ? state?.matrix?.loopId : undefined,
-      joins: role?.kind === "join",
-      until: options.until,
-    });
+    const holdsAt = role?.kind === "shard" ? state?.matrix?.loopId : undefined;
+    const bounds = { holdsAt, joins: role?.kind === "join", until: options.until };
+    const finder = { ...(await openFinder(execution, machine, { ...request, definitions }, decisions)), ...bounds };
     const migration = state && (await openMigration({ ...execution, state }, request, finder));
     if (state)
       decisions.skips = standingSkips(

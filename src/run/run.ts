@@ -168,12 +168,9 @@ async function begin({
     joins: options.matrix?.kind === "join" || undefined,
   });
   if (state.phase !== undefined) emit("phase.changed", { phase: state.phase });
-  if (workspace.isolationGap) warnOnce(`rigs and agents run without isolation: ${workspace.isolationGap}`, "isolation");
-  if (workspace.networkGap) warnOnce(workspace.networkGap, "isolation");
-  for (const name of workspace.refusedVariables) warnOnce(`${name} is never passed to rigs or agents`);
-  for (const gap of finder.setting.inputs.gaps ?? []) warnOnce(gap);
-  for (const message of [...(outlook.plan?.warnings ?? []), ...((record ?? options.replay)?.faults ?? [])])
-    warnOnce(message);
+  for (const { message, code } of workspace.warnings) warnOnce(message, code);
+  const warnings = [finder.setting.inputs.warnings, outlook.plan?.warnings, (record ?? options.replay)?.faults];
+  for (const message of warnings.flatMap((list) => list ?? [])) warnOnce(message);
 
   // The hashes only explain a change, so a list too large for the branch is left empty.
   const { files } = finder.setting.definitions;

@@ -45,24 +45,29 @@ interface Confinement {
 
 /** Opens the workspace of a locked execution. Its files stay as they are. */
 export async function createWorkspace(options: WorkspaceOptions): Promise<Workspace> {
-  const { layout, secrets } = options;
+  const { layout } = options;
   checkDataPlace(options);
   checkOutput(options);
   removeTree(layout.draftsDir);
   for (const dir of [layout.draftsDir, ...workingDirs(layout)]) mkdirSync(dir, { recursive: true });
-  await learnSecrets(secrets, {
-    ...options,
-    copiedRepository: options.workspace === "repo" ? checkoutOf(options) : undefined,
-  });
+  await learnSecretsOf(options);
 
   const confinement = await openSandbox(options);
   return assemble(options, confinement, await openNetwork(options, confinement.probeNetwork));
+}
+
+/** Keys hash a secret slowly, so a plan must know the same ones as a run. */
+export function learnSecretsOf(options: WorkspaceOptions): Promise<void> {
+  const copiedRepository = options.workspace === "repo" ? checkoutOf(options) : undefined;
+  return learnSecrets(options.secrets, { ...options, copiedRepository });
 }
 
 function assemble(options: WorkspaceOptions, confinement: Confinement, network: RunNetwork): Workspace {
   const { host, layout, hank, secrets, passEnv, spending } = options;
   const { agentRoot } = layout;
   const { unavailable } = confinement;
+  const unisolated =
+    unavailable && `rigs and agents run without isolation: ${unavailable.reason}; ${unavailable.remedy}`;
   const sandbox = confinement.sandboxFor?.(layout);
   const launch = createLaunch(agentRoot, sandbox);
   const environment = codonEnvironments(options, sandbox !== undefined);
@@ -79,9 +84,10 @@ function assemble(options: WorkspaceOptions, confinement: Confinement, network: 
   return {
     layout,
     isolation: sandbox ? "bubblewrap" : "none",
-    isolationGap: unavailable && `${unavailable.reason}; ${unavailable.remedy}`,
-    networkGap: network.gap,
-    refusedVariables: refusedNames(options.passEnv),
+    warnings: [
+      ...[unisolated, network.warning].flatMap((message) => (message ? { message, code: "isolation" as const } : [])),
+      ...refusedNames(passEnv).map((name) => ({ message: `${name} is never passed to rigs or agents` })),
+    ],
     networkOf,
     environment,
 

@@ -18,9 +18,9 @@ import { codeOf, messageOf, UsageError, UserError } from "../user-error.js";
 import { Mirrored } from "./mirrored.js";
 import type { PullRequestSource } from "./pull-request-source.js";
 import { copySource } from "./source-copy.js";
-import { gapsIn } from "./source-gaps.js";
 import { hashSource, modeSuffix } from "./source-hash.js";
 import { committedAt, coveredBy, headGit, listSource, pathInCheckout, type SourceTree } from "./source-tree.js";
+import { warningsAbout } from "./source-warnings.js";
 
 export interface InputOptions {
   host: Pick<Host, "cwd" | "env">;
@@ -47,8 +47,8 @@ export interface Inputs {
   beside: string[];
   /** Under `--workspace repo`, the files of the repository. */
   repository: Set<string>;
-  /** Warnings about files that agents do not get as they are. */
-  gaps?: string[];
+  /** About files that agents do not get as they are. */
+  warnings?: string[];
 }
 
 export function inputsOf(hashes: InputHashes, own: Set<string>, beside: string[]): Inputs {
@@ -127,9 +127,9 @@ async function copyData(data: Data, target: string, { layout: { draftsDir }, his
 async function hashAll(options: InputOptions, data: Data, files: [string, Buffer][]): Promise<Inputs> {
   const [ownFiles, own] = [ownPaths(options), new Set<string>()];
   const hashes = files.map(([path, content]): [string, string] => [path, hashContent(content)]);
-  const gaps: string[] = [];
+  const warnings: string[] = [];
   const addTree = async (tree: SourceTree, prefix: string): Promise<void> => {
-    gaps.push(...(await gapsIn(tree, options.host.env, options.pullRequest)));
+    warnings.push(...(await warningsAbout(tree, options.host.env, options.pullRequest)));
     const isOwn = coveredBy(tree.root, ownFiles);
     for (const [path, hash] of await hashSource(tree, options.host.env)) {
       hashes.push([prefix + path, hash]);
@@ -143,7 +143,7 @@ async function hashAll(options: InputOptions, data: Data, files: [string, Buffer
   if (options.workspace === "repo") await addTree(await listRepository(options, "omit"), "");
   const sorted = Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
   const beside = files.map(([path]) => path);
-  return { ...inputsOf(sorted, own, beside), gaps };
+  return { ...inputsOf(sorted, own, beside), warnings };
 }
 
 /** The work tree that `--workspace repo` copies, and applies the change to. */

@@ -78,8 +78,8 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
     const packed = ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=1"];
     await git([...packed, "update-index", "--add", "-z", "--stdin"], { ...ours, input: asRecords(files) });
     // What only the user's own exclude files ignore must not look like the agent's work.
-    const strays = await gitRecords(["ls-files", "-z", "--others", "--exclude-standard"], ours);
-    appendFileSync(join(gitDir, "info/exclude"), asLines(strays.map(exactRule)));
+    const excluded = await gitRecords(["ls-files", "-z", "--others", "--exclude-standard"], ours);
+    appendFileSync(join(gitDir, "info/exclude"), asLines(excluded.map(exactRule)));
     const commit = await gitText(["commit-tree", "-m", "Base", await gitText(["write-tree"], ours)], ours);
     await git(["update-ref", BASE, commit], ours);
 

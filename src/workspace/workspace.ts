@@ -1,4 +1,4 @@
-import type { Emit } from "../events.js";
+import type { Emit, NoticeCode } from "../events.js";
 import type { CodonRun } from "../hank/codon-run.js";
 import type { CommandSpending } from "../harness/command-tokens.js";
 import type { Layout } from "../layout.js";
@@ -9,12 +9,8 @@ import type { Exit } from "../sandbox/launch.js";
 export interface Workspace {
   layout: Layout;
   isolation: "bubblewrap" | "none";
-  /** Why `auto` reached no isolation, and what would mend it. */
-  isolationGap?: string;
-  /** A warning that the network stays open, although the sidecar closes it. */
-  networkGap?: string;
-  /** Names in `--pass-env` that are never passed, such as `GITHUB_TOKEN`. */
-  refusedVariables: string[];
+  /** Where it confines less, or passes less, than was asked for. */
+  warnings: { message: string; code?: NoticeCode }[];
   /** The only way to start a process: each belongs to a step, and gets that step's network. */
   networkOf(run: CodonRun, emit: Emit): StepNetwork;
   /** The allow-listed environment of this codon's rigs, checks and agent. It holds no model key. */

@@ -68,15 +68,18 @@ describe.skipIf(lacks("claude"))("with Claude Code", () => {
     expect(json.warnings.join()).toMatch(/ANTHROPIC_PROFILE is set.*claude-sonnet-5-6.*estimate/);
   });
 
-  test("a rig that is passed the model's key gets a token, and its call is counted", async () => {
+  test("a rig or a check that is passed the model's key gets a token, and its call counts for its codon", async () => {
     const call = `fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST",
       headers: { "x-api-key": process.env.ANTHROPIC_API_KEY },
       body: JSON.stringify({ model: "claude-haiku-4-5", messages: [{ role: "user", content: "From the rig." }] }) })
       .then((reply) => process.exit(reply.ok ? 0 : 1))`;
-    const rigSetup = [command(`echo "$ANTHROPIC_API_KEY" > key; ${process.execPath} -e '${call}'`)];
-    const bench = await live([codon("a", { rigSetup })], () => ({ text: "Done.", usage: costing(0.1) }));
+    const verify = `${process.execPath} -e '${call}'`;
+    const rigSetup = [command(`echo "$ANTHROPIC_API_KEY" > key; ${verify}`)];
+    const bench = await live([codon("a", { rigSetup })], () => ({ text: "Done.", usage: costing(0.25) }), {
+      sidecar: { a: { expects: { verify } } },
+    });
     const { json } = await bench.run("--pass-env", "ANTHROPIC_API_KEY");
-    expect(json).toMatchObject({ status: "completed", costUsd: 0.2 });
+    expect(json).toMatchObject({ status: "completed", costUsd: 0.75, codons: [{ costUsd: 0.75 }] });
     expect(bench.read("key")).toMatch(/^hank-/);
     expect(bench.model.requests[0]).toMatchObject({ prompt: "From the rig.", key: bench.model.key });
   });

@@ -1,7 +1,9 @@
 // A step runs again when something that it could see has changed, and only then.
+import { createHash } from "node:crypto";
 import { chmodSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { digest, slowDigest } from "../../src/digest.js";
 import { hank } from "../support/cli.js";
 import { hankOf, MAY_FAIL, REMOTE, rehearsals, scripts, sidecar, statuses } from "../support/execution.js";
 import { git, scratch, writeTree } from "../support/files.js";
@@ -80,6 +82,24 @@ describe("a step runs again", () => {
     expect([await run("1"), await run("2")]).toEqual(["completed", "reused"]);
     writeTree(cwd, { "hank.ci.json": { version: 1, steps: { a: { reads: ["b.md"] } } } });
     expect([await run("2"), await run("2"), await run("3")]).toEqual(["completed", "reused", "completed"]);
+  });
+
+  test("when the hank says other things of its model, or of the one that it is based on, but for the price", async () => {
+    const project = rehearsals({});
+    const runWith = async (base: object) => {
+      const models = [
+        { id: "local/tuned", basedOn: "local/base" },
+        { id: "local/base", limit: { context: 8000, output: 1000 }, ...base },
+      ];
+      project.edit({ "h/hank.json": { models, hank: [codon("a"), codon("b", { model: "pi/local/tuned" })] } });
+      return (await project.run("x")).json;
+    };
+    await runWith({});
+    expect(statuses({ json: await runWith({ cost: { input: 1, output: 2 } }) })).toEqual({ a: "reused", b: "reused" });
+    expect((await runWith({ reasoning: true })).redo).toEqual({
+      codon: "b",
+      reason: `its model's entry in "models" changed`,
+    });
   });
 
   test("when the conversation that it continues is another, although no file is", async () => {
@@ -193,6 +213,19 @@ describe("finished work is not paid for again", () => {
       expect(project.calls().sort()).toEqual(["a#0", "a#1"]);
     }
   });
+});
+
+test("a copied file that holds a secret has the slow hash, in a plan as in a run", async () => {
+  const project = rehearsals({ ...hankOf(codon("a", { rigSetup: [copy("kit", "kit")] })), "h/kit/notes.md": "Plain." });
+  project.edit({ "h/kit/.env": "PASSWORD=made-up-1234\n" });
+  await project.run("x", ...REMOTE);
+  const stored = JSON.parse(git(project.cwd, "--git-dir=origin.git", "show", "hank/test:inputs.json"));
+  const versionOf = (text: string) => [false, createHash("sha256").update(text).digest("hex")];
+  expect(stored).toMatchObject({
+    "../hank/kit/notes.md": digest(versionOf("Plain.")),
+    "../hank/kit/.env": slowDigest(versionOf("PASSWORD=made-up-1234\n")),
+  });
+  expect((await project.plan("x", ...REMOTE)).json.steps).toMatchObject([{ action: "reuse" }]);
 });
 
 describe("an approval", () => {

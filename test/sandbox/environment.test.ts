@@ -40,7 +40,8 @@ test("the runner's own variables are not passed even on request, and are named",
   expect(
     Object.values(workspace.environment(codonRun())).filter((value) => Object.values(RUNNER).includes(value)),
   ).toEqual([]);
-  expect(workspace.refusedVariables).toEqual(expect.arrayContaining(Object.keys(RUNNER)));
+  const refusals = Object.keys(RUNNER).map((name) => ({ message: `${name} is never passed to rigs or agents` }));
+  expect(workspace.warnings).toEqual(expect.arrayContaining(refusals));
 });
 
 test("HANKWEAVE_ maps and unsets variables, and the codon's env wins", async () => {

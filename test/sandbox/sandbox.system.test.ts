@@ -180,7 +180,7 @@ describe.runIf(process.platform === "linux")("without a working bubblewrap", () 
   ])("auto says why, and required refuses", async (programs, reason) => {
     const env = { PATH: pathWith(programs) };
     const { workspace } = await openIn(scratch(), { env, isolation: "auto" });
-    expect(workspace).toMatchObject({ isolation: "none", isolationGap: expect.stringContaining(reason) });
+    expect(workspace).toMatchObject({ isolation: "none", warnings: [{ message: expect.stringContaining(reason) }] });
     await expect(isolated(scratch(), { env })).rejects.toThrow(reason);
   });
 

@@ -164,14 +164,15 @@ test("a submodule that the checkout lacks, or has at another commit than the hea
   const library = repositoryWith({ "lib.js": "" });
   git(work, "clone", library, "vendor/lib");
   const source = await fetch({ headSha: push({ ".gitmodules": "" }) });
-  const gaps = async (data = checkout) => (await hashInputs(optionsIn(checkout, { pullRequest: source, data }))).gaps;
+  const warnings = async (data = checkout) =>
+    (await hashInputs(optionsIn(checkout, { pullRequest: source, data }))).warnings;
 
-  expect(await gaps()).toEqual([expect.stringMatching(/vendor\/lib was not fetched.*submodules: recursive/)]);
-  expect(await gaps(join(checkout, "docs"))).toEqual([]);
+  expect(await warnings()).toEqual([expect.stringMatching(/vendor\/lib was not fetched.*submodules: recursive/)]);
+  expect(await warnings(join(checkout, "docs"))).toEqual([]);
   git(checkout, "clone", library, "vendor/lib");
-  expect(await gaps()).toEqual([]);
+  expect(await warnings()).toEqual([]);
   commit(join(checkout, "vendor/lib"), {});
-  expect(await gaps()).toEqual([expect.stringMatching(/vendor\/lib is at \w{7} in the checkout/)]);
+  expect(await warnings()).toEqual([expect.stringMatching(/vendor\/lib is at \w{7} in the checkout/)]);
 });
 
 test("a hank that the head commit lacks is the checkout's", async () => {

@@ -1,5 +1,5 @@
-/** The files that version 1 kept outside its checkpoints' trees: in a patch, or only on the machine. */
-import { existsSync, mkdtempSync, realpathSync } from "node:fs";
+/** Under `--workspace repo`, version 1 kept a step's files only as a patch. */
+import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
@@ -7,17 +7,15 @@ import { BRANCH } from "../checkpoint/format.js";
 import type { Store } from "../checkpoint/store.js";
 import { removeTree } from "../files/confined-files.js";
 import { GitError, git, gitRecords, sealedGitEnv } from "../git/git.js";
-import type { Layout } from "../layout.js";
 import { listingOf } from "../results/listing.js";
 import type { Machine } from "../results/machine.js";
-import type { Writes } from "../results/result.js";
 import { Disk } from "../snapshot/disk.js";
-import { apply, asDirectory, asLeaf, type Change, diff, EMPTY, entryAt, type Snapshot } from "../snapshot/snapshot.js";
+import { apply, asDirectory, diff, EMPTY, entryAt, type Snapshot } from "../snapshot/snapshot.js";
 import { type InputOptions, listRepository } from "../workspace/inputs.js";
 import { copySource } from "../workspace/source-copy.js";
 import type { PatchReader } from "./steps.js";
 
-async function read(dir: string, { contents }: Machine): Promise<Snapshot> {
+export async function readFiles(dir: string, { contents }: Machine): Promise<Snapshot> {
   const disk = new Disk({ areas: { workspace: dir }, contents, isInput: () => false, isNamed: () => true });
   await disk.capture();
   return disk.snapshot;
@@ -49,9 +47,9 @@ export async function applyPatch(
       dir,
       scratch,
     );
-    const before = await read(dir, machine);
+    const before = await readFiles(dir, machine);
     await git(["apply", "--whitespace=nowarn"], applying);
-    return { before, after: await read(dir, machine) };
+    return { before, after: await readFiles(dir, machine) };
   } catch (error) {
     if (error instanceof GitError) return undefined;
     throw error;
@@ -74,33 +72,5 @@ export function patchReader(store: Store, machine: Machine, options: InputOption
       );
     const before = patched(old);
     return listingOf([...diff(before, patched(now))], "agent", { listed: before, onDisk: EMPTY }).changes;
-  };
-}
-
-/** Lists those of a commit's unsaved files that this machine still has: a small one as it was, and a larger one as it is. */
-export async function withKeptFiles(
-  writes: Writes,
-  onDisk: Snapshot,
-  { stateDir }: Layout,
-  machine: Machine,
-): Promise<Writes> {
-  const keepsakes = join(stateDir, "keepsakes", writes.id);
-  if (!existsSync(keepsakes)) return writes;
-  const sources = [await read(keepsakes, machine), onDisk];
-  const found = new Map(
-    writes.unlisted.flatMap((path) => {
-      const source = sources.find((snapshot) => entryAt(snapshot, path.replace(/\/$/, "")));
-      const entry = source && entryAt(source, path.replace(/\/$/, ""));
-      const changes: Change[] = asLeaf(entry)
-        ? [[path, asLeaf(entry) ?? null]]
-        : [...diff(EMPTY, asDirectory(entry) ?? EMPTY, undefined, path)];
-      return entry ? [[path, changes]] : [];
-    }),
-  );
-  const { changes } = listingOf([...found.values()].flat(), writes.by, { listed: EMPTY, onDisk: EMPTY });
-  return {
-    ...writes,
-    changes: [...writes.changes, ...changes],
-    unlisted: writes.unlisted.filter((path) => !found.has(path)),
   };
 }

@@ -20,21 +20,25 @@ interface Submodule {
 
 const GITLINK = /^160000 (?:commit )?(\w+)[^\t]*\t(.*)$/s;
 
-export async function gapsIn(tree: SourceTree, env: Environment, pullRequest?: PullRequestSource): Promise<string[]> {
+export async function warningsAbout(
+  tree: SourceTree,
+  env: Environment,
+  pullRequest?: PullRequestSource,
+): Promise<string[]> {
   const misnamed = tree.committed.filter(({ path }) => path.includes("\uFFFD")).map(({ path }) => `"${path}"`);
-  const gaps =
+  const warnings =
     misnamed.length > 0
       ? [`agents see ${someOf(misnamed, 3)} misspelt, because the name is not valid UTF-8; rename it`]
       : [];
 
   const repository = findRepository(realPathOf(tree.git && pullRequest ? pullRequest.checkout : tree.root));
-  if (!repository) return gaps;
+  if (!repository) return warnings;
   for (const submodule of await submodulesOf(repository, env, tree.git && pullRequest)) {
     const dir = join(repository, submodule.path);
-    const gap = isWithin(tree.root, dir) && (await gapOf(submodule, repository, env));
-    if (gap) gaps.push(`the submodule ${submodule.path} ${gap}`);
+    const fault = isWithin(tree.root, dir) && (await faultOf(submodule, repository, env));
+    if (fault) warnings.push(`the submodule ${submodule.path} ${fault}`);
   }
-  return gaps;
+  return warnings;
 }
 
 async function submodulesOf(repository: string, env: Environment, head?: PullRequestSource): Promise<Submodule[]> {
@@ -49,7 +53,7 @@ async function submodulesOf(repository: string, env: Environment, head?: PullReq
   });
 }
 
-async function gapOf({ path, commit }: Submodule, repository: string, env: Environment): Promise<string | undefined> {
+async function faultOf({ path, commit }: Submodule, repository: string, env: Environment): Promise<string | undefined> {
   const dir = join(repository, path);
   if (!statInside(repository, path)?.isDirectory() || readEntries(dir).length === 0) {
     return 'was not fetched, so agents do not get its files; give actions/checkout "submodules: recursive", or run "git submodule update --init --recursive"';

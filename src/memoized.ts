@@ -1,0 +1,9 @@
+/** Computes once for each JSON value. */
+export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<string | undefined, Value>();
+  return (key) => {
+    const text = JSON.stringify(key);
+    if (!known.has(text)) known.set(text, compute(key));
+    return known.get(text) as Value;
+  };
+}
