@@ -2,6 +2,7 @@
  * A provider that searches, fetches or runs code for a model is a way out of a closed network too. Tools are judged by
  * what is known to run on our side, so that a provider's next one is refused.
  */
+import { objectIn } from "../answers/json.js";
 import { clip } from "../format.js";
 import { PROVIDER_TOOLS } from "../hank/hosts.js";
 import { type Policy, remedy } from "./policy.js";
@@ -44,7 +45,7 @@ export function providerToolRefusal(policy: Policy, body: Fields): string | unde
 function webOption(body: Fields): string | undefined {
   const isSet = (option: string): boolean => [body[option] ?? []].flat().length > 0;
   // OpenRouter and Vercel's gateway take a list of models to fall back on.
-  const models = [body.model, body.models, fieldsOf(fieldsOf(body.providerOptions).gateway).models].flat();
+  const models = [body.model, body.models, objectIn(objectIn(body.providerOptions).gateway).models].flat();
   return WEB_OPTIONS.find(isSet) ?? models.map(String).find((model) => WEB_MODELS.test(model));
 }
 
@@ -54,7 +55,7 @@ function toolOrUrl(body: Fields): string | undefined {
   const toolHolders = new Set([body, body.toolConfig, body.additionalModelRequestFields]);
   for (const fields of pending) {
     const holdsTools = toolHolders.has(fields) || TOOL_BLOCKS.test(String(fields.type));
-    const [kind] = holdsTools ? [fields.tools, fields.definition].flat().map(fieldsOf).flatMap(providerKinds) : [];
+    const [kind] = holdsTools ? [fields.tools, fields.definition].flat().map(objectIn).flatMap(providerKinds) : [];
     if (kind) return kind;
     const isToolUse = fields !== body && (fields.type === "tool_use" || "toolUseId" in fields);
     for (const [name, value] of Object.entries(fields)) {
@@ -68,11 +69,7 @@ function toolOrUrl(body: Fields): string | undefined {
 
 function providerKinds(tool: Fields): string[] {
   // Without a local environment, OpenAI's shell may run in a container of the provider's.
-  if (tool.type === "shell" && fieldsOf(tool.environment).type === "local") return [];
+  if (tool.type === "shell" && objectIn(tool.environment).type === "local") return [];
   if (tool.type) return OUR_TOOL_TYPES.test(String(tool.type)) ? [] : [String(tool.type)];
   return "input_schema" in tool ? [] : Object.keys(tool).filter((field) => !OUR_TOOL_FIELDS.test(field));
-}
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value ? (value as Fields) : {};
 }
