@@ -140,6 +140,8 @@ export interface EventData {
   };
   /** A codon that was reused, or ran in a parallel loop, has been added to the live line, where it has these commits. */
   "codon.merged": { codonId: string; checkpoint: string; rigCheckpoint?: string; handoffs?: Handoff[] };
+  /** The run has gone back to before this codon. */
+  "codon.undone": { codonId: string };
   "task.started": { codonId: string; taskId: string; title: string; attempt: number; total: number };
   "task.ended": { codonId: string; taskId: string; title: string; status: "done" | "skipped" | "failed" };
   /** Follows the checkpoint that it names, always. */

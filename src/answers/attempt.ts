@@ -1,5 +1,5 @@
 import type { Secrets } from "../gate/secrets.js";
-import { isOverflow } from "../harness/failure.js";
+import type { ProviderError } from "../harness/failure.js";
 import type { AnswerSource, CallOutcome, Consultation, ModelCall } from "../harness/gateway.js";
 import type { Api } from "../harness/proxy/endpoints.js";
 import type { Answers, Caller } from "../harness/volatile.js";
@@ -40,8 +40,10 @@ const CUT_SHORT = { status: 502, text: "The reply to this call was cut short whe
 
 /** Answers the calls of one attempt at a step from the record where it can, and records the others. */
 export class AttemptAnswers implements Answers {
-  /** The provider refused to go on from replayed answers, as it may where their reasoning is bound to an old path. */
-  isRejected = false;
+  /** Where the latest answer came from. */
+  lastAnswer?: "replayed" | "paid";
+  /** The provider's error, if the latest call got one. */
+  lastError?: ProviderError;
   /** The provider left the latest call without an answer, so a failure now is no fault of the earlier answers. */
   isCutOff = false;
 
@@ -106,6 +108,8 @@ export class AttemptAnswers implements Answers {
     if ("error" in answer) return { kind: "error", error: answer.error };
     this.countServed(question);
     this.hasReplayed = true;
+    this.lastAnswer = "replayed";
+    this.lastError = undefined;
     return {
       kind: "recorded",
       reply: restream(answer.reply, call.body.stream === true, protocol, conversation.placeholders),
@@ -117,7 +121,8 @@ export class AttemptAnswers implements Answers {
   private keep(question: Question, { reply: sent, usage, error }: CallOutcome, ms: number): void {
     const { conversation, protocol } = question;
     this.hasPaid ||= usage !== undefined;
-    this.isRejected = this.hasReplayed && !this.hasPaid && error?.status === 400 && !isOverflow(error);
+    if (usage) this.lastAnswer = "paid";
+    this.lastError = error;
 
     const reply = sent && !error ? assemble(sent, protocol, conversation.placeholders) : undefined;
     const answer: Answer = reply && usage ? { reply, usage, ms: Math.round(ms) } : { error: error ?? CUT_SHORT };

@@ -66,6 +66,7 @@ export class AnswerRecord implements RecordSource {
   private readonly changed = new Set<RecordingDraft>();
   /** This run's recordings, and those of the unfinished results that it went on from. */
   private readonly begun = new Set<string>();
+  private readonly passedOver = new Set<string>();
 
   constructor(
     private readonly parts: RecordParts,
@@ -115,7 +116,7 @@ export class AnswerRecord implements RecordSource {
       answers: 0,
     };
     const earlier: (StoredAnswer & { outdated?: boolean })[] = [];
-    for (const known of isFresh ? [] : this.usable(note.scope)) {
+    for (const known of isFresh || this.passedOver.has(step) ? [] : this.usable(note.scope)) {
       for (const answer of (await this.read(known))?.answers ?? []) {
         earlier.push({ ...answer, outdated: answer.reachesOut && known.standing?.isFromFinishedRun });
       }
@@ -139,6 +140,10 @@ export class AnswerRecord implements RecordSource {
     if (!draft || !known) return;
     known.note.dropped = draft.note.dropped = true;
     this.changed.add(draft);
+  }
+
+  passOver(step: string): void {
+    this.passedOver.add(step);
   }
 
   get hasUnsaved(): boolean {

@@ -55,5 +55,6 @@ export function replaySource({ recordings }: Replay, secrets: Secrets): RecordSo
       return { id: "", answers: new AttemptAnswers({ scope, earlier, secrets, warn, refuse, write: () => undefined }) };
     },
     drop: () => undefined,
+    passOver: () => undefined,
   };
 }

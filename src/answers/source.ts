@@ -6,6 +6,8 @@ export interface RecordSource {
   begin(request: AttemptRequest): Promise<BegunAttempt>;
   /** No later attempt gets these answers, nor any earlier ones of their scope. A result can still be replayed. */
   drop(id: string): void;
+  /** For the rest of this run, the step uses no earlier answer. */
+  passOver(step: string): void;
   /** Only under `--replay`: the recordings in the file. */
   readonly replayed?: Recording[];
 }

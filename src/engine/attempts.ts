@@ -69,10 +69,17 @@ async function loadSentinels(job: Job): Promise<Outcome | undefined> {
 async function runWithAnswers(job: Job): Promise<Outcome> {
   const { answers, place, position, context } = job;
   const outcome = await runAgent(job);
-  const isRejected = outcome.kind === "failed" && !outcome.failure.fatal && answers.giveUpIfRejected();
+  const { rejected, endsOnReplay } = answers;
+  job.extend({ endsOnReplay: endsOnReplay || undefined });
   answers.endAttempt(outcome);
-  if (!isRejected) return outcome;
+  if (outcome.kind !== "failed" || !rejected) return outcome;
+  if (rejected === "chain") {
+    answers.isChainRejected = true;
+    // The run is about to go back, so `onFailure` has no say.
+    return { kind: "failed", failure: { ...outcome.failure, retriable: false, fatal: true } };
+  }
 
+  context.record?.passOver(job.result.step);
   job.warn(`the provider would not go on from the replayed answers of "${place.id}", so it runs again without them`);
   context.files.forget();
   await context.files.restore(position.steps, { place, result: job.result }, true);

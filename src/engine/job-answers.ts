@@ -1,20 +1,26 @@
 import type { Recording, Scope } from "../answers/format.js";
 import type { BegunAttempt } from "../answers/source.js";
 import type { Failure } from "../events.js";
+import { failureOf, isOverflow } from "../harness/failure.js";
 import type { Answers } from "../harness/volatile.js";
 import type { Job } from "./job.js";
 import type { Outcome } from "./outcome.js";
+import { replayedBefore } from "./redo-chain.js";
 
 /** The recorded answers of one codon while it runs: a recording for each attempt, task and sentinel. */
 export class JobAnswers {
   /** Under `--replay`: the agent made a call that the record cannot answer. */
   miss?: Failure;
+  /** The provider would not go on from what earlier codons of the chain replayed. */
+  isChainRejected = false;
   /** The agent's, for its present attempt and task. */
   private current?: BegunAttempt & { task?: string };
+  /** Where the last answer to the attempt's earlier tasks came from. */
+  private answerBefore?: "replayed" | "paid";
   private readonly ids: string[] = [];
   private readonly attempts = new Map<string | undefined, number>();
   private readonly warned = new Set<string>();
-  private isFresh: boolean;
+  private readonly isFresh: boolean;
 
   constructor(private readonly job: Job) {
     this.isFresh = job.place.codon.ci.reuse === false || job.context.lookout.until?.isOnly === true;
@@ -33,6 +39,7 @@ export class JobAnswers {
   /** A turn that names no task, such as a compaction, belongs to the task before it. */
   async forAgent(task = this.current?.task): Promise<Answers | undefined> {
     if (this.current && this.current.task === task) return this.current.answers;
+    this.answerBefore = this.lastAnswer;
     const earlierAttempts = this.attempts.get(task) ?? 0;
     this.attempts.set(task, earlierAttempts + 1);
     const begun = await this.begin({ ...this.scope, task }, earlierAttempts, (because) => {
@@ -51,7 +58,7 @@ export class JobAnswers {
   /** An attempt that went wrong by itself must not be repeated answer for answer. Finished tasks keep theirs. */
   endAttempt(outcome: Outcome): void {
     const { current } = this;
-    this.current = undefined;
+    this.current = this.answerBefore = undefined;
     if (!current || (outcome.kind !== "failed" && outcome.kind !== "truncated")) return;
     const failure = outcome.kind === "failed" && !outcome.breach ? outcome.failure : undefined;
     const isProvidersFault = (failure?.retriable || failure?.fatal) && current.answers.isCutOff;
@@ -63,11 +70,22 @@ export class JobAnswers {
     for (const id of this.ids) this.job.context.record?.drop(id);
   }
 
-  /** Whether the provider would not go on from replayed answers. If so, none is used from now on. */
-  giveUpIfRejected(): boolean {
-    if (this.isFresh || !this.current?.answers.isRejected) return false;
-    this.isFresh = true;
-    return true;
+  /** The provider has not answered since the last replayed answer in the conversation, this codon's or the chain's. */
+  get endsOnReplay(): boolean {
+    return this.lastAnswer ? this.lastAnswer === "replayed" : replayedBefore(this.job).length > 0;
+  }
+
+  /** Whose replayed answers the provider would not go on from. It may have bound their reasoning to an old path. */
+  get rejected(): "own" | "chain" | undefined {
+    const error = this.current?.answers.lastError;
+    if (error?.status !== 400 || isOverflow(error) || !this.endsOnReplay) return undefined;
+    // Some providers use this status for a bad key, or for an account with no credit.
+    if (failureOf(error, this.job.place.codon.model).fatal) return undefined;
+    return this.lastAnswer ? "own" : "chain";
+  }
+
+  private get lastAnswer(): JobAnswers["answerBefore"] {
+    return this.current?.answers.lastAnswer ?? this.answerBefore;
   }
 
   private get replayed(): Recording[] | undefined {

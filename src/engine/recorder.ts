@@ -1,6 +1,6 @@
 import type { Unsaved } from "../answers/record.js";
 import type { Checkpoint, WorkKind } from "../checkpoint/checkpoint.js";
-import { type CodonCommits, isWork } from "../checkpoint/codon-commits.js";
+import { byCodon, type CodonCommits, isWork } from "../checkpoint/codon-commits.js";
 import { BRANCH } from "../checkpoint/format.js";
 import type { CommitRequest, Ledger } from "../checkpoint/ledger.js";
 import type { Publisher, RepositoryChange } from "../checkpoint/publisher.js";
@@ -51,7 +51,7 @@ const UNSAVED_NAMED = 40;
 /** The one writer of a run's position and state, which it turns into checkpoints. */
 export class Recorder {
   constructor(
-    private readonly at: Position,
+    private at: Position,
     private state: ExecutionState,
     private readonly parts: RecorderParts,
   ) {}
@@ -80,7 +80,7 @@ export class Recorder {
     return new Recorder(iteration, { ...this.state, matrix: undefined }, own);
   }
 
-  /** Commits a step that is done, whether it ran just now, in an iteration or long ago. Nothing else moves the position. */
+  /** Commits a step that is done, whether it ran just now, in an iteration or long ago. Nothing else moves the position on. */
   async commit(placed: Placed, { isAnnounced = false } = {}): Promise<void> {
     const { emit, results, progress } = this.parts;
     const step = this.at.stepOf(placed);
@@ -107,6 +107,17 @@ export class Recorder {
     if (!results.isFromThisRun(result)) return;
     progress.here = true;
     progress.elsewhere ||= !this.at.place || !continues(this.at.place);
+  }
+
+  /** Takes the position and the line back to before the last `count` steps. Their commits stay in the history. */
+  async goBack(count: number, title: string): Promise<void> {
+    const first = this.at.steps.at(-count)?.place.id;
+    const from = byCodon(this.line).findLast(({ id }) => id === first)?.base.sha;
+    // That commit may be an earlier run's, with other inputs.
+    const inputs = (await this.parts.ledger.treeAt()).entries.get(BRANCH.inputs);
+    this.at = this.at.without(count);
+    this.state = { ...this.state, ...this.at.coverage, tasks: undefined, spent: undefined };
+    await this.note({ kind: "run", title, from, edits: [[BRANCH.inputs, inputs]] });
   }
 
   /** Commits how far the next step has got. */

@@ -14,6 +14,7 @@ import { runCodon } from "./codon.js";
 import type { Context } from "./context.js";
 import { Job } from "./job.js";
 import { FINISHING_KIND } from "./recorder.js";
+import { redoChain } from "./redo-chain.js";
 
 /**
  * Takes each step's result where there is one, and runs the step where there is none. A first run, a resume and a
@@ -35,10 +36,10 @@ export async function runSteps(context: Context): Promise<RunEnd | Stop> {
     const refusal = place.within && refusalOf(place.within, items);
     if (refusal) throw refusal;
     await context.prepareHarnesses();
-    const end = await (plan.iterations
-      ? context.runParallel(plan)
-      : runCodon(new Job(context, place, plan.unfinished)));
-    if (end) return end;
+    const job = plan.iterations ? undefined : new Job(context, place, plan.unfinished);
+    const end = await (job ? runCodon(job) : context.runParallel(plan));
+    if (job?.answers.isChainRejected) await redoChain(job);
+    else if (end) return end;
   }
 }
 

@@ -125,6 +125,7 @@ export const SHAPES = {
     handoffs,
   }),
   "codon.merged": z.object({ codonId: id, checkpoint: sha, rigCheckpoint: maybe(sha), handoffs: handoffs.optional() }),
+  "codon.undone": z.object({ codonId: id }),
   "task.started": z.object({ codonId: id, taskId: id, title: text, attempt: count.catch(1), total: count.catch(0) }),
   "task.ended": z.object({ codonId: id, taskId: id, title: text, status: z.enum(["done", "skipped", "failed"]) }),
   "context.reset": z.object({

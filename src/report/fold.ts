@@ -161,6 +161,10 @@ const HANDLERS: { [T in keyof Shaped]: Handler<T> } = {
   "codon.merged": onCodon((codon, { checkpoint, rigCheckpoint, handoffs = codon.handoffs }) => {
     Object.assign(codon, { checkpoint, rigCheckpoint, handoffs } satisfies Partial<CodonState>);
   }),
+  "codon.undone": onCodon(({ id, loop }, _, state) => {
+    state.codons.delete(id);
+    if (loop) state.loopEnds.delete(loop.loopId);
+  }),
   "task.started": onCodon((codon, { taskId, title, attempt, total }) => {
     if (codon.tasks.get(taskId)?.status === "done") forgetFrom(codon, taskId);
     codon.tasks.set(taskId, { id: taskId, title, status: "running", attempts: attempt });

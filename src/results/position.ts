@@ -81,6 +81,13 @@ export class Position {
     return position;
   }
 
+  /** The position before its last `count` steps. */
+  without(count: number): Position {
+    const position = this.loopStart?.iteration(this.steps[0]?.place.loop?.iteration ?? 0) ?? new Position(this.setting);
+    for (const step of this.steps.slice(0, -count)) position.advance(step);
+    return position;
+  }
+
   /** One iteration of the parallel loop that begins here. It has only its own steps behind it. */
   iteration(index: number): Position {
     const place = placeAt(this.setting.hank, this.place?.stepIndex ?? 0, index);

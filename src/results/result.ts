@@ -68,6 +68,8 @@ const result = z.object({
 
   /** The ids of the recordings that hold its model calls. */
   recordings: z.array(z.string()).optional(),
+  /** The last answer in its conversation was replayed, so the provider has yet to accept that conversation. */
+  endsOnReplay: mark,
 
   writes: z.array(writes),
   /** The earlier version of each file that it wrote over or removed, and of each that its agent opened. */

@@ -176,20 +176,10 @@ describe("signed reasoning", () => {
     const second = await attempt(model, signing, { earlier: first.written, files: changed });
     expect((await second.run("Work.")).ending).toBe("done");
     expect(second.server.requests[0].text).toContain(`I am in ${first.layout.agentRoot}, at step 1.`);
-    expect([second.replayed(), second.heard("usage").length, second.answers.isRejected]).toEqual([2, 4, false]);
+    expect([second.replayed(), second.heard("usage").length, second.answers.lastAnswer]).toEqual([2, 4, "paid"]);
 
     const third = await attempt(model, signing, { earlier: second.written, files: changed, replayOnly: true });
     expect((await third.run("Work.")).ending).toBe("done");
-  });
-
-  test.skipIf(noClaude)("a refusal that the program cannot get past is put down to the replay", async () => {
-    const model = "anthropic/claude-haiku-4-5";
-    const first = await attempt(model, signing);
-    await first.run("Work.");
-    const refusal = { error: { status: 400, message: "Words that no program knows" } };
-    const second = await attempt(model, () => refusal, { earlier: first.written, files: changed });
-    expect((await second.run("Work.")).ending).toBe("failed");
-    expect(second.answers.isRejected).toBe(true);
   });
 });
 
