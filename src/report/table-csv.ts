@@ -17,6 +17,10 @@ export function csvTable(file: string, isCut: boolean, maxColumns: number): Tabl
   const readings = candidates.map((separator) => rowsOf(text, separator, isCut)).filter((rows) => rows !== undefined);
   const [columns, ...rows] = readings[0] ?? [];
   if (!columns || readings.length > 1 || columns.length > maxColumns) return undefined;
+  // A spreadsheet pads its title with separators. Only a first column, of row labels, usually goes without a name.
+  const isNameless = (name: string, at: number): boolean =>
+    at > 0 && !name.trim() && rows.some((row) => row[at]?.trim());
+  if (columns.some(isNameless)) return undefined;
   return { columns, rows: rows.map((row) => columns.map((_, index) => row[index] ?? "")) };
 }
 

@@ -1,7 +1,9 @@
-import { existsSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { copyFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { git } from "../support/files.js";
+import { hank } from "../support/cli.js";
+import { git, scratch } from "../support/files.js";
 import { codon } from "../support/hanks.js";
 import { startModelServer } from "../support/model-server.js";
 import { type Project, startProject } from "../support/project.js";
@@ -27,23 +29,26 @@ describe("GitHub's faults", () => {
   });
 
   test.each([
-    [401, /token/],
-    ["GH013", /rule/],
-  ] as const)("after %s on a push, the artifact's bundle resumes the run", async (fault, cause) => {
+    [401, /token/, "hank/"],
+    ["GH013", /rule/, "refs/hank/"],
+  ] as const)("after %s on a push, the artifact's bundle resumes the run", async (fault, cause, prefix) => {
     const project = await startProject({ base });
-    const on = project.onPullRequest();
+    const [on, inputs] = [project.onPullRequest(), { "checkpoint-prefix": prefix }];
     project.origin.refuse(fault, { only: "push" });
-    const step = await rehearseStep(project, { on });
+    const step = await rehearseStep(project, { on, with: inputs });
 
     expect(step.outputs.status).toBe("completed");
     expect(step.annotations("warning").join()).toMatch(cause);
     expect(project.github.posted()[0].body).toMatch(cause);
     expect(project.github.posted()[0].body).not.toContain("/blob/");
     project.origin.refuse();
-    const clone = project.checkOut(project.pullRequest.head.sha);
-    git(clone, "fetch", join(step.outputs["artifact-path"], "checkpoints.bundle"));
-    git(clone, "push", project.origin.dir, /git push origin (\S+)/.exec(step.log)?.[1] ?? "");
-    expect((await rehearseStep(project)).codons()).toEqual({ one: "reused", two: "reused" });
+    const cwd = scratch();
+    git(cwd, "clone", "--quiet", project.origin.dir, ".");
+    copyFileSync(join(step.outputs["artifact-path"], "checkpoints.bundle"), join(cwd, "checkpoints.bundle"));
+    execSync(/git fetch origin .*/.exec(step.log)?.[0] ?? "false", { cwd, stdio: "pipe" });
+    const status = await hank(["status", "--remote", project.origin.dir, "--branch", step.outputs.branch], { cwd });
+    expect(status.stdout).toContain("Completed: 2 codons");
+    expect((await rehearseStep(project, { with: inputs })).codons()).toEqual({ one: "reused", two: "reused" });
   });
 
   test("30 quick codons make few edits, and the last arrives after a Retry-After", async () => {

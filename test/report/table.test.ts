@@ -28,6 +28,7 @@ describe("a CSV handoff", () => {
     ["two separators fit", "name;price,eur\na;1,5\n"],
     ["a row is wider than the header", "name,price\na,1,500\nb,2\n"],
     ["a title stands above the header", "Prices\nname;price\na;1,5\n"],
+    ["a spreadsheet's title stands above the header", "Prices;\nname;price\na;1,5\n"],
     ["one column holds decimal commas", "price\n1,5\n"],
     ["the rows use another separator", "name,price\na;1\nb;2\n"],
     ["a quote is left open", 'name,price\n"a,1\nb,2\n'],
@@ -35,6 +36,10 @@ describe("a CSV handoff", () => {
     ["a space precedes an opening quote", 'a, b, c\n1, "2, 3"\n'],
   ])("stays plain text where %s", (_, text) => {
     expect(tablesIn("t.csv", text)).toEqual([]);
+  });
+
+  test("may leave its first column without a name", () => {
+    expect(tablesIn("t.csv", ",price\n0,2\n")).toEqual([{ columns: ["", "price"], rows: [["0", "2"]] }]);
   });
 
   test("whatever its cells hold, is read back as written", () => {
