@@ -60,7 +60,7 @@ async function saveBundle({ execution, watch, dir, ref, pushFault, uploads }: Ru
   if (watch.isSuperseded()) return;
   watch.note({
     message: "the checkpoints that could not be pushed are in the artifact, as checkpoints.bundle",
-    remedy: `to go on from them, run this in a clone, then re-run the job: ${restoreCommand(ref)}`,
+    remedy: `to go on from them, run this in a clone, then re-run the job: \`${restoreCommand(ref)}\``,
   });
 }
 

@@ -8,7 +8,7 @@ import type { Execution } from "../run/execution.js";
 import { readHistory } from "../run/history.js";
 import { artifactListUrl } from "./link-artifact.js";
 import { goesOnInMatrix } from "./matrix.js";
-import { type Problem, withRemedy } from "./runner.js";
+import type { Problem } from "./runner.js";
 import type { ActionStep } from "./step.js";
 
 /** A run as the Action shows it: its state, with what only the Action knows. */
@@ -86,7 +86,7 @@ export async function watchExecution(
     },
     note(problem) {
       runner.annotate("warning", problem);
-      notes.push(withRemedy(problem));
+      notes.push(problem.remedy ? `${problem.message}; ${problem.remedy}` : problem.message);
     },
     showDelivery(markdown) {
       delivery = markdown;

@@ -1,14 +1,9 @@
 import type { GitHub } from "./client.js";
 import { statusOf } from "./faults.js";
-import type { Thread } from "./thread.js";
+import type { Comment, Thread } from "./thread.js";
 
-export interface ReviewComment {
-  id: number;
-  url: string;
-  body: string;
-  /** As REST spells it, so an app's ends in `[bot]`. Empty for a deleted account. */
-  author: string;
-  byBot: boolean;
+/** `author` is spelt as REST does it, so an app's ends in `[bot]`. It is empty for a deleted account. */
+export interface ReviewComment extends Pick<Comment, "id" | "url" | "body" | "author" | "byBot"> {
   isOurs: boolean;
 }
 

@@ -136,7 +136,9 @@ export function codonLines(codon: CodonState, state: RunState, idWidth = 0): Lin
   ];
 }
 
-export function closing(state: RunState, { tone, title, cause, remedy }: say.OutcomeWords, review?: Review): Line[] {
+export function closing(state: RunState, outcome: say.OutcomeWords, review?: Review): Line[] {
+  const { title, cause, remedy } = outcome;
+  const { tone } = say.withVerdict(outcome, review);
   const warnings = noticesOf(state).length;
   const total = say.describeTotal(state);
   const facts = [
@@ -156,7 +158,7 @@ export function closing(state: RunState, { tone, title, cause, remedy }: say.Out
   ];
   const verdict = review ? `. Review: ${verdictOf(review)}` : "";
   return [
-    { text: `${title}: ${facts.join(", ")}${verdict}`, tone: OUTCOME_TONES[say.toneWith(review, tone)] ?? "warn" },
+    { text: `${title}: ${facts.join(", ")}${verdict}`, tone: OUTCOME_TONES[tone] ?? "warn" },
     ...rest.flatMap((text) => (text ? [{ text }] : [])),
   ];
 }

@@ -2,7 +2,7 @@
 
 import type { BudgetBreach, RunEnd } from "../events.js";
 import { counted, date, duration, money, percent, someOf, tokens } from "../format.js";
-import { countsOf, failsOn, type Review } from "../review/finding.js";
+import { countsOf, failsOn, type Review, verdictOf } from "../review/finding.js";
 import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
 import { describeCalls } from "./replay.js";
 import type { RunState, Steer } from "./run-state.js";
@@ -77,10 +77,11 @@ function completion(state: RunState): OutcomeWords {
   return { tone: "mixed", title: `Completed, with ${flaws.join(" and ")}` };
 }
 
-/** A completed review looks good only if nothing in it needs a look. */
-export function toneWith(review: Review | undefined, tone: OutcomeWords["tone"]): OutcomeWords["tone"] {
-  if (!review || (tone !== "good" && tone !== "mixed")) return tone;
-  return countsOf(review).error > 0 ? "bad" : failsOn(review, "warning") ? "mixed" : tone;
+/** A completed review is headed by what it found, and looks good only if nothing there needs a look. */
+export function withVerdict(outcome: OutcomeWords, review: Review | undefined): OutcomeWords {
+  if (!review || (outcome.tone !== "good" && outcome.tone !== "mixed")) return outcome;
+  const tone = countsOf(review).error > 0 ? "bad" : failsOn(review, "warning") ? "mixed" : outcome.tone;
+  return { tone, title: [verdictOf(review), ...(outcome.tone === "mixed" ? [outcome.title] : [])].join(". ") };
 }
 
 /** What to type next at a terminal. */

@@ -45,7 +45,7 @@ describe("GitHub's faults", () => {
     const cwd = scratch();
     git(cwd, "clone", "--quiet", project.origin.dir, ".");
     copyFileSync(join(step.outputs["artifact-path"], "checkpoints.bundle"), join(cwd, "checkpoints.bundle"));
-    execSync(/git fetch origin .*/.exec(step.log)?.[0] ?? "false", { cwd, stdio: "pipe" });
+    execSync(/`(git fetch .*)`/.exec(project.github.posted()[0].body)?.[1] ?? "false", { cwd, stdio: "pipe" });
     const status = await hank(["status", "--remote", project.origin.dir, "--branch", step.outputs.branch], { cwd });
     expect(status.stdout).toContain("Completed: 2 codons");
     expect((await rehearseStep(project, { with: inputs })).codons()).toEqual({ one: "reused", two: "reused" });

@@ -1,5 +1,4 @@
 import { counted, duration, shortSha, someOf } from "../../format.js";
-import { type Review, verdictOf } from "../../review/finding.js";
 import type { Concern } from "../concerns.js";
 import { type HandoffChange, handoffChanges } from "../handoffs.js";
 import { describePaying, describeReplay } from "../replay.js";
@@ -15,16 +14,9 @@ const CAUSE_BYTES = 3000;
 const CHANGES_LISTED = 8;
 
 export function headline(view: View): string {
-  const { tone, title } = withVerdict(say.outcomeOf(view.state), view.review);
+  const { tone, title } = say.withVerdict(say.outcomeOf(view.state), view.review);
   const rehearsal = view.state.rehearsal ? ` (${view.state.replay ? "replay" : "rehearsal"})` : "";
   return `## ${ICONS[tone]} ${text(view, view.state.hank.name || "Hank", 100)}${rehearsal}: ${text(view, title, 200)}`;
-}
-
-/** A completed review is headed by what it found. */
-function withVerdict(outcome: say.OutcomeWords, review: Review | undefined): say.OutcomeWords {
-  if (!review || (outcome.tone !== "good" && outcome.tone !== "mixed")) return outcome;
-  const title = [verdictOf(review), ...(outcome.tone === "mixed" ? [outcome.title] : [])].join(". ");
-  return { tone: say.toneWith(review, outcome.tone), title };
 }
 
 /** The one line under the headline. */
@@ -87,7 +79,7 @@ export function concernList(view: View, concerns: Concern[]): string {
 }
 
 function concernLine(view: View, { kind, text: message, codonId, path }: Concern): string {
-  const said = text(view, message, 700);
+  const said = prose(view, message, 700);
   if (kind === "uncertain") return `- ❓ **Uncertain:** ${said} (${code(view, path ?? "")})`;
   const names = codonId === undefined || (kind === "warning" && message.includes(codonId));
   return `- ⚠️ ${names ? "" : `${code(view, codonId)}: `}${said}`;

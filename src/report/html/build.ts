@@ -1,5 +1,6 @@
 import type { Handoff } from "../../events.js";
 import { bytes, counted, date, duration, grouped, money, percent, shortSha, someOf } from "../../format.js";
+import type { Review } from "../../review/finding.js";
 import { type CodonState, fullCost, shownStatus, writtenId } from "../codon-state.js";
 import { concernsOf } from "../concerns.js";
 import { awaitedHandoff, HANDOFF_LIMITS, handoffChanges, leadOf } from "../handoffs.js";
@@ -16,7 +17,7 @@ import { describeSilence } from "./transcripts.js";
 
 type Refer = (file: { path: string; blob: string; size?: number }) => FileRef;
 
-export function buildReport(state: RunState, evidence: Evidence): Report {
+export function buildReport(state: RunState, evidence: Evidence, review?: Review): Report {
   const steps = stepsOf(state);
   const codons = steps.flatMap((step) => step.codons);
   const nodes = graphOf(state, codons, evidence.transcripts);
@@ -41,12 +42,13 @@ export function buildReport(state: RunState, evidence: Evidence): Report {
   };
   const placeInArchive = placesInArchive(steps);
   const axis = timeAxis(state, codons);
-  const outcome = say.storedOutcomeOf(state);
+  const outcome = say.withVerdict(say.storedOutcomeOf(state), review);
   const listed = evidence.archive.slice(0, REPORT_LIMITS.archiveFilesListed);
 
   return {
     name: state.hank.name || "Hank",
     description: state.hank.description,
+    review,
     outcome: {
       ...outcome,
       remedy: [outcome.remedy?.replace(/\.?$/, "."), say.nextCommandOf(state)].filter(Boolean).join(" "),

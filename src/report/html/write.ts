@@ -25,10 +25,7 @@ interface ReportRequest {
 /** Writes report.html: one file, which loads nothing. */
 export async function writeReport({ store, layout, state, review, secrets, file }: ReportRequest): Promise<void> {
   const evidence = await gatherEvidence(store, state, layout.journalFile, secrets);
-  const report = redactJson(
-    { ...buildReport(state, evidence), review: review ?? (await gatherReview({ store, state })) },
-    secrets,
-  );
+  const report = redactJson(buildReport(state, evidence, review ?? (await gatherReview({ store, state }))), secrets);
   renderProse(report);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, page(report));
