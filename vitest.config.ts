@@ -24,6 +24,8 @@ export default defineConfig(({ mode }) => {
       testTimeout: 120_000,
       hookTimeout: 120_000,
       maxWorkers: "100%",
+      // No test mocks a module, and loading the sources again for each file would take longer than many files do.
+      isolate: false,
     },
   };
 });

@@ -13,7 +13,7 @@ import { apply, asDirectory, asLeaf, type Change, diff, EMPTY, entryAt, type Sna
 import { readFiles } from "./patches.js";
 import { workspaceMarkOf } from "./steps.js";
 
-export type Replay = (steps: StepAt[], unfinished?: StepAt) => Promise<void>;
+export type ReplayRigs = (steps: StepAt[], unfinished?: StepAt) => Promise<void>;
 
 interface CompleteOptions {
   layout: Layout;
@@ -25,7 +25,7 @@ interface CompleteOptions {
 /** The record of what version 1 left on this machine's disk. */
 const LEFT = "version-1";
 
-export async function completeSteps(steps: StepAt[], options: CompleteOptions, replay: Replay): Promise<void> {
+export async function completeSteps(steps: StepAt[], options: CompleteOptions, replay: ReplayRigs): Promise<void> {
   const { layout, finder, isWhole } = options;
   const { disk, results, setting } = finder;
   const { machine } = results.sources;

@@ -18,7 +18,7 @@ import { approvalOf, whyNotFinal } from "../results/results.js";
 import { asSeenByAgent, inWorkspace } from "../snapshot/areas.js";
 import { entriesIn } from "../snapshot/snapshot.js";
 import type { InputOptions } from "../workspace/inputs.js";
-import { completeSteps, type Replay } from "./complete.js";
+import { completeSteps, type ReplayRigs } from "./complete.js";
 import { fingerprintsOf, hashOldInputs, iterationKey } from "./fingerprint.js";
 import { codonsOf, laneOf, readLanes } from "./lanes.js";
 import { applyPatch, patchReader } from "./patches.js";
@@ -172,7 +172,7 @@ export class Migration {
   }
 
   /** Completes the old results with what version 1 did not list. `replay` runs their rigs once more. */
-  async takeOver(replay: Replay): Promise<void> {
+  async takeOver(replay: ReplayRigs): Promise<void> {
     const last = this.steps.at(-1);
     if (!this.outlook || !last) return;
     const { layout, state } = this.sources;

@@ -20,3 +20,9 @@ test("no two folders import each other, not even for types", () => {
   const isMutual = (pair: string) => imports.has(pair.split(" ").reverse().join(" "));
   expect([...imports].flatMap(([pair, example]) => (isMutual(pair) ? example : []))).toEqual([]);
 });
+
+test("no two types have one name", () => {
+  const names = sources.flatMap(({ text }) => text.match(/(?<=^(export )?(class|interface|type) )\w+/gm) ?? []);
+  expect(names.length).toBeGreaterThan(300);
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});
