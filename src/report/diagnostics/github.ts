@@ -1,20 +1,5 @@
 import { oneLine } from "../../gate/log.js";
 import type { Diagnostic } from "../../hank/diagnostic.js";
-import { errorsFirst } from "./totals.js";
-
-/** GitHub shows only so many annotations of a step. */
-const SHOWN_BY_GITHUB = 10;
-
-/** Errors first. Within a severity, every rule gets a turn before any gets a second. */
-export function pickAnnotations(diagnostics: readonly Diagnostic[], limit = SHOWN_BY_GITHUB): Diagnostic[] {
-  const seen = new Map<string, number>();
-  const turns = diagnostics.map((diagnostic) => {
-    const turn = seen.get(diagnostic.rule) ?? 0;
-    seen.set(diagnostic.rule, turn + 1);
-    return { diagnostic, turn };
-  });
-  return errorsFirst(turns.sort((a, b) => a.turn - b.turn).map(({ diagnostic }) => diagnostic)).slice(0, limit);
-}
 
 /** One workflow command for each diagnostic. Write them as they are: disarming would break them. */
 export function renderAnnotations(diagnostics: readonly Diagnostic[]): string {

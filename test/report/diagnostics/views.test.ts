@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { describe, expect, test } from "vitest";
 import { parseMarkdown } from "../../../src/gate/markdown-tree.js";
 import { renderFlowGraph } from "../../../src/report/diagnostics/flow-graph.js";
-import { pickAnnotations, renderAnnotations } from "../../../src/report/diagnostics/github.js";
+import { renderAnnotations } from "../../../src/report/diagnostics/github.js";
 import { renderJson } from "../../../src/report/diagnostics/json.js";
 import { renderSarif } from "../../../src/report/diagnostics/sarif.js";
 import { renderValidationSummary } from "../../../src/report/diagnostics/summary.js";
@@ -87,21 +87,6 @@ describe("annotations", () => {
     expect(renderAnnotations([{ ...diagnostic, file: "a,b:c.json", message: "100%\n::set" }])).toBe(
       '::error file=a%2Cb%3Ac.json,line=6,endLine=6,col=16,endColumn=22,title=model-invalid::100%25 ::set%0Ahint: did you mean "sonnet"?\n',
     );
-  });
-
-  test("go to errors first, and to every rule before any repeats", () => {
-    const twelve = (fields: object) =>
-      Array.from({ length: 12 }, (_, n) => codon(`${Object.keys(fields)}${n}`, fields));
-    const item = hankOf(
-      loop("l", 1, twelve({ description: "" })),
-      ...twelve({ colour: "red" }),
-      codon("last", { model: "sonet" }),
-    );
-    expect(pickAnnotations(diagnosticsOf(item)).map(({ rule }) => rule)).toEqual([
-      "unknown-field",
-      "model-invalid",
-      ...Array(8).fill("unknown-field"),
-    ]);
   });
 });
 
