@@ -12,9 +12,15 @@ export function outerProxyFor(env: Environment, { host, port }: Destination, isS
     entry === "*" || [host, `${host}:${port}`].some((name) => `.${name}`.endsWith(entry.replace(/^\*?\.?/, ".")));
   if (!written || exempt.some(isExempt)) return undefined;
 
-  const url = written.includes("://") ? written : `http://${written}`;
-  if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url);
+  const url = proxyUrlOf(written);
+  if (url) return url;
   throw new Error("the runner's proxy variable is not an http:// or https:// URL");
+}
+
+/** As for curl, a bare `host:port` is an HTTP proxy. Nothing, for one that we cannot speak to, such as SOCKS. */
+export function proxyUrlOf(written: string): URL | undefined {
+  const url = written.includes("://") ? written : `http://${written}`;
+  return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url) : undefined;
 }
 
 export function authorizationFor({ username, password }: URL): { "proxy-authorization"?: string } {

@@ -111,6 +111,8 @@ describe("gateways", () => {
     [HAIKU, { CLAUDE_CODE_USE_BEDROCK: "1" }, '"amazon-bedrock/<id>"'],
     [HAIKU, { CLAUDE_CODE_CLIENT_CERT: "/c.pem" }, "CLAUDE_CODE_CLIENT_CERT is set"],
     [HAIKU, { CLAUDE_CODE_OAUTH_TOKEN: "t" }, "terms of a subscription"],
+    [HAIKU, { SSL_CERT_FILE: "/no/such/file" }, "SSL_CERT_FILE is set"],
+    [HAIKU, { ALL_PROXY: "socks5://proxy.test:1080" }, "ALL_PROXY is set"],
     [HAIKU, { HANKWEAVE_ANTHROPIC_PROFILE: "work" }, "ANTHROPIC_PROFILE is set"],
     ["pi/openai/gpt-5.5", { OPENAI_API_BASE: "https://g.test" }, "the variable for the URL is OPENAI_BASE_URL"],
     ["pi/openai/gpt-5.5", { OPENAI_BASE_URL: "https://u:p@g.test" }, "password in OPENAI_BASE_URL are not sent"],

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { type AddressInfo, connect } from "node:net";
+import { dirname } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Hank } from "../../src/hank/hank.js";
 import type { LeaseRequest } from "../../src/harness/gateway.js";
@@ -8,6 +9,7 @@ import type { Usage } from "../../src/harness/harness.js";
 import { upstreamUrl } from "../../src/harness/proxy/endpoints.js";
 import { createGateway } from "../../src/harness/proxy/proxy.js";
 import { type Script, startModelServer } from "../support/model-server.js";
+import { certificateFor, startWebServer } from "../support/web-server.js";
 import { modelNamed } from "./stage.js";
 
 const HAIKU = "anthropic/claude-haiku-4-5";
@@ -190,6 +192,29 @@ test("a sentinel's own key and the hank's base URL come first", async () => {
   });
   expect((await post()).status).toBe(200);
   expect(other.requests).toHaveLength(1);
+});
+
+test("a provider's certificate is trusted where OpenSSL's variables name its authority, and only there", async () => {
+  const [certificate, other] = [certificateFor("localhost"), certificateFor("other.test")];
+  const { port } = await startWebServer((_, reply) => reply.writeHead(418).end(), certificate);
+  const statusWith = async (env: Record<string, string>) =>
+    (await (await leased(HAIKU, { env: { ...env, ANTHROPIC_BASE_URL: `https://localhost:${port}` } })).post()).status;
+  expect(await statusWith({ SSL_CERT_FILE: certificate.file })).toBe(418);
+  expect(await statusWith({ SSL_CERT_DIR: `/no/such/place:${dirname(certificate.file)}` })).toBe(418);
+  expect(await statusWith({ SSL_CERT_FILE: other.file, NODE_EXTRA_CA_CERTS: certificate.file })).toBe(418);
+  expect(await statusWith({ SSL_CERT_FILE: other.file })).toBe(502);
+
+  const corporate = await serve();
+  corporate.server.on("connect", (_, socket) => {
+    const onward = connect(port, "127.0.0.1");
+    for (const end of [socket, onward]) end.on("error", () => end.destroy());
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    socket.pipe(onward).pipe(socket);
+  });
+  const tunnelled = once(corporate.server, "connect");
+  const bareProxy = { HTTPS_PROXY: new URL(corporate.url).host, NO_PROXY: "example.invalid" };
+  expect(await statusWith({ ...bareProxy, SSL_CERT_FILE: certificate.file })).toBe(418);
+  await tunnelled;
 });
 
 test("calls go through the host's HTTP proxy", async () => {

@@ -1,14 +1,19 @@
+import tls from "node:tls";
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import type { Environment } from "../../host.js";
+import type { ConnectionSettings } from "./connection.js";
 
-/** Connections to providers, through `HTTPS_PROXY`, `HTTP_PROXY` or `ALL_PROXY` where one is set. */
-export function createDispatcher(env: Environment): Dispatcher {
+/** Connections to providers. */
+export function createDispatcher({ httpProxy, httpsProxy, noProxy, authorities }: ConnectionSettings): Dispatcher {
+  const connect = authorities.length > 0 ? { secureContext: alsoTrusting(authorities) } : undefined;
   // A model may think for many minutes. The caller's idle limit decides how long is too long.
-  const patient = { headersTimeout: 0, bodyTimeout: 0 };
-  const allProxy = [env.all_proxy, env.ALL_PROXY].find((url) => url?.startsWith("http")) ?? "";
-  const httpProxy = env.http_proxy || env.HTTP_PROXY || allProxy;
-  const httpsProxy = env.https_proxy || env.HTTPS_PROXY || allProxy;
-  if (!httpProxy && !httpsProxy) return new Agent(patient);
-  const noProxy = env.no_proxy || env.NO_PROXY || "localhost,127.0.0.1";
-  return new EnvHttpProxyAgent({ ...patient, httpProxy, httpsProxy, noProxy });
+  const options = { headersTimeout: 0, bodyTimeout: 0, connect };
+  if (!httpProxy && !httpsProxy) return new Agent(options);
+  const forProxies = { httpProxy, httpsProxy, noProxy, proxyTls: connect };
+  return new EnvHttpProxyAgent({ ...options, ...forProxies });
+}
+
+function alsoTrusting(authorities: string[]): tls.SecureContext {
+  // A recent Node can be told to trust the system's certificates, and only this function of it lists those too.
+  const own = (tls as { getCACertificates?(): string[] }).getCACertificates?.() ?? tls.rootCertificates;
+  return tls.createSecureContext({ ca: [...new Set([...own, ...authorities])] });
 }

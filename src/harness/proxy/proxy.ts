@@ -12,6 +12,7 @@ import { type Holder, keyVariables } from "../../hank/credentials.js";
 import type { Hank, Model } from "../../hank/hank.js";
 import type { Environment } from "../../host.js";
 import type { Gateway, Lease, LeaseRequest } from "../gateway.js";
+import { type ConnectionSettings, connectionSettings } from "./connection.js";
 import { KEY_HEADERS } from "./endpoints.js";
 import { type Account, forward, refuse } from "./forward.js";
 import type { ProviderRoute } from "./upstream.js";
@@ -27,6 +28,8 @@ export function createGateway(
   const upstreams = new Map<string, Promise<ProviderRoute>>();
   let listening: Promise<Server> | undefined;
   let dispatcher: Promise<Dispatcher> | undefined;
+  let settings: ConnectionSettings | undefined;
+  const connection = (): ConnectionSettings => (settings ??= connectionSettings(env));
 
   function handle(incoming: IncomingMessage, response: ServerResponse): void {
     const offered = KEY_HEADERS.map((name) => String(incoming.headers[name]).replace(/^Bearer /i, ""));
@@ -51,7 +54,7 @@ export function createGateway(
   /** Callers with the same settings share one login, and so its token. */
   function upstreamFor({ provider }: Model, access: ProviderAccess): Promise<ProviderRoute> {
     const id = JSON.stringify([provider, access]);
-    dispatcher ??= import("./dispatcher.js").then(({ createDispatcher }) => createDispatcher(env));
+    dispatcher ??= import("./dispatcher.js").then(({ createDispatcher }) => createDispatcher(connection()));
     const upstream =
       upstreams.get(id) ??
       Promise.all([import("./upstream.js"), dispatcher]).then(([{ createUpstream }, connections]) =>
@@ -66,7 +69,7 @@ export function createGateway(
   async function logIn(model: Model, holder: Holder): Promise<string[]> {
     const access = accessFor(model, holder);
     if (!["none", "key", "bearer", "aws"].includes(access.login)) await (await upstreamFor(model, access)).logIn();
-    return accessWarnings(model, access, env, holder);
+    return [...accessWarnings(model, access, env, holder), ...(access.base ? connection().warnings : [])];
   }
 
   async function lease(request: LeaseRequest): Promise<Lease> {
