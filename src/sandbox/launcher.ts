@@ -6,6 +6,7 @@ import { constants as os } from "node:os";
 import { delimiter, resolve } from "node:path";
 import { type Duplex, PassThrough, type Readable } from "node:stream";
 import { UserError } from "../user-error.js";
+import { coveringInherited } from "./descriptors.js";
 import type { Child, Exit, Launch, LaunchRequest } from "./launch.js";
 import { openingPorts, serveListeners } from "./listeners.js";
 import { MARK_NAME, type ProcessTree, sendSignal, trackProcesses } from "./process-tree.js";
@@ -87,6 +88,7 @@ function start(request: LaunchRequest & { cwd: string }, sandbox: Sandbox | unde
       "pipe",
       sandbox ? "pipe" : "ignore",
       listeners ? "ipc" : "ignore",
+      ...(sandbox ? coveringInherited(6) : []),
     ],
   });
   const leader = child.pid;

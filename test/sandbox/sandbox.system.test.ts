@@ -1,5 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, openSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
@@ -7,8 +8,8 @@ import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { installBubblewrap } from "../../src/action/set-up.js";
 import { git, readTree, repoRoot, scratch, writeTree } from "../support/files.js";
-import { lacks } from "../support/tools.js";
-import { codonRun, openIn, repositoryWith } from "../workspace/fixture.js";
+import { lacks, tools } from "../support/tools.js";
+import { codonRun, openIn, repositoryWith, script } from "../workspace/fixture.js";
 
 const isolated = (cwd, overrides = {}) => openIn(cwd, { isolation: "required", ...overrides });
 
@@ -104,6 +105,20 @@ describe.skipIf(lacks("bubblewrap"))("under bubblewrap", () => {
     expect((await sh(connect(daemon))).stdout).toBe("");
     expect((await sh(connect(other))).stdout).toBe("reached");
     expect((await sh(connect({ host: "127.0.0.1", port }))).stdout).toBe("reached");
+  });
+
+  test("a file that our own process inherited is not open in there, whatever its descriptor", () => {
+    const file = openSync(join(scratch({ inherited: "" }), "inherited"), "r");
+    const stdio = Array.from({ length: 201 }, (_, fd) =>
+      [9, 40, 200].includes(fd) ? file : fd < 3 ? "pipe" : "ignore",
+    );
+    const parent = script(`import { createLaunch } from "../sandbox/launcher.js";
+      import { CONFINEMENT } from "../sandbox/sandbox.js";
+      const launch = createLaunch("/", { program: ${JSON.stringify(tools.bubblewrap)}, options: () => CONFINEMENT });
+      launch({ command: "ls", args: ["-l", "/proc/self/fd"], env: {} }).stdout.pipe(process.stdout);`);
+    const listing = String(spawnSync(process.execPath, [parent], { stdio }).stdout);
+    expect(listing).toContain(" 1 -> ");
+    expect(listing).not.toContain("inherited");
   });
 
   test("a process sees only its own tree, and can gain no privilege", async () => {
