@@ -1,6 +1,7 @@
 import { APICallError, generateText, jsonSchema, Output, RetryError } from "ai";
 import { splitEffort } from "../hank/catalogue.js";
 import type { Model, ModelDefinition, Sentinel } from "../hank/hank.js";
+import { failureOf, type ProviderError } from "../harness/failure.js";
 import type { AnswerSource, Gateway } from "../harness/gateway.js";
 import { messageOf } from "../user-error.js";
 import type { Message } from "./history.js";
@@ -33,10 +34,26 @@ interface ModelOptions extends Pick<SentinelRequest, "refusal" | "onUsage"> {
   schema?: object;
 }
 
+/** An error that no other try can mend, although its status may be one that the library would retry. */
+class FinalError extends Error {
+  constructor(
+    message: string,
+    readonly fatal: boolean,
+  ) {
+    super(message);
+  }
+}
+
 export async function openModel(options: ModelOptions): Promise<ModelClient> {
   const { gateway, model, definitions, sentinel, answers, refusal, onUsage } = options;
   const { id, effort } = splitEffort(model.provider, model.id, definitions);
-  const lease = await gateway.lease({ model, holder: { kind: "sentinel" }, answers, refusal, onUsage });
+  // A sentinel asks one question at a time.
+  let asking = new AbortController();
+  const onError = (error: ProviderError): void => {
+    const { fatal = false, message, remedy } = failureOf(error, model);
+    if (fatal || error.isFinal) asking.abort(new FinalError(remedy ? `${message}; ${remedy}` : message, fatal));
+  };
+  const lease = await gateway.lease({ model, holder: { kind: "sentinel" }, answers, refusal, onUsage, onError });
   const { needsSchemaInPrompt, ...connection } = await connect(model, id, effort, lease).catch((error) => {
     lease.release();
     throw error;
@@ -50,15 +67,16 @@ export async function openModel(options: ModelOptions): Promise<ModelClient> {
 
   return {
     async ask({ system, messages, signal }) {
+      asking = new AbortController();
       const result = await generateText({
         ...connection,
         ...sentinel.llmParams,
         system: [system, shape].filter(Boolean).join("\n\n") || undefined,
         messages,
         output,
-        abortSignal: signal,
+        abortSignal: AbortSignal.any([signal, asking.signal]),
         timeout: CALL_TIME_MS,
-      });
+      }).catch((error) => Promise.reject(asking.signal.reason ?? error));
       if (sentinel.structuredOutput && result.finishReason === "length") {
         throw new Error(`the reply was cut off at llmParams.maxOutputTokens (${sentinel.llmParams.maxOutputTokens})`);
       }
@@ -71,15 +89,16 @@ export async function openModel(options: ModelOptions): Promise<ModelClient> {
   };
 }
 
-/** `fatal` means that the key or the model's name is wrong, so that no later call could work. */
+/** `fatal` means that the key or the model's name is wrong, or the credit is spent, so that no later call could work. */
 export function classify(thrown: unknown): { message: string; retriable: boolean; fatal: boolean } {
+  if (thrown instanceof FinalError) return { message: thrown.message, retriable: false, fatal: thrown.fatal };
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
   if (!APICallError.isInstance(error)) return { message: messageOf(error), retriable: true, fatal: false };
   const { statusCode, message, isRetryable } = error;
   return {
     message: statusCode ? `the provider answered ${statusCode}: ${message}` : message,
     retriable: isRetryable,
-    fatal: [401, 402, 403, 404].includes(statusCode ?? 0),
+    fatal: [403, 404].includes(statusCode ?? 0),
   };
 }
 

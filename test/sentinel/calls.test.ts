@@ -157,6 +157,19 @@ describe("failures", () => {
     expect(run.sent("sentinel.output")).toMatchObject([{ content: "Fine.", cost: expect.closeTo(0.002, 6) }]);
   });
 
+  test("a 429 that says the budget is spent is not retried, and turns the sentinel off", async () => {
+    const spent = { error: { status: 429, message: "budget_exceeded", headers: { "retry-after": "0" } } };
+    const run = await watch(
+      { llmParams: { temperature: 0, maxOutputTokens: 10, maxRetries: 2 } },
+      { script: () => spent },
+    );
+    await run.hear(...fiveEvents);
+    expect(run.prompts()).toEqual(["a"]);
+    expect(run.sent("sentinel.error")).toMatchObject([
+      { message: expect.stringMatching(/spending limit.*budget_exceeded.*add credit.*it is off/), retriable: false },
+    ]);
+  });
+
   test("the sentinels' own key is preferred, and a rejected one is tried only once", async () => {
     const run = await watch({}, { env: { HANKWEAVE_SENTINEL_ANTHROPIC_API_KEY: "made-up-wrong-key" } });
     await run.hear(...fiveEvents);
