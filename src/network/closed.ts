@@ -1,13 +1,14 @@
 import { lookup } from "node:dns/promises";
 import { setMaxListeners } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { join } from "node:path";
 import { addAbortSignal } from "node:stream";
 import type { Launch } from "../sandbox/launch.js";
 import { FETCH_PRELOAD } from "./fetch-preload.js";
-import { type ForwardOptions, forwardProxy, splice } from "./forward-proxy.js";
+import { type ForwardOptions, forwardProxy } from "./forward-proxy.js";
 import { loopbackPorts } from "./policy.js";
+import { connectFor, splice } from "./splice.js";
 
 interface ClosedOptions extends Omit<ForwardOptions, "resolve"> {
   /** A directory of ours, for a file that the processes must read. */
@@ -30,7 +31,7 @@ export function closeNetwork(launch: Launch, { dir, resolve = addressesOf, ...op
     const listen = (port: number, serve: (client: Socket) => void): void =>
       void listeners.set(port, (client) => serve(addAbortSignal(signal, client)));
     for (const port of [...(request.ports ?? []), ...loopbackPorts(options.policy)]) {
-      listen(port, (client) => splice(client, connect({ host: "127.0.0.1", port, signal })));
+      listen(port, (client) => splice(client, connectFor(client, { host: "127.0.0.1", port, signal })));
     }
     listen(PROXY_PORT, forwardProxy({ ...options, resolve }, signal));
 

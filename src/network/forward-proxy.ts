@@ -7,7 +7,7 @@ import http, {
   type ServerResponse,
 } from "node:http";
 import https from "node:https";
-import { connect, isIP, type LookupFunction, type Socket, type TcpNetConnectOpts } from "node:net";
+import { isIP, type LookupFunction, type Socket, type TcpNetConnectOpts } from "node:net";
 import { addAbortSignal } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { urlToHttpOptions } from "node:url";
@@ -16,6 +16,7 @@ import type { Environment } from "../host.js";
 import { messageOf } from "../user-error.js";
 import { authorizationFor, outerProxyFor } from "./outer-proxy.js";
 import { checkAddresses, type Destination, type Policy, refusalOf } from "./policy.js";
+import { connectFor, splice } from "./splice.js";
 
 export interface ForwardOptions {
   policy: Policy;
@@ -52,7 +53,7 @@ export function forwardProxy(options: ForwardOptions, signal: AbortSignal): (cli
   );
   server.on("connect", (request, client: Socket, head) => {
     client.on("error", () => client.destroy()).unshift(head);
-    openTunnel(request.url ?? "", options, signal).then(
+    openTunnel(client, request.url ?? "", options, signal).then(
       (outward) => {
         client.write("HTTP/1.1 200 Connection established\r\n\r\n");
         splice(client, outward);
@@ -67,28 +68,21 @@ export function forwardProxy(options: ForwardOptions, signal: AbortSignal): (cli
   return (client) => server.emit("connection", client);
 }
 
-/** Either side may finish sending while it still receives. A broken side breaks the other. */
-export function splice(one: Socket, other: Socket): void {
-  for (const [from, to] of [
-    [one, other],
-    [other, one],
-  ] as const) {
-    from.allowHalfOpen = true;
-    from.setNoDelay().on("error", () => to.destroy());
-    from.pipe(to);
-  }
-}
-
 function answerTo(error: unknown): { status: number; text: string } {
   return { status: error instanceof Declined ? error.status : 502, text: `hank: ${messageOf(error)}\n` };
 }
 
-async function openTunnel(authority: string, options: ForwardOptions, signal: AbortSignal): Promise<Socket> {
+async function openTunnel(
+  client: Socket,
+  authority: string,
+  options: ForwardOptions,
+  signal: AbortSignal,
+): Promise<Socket> {
   const [, written = "", port = ""] = /^([^/@]+):(\d+)$/.exec(authority) ?? [];
   const destination = destinationOf(written, Number(port));
   const route = await routeTo(destination, destination.port !== 80, options);
   if ("direct" in route) {
-    const socket = connect({ ...route.direct, signal });
+    const socket = connectFor(client, { ...route.direct, signal });
     await once(socket, "connect");
     return socket;
   }

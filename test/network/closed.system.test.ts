@@ -1,3 +1,4 @@
+import { createHash, randomBytes } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
@@ -135,6 +136,19 @@ describe.skipIf(lacks("bubblewrap", "node22"))("on a closed network", () => {
     expect(await sh(script, { ports: [keyProxy.port] })).toBe("reachedreached");
   });
 
+  test("a large download arrives whole at a slow reader, where only the connection's end marks its end", async () => {
+    const body = randomBytes(30e6);
+    const { port } = await startWebServer(({ socket }) =>
+      socket.end(Buffer.concat([Buffer.from("HTTP/1.0 200 OK\r\n\r\n"), body])),
+    );
+    const { sh } = closed(listing(port));
+    const download = (args) => `curl -sS ${args} | (sleep 0.2; sha256sum)`;
+    const said = await sh(
+      `${download(`--proxytunnel http://listed.test:${port}/`)}; ${download(`http://127.0.0.1:${port}/`)}`,
+    );
+    expect(said.match(/\w+/g)).toEqual(Array(2).fill(createHash("sha256").update(body).digest("hex")));
+  });
+
   test("a server that is started inside can be called inside", async () => {
     const script = `node -e 'const server = require("http").createServer((_, reply) => reply.end("inside")).listen(3000, async () => {
       console.log(await (await fetch("http://localhost:3000")).text());
@@ -181,7 +195,7 @@ describe.skipIf(lacks("bubblewrap", "node22"))("on a closed network", () => {
   test("the command keeps its input and exit code, gets no channel to us, and its connections end with it", async () => {
     const site = await startWebServer(() => undefined);
     const { start, sh } = closed(listing(site.port));
-    expect(await sh("ls /proc/$$/fd | grep -x '[0-9]'; env | grep CHANNEL")).toBe("0\n1\n2");
+    expect(await sh("ls /proc/$$/fd > open; grep -x '[0-9]' open; env | grep CHANNEL")).toBe("0\n1\n2");
 
     const child = start(`curl -s --proxytunnel http://listed.test:${site.port}/ & read code; exit $code`, {
       stdin: true,
