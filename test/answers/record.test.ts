@@ -80,7 +80,7 @@ test("a chain whose replayed answers the provider refuses is run again from its 
   expect([statuses(third), third.paid]).toEqual(["first reused, a reused, b reused, c reused", []]);
 });
 
-test("so is one that an earlier run replayed, and only a refusal after replayed answers takes a run back", async () => {
+test("a run goes back into a chain that an earlier run replayed, but not into one that was paid for", async () => {
   const project = recorded(hankOf(...chain("One.")));
   await project.run("one");
   project.edit(hankOf(...chain("Two.")));
@@ -92,7 +92,7 @@ test("so is one that an earlier run replayed, and only a refusal after replayed 
   expect(await project.run("one")).toMatchObject({ status: "completed", paid: ["a", "b", "c"] });
 });
 
-test("so is one in each iteration of a parallel loop", async () => {
+test("each iteration of a parallel loop goes back in its own chain", async () => {
   const hank = (prompt: string) => hankOf(loop("all", 2, chain(prompt)));
   const project = recorded({ ...hank("One."), ...sidecar({ all: { parallel: true } }) });
   await project.run("one");
@@ -100,6 +100,17 @@ test("so is one in each iteration of a parallel loop", async () => {
   const { status, paid } = await project.run("two");
   expect([status, paid.sort().join()]).toEqual(["completed", "a#0,a#1,b#0,b#1,c#0,c#1"]);
   expect(readTree(join(project.cwd, "two/agentRoot"))).toMatchObject({ "rows-0": "a\nb\nc\n", "rows-1": "a\nb\nc\n" });
+});
+
+test("a codon whose own replayed answers are refused starts over alone", async () => {
+  const hank = (exhaustWithPrompt: string) => hankOf(codon("a"), codon("b", { exhaustWithPrompt, maxExtensions: 1 }));
+  const project = recorded(hank("One."));
+  await project.run("one");
+  project.edit(hank("Two."));
+  const { status, paid, warnings } = await project.run("one");
+  expect([status, paid]).toEqual(["completed", ["b", "b"]]);
+  expect(warnings).toEqual([expect.stringContaining('of "b", so it runs again without them')]);
+  expect(readTree(join(project.cwd, "one/agentRoot"))["rows-"]).toBe("a\nb\nb\n");
 });
 
 test("a codon draws on its last five attempts, and neither the tip nor a run's record holds older ones", async () => {

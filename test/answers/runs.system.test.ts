@@ -142,12 +142,14 @@ describe.skipIf(lacks("claude"))("recorded answers", () => {
     expect(readdirSync(project.layout.answersDir)).toEqual([]);
   });
 
-  test("where the provider will not go on from replayed answers, the codon starts over with clean files", async () => {
+  test("where the provider will not go on from replayed answers, a codon or its chain starts over with clean files", async () => {
     const script: Script = (request) =>
-      request.step === 0 ? { bash: "echo row >> rows; cat read_only_data_source/a.txt" } : "Done.";
-    const project = await bench([codon("a")], script);
+      request.step === 0
+        ? { bash: "echo $HANK_CODON_ID >> rows; cat read_only_data_source/$HANK_CODON_ID.txt" }
+        : "Done.";
+    const project = await bench([codon("a"), codon("b", { continuationMode: "continue-previous" })], script);
     await project.here();
-    project.push({ "a.txt": "changed" });
+    project.push({ "b.txt": "changed" });
     project.model.script = (request) =>
       request.text.includes(`call_${project.model.port}_0_`)
         ? { error: { status: 400, message: "Bound elsewhere" } }
@@ -155,9 +157,9 @@ describe.skipIf(lacks("claude"))("recorded answers", () => {
     const { json } = await project.here();
     expect(json).toMatchObject({
       status: "completed",
-      warnings: expect.arrayContaining([expect.stringContaining("runs again without them")]),
+      warnings: expect.arrayContaining([expect.stringContaining('replayed answers of "a", so the run goes back')]),
     });
-    expect(project.read("rows")).toBe("row\n");
+    expect(project.read("rows")).toBe("a\nb\n");
   });
 
   test("answers to a conversation with a secret stay on this machine", async () => {
