@@ -1,5 +1,6 @@
 import type { ValidateFunction } from "ajv";
 import * as lazy from "../generated/lazy.cjs";
+import { metaSchemas } from "../generated/meta-schemas.cjs";
 import { messageOf } from "../user-error.js";
 import { quote } from "./wording.js";
 
@@ -30,6 +31,16 @@ export function compileSchema(schema: unknown): ValidateFunction | SchemaFault {
       pointer: "/$schema",
     };
   }
+  const fitsDraft = metaSchemas[draft]();
+  const [error] = fitsDraft(body) ? [] : (fitsDraft.errors ?? []);
+  if (error) {
+    const choices = error.params.allowedValues ? `: ${error.params.allowedValues.join(", ")}` : "";
+    return {
+      message: `${error.instancePath} ${error.message}${choices}`,
+      hint: 'correct it, or name its draft in "$schema" (the default is 2020-12)',
+      pointer: error.instancePath,
+    };
+  }
   const library = lazy.ajv();
   const ajv = new library[draft].default({
     allErrors: true,
@@ -38,19 +49,13 @@ export function compileSchema(schema: unknown): ValidateFunction | SchemaFault {
     strictSchema: true,
     allowMatchingProperties: true,
     validateSchema: false,
+    // A schema checks a few files, which does not repay the optimiser's time.
+    code: { optimize: false },
     keywords: [...new Set(JSON.stringify(body).match(/(?<=")x-[\w-]+(?=":)/g))],
   });
   library.formats.default(ajv);
   try {
-    const [error] = ajv.validateSchema(body) ? [] : (ajv.errors ?? []);
-    if (!error) return ajv.compile(typeof schema === "boolean" ? schema : body);
-    const choices = error.params.allowedValues ? `: ${error.params.allowedValues.join(", ")}` : "";
-    const message = `${error.instancePath} ${error.message}${choices}`;
-    return {
-      message,
-      hint: 'correct it, or name its draft in "$schema" (the default is 2020-12)',
-      pointer: error.instancePath,
-    };
+    return ajv.compile(typeof schema === "boolean" ? schema : body);
   } catch (error) {
     const hint = "missingRef" in Object(error) ? 'a "$ref" can only point into the same file' : "correct it";
     return { message: messageOf(error).replace(/^strict mode: /, ""), hint };

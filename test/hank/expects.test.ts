@@ -22,6 +22,10 @@ test.each([
   [{ "a.schema.json": "[]" }, /not an object/],
   [{ "a.schema.json": { requried: ["a"] } }, /unknown keyword: "requried"/],
   [{ "a.schema.json": { properties: { a: { required: true } } } }, /\/properties\/a\/required must be array/],
+  ...["http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2019-09/schema"].map(($schema) => [
+    { "a.schema.json": { $schema, items: { items: { type: "strng" } } } },
+    /\/items\/items\/type must be equal to one of the allowed values: array/,
+  ]),
   [{ "a.schema.json": { pattern: "(" } }, /Invalid regular expression/],
   [{ "a.schema.json": { format: "emial" } }, /unknown format "emial"/],
   [{ "a.schema.json": { $ref: "other.json" } }, /other.json.* only point into the same file/],
