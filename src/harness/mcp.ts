@@ -20,12 +20,17 @@ export interface ReadyServer extends McpServer {
   withheld: string[];
 }
 
+type ServerTurn = Pick<Turn, "run" | "layout" | "launch" | "env" | "signal">;
+
+/** The server's program ran, or is a file that may yet be written. So other files in the workspace could mend this. */
+export class StartFailure extends UserError {}
+
 /** Long enough for `npx` to download a server. */
 const START_SECONDS = 120;
 const STDERR_LENGTH = 2000;
 const NAMED_TOOLS = 20;
 
-export async function readyServers(turn: Turn, secrets: Secrets): Promise<ReadyServer[]> {
+export async function readyServers(turn: ServerTurn, secrets: Secrets): Promise<ReadyServer[]> {
   const { toolkit, ci } = turn.run.codon;
   const ready: ReadyServer[] = [];
   for (const declared of toolkit?.servers ?? []) {
@@ -54,7 +59,7 @@ export function awaitServers(servers: ReadyServer[]): (call: ModelCall) => strin
   };
 }
 
-function filledIn({ name, command, args, env }: McpServer, turn: Turn): McpServer {
+export function filledIn({ name, command, args, env }: McpServer, turn: Pick<Turn, "layout" | "env">): McpServer {
   const fill = (text: string): string =>
     fillVariables(text, turn.layout.agentRoot).replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, variable, fallback) => {
       const value = turn.env[variable] || fallback;
@@ -79,7 +84,11 @@ function chosenTools(server: string, tools: string[], listed: string[] | undefin
   return tools.filter((tool) => !wanted || wanted.includes(undefined) || wanted.includes(tool));
 }
 
-async function askForTools({ name, command, args, env }: McpServer, turn: Turn, secrets: Secrets): Promise<string[]> {
+async function askForTools(
+  { name, command, args, env }: McpServer,
+  turn: ServerTurn,
+  secrets: Secrets,
+): Promise<string[]> {
   const done = new AbortController();
   const timeout = AbortSignal.timeout(START_SECONDS * 1000);
   const child = turn.launch({
@@ -97,7 +106,9 @@ async function askForTools({ name, command, args, env }: McpServer, turn: Turn, 
     done.abort();
     const why = timeout.aborted ? `it gave no answer within ${START_SECONDS} seconds` : messageOf(error);
     const remedy = `mend its entry under "mcpServers", or install it in a rig`;
-    throw new UserError(`the MCP server "${name}" did not start: ${why}${quoteOutput(await stderr)}`, remedy);
+    const message = `the MCP server "${name}" did not start: ${why}${quoteOutput(await stderr)}`;
+    const isNotInstalled = error instanceof UserError && !command.includes("/");
+    throw isNotInstalled ? new UserError(message, remedy) : new StartFailure(message, remedy);
   } finally {
     child.stdin.end();
     done.abort();

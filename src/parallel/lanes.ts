@@ -137,7 +137,7 @@ export class Lanes {
 }
 
 /** The data can be large, and nobody writes to it, so it is linked. */
-function shareInputs(main: Layout, lane: Layout, others: string[]): void {
+export function shareInputs(main: Layout, lane: Layout, others: string[]): void {
   for (const { path, kind } of walk(main.dataDir)) {
     const [from, to] = [join(main.dataDir, path), join(lane.dataDir, path)];
     if (kind === "directory") mkdirSync(to);

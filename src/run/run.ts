@@ -19,6 +19,7 @@ import { recordingsBehind, whileSaving } from "./answers.js";
 import { type Assembly, assemble } from "./assemble.js";
 import { conclude, endAfterError, endAfterStop, refusePause } from "./conclude.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
+import { tryLaterServers } from "./later-servers.js";
 import { markApplied, type Prepared, prepareRun } from "./prepare.js";
 import { BLANK_STATE, type ExecutionParts, lastingState } from "./state.js";
 
@@ -202,6 +203,7 @@ async function work(run: Run): Promise<RunEnd> {
   if (outlook.reused.length === 0 && !outlook.unfinished) removeTree(execution.layout.sentinelsDir);
   run.staged.lay();
   for (const message of await ignoredMentions(run.options, execution)) context.warnOnce(message);
+  if (outlook.next && !outlook.waiting) await tryLaterServers(context, outlook.next, run.options, execution.secrets);
   await migration?.takeOver((steps, unfinished) =>
     files.restore(steps, unfinished, true).finally(() => files.forget()),
   );

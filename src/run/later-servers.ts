@@ -1,0 +1,76 @@
+/** Tries the MCP servers of later codons before an earlier one is paid for. Only a sure failure refuses the run. */
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Context } from "../engine/context.js";
+import { removeTree } from "../files/confined-files.js";
+import type { Secrets } from "../gate/secrets.js";
+import type { Codon, Step } from "../hank/hank.js";
+import { filledIn, readyServers, StartFailure } from "../harness/mcp.js";
+import { laneLayout } from "../layout.js";
+import { shareInputs } from "../parallel/lanes.js";
+import { type Place, placeAt } from "../plan/place.js";
+import { isOutOfReach } from "../plan/until.js";
+import { UserError } from "../user-error.js";
+import type { RunOptions } from "./execution.js";
+
+/** `next` is the first codon to run, which tries its own servers. */
+export async function tryLaterServers(
+  context: Context,
+  next: Place,
+  { hank, until, matrix, workspace }: RunOptions,
+  secrets: Secrets,
+): Promise<void> {
+  // The jobs of a matrix each run only some codons, and need only those codons' servers.
+  if (context.rehearsal || matrix) return;
+  const tried = new Set([serversOf(next.codon)]);
+  // A rig may install a server, and so may the repository hold one. Without its files, `npx` would fetch a namesake.
+  let mayBeInstalled = workspace === "repo";
+  for (const [stepIndex, step] of hank.steps.entries()) {
+    for (const [bodyIndex, codon] of codonsIn(step).entries()) {
+      mayBeInstalled ||= codon.rigSetup.length > 0;
+      const place = placeAt(hank, stepIndex, 0, bodyIndex);
+      if (!place || stepIndex < next.stepIndex || isOutOfReach(place, until, false)) continue;
+      const [servers, entry] = [codon.toolkit?.servers ?? [], serversOf(codon)];
+      const needsItsTurn = /\$\{HANK_(ITEM|TASK_ID)/.test(entry);
+      if (servers.length === 0 || needsItsTurn || tried.has(entry) || context.results.isSkipped(place)) continue;
+      tried.add(entry);
+      try {
+        const turn = { layout: context.workspace.layout, env: context.workspace.environment(place) };
+        for (const server of servers) filledIn(server, turn);
+        if (!mayBeInstalled) await startAside(context, place, secrets);
+      } catch (error) {
+        if (context.ceilings.signal.aborted) return;
+        report(context, codon, error);
+      }
+    }
+  }
+}
+
+const codonsIn = (step: Step): Codon[] => (step.type === "loop" ? step.codons : [step]);
+const serversOf = ({ toolkit, ci, env }: Codon): string => JSON.stringify([toolkit?.servers, ci.tools, env]);
+
+/** In a workspace and a HOME of their own, so that what the servers write is no part of any result. */
+async function startAside(context: Context, run: Place, secrets: Secrets): Promise<void> {
+  const { workspace, recorder, ceilings, emit } = context;
+  const dir = join(workspace.layout.stateDir, "trial");
+  const layout = { ...laneLayout(workspace.layout, dir), home: join(dir, "home") };
+  removeTree(dir);
+  try {
+    for (const path of [layout.dataDir, layout.draftsDir, layout.home]) mkdirSync(path, { recursive: true });
+    shareInputs(workspace.layout, layout, recorder.position.setting.inputs.beside);
+    const aside = workspace.over(layout);
+    const { launch } = aside.networkOf(run, emit);
+    await readyServers({ run, layout, launch, env: aside.environment(run), signal: ceilings.signal }, secrets);
+  } finally {
+    removeTree(dir);
+  }
+}
+
+function report({ warnOnce }: Context, { id, onFailure }: Codon, error: unknown): void {
+  if (!(error instanceof UserError)) throw error;
+  const { message, remedy } = error;
+  if (error instanceof StartFailure)
+    warnOnce(`"${id}" will fail, unless its server needs an earlier codon's files: ${message}; ${remedy}`);
+  else if (onFailure === "ignore") warnOnce(`"${id}" will fail: ${message}; ${remedy}`);
+  else throw new UserError(`"${id}" cannot run: ${message}`, remedy);
+}
