@@ -1,6 +1,7 @@
 import { realPathOf } from "../files/locations.js";
 import { codonNamed } from "../hank/codon-named.js";
 import { fillVariables } from "../hank/prompts.js";
+import { withSkills } from "../hank/toolkit.js";
 import type { Host } from "../host.js";
 import { layoutAt } from "../layout.js";
 import { UsageError, UserError } from "../user-error.js";
@@ -36,9 +37,10 @@ export async function prompt(args: string[], host: Host): Promise<number> {
 
   const { codon } = codonNamed(valid.options.hank, id);
   const { agentRoot } = layoutAt(realPathOf(valid.execution.dir));
-  const [systemPrompt, text, exhaustWithPrompt] = [codon.systemPrompt, codon.prompt, codon.exhaustWithPrompt].map(
+  const [own, text, exhaustWithPrompt] = [codon.systemPrompt, codon.prompt, codon.exhaustWithPrompt].map(
     (written) => written && fillVariables(written, agentRoot),
   );
+  const systemPrompt = withSkills(own, codon.toolkit);
   if (values.json) {
     printJson(host, { id: codon.id, systemPrompt, prompt: text, exhaustWithPrompt });
     return 0;

@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { codon } from "../support/hanks.js";
+import { codon, copy } from "../support/hanks.js";
 import { MCP_SERVER } from "../support/mcp.js";
 import { steps } from "../support/model-server.js";
 import { lacks } from "../support/tools.js";
-import { live, programs } from "../support/workbench.js";
+import { live, programs, statuses } from "../support/workbench.js";
 
 const SKILL =
   "\uFEFF---\r\nname: changelog\r\ndescription: >\r\n  Writes a changelog.\r\n---\r\nUse the past tense.\r\n";
@@ -15,6 +15,14 @@ const docs = { command: "node", args: ["servers/docs.mjs"] };
 const mcpTools = ({ tools }) =>
   tools.filter((name) => name.startsWith("mcp__")).map((name) => name.replaceAll("-", "_"));
 const calling = (request, tool, input) => ({ name: request.tools.find((name) => name.endsWith(tool)), input });
+
+/** What a run would do with the codon, before and after an edit to this file of the hank. */
+async function plannedAfterEdit(bench, path: string) {
+  const planned = async () => (await bench.hank("plan", "hank", "--data", "data", "--json")).json.steps[0].action;
+  const before = await planned();
+  appendFileSync(join(bench.cwd, "hank", path), "\n");
+  return [before, await planned()];
+}
 
 describe.each(programs())("on $title", ({ model, missing }) => {
   const equipped = (options, script?, files = {}, env = {}) =>
@@ -86,6 +94,7 @@ describe.each(programs())("on $title", ({ model, missing }) => {
         ["one__look_up", "two__fetch", "two__look_up", "two__variable"].map((name) => `mcp__${name}`),
       );
       expect(offered.tools).toHaveLength(4);
+      expect(await plannedAfterEdit(bench, "servers/docs.mjs")).toEqual(["reuse", "run"]);
     });
 
     test("that the agent program goes on without fails the codon before any call", async () => {
@@ -108,27 +117,54 @@ describe.each(programs())("on $title", ({ model, missing }) => {
       expect(first.system).toContain("name: changelog\ndescription: >\n  Writes a changelog.");
       expect(first.text).not.toContain("past tense");
       expect(second.toolResults[0]).toContain("Use the past tense.");
+      expect(first.system).toContain((await bench.hank("prompt", "hank", "a", "--json")).json.systemPrompt);
 
       const elsewhere = await equipped({ skills: ["skills/changelog"] });
       const { code, json } = await elsewhere.run("--replay", bench.layout.root);
       expect([code, json.codons[0].replayedCalls]).toEqual([0, 2]);
+      expect(await plannedAfterEdit(bench, "skills/changelog/SKILL.md")).toEqual(["reuse", "run"]);
     },
   );
 });
 
 describe.skipIf(lacks("claude"))("before anything is spent", () => {
   test.each([
-    [{ command: "node", args: ["-e", "console.error('no index'); process.exit(3)"] }, "exited with code 3: no index"],
-    [{ command: "no-such-server" }, '"no-such-server" was not found'],
-    [{ ...docs, env: { KEY: `\${DOCS_KEY}` } }, "needs DOCS_KEY, which is not set"],
-    [docs, 'has no tool "lookup"'],
-  ])("the server %j fails its codon with the cause", async (server, cause) => {
-    const bench = await live([codon("a")], undefined, {
-      sidecar: { a: { mcpServers: { docs: server }, tools: ["mcp__docs__lookup"] } },
+    [
+      "a",
+      { command: "node", args: ["-e", "console.error('no index'); process.exit(3)"] },
+      "exited with code 3: no index",
+    ],
+    ["b", { command: "no-such-server" }, '"no-such-server" was not found'],
+    ["b", { ...docs, env: { KEY: `\${DOCS_KEY}` } }, "needs DOCS_KEY, which is not set"],
+    ["b", docs, 'has no tool "lookup"'],
+  ])("on codon %s, the server %j fails the run with the cause", async (id, server, cause) => {
+    const bench = await live([codon("a"), codon("b")], undefined, {
+      sidecar: { [id]: { mcpServers: { docs: server }, tools: ["mcp__docs__lookup"] } },
       files: { "hank/servers/docs.mjs": MCP_SERVER },
     });
     const { code, stderr } = await bench.run();
     expect([code, bench.model.requests.length]).toEqual([1, 0]);
     expect(stderr).toContain(cause);
+  });
+
+  test("a later server that needs a handoff gets a warning, one that a rig installs none, and no trial leaves a file", async () => {
+    const needy = `import fs from "node:fs";
+      for (const dir of [".", process.env.HOME]) fs.appendFileSync(dir + "/starts", "x");
+      fs.readFileSync("read_only_data_source/a.txt"); fs.readFileSync("index.db"); await import("./docs.mjs");`;
+    const rigSetup = [copy("servers", "installed")];
+    const script = ({ prompt, step }) =>
+      prompt === "Do a." && step === 0 ? { bash: "cat starts ~/starts > index.db 2> /dev/null; true" } : "Done.";
+    const bench = await live([codon("a"), codon("b"), codon("c", { rigSetup })], script, {
+      sidecar: {
+        b: { mcpServers: { docs: { command: "node", args: ["servers/needy.mjs"] } } },
+        c: { mcpServers: { docs: { command: "node", args: ["installed/docs.mjs"] } } },
+      },
+      files: { "hank/servers/docs.mjs": MCP_SERVER, "hank/servers/needy.mjs": needy },
+    });
+    const result = await bench.run();
+    expect(statuses(result)).toEqual(["a completed", "b completed", "c completed"]);
+    const warnings = result.json.warnings.filter((warning) => warning.includes("MCP"));
+    expect(warnings).toEqual([expect.stringMatching(/^"b" will fail, unless.*index\.db/s)]);
+    expect(bench.read("index.db")).toBe("");
   });
 });
