@@ -1,11 +1,9 @@
-import { posix } from "node:path";
 import type { RunEnd } from "../events.js";
-import { compilePatterns } from "../files/patterns.js";
 import type { Loop } from "../hank/hank.js";
-import { DATA_DIR_NAME, QUESTION_FILE } from "../layout.js";
+import { QUESTION_FILE } from "../layout.js";
 import { continues } from "../plan/place.js";
 import { pauseAt } from "../plan/until.js";
-import { refusalOf } from "../results/iterations.js";
+import { describeNoItems, refusalOf } from "../results/iterations.js";
 import { hasWork, lookAhead, type Plan, stepsOf } from "../results/look-ahead.js";
 import type { Inputs } from "../workspace/inputs.js";
 import { announceReuse } from "./announce.js";
@@ -30,7 +28,7 @@ export async function runSteps(context: Context): Promise<RunEnd | Stop> {
     await restore(context, plan, hasWork(plan) && !stop);
     if (stop || context.ceilings.stop) return context.ceilings.stop ?? stop ?? { reason: "cancelled" };
     if (plan.waiting) return waitFor(context, plan.waiting);
-    if (plan.paused) return pauseAt(plan.paused);
+    if (plan.paused) return pauseAt(plan.paused, !place);
     if (!place) return { status: "completed" };
 
     const refusal = place.within && refusalOf(place.within, items);
@@ -72,12 +70,9 @@ async function commitReused(context: Context, plan: Plan): Promise<void> {
   if (plan.reused.length > 0 || isMoved) await recorder.push();
 }
 
-/** An empty loop is often right, but not where its glob forgot that the data has a directory of its own. */
-function announceNoItems({ emit, warnOnce }: Context, { id, ci }: Loop, { hashes }: Inputs): void {
-  const message = `"${ci.each}" matches no file, so "${id}" has nothing to do`;
-  const inData = posix.join(DATA_DIR_NAME, ci.each ?? "");
-  if (Object.keys(hashes).some(compilePatterns([[inData]]).matches))
-    warnOnce(`${message}; for the files in the data, write "${inData}"`, "empty-pattern");
+function announceNoItems({ emit, warnOnce }: Context, loop: Loop, inputs: Inputs): void {
+  const { message, isMistake } = describeNoItems(loop, inputs);
+  if (isMistake) warnOnce(message, "empty-pattern");
   else emit("info", { message });
 }
 

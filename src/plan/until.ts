@@ -2,6 +2,7 @@
 import type { RunEnd } from "../events.js";
 import { codonNamed } from "../hank/codon-named.js";
 import type { Hank } from "../hank/hank.js";
+import { UsageError } from "../user-error.js";
 import { type Place, placeAt } from "./place.js";
 
 export interface Until {
@@ -29,10 +30,21 @@ export function isOutOfReach(place: Place, until: Until | undefined, isIteration
   return (until.isOnly && isIteration && step === 0 && iteration !== 0) || (step || iteration || body) > 0;
 }
 
-export function pauseAt({ place, isOnly }: Until): RunEnd {
-  return {
-    status: "paused",
-    reason: "until",
-    message: `--${isOnly ? "only" : "until"} goes no further than "${place.id}"`,
-  };
+/** Only once an `each` loop begins is it known how many iterations it has. */
+export function checkIteration({ place: { within, loop } }: Until, place: Place, items: string[] | undefined): void {
+  if (!items || !loop || place.within !== within || loop.iteration < items.length) return;
+  throw new UsageError(
+    `the loop "${loop.loopId}" has no iteration ${loop.iteration}`,
+    `with the files that "${within?.ci.each}" matches, they are 0 to ${items.length - 1}`,
+  );
+}
+
+/**
+ * The last codon pauses too. A run that completes applies its change to the checkout, and has the next run try
+ * doubtful codons again. After either, the same `--only` would be refused.
+ */
+export function pauseAt({ place, isOnly }: Until, isAtEnd = false): RunEnd {
+  const flag = isOnly ? "--only" : "--until";
+  const rest = isAtEnd ? `; no codon is left, so a run without ${flag} finishes at no cost` : "";
+  return { status: "paused", reason: "until", message: `${flag} goes no further than "${place.id}"${rest}` };
 }

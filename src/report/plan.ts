@@ -1,6 +1,7 @@
 import { sumCosts } from "../costs.js";
 import { counted, money, someOf } from "../format.js";
 import type { Codon, Hank, Step } from "../hank/hank.js";
+import { warningsOfItems } from "../results/iterations.js";
 import type { Outlook } from "../results/plan-run.js";
 import type { Placed } from "../results/position.js";
 
@@ -13,6 +14,7 @@ export interface PlanView {
   waiting?: { codon: string; reason: "approval" | "question" };
   /** Files that finished codons wrote, and that a resume here would be without. */
   lacking: string[];
+  warnings: string[];
 }
 
 /** `resume` goes on inside a codon. A loop that has iterations to run stands under its own id. */
@@ -65,6 +67,7 @@ export function viewOfPlan(
     redo: redo && { codon: redo.codonId, reason: redo.reason },
     waiting: waiting && { codon: waiting.place.id, reason: waiting.reason },
     lacking: plan?.missing.map(({ path }) => path) ?? [],
+    warnings: plan ? [...new Set([...plan.warnings, ...warningsOfItems(plan.position)])] : [],
   };
 }
 
@@ -78,7 +81,7 @@ function describe(step: Step, from: string | undefined): string {
   return ["loop", each ?? length, from && `from ${from}`, reuse].filter(Boolean).join(", ");
 }
 
-export function renderPlan({ steps, savedUsd, redo, waiting, lacking }: PlanView): string {
+export function renderPlan({ steps, savedUsd, redo, waiting, lacking, warnings }: PlanView): string {
   const reused = steps.filter(({ action }) => action === "reuse");
   const folded: PlannedStep = {
     id: `${reused[0]?.id} to ${reused.at(-1)?.id}`,
@@ -99,6 +102,7 @@ export function renderPlan({ steps, savedUsd, redo, waiting, lacking }: PlanView
       `It would stop at once: "${waiting.codon}" waits for ${waiting.reason === "approval" ? "approval" : "an answer"}.`,
     lacking.length > 0 && `No checkpoint holds ${someOf(lacking, 5)}; add what later codons need to checkpointedFiles.`,
     reused.length === steps.length && "Nothing is left to run.",
+    ...warnings.map((warning) => `Warning: ${warning}.`),
   ];
   const rows = shown.map(({ id, action, detail = "", hasAnswers }) =>
     `${action.padEnd(6)}  ${id.padEnd(width)}  ${detail}${hasAnswers ? ", with recorded answers" : ""}`.trimEnd(),

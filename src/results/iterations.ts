@@ -1,11 +1,15 @@
 /** A parallel loop is several lines of steps from one snapshot. They are committed in order, like any others. */
+import { posix } from "node:path";
 import type { CodonRecord } from "../checkpoint/state.js";
+import { compilePatterns } from "../files/patterns.js";
 import type { Loop } from "../hank/hank.js";
+import { DATA_DIR_NAME } from "../layout.js";
 import type { Spend } from "../plan/budgets.js";
 import { limitOf } from "../plan/place.js";
 import { asSeenByAgent } from "../snapshot/areas.js";
 import { asLeaf, diff, entryAt, versionOf } from "../snapshot/snapshot.js";
 import { UserError } from "../user-error.js";
+import type { Inputs } from "../workspace/inputs.js";
 import { type Placed, type Position, wallTimeOf } from "./position.js";
 import { applyStep } from "./result.js";
 
@@ -25,6 +29,29 @@ export function refusalOf(loop: Loop, items: string[] | undefined): UserError | 
     `"${loop.id}" has ${count} iterations, and a parallel loop can have ${MAX_ITERATIONS}`,
     "split it",
   );
+}
+
+/** An empty loop is often right, but not where its glob forgot that the data has a directory of its own. */
+export function describeNoItems({ id, ci }: Loop, { hashes }: Inputs): { message: string; isMistake: boolean } {
+  const inData = posix.join(DATA_DIR_NAME, ci.each ?? "");
+  const isMistake = Object.keys(hashes).some(compilePatterns([[inData]]).matches);
+  const hint = isMistake ? `; for the files in the data, write "${inData}"` : "";
+  return { message: `"${ci.each}" matches no file, so "${id}" has nothing to do${hint}`, isMistake };
+}
+
+/** The same for a plan. A loop that it has not got to may yet be given its items by an earlier step. */
+export function warningsOfItems(position: Position): string[] {
+  const { hank, inputs } = position.setting;
+  return hank.steps.flatMap((step, index) => {
+    if (step.type !== "loop" || step.ci.each === undefined) return [];
+    const { message, isMistake } = describeNoItems(step, inputs);
+    if (!isMistake) return [];
+    if (position.passedOver.includes(step)) return message;
+    const isAhead = position.place !== undefined && index > position.place.stepIndex;
+    return isAhead && position.jumpTo(index).passedOver.includes(step)
+      ? `unless an earlier step writes one, ${message}`
+      : [];
+  });
 }
 
 export const isFinished = (iteration: Position): boolean => iteration.place === undefined;

@@ -2,7 +2,7 @@
 
 import { DATA_DIR_NAME } from "../layout.js";
 import { continues, limitOf, type Place } from "../plan/place.js";
-import { isOutOfReach, type Until } from "../plan/until.js";
+import { checkIteration, isOutOfReach, type Until } from "../plan/until.js";
 import type { Disk } from "../snapshot/disk.js";
 import { UserError } from "../user-error.js";
 import { archivingAfter } from "./delivery.js";
@@ -95,6 +95,7 @@ async function follow(position: Position, lookout: Lookout): Promise<Plan> {
     const approval = last && results.approvalFor(last.place, last.result);
     if (approval) return { ...plan, waiting: { place: last.place, reason: "approval", approval } };
     const isIteration = position.loopStart !== undefined;
+    if (until && place && !isIteration) checkIteration(until, place, position.items);
     if (until && (place ? isOutOfReach(place, until, isIteration) : !isIteration)) return { ...plan, paused: until };
     if (!place || (place.within && refusalOf(place.within, position.items))) return plan;
 

@@ -73,6 +73,19 @@ test.each([
   );
 });
 
+test("a plan warns of such a loop while an earlier codon may yet write its items, and not once one has", async () => {
+  const bench = rehearsed([codon("a"), loop("l", 1, [codon("b")])], {
+    sidecar: { l: { each: "items/*" } },
+    files: { "data/items/1": "x" },
+    scripts: { a: "cp -R read_only_data_source/items .", b: "true" },
+  });
+  const warnings = async () =>
+    (await bench.hank("plan", "hank", "--data", "data", "--rehearse", "--json")).json.warnings;
+  expect(await warnings()).toEqual([expect.stringMatching(/^unless an earlier step.*read_only_data_source\/items/)]);
+  await bench.run("--until", "a");
+  expect(await warnings()).toEqual([]);
+});
+
 test("an optional task is passed over, and said to be", async () => {
   const list = "- [ ] 1. One\n  - [ ] 1.1 Build\n  - [ ]* 1.2 Test it\n- [ ] 2. Two\n  Depends on: 1.2\n";
   const bench = rehearsed([codon("a", { rigSetup: [copy("tasks.md", "tasks.md")] })], {

@@ -67,3 +67,21 @@ test.each([
   const bench = rehearsed([saving("draft")]);
   expect(await bench.run(...flags)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
 });
+
+test.each([false, true])("so is an iteration for which an each loop has no file (parallel: %s)", async (parallel) => {
+  const bench = rehearsed([loop("l", 9, [codon("a")])], {
+    sidecar: { l: { parallel, each: "read_only_data_source/*" } },
+  });
+  expect(await bench.run("--only", "a#1")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/no iteration 1.*0 to 0/s),
+  });
+});
+
+test("--only on the last codon pauses too, so that it can be repeated after a codon that each new run redoes", async () => {
+  const bench = rehearsed([saving("a"), saving("b")], { scripts, sidecar: { a: { reuse: false } } });
+  await bench.run("--until", "a");
+  for (const _ of [1, 2]) expect(ran(await bench.run("--only", "b"))).toEqual(["b completed"]);
+  const last = await bench.run();
+  expect([last.code, ran(last)]).toEqual([0, []]);
+});
