@@ -2,13 +2,12 @@ import { execFile } from "node:child_process";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { markdownNodes, read } from "../ship/repository.js";
+import { ACTION, runAct } from "../support/act.js";
 import { bundle } from "../support/cli.js";
 import { git, readTree, scratch } from "../support/files.js";
 import { startModelServer } from "../support/model-server.js";
 import { startProject } from "../support/project.js";
-import { runStep } from "../support/step.js";
 import { lacks, tools } from "../support/tools.js";
 
 /** Its first `advice.json` breaks the contract. */
@@ -38,8 +37,10 @@ function applyDiff(cwd, diff) {
   }
 }
 
-test("the tutorial's commands lead from hank init to a comment on a pull request", async ({ skip }) => {
-  skip(Boolean(lacks("claude")), lacks("claude"));
+test("the tutorial's commands lead from hank init to a comment on a pull request", { timeout: 300_000 }, async ({
+  skip,
+}) => {
+  skip(Boolean(lacks("act", "claude")), lacks("act", "claude"));
   const model = await startModelServer(agent);
   const [cwd, origin] = [scratch({ "app.js": "console.log(1);\n" }), scratch()];
   git(origin, "init", "--bare");
@@ -75,8 +76,12 @@ test("the tutorial's commands lead from hank init to a comment on a pull request
   git(origin, "--work-tree", pushed, "checkout", "first-hank", "--", ".");
   const change = readTree(pushed);
   const project = await startProject({ base: { "app.js": change["app.js"] }, change });
-  const { steps } = parse(change[".github/workflows/hank-starter.yml"]).jobs.hank;
-  const step = await runStep(project, { with: steps.at(-1).with, env: live });
-  expect(step.code, step.log).toBe(0);
+  const job = await runAct(project, {
+    on: project.onPullRequest("pull_request", "opened"),
+    workflow: change[".github/workflows/hank-starter.yml"].replace("OWNER/hank-action@v1", ACTION),
+    secrets: { ANTHROPIC_API_KEY: model.key },
+    env: { ANTHROPIC_BASE_URL: model.env.ANTHROPIC_BASE_URL, HANK_CLAUDE_PATH: tools.claude },
+  });
+  expect([job.code, project.github.forbidden], job.log).toEqual([0, []]);
   expect(project.github.comments).toMatchObject([{ body: expect.stringContaining("Add a test for app.js.") }]);
 });

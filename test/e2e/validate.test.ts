@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hank } from "../support/cli.js";
 import { git, readTree, repoRoot, scratch } from "../support/files.js";
-import { codon, loop } from "../support/hanks.js";
+import { codon, command, loop } from "../support/hanks.js";
 
 const contextLoop = (continuationMode: string) => ({
   hank: [loop("refine", "contextExceeded", [codon("step", { continuationMode })])],
@@ -63,6 +63,49 @@ describe("hank validate", () => {
       stdout: "",
       stderr: expect.stringContaining(message),
     });
+  });
+
+  test("names each mistake once, with its remedy", async () => {
+    const many = (length, fields) => Array.from({ length }, (_, n) => codon(`c${n}`, fields));
+    const looped = (limit, body, fields = {}) => loop("l", limit, body, { budget: { maxDollars: 5 }, ...fields });
+    const sentinelConfig = {
+      id: "s",
+      name: "S",
+      model: "openai/gpt-4.1",
+      trigger: { type: "event", on: ["codon.completed"] },
+      execution: { strategy: "immediate" },
+      userPromptText: "<% for (const e of it.events) { %>",
+    };
+    const archiving = looped(2, many(1, { onFailure: "retry", promptText: "Write out/a.md." }), {
+      archiveOnSuccess: ["out"],
+    });
+    const cases: [object[], RegExp[], object?][] = [
+      [[looped(2, many(17, {}))], [/^loop-codon-aborts .*16 other/]],
+      [[looped(2, many(2, { onFailure: "abort" }))], []],
+      [[looped(1, many(2, {}))], []],
+      [many(26, { model: "pi/my-lab/m" }), [/25 other places.*MY_LAB_BASE_URL/]],
+      [
+        [archiving, codon("z", { rigSetup: [command("cp -R out kept")] })],
+        [/^archive-bare-directory .*remove the entry/],
+      ],
+      [many(1, { model: "anthropic/claude-hiaku-4-5" }), [/did you mean "anthropic\/claude-haiku-4-5"/]],
+      [many(1, { model: "claude-sonet" }), [/did you mean "claude-sonnet"/]],
+      [many(1, { model: "pi/openai-codex/gpt-5.6-sol" }), [/openai-codex/]],
+      [many(1, { sentinels: [{ sentinelConfig }] }), [/^sentinel-code-invalid /]],
+      [many(1, { rigSetup: [command("ls <%DATA_DIR%>")] }), [/^variable-not-filled /]],
+      [many(1, {}), [/^expects-not-saved /], { files: ["a.md"] }],
+      [many(1, { checkpointedFiles: ["*"] }), [/^expects-schema-invalid .*not exist/], { schemas: { a: "none.json" } }],
+      [many(1, { checkpointedFiles: ["*"] }), [/\/items\/minItems must be >= 0/], { schemas: { a: "bad.json" } }],
+    ];
+    const files = cases.flatMap(([steps, , expects], n) => [
+      [`${10 + n}/hank.json`, { hank: steps }],
+      [`${10 + n}/hank.ci.json`, { version: 1, steps: expects ? { c0: { expects } } : {} }],
+      [`${10 + n}/bad.json`, { items: { minItems: -1 } }],
+    ]);
+    const { json } = await hank(["validate", "--format", "json"], { cwd: scratch(Object.fromEntries(files)) });
+    expect(
+      json.hanks.map(({ diagnostics }) => diagnostics.map(({ rule, message, hint }) => `${rule} ${message} ${hint}`)),
+    ).toEqual(cases.map(([, wanted]) => wanted.map((words) => expect.stringMatching(words))));
   });
 
   test("passes the shipped hanks under --strict", async () => {
