@@ -36,16 +36,18 @@ test("its files cannot lie outside the repository, by path or by link", async ()
     "outside.md": "Not the hank's.",
     "repo/a/hank.json": hankOf("../../outside.md"),
     "repo/b/hank.json": hankOf("../link.md"),
+    "repo/c/hank.json": hankOf("link.md"),
   });
   const cwd = join(root, "repo");
   git(cwd, "init");
   symlinkSync("../outside.md", join(cwd, "link.md"));
+  symlinkSync("../../outside.md", join(cwd, "c/link.md"));
   const { code, json } = await hank(["validate", "--compat", "0.9", "--format", "json"], { cwd });
-  expect([code, ...json.hanks.map(({ diagnostics }) => diagnostics[0].rule)]).toEqual([
-    1,
-    "path-escapes",
-    "path-symlink",
-  ]);
+  expect(code).toBe(1);
+  const message = expect.stringContaining("leads out of the repository");
+  expect(json.hanks.map(({ diagnostics }) => diagnostics)).toMatchObject(
+    ["path-escapes", "path-escapes", "path-symlink"].map((rule) => [{ rule, message }]),
+  );
 });
 
 test.each([
