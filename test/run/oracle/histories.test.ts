@@ -1,6 +1,6 @@
 // Random hanks go through random histories. After each run that completes, the files equal a fresh run's unless a
 // warning says otherwise, and no step has run twice on the same inputs. `npm run oracle` tries many more.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -80,6 +80,9 @@ test.each(cases.map((one, index) => ({ ...one, index })))("history $index", asyn
     const tips = refs.map((ref) => readFileSync(join(cwd, ref)));
     if (!isOver) started ? started.child.kill("SIGKILL") : process.emit("SIGHUP", "SIGHUP");
     await done;
+    // Scripts outlive a killed runner by a moment, in which one could still log itself as finished.
+    const holders = ["-c", 'grep -lsF "$0" /proc/[0-9]*/environ', `CALLS=${join(cwd, "log/calls")}`];
+    if (started) await vi.waitUntil(() => spawnSync("sh", holders).stdout.length === 0, { timeout: 60_000 });
     if (!started) for (const [index, ref] of refs.entries()) writeFileSync(join(cwd, ref), tips[index]);
     if (hank.isRepo) git(cwd, "clean", "-fdq", "--exclude=.hank");
   }
