@@ -12,13 +12,15 @@ const edit = codon("edit", {
   archiveOnSuccess: ["work/**"],
 });
 const SCRIPT = `mkdir -p work && echo "$HANK_ITERATION" | tee notes.md work/draft.txt > "work/out-$HANK_ITERATION.txt"`;
+// A closed network adds a fixed time to each iteration, which would hide what grows.
+const FLAGS = ["--input", "", "--network", "open"];
 const REMOTE = ["--remote", "origin.git", "--branch", "bench"];
 
 async function iterate(root, limit) {
   const cwd = mkdtempSync(join(root, "run-"));
   const run = (command, ...args) => execFileSync(command, args, { cwd, encoding: "utf8" });
   writeHank(cwd, [loop("revise", limit, [edit])], { edit: SCRIPT });
-  const { ms, megabytes } = rehearse(cwd, ["--input", "", "--execution", "run"]);
+  const { ms, megabytes } = rehearse(cwd, [...FLAGS, "--execution", "run"]);
   const kilobytes = Number.parseInt(run("du", "-sk", "run"), 10);
   run("git", "init", "--quiet", "--bare", "origin.git");
   const push = ["--git-dir=run/.hankweave/checkpoints.git", "push", "--quiet", "origin.git", "HEAD:refs/heads/bench"];
@@ -29,7 +31,7 @@ async function iterate(root, limit) {
 async function resume(root) {
   const { cwd, ms } = await iterate(root, 300);
   writeHank(cwd, [loop("revise", 300, [edit]), codon("last")]);
-  const resumed = rehearse(cwd, ["--input", "", "--execution", "elsewhere", ...REMOTE]).ms;
+  const resumed = rehearse(cwd, [...FLAGS, "--execution", "elsewhere", ...REMOTE]).ms;
   const what = "Resuming 300 such iterations on a new machine, against rehearsing them";
   return { what, measured: resumed / ms, atMost: 0.75, detail: against(resumed, ms) };
 }
