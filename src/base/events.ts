@@ -354,3 +354,8 @@ export type Failure = z.output<typeof failure>;
 export type BudgetBreach = z.output<typeof budgetBreach>;
 export type FileNode = z.output<typeof fileNode>;
 export type PromptMetadata = z.output<typeof promptMetadata>;
+
+/** The data of an `error` event that is only advice. */
+export function warning(message: string, codon?: string, code?: NoticeCode): EventData["error"] {
+  return { message, fatal: false, severity: "warning", codon, code };
+}

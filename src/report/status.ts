@@ -1,4 +1,4 @@
-import { counted, date, duration, money, shortSha, someOf } from "../base/format.js";
+import { counted, date, duration, money, shortSha } from "../base/format.js";
 import { disarm, oneLine } from "../base/gate/log.js";
 import type { CodonRecord } from "../hank/plan/codon-record.js";
 import type { Checkpoint } from "../store/checkpoint/checkpoint.js";
@@ -53,7 +53,7 @@ export function renderCheckpoints(line: readonly ListedCheckpoint[]): string {
   if (line.length === 0) return "No checkpoints yet.\n";
   const targets = line.map(({ kind, codonId }) => (codonId ? `${oneLine(codonId)}:${kind}` : kind));
   const width = widthOf(targets);
-  const rows = line.map(({ sha, time, record, task, unsaved }, index) => {
+  const rows = line.map(({ sha, time, record, task }, index) => {
     const at = Date.parse(time);
     const columns = [
       shortSha(sha),
@@ -61,7 +61,6 @@ export function renderCheckpoints(line: readonly ListedCheckpoint[]): string {
       targets[index]?.padEnd(width),
       record && describeRecord(record),
       task && oneLine(`task ${task.id}: ${task.title}`, 100),
-      unsaved && `(not saved: ${oneLine(someOf(unsaved, 3))})`,
     ];
     return columns.filter(Boolean).join("  ").trimEnd();
   });

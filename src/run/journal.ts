@@ -8,6 +8,7 @@ import {
   type HankEvent,
   LASTING_EVENTS,
   type NoticeCode,
+  warning,
 } from "../base/events.js";
 import { redactJson, type Secrets } from "../base/gate/secrets.js";
 import { codeOf } from "../base/user-error.js";
@@ -63,7 +64,7 @@ export class Journal {
 
   /** A warning about the run as a whole. */
   readonly warnOnce = (message: string, code?: NoticeCode): void => {
-    if (!this.warned.has(message)) this.emit("error", { message, fatal: false, severity: "warning", code });
+    if (!this.warned.has(message)) this.emit("error", warning(message, undefined, code));
     this.warned.add(message);
   };
 

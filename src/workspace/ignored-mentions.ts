@@ -4,8 +4,8 @@ import { statInside } from "../base/files/confined-files.js";
 import { findRepository, realPathOf } from "../base/files/locations.js";
 import { compilePatterns } from "../base/files/patterns.js";
 import { repositoryGit } from "../base/files/repository.js";
-import { GitError, git } from "../base/git/git.js";
-import type { Environment, Host } from "../base/host.js";
+import { gitSucceeds } from "../base/git/git.js";
+import type { Host } from "../base/host.js";
 import { DATA_DIR_NAME, type Layout } from "../base/layout.js";
 import { isNegated, mentionsInProse } from "../hank/flow/prose.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
@@ -24,6 +24,7 @@ export async function ignoredMentions(
   const source = realPathOf(data);
   const repository = findRepository(source);
   if (!repository) return [];
+  const inSource = repositoryGit(repository, source, host.env);
   const codons = codonsOf(hank);
   const made = compilePatterns(codons.map(({ checkpointedFiles }) => checkpointedFiles));
   const warnings: string[] = [];
@@ -34,7 +35,7 @@ export async function ignoredMentions(
       seen.add(path);
       const isThere = [layout.dataDir, layout.agentRoot].some((dir) => existsSync(join(dir, path)));
       if (verb === "writes" || made.matches(path) || isThere || !statInside(source, path)?.isFile()) continue;
-      if (!(await isIgnored(repository, source, path, host.env))) continue;
+      if (!(await gitSucceeds(["check-ignore", "--quiet", "--", `./${path}`], inSource))) continue;
       const remedy = "take it out of .gitignore, or pass it as the data";
       warnings.push(`the prompt of "${id}" names ${path}, which is not in the data because git ignores it; ${remedy}`);
     }
@@ -47,14 +48,4 @@ function pathsIn(prompt: string): { path: string; verb: string }[] {
   return mentionsInProse({ text: source.text, placeOf: (offset, length) => source.at(offset, length) })
     .filter(({ at }) => !isNegated(source.text, at.span().start))
     .map(({ path, verb }) => ({ path: posix.normalize(path), verb }));
-}
-
-async function isIgnored(repository: string, dir: string, path: string, env: Environment): Promise<boolean> {
-  try {
-    await git(["check-ignore", "--quiet", "--", `./${path}`], repositoryGit(repository, dir, env));
-    return true;
-  } catch (error) {
-    if (error instanceof GitError) return false;
-    throw error;
-  }
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { removeTree } from "../base/files/confined-files.js";
 import { realPathOf } from "../base/files/locations.js";
-import { GitError, type GitOptions, git, gitText, type Remote, remoteGitEnv } from "../base/git/git.js";
+import { GitError, type GitOptions, git, gitText, ifGitFails, type Remote, remoteGitEnv } from "../base/git/git.js";
 import type { Host } from "../base/host.js";
 import { UserError } from "../base/user-error.js";
 import { versionOfFile } from "../hank/format-version.js";
@@ -88,14 +88,10 @@ function shallowBoundary(gitDir: string): Set<string> {
 
 /** A common ancestor is the best one only if no line of history above it was cut off. */
 async function findMergeBase(head: string, boundary: Set<string>, local: GitOptions): Promise<string | undefined> {
-  try {
-    const mergeBase = await gitText(["merge-base", head, BASE_REF], local);
-    const above = await gitText(["rev-list", head, BASE_REF, `^${mergeBase}`], local);
-    return above.split("\n").some((commit) => boundary.has(commit)) ? undefined : mergeBase;
-  } catch (error) {
-    if (error instanceof GitError) return undefined;
-    throw error;
-  }
+  const mergeBase = await gitText(["merge-base", head, BASE_REF], local).catch(ifGitFails(undefined));
+  if (!mergeBase) return undefined;
+  const above = await gitText(["rev-list", head, BASE_REF, `^${mergeBase}`], local);
+  return above.split("\n").some((commit) => boundary.has(commit)) ? undefined : mergeBase;
 }
 
 /**

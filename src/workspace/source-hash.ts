@@ -4,12 +4,11 @@ import { devNull } from "node:os";
 import { isAbsolute, join, posix } from "node:path";
 import { digest, slowDigest } from "../base/digest.js";
 import { hashContent, hashFile } from "../base/files/hash.js";
-import { walk } from "../base/files/select.js";
+import { unlessUnreadable, walk } from "../base/files/select.js";
 import { linkTarget, pathsOf } from "../base/files/tree-copy.js";
 import { git, gitText, sealedGitEnv } from "../base/git/git.js";
 import type { Environment } from "../base/host.js";
 import { fetchedFromLfs } from "./lfs.js";
-import { unlessUnreadable } from "./snapshot/stamp.js";
 import type { SourceTree } from "./source-tree.js";
 
 /** Past these, what lies behind a link out of the data is taken to have changed. */

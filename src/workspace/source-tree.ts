@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { findRepository, isWithin, realPathOf } from "../base/files/locations.js";
 import { EXECUTIONS_DIR_NAME, repositoryGit } from "../base/files/repository.js";
 import { parentsOf, type WalkEntry, walk } from "../base/files/select.js";
-import { GitError, type GitOptions, git, gitRecords, sealedGitEnv } from "../base/git/git.js";
+import { type GitOptions, gitRecords, gitSucceeds, sealedGitEnv } from "../base/git/git.js";
 import type { Environment } from "../base/host.js";
 import { UserError } from "../base/user-error.js";
 import type { PullRequestSource } from "./pull-request-source.js";
@@ -180,13 +180,7 @@ async function listUnignored(repository: string, dir: string, env: Environment):
 }
 
 /** Asking about a made-up child covers the rule `data/*` as well as `data/`. */
-async function isIgnored(repository: string, dir: string, env: Environment): Promise<boolean> {
+function isIgnored(repository: string, dir: string, env: Environment): Promise<boolean> {
   const args = ["check-ignore", "--quiet", "--no-index", "--", `./${relative(repository, dir)}/any-name-at-all`];
-  try {
-    await git(args, repositoryGit(repository, repository, env));
-    return true;
-  } catch (error) {
-    if (error instanceof GitError && error.exitCode === 1) return false;
-    throw error;
-  }
+  return gitSucceeds(args, repositoryGit(repository, repository, env));
 }

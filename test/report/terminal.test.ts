@@ -145,11 +145,11 @@ test("each checkpoint is listed as a rollback target", () => {
   expect(
     renderCheckpoints([
       { ...at, sha: sha("1"), kind: "start" },
-      { ...at, sha: sha("2"), kind: "completed", codonId: "edit#0", record, unsaved: ["tmp/"] },
+      { ...at, sha: sha("2"), kind: "completed", codonId: "edit#0", record },
     ]),
   ).toMatchInlineSnapshot(`
     "356a192  2026-03-01 12:00 UTC  start
-    da4b923  2026-03-01 12:00 UTC  edit#0:completed  completed, 1m 01s, cost unknown  (not saved: tmp/)
+    da4b923  2026-03-01 12:00 UTC  edit#0:completed  completed, 1m 01s, cost unknown
 
     2 checkpoints. To go back to one: hank rollback ID, ID:KIND or COMMIT
     "

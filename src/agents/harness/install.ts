@@ -112,15 +112,3 @@ function isWritable(dir: string): boolean {
     return false;
   }
 }
-
-/** Runs `work` once for all callers, and again only after it has failed. */
-export function shared<T>(work: (signal?: AbortSignal) => Promise<T>): (signal?: AbortSignal) => Promise<T> {
-  let result: Promise<T> | undefined;
-  return (signal) => {
-    result ??= work(signal).catch((error) => {
-      result = undefined;
-      throw error;
-    });
-    return result;
-  };
-}

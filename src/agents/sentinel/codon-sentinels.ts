@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { EventType, Failure, HankEvent } from "../../base/events.js";
+import { type EventType, type Failure, type HankEvent, warning } from "../../base/events.js";
 import { wholeWords } from "../../base/gate/log.js";
 import { redactJson } from "../../base/gate/secrets.js";
 import { messageOf, UserError } from "../../base/user-error.js";
@@ -139,7 +139,7 @@ function warnOfSilentTypes({ id, trigger }: Sentinel, request: SentinelRequest):
 }
 
 function warn({ emit, run }: SentinelRequest, message: string): void {
-  emit("error", { message: message.trim(), fatal: false, severity: "warning", codon: run.id });
+  emit("error", warning(message.trim(), run.id));
 }
 
 function envelope(): Pick<HankEvent, "id" | "timestamp"> {

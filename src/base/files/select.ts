@@ -44,14 +44,18 @@ export function parentsOf(paths: Iterable<string>): Set<string> {
   return parents;
 }
 
-/** An agent may be at work meanwhile, or have locked a directory: what cannot be listed has nothing to select. */
-const UNLISTABLE = ["ENOENT", "ENOTDIR", "EACCES", "ENAMETOOLONG"];
+const UNREADABLE = ["ENOENT", "ELOOP", "EACCES", "EPERM", "ENOTDIR", "ENAMETOOLONG"];
+
+/** An agent may remove, lock or replace a file at any moment. */
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!UNREADABLE.includes(codeOf(error) ?? "")) throw error;
+    return undefined;
+  }
+}
 
 export function readEntries(dir: string): Dirent[] {
-  try {
-    return readdirSync(dir, { withFileTypes: true });
-  } catch (error) {
-    if (UNLISTABLE.includes(codeOf(error) ?? "")) return [];
-    throw error;
-  }
+  return unlessUnreadable(() => readdirSync(dir, { withFileTypes: true })) ?? [];
 }

@@ -161,3 +161,8 @@ export async function gitHead(args: string[], options: GitOptions, maxBytes: num
   if (size < maxBytes && child.exitCode !== 0) throw new GitError(args, child.exitCode, stderr);
   return Buffer.concat(chunks, Math.min(size, maxBytes));
 }
+
+/** For a command that answers by its exit code. */
+export function gitSucceeds(args: string[], options: GitOptions): Promise<boolean> {
+  return git(args, options).then(() => true, ifGitFails(false));
+}

@@ -1,7 +1,7 @@
 /** The events that tell of a step which is being committed. */
 
 import { sumCosts } from "../../base/costs.js";
-import type { Emit, EventData } from "../../base/events.js";
+import { type Emit, type EventData, warning } from "../../base/events.js";
 import type { Loop } from "../../hank/hank.js";
 import { closesIteration } from "../../hank/plan/place.js";
 import { isDone } from "../../store/checkpoint/codon-commits.js";
@@ -73,7 +73,7 @@ export function announceDelivery(step: FinishedCodon, before: Cursor, emit: Emit
   const isMerge = place.within?.ci.parallel && !before.loopStart;
   if (!(isMerge && ranNow) && lacksHandoff(place, before, step.result)) {
     const message = `its handoff, "${place.codon.ci.handoff}", is missing or empty; to insist on it, use "expects"`;
-    emit("error", { message, fatal: false, severity: "warning", codon: place.id, code: "handoff" });
+    emit("error", warning(message, place.id, "handoff"));
   }
   if (!before.loopStart && delivery.outputs.length > 0)
     emit("outputs.copied", {
@@ -88,7 +88,7 @@ export function announceDelivery(step: FinishedCodon, before: Cursor, emit: Emit
     // A loop's archive can fire in the middle of an iteration, before its files exist.
     for (const pattern of isLoops && !record.endsLoop ? [] : unmatched) {
       const message = `archiveOnSuccess of "${codonId}": "${pattern}" matched no file`;
-      emit("error", { message, fatal: false, severity: "warning", codon: place.id, code: "empty-archive" });
+      emit("error", warning(message, place.id, "empty-archive"));
     }
   }
 

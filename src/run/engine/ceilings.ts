@@ -1,3 +1,4 @@
+import { sumCosts } from "../../base/costs.js";
 import { money } from "../../base/format.js";
 import type { Clock } from "./clock.js";
 
@@ -21,9 +22,9 @@ export type Guard = Readonly<Pick<Ceilings, "signal" | "stop" | "charge" | "reac
 export class Ceilings {
   /** Set once the run must end at once. */
   stop?: Stop;
+  costUsd: number | null = 0;
   private knownUsd = 0;
   private recalledUsd = 0;
-  private hasUnpricedCalls = false;
   private readonly controller = new AbortController();
   private readonly cancelDeadline?: () => void;
   private readonly cancel = (): void => this.halt({ reason: "cancelled" });
@@ -47,10 +48,6 @@ export class Ceilings {
     return this.controller.signal;
   }
 
-  get costUsd(): number | null {
-    return this.hasUnpricedCalls ? null : this.knownUsd;
-  }
-
   get totalCostUsd(): number {
     return this.options.spentBeforeUsd + this.recalledUsd + this.knownUsd;
   }
@@ -61,8 +58,8 @@ export class Ceilings {
   }
 
   charge(costUsd: number | null): void {
-    if (costUsd === null) this.hasUnpricedCalls = true;
-    else this.knownUsd += costUsd;
+    this.costUsd = sumCosts([this.costUsd, costUsd]);
+    this.knownUsd += costUsd ?? 0;
   }
 
   /** Why no more work may begin, if so. */

@@ -1,5 +1,5 @@
 import type { Sentinels } from "../../agents/sentinel/sentinels.js";
-import { type Emit, type EventData, LASTING_EVENTS, type NoticeCode } from "../../base/events.js";
+import { type Emit, type EventData, LASTING_EVENTS, type NoticeCode, warning } from "../../base/events.js";
 import type { Place } from "../../hank/plan/place.js";
 import type { RunEvents } from "../journal.js";
 
@@ -32,8 +32,7 @@ export class CodonEvents {
   };
 
   readonly warn = (message: string, code?: NoticeCode): void => {
-    if (!this.warned.has(message))
-      this.emit("error", { message, fatal: false, severity: "warning", codon: this.place.id, code });
+    if (!this.warned.has(message)) this.emit("error", warning(message, this.place.id, code));
     this.warned.add(message);
   };
 }

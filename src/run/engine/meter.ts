@@ -7,6 +7,7 @@ export class Meter {
   readonly tokens: Tokens = { inputTokens: 0, outputTokens: 0, cacheCreationTokens: 0, cacheReadTokens: 0 };
   /** The priced calls alone. */
   knownUsd = 0;
+  costUsd: number | null = 0;
   paidUsd: number | null = 0;
   calls = 0;
   /** How long the model took over the replayed calls of the main conversation. */
@@ -17,11 +18,6 @@ export class Meter {
   contextTokens?: number;
   contextShare?: number;
   peakContextShare?: number;
-  private hasUnpricedCalls = false;
-
-  get costUsd(): number | null {
-    return this.hasUnpricedCalls ? null : this.knownUsd;
-  }
 
   add(usage: Usage): void {
     let size = 0;
@@ -33,8 +29,8 @@ export class Meter {
     this.calls++;
     this.paidUsd = sumCosts([this.paidUsd, usage.costUsd]);
     const costUsd = usage.replayed ? usage.replayed.savedUsd : usage.costUsd;
-    if (costUsd === null) this.hasUnpricedCalls = true;
-    else this.knownUsd += costUsd;
+    this.costUsd = sumCosts([this.costUsd, costUsd]);
+    this.knownUsd += costUsd ?? 0;
 
     if (usage.contextTokens === undefined) return;
     this.replayedMs += usage.replayed?.savedMs ?? 0;

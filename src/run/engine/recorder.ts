@@ -1,5 +1,6 @@
+import { warning } from "../../base/events.js";
 import { counted } from "../../base/format.js";
-import { asTree, EMPTY_TREE, type Tree, type TreeEntry, treeEntryAt } from "../../base/git/tree.js";
+import type { Tree, TreeEntry } from "../../base/git/tree.js";
 import type { CodonRecord } from "../../hank/plan/codon-record.js";
 import { continues, type Place } from "../../hank/plan/place.js";
 import type { Unsaved } from "../../store/answers/record.js";
@@ -15,8 +16,6 @@ import { applyStep, type Result } from "../../store/results/result.js";
 import type { Results } from "../../store/results/results.js";
 import type { StoredSteps } from "../../store/results/stored-steps.js";
 import type { RepositoryChange } from "../../workspace/repo-copy.js";
-import { below } from "../../workspace/snapshot/areas.js";
-import { asLeaf } from "../../workspace/snapshot/snapshot.js";
 import type { RunEvents } from "../journal.js";
 import type { Announcer } from "./announce.js";
 
@@ -57,7 +56,6 @@ const WITHHELD = {
   secret: "holds a secret, so it is left off the branch and out of the artifact",
   size: "is over 50 MiB, so it is left off the branch. The artifact has it",
 };
-const UNSAVED_NAMED = 40;
 
 /** The one writer of a run's cursor and state, which it turns into checkpoints. */
 export class Recorder {
@@ -248,13 +246,11 @@ export class Recorder {
     const coverage = covering(this.at.coverage, place.codon);
     const change = await changeAfter?.(this.at.steps, step);
     const edits = await this.publish(applyStep(this.at.snapshot, step), coverage, change, place.id);
-    const saved = asTree(edits.get(BRANCH.workspace)) ?? EMPTY_TREE;
 
     this.state = { ...this.state, ...coverage, tasks: result.tasks, spent: result.spent };
     const checkpoint = await this.append({
       ...{ kind, record, codonId: place.id, title: title ?? place.codon.name },
       result: { id: result.id, step: result.step, key: result.key },
-      unsaved: change || kind === "archive" ? undefined : unsavedIn(result, saved),
       state: { ...this.currentState(), finalMessage: record && result.finalMessage },
       edits: [...edits, steps.write(step)],
     });
@@ -275,28 +271,10 @@ export class Recorder {
     const { edits, withheld } = await publisher.publish(snapshot, coverage, await ledger.treeAt(), change);
     for (const { path, reason } of withheld.filter(({ path }) => !warnedOf.has(path))) {
       warnedOf.add(path);
-      events.emit("error", {
-        message: `${path} ${WITHHELD[reason]}`,
-        fatal: false,
-        severity: "warning",
-        codon,
-        code: "withheld",
-      });
+      events.emit("error", warning(`${path} ${WITHHELD[reason]}`, codon, "withheld"));
     }
     return edits
       .set(BRANCH.withheld, withheld.length > 0 ? ledger.writeJson(withheld) : undefined)
       .set(BRANCH.manifest, undefined);
   }
-}
-
-function unsavedIn({ writes }: Result, saved: Tree): string[] | undefined {
-  const own = writes.filter(({ by }) => by !== "rig");
-  const files = [...new Map(own.flatMap(({ changes }) => changes))].filter(
-    ([, entry]) => asLeaf(entry)?.kind === "file",
-  );
-  const paths = [...own.flatMap(({ unlisted }) => unlisted), ...files.map(([path]) => path)];
-  const named = [...new Set(paths)]
-    .flatMap((path) => below(BRANCH.workspace, path) ?? [])
-    .filter((path) => !treeEntryAt(saved, path));
-  return named.length > 0 ? named.slice(0, UNSAVED_NAMED) : undefined;
 }

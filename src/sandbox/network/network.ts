@@ -1,5 +1,5 @@
 /** Gives each step the network that the workflow and the sidecar leave it. */
-import type { Emit } from "../../base/events.js";
+import { type Emit, warning } from "../../base/events.js";
 import type { Environment } from "../../base/host.js";
 import type { Layout } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
@@ -59,7 +59,7 @@ export async function closedNetwork(options: NetworkOptions): Promise<RunNetwork
       if (said.has(refusal) || said.size > MOST_NAMED) return;
       named.set(run.id, said.add(refusal));
       const message = `${run.id}: ${said.size > MOST_NAMED ? "the closed network refused more hosts than these" : refusal}`;
-      emit("error", { message, fatal: false, severity: "warning", codon: run.id, code: "network" });
+      emit("error", warning(message, run.id, "network"));
     };
     const refusal: ProviderTools["refusal"] = (body) => {
       const reason = providerToolRefusal(policy, body);

@@ -1,5 +1,7 @@
-import type { CodonRecord } from "../../hank/plan/codon-record.js";
-import type { RecordingNote } from "./recording-note.js";
+import { z } from "zod";
+import { relativePath } from "../../base/shapes.js";
+import { type CodonRecord, codonRecord } from "../../hank/plan/codon-record.js";
+import { recordingNote } from "./recording-note.js";
 
 /** Kinds that save the files as a codon left them. */
 export const WORK_KINDS = ["rig-setup", "task", "interim", "completed", "archive", "error", "skipped", "exit"] as const;
@@ -28,25 +30,32 @@ export const NOTE_KINDS = [
 export type WorkKind = (typeof WORK_KINDS)[number];
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
-export interface Checkpoint {
+/** What a commit's message says of it. */
+export const trailers = z.object({
+  kind: z.enum([...WORK_KINDS, ...NOTE_KINDS]),
+  codonId: z.string().optional(),
+  record: codonRecord.optional(),
+  /** Set where `step.json` has a result, or a newer version of one, for later runs to find. */
+  result: z.object({ id: z.string(), step: z.string(), key: z.string() }).optional(),
+  recordings: z.array(recordingNote).optional().catch(undefined),
+  /** On an `end` commit: how the run ended. */
+  status: z.string().optional(),
+  /** On a `rollback` commit: the steps before it, whose results and answers it does not void. */
+  spares: z.array(z.string()).optional(),
+  /** Before version 3: paths in `agentRoot` that the step wrote and the commit lacks. A directory ends in `/`. */
+  unsaved: z.array(z.string().refine((path) => relativePath.safeParse(path.replace(/\/$/, "")).success)).optional(),
+});
+
+export interface CheckpointFacts extends z.infer<typeof trailers> {
+  /** On a `steps` commit of the live line. */
+  listed?: ListedCodon[];
+}
+
+export interface Checkpoint extends CheckpointFacts {
   sha: string;
-  kind: WorkKind | NoteKind;
-  codonId?: string;
   /** ISO 8601. */
   time: string;
   parents: string[];
-  record?: CodonRecord;
-  /** Set where `step.json` has a result, or a newer version of one, for later runs to find. */
-  result?: { id: string; step: string; key: string };
-  recordings?: RecordingNote[];
-  /** On an `end` commit: how the run ended. */
-  status?: string;
-  /** Some of the paths in `agentRoot` that this step wrote and the commit lacks. A directory ends in `/`. */
-  unsaved?: string[];
-  /** On a `rollback` commit: the steps before it, whose results and answers it does not void. */
-  spares?: string[];
-  /** On a `steps` commit of the live line. */
-  listed?: ListedCodon[];
 }
 
 export interface ListedCodon {

@@ -1,11 +1,11 @@
 import type { HankEvent } from "../../base/events.js";
 import { redactJson, type Secrets } from "../../base/gate/secrets.js";
 import { EMPTY_TREE, subtree, type Tree, type TreeEntry } from "../../base/git/tree.js";
-import type { Checkpoint } from "./checkpoint.js";
+import type { Checkpoint, CheckpointFacts } from "./checkpoint.js";
 import { explainFullDisk } from "./disk-faults.js";
 import { BRANCH } from "./format.js";
 import type { History } from "./history.js";
-import { type CheckpointFacts, formatMessage } from "./message.js";
+import { formatMessage } from "./message.js";
 import type { Edits, Repository } from "./repository.js";
 import { type ExecutionState, executionState } from "./state.js";
 

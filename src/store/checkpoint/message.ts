@@ -1,47 +1,20 @@
-import { z } from "zod";
 import { shortSha } from "../../base/format.js";
 import { oneLine } from "../../base/gate/log.js";
 import { withoutReferences } from "../../base/gate/references.js";
-import { relativePath } from "../../base/shapes.js";
-import { codonRecord } from "../../hank/plan/codon-record.js";
-import { type Checkpoint, NOTE_KINDS, WORK_KINDS } from "./checkpoint.js";
+import { type CheckpointFacts, trailers } from "./checkpoint.js";
 import { DamagedHistory } from "./format.js";
-import { recordingNote } from "./recording-note.js";
-
-export type CheckpointFacts = Omit<Checkpoint, "sha" | "time" | "parents">;
 
 const MAX_TITLE = 72;
-
-const trailers = z.object({
-  Kind: z.enum([...WORK_KINDS, ...NOTE_KINDS]),
-  Codon: z.string().optional(),
-  Record: codonRecord.optional(),
-  Result: z.object({ id: z.string(), step: z.string(), key: z.string() }).optional(),
-  Recordings: z.array(recordingNote).optional().catch(undefined),
-  Status: z.string().optional(),
-  Spares: z.array(z.string()).optional(),
-  "Left-Out": z.array(z.string().refine((path) => relativePath.safeParse(path.replace(/\/$/, "")).success)).optional(),
-});
+const FIELDS = trailers.keyof().options;
+const NAMES: Partial<Record<string, string>> = { codonId: "Codon", unsaved: "Left-Out" };
+const nameOf = (field: string): string => NAMES[field] ?? field.replace(/^./, (first) => first.toUpperCase());
 
 /** The subject is for people. We read only the trailers, whose values are JSON, so no text can pose as one. */
-export function formatMessage(
-  { kind, codonId, record, result, recordings, status, unsaved, spares }: CheckpointFacts,
-  title: string,
-): string {
-  const plainId = /^[\w.-]+(#\d+)?$/.test(codonId ?? "") ? codonId : asText(codonId ?? "");
-  const values = {
-    Kind: kind,
-    Codon: codonId,
-    Record: record,
-    Result: result,
-    Recordings: recordings,
-    Status: status,
-    Spares: spares,
-    "Left-Out": unsaved,
-  };
-  const lines = Object.entries(values)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `Hank-${name}: ${inertJson(value)}\n`);
+export function formatMessage(facts: CheckpointFacts, title: string): string {
+  const { kind, codonId = "" } = facts;
+  const plainId = /^[\w.-]+(#\d+)?$/.test(codonId) ? codonId : asText(codonId);
+  const present = FIELDS.filter((field) => facts[field] !== undefined);
+  const lines = present.map((field) => `Hank-${nameOf(field)}: ${inertJson(facts[field])}\n`);
   return `${`${kind}:${plainId} ${asText(title)}`.trimEnd()}\n\n${lines.join("")}`;
 }
 
@@ -49,9 +22,8 @@ export function parseMessage(sha: string, message: string): CheckpointFacts {
   const found = [...message.matchAll(/\nHank-([\w-]+): ([^\n]*)/g)];
   if (found.length === 0) throw new DamagedHistory(`commit ${shortSha(sha)} was not made by hank`);
   try {
-    const values = trailers.parse(Object.fromEntries(found.map(([, name, json = ""]) => [name, JSON.parse(json)])));
-    const { Kind: kind, Codon: codonId, Record: record, Result: result, Status: status, "Left-Out": unsaved } = values;
-    return { kind, codonId, record, result, recordings: values.Recordings, status, unsaved, spares: values.Spares };
+    const values = new Map(found.map(([, name, json = ""]) => [name, JSON.parse(json)]));
+    return trailers.parse(Object.fromEntries(FIELDS.map((field) => [field, values.get(nameOf(field))])));
   } catch {
     throw new DamagedHistory(`the trailers of commit ${shortSha(sha)} are damaged`);
   }

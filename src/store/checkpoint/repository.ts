@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { writeAtomically } from "../../base/files/atomic.js";
-import { type GitOptions, git, gitText, ifGitFails, sealedGitEnv } from "../../base/git/git.js";
+import { type GitOptions, git, gitSucceeds, gitText, ifGitFails, sealedGitEnv } from "../../base/git/git.js";
 import { ObjectReader } from "../../base/git/object-reader.js";
 import { stagingDir, writeObject } from "../../base/git/objects.js";
 import {
@@ -114,7 +114,7 @@ export class Repository {
 
   /** Whether `commit` is `tip` or in its history, by any parent. False for a commit that we do not have. */
   async contains(tip: string, commit: string): Promise<boolean> {
-    return tip === commit || this.succeeds(["merge-base", "--is-ancestor", commit, tip]);
+    return tip === commit || this.succeeds("merge-base", "--is-ancestor", commit, tip);
   }
 
   /** Whether all of the history is here that came after the live line's restart, or else after its start. */
@@ -128,25 +128,25 @@ export class Repository {
   }
 
   has(sha: string): Promise<boolean> {
-    return this.succeeds(["cat-file", "-e", "--end-of-options", sha]);
+    return this.succeeds("cat-file", "-e", "--end-of-options", sha);
   }
 
   /** Whether a commit's history can be walked, so that it can be pushed as a parent. */
   isWalkable(sha: string): Promise<boolean> {
-    return this.succeeds([
+    return this.succeeds(
       "rev-list",
       "--objects",
       "--filter=blob:none",
       "--quiet",
       "--end-of-options",
       `${sha}^{commit}`,
-    ]);
+    );
   }
 
   /** Whether a fetch left out part of the branch, which only the remote has. */
   async isPartial(): Promise<boolean> {
     if (!this.read(FETCHED_REF) || !this.readTip()) return false;
-    return !!this.read(SHALLOW) || !(await this.succeeds(["rev-list", "--objects", "--quiet", LOCAL_REF]));
+    return !!this.read(SHALLOW) || !(await this.succeeds("rev-list", "--objects", "--quiet", LOCAL_REF));
   }
 
   /** Leaves the repository with no branch. */
@@ -185,13 +185,11 @@ export class Repository {
     mkdirSync(dirname(file), { recursive: true });
     rmSync(`${file}.lock`, { force: true });
     const args = ["bundle", "create", "--quiet", resolve(file), "HEAD", LOCAL_REF];
-    if (this.read(SHALLOW) || !(await this.succeeds(args)))
+    if (this.read(SHALLOW) || !(await this.succeeds(...args)))
       await git(this.read(FETCHED_REF) ? [...args, `^${FETCHED_REF}`] : args, this.git);
   }
 
-  private succeeds(args: string[]): Promise<boolean> {
-    return git(args, this.git).then(() => true, ifGitFails(false));
-  }
+  private readonly succeeds = (...args: string[]): Promise<boolean> => gitSucceeds(args, this.git);
 
   read(path: string): string | undefined {
     try {

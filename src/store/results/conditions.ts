@@ -7,6 +7,7 @@ import { isAbsolute } from "node:path";
 import { slowDigest } from "../../base/digest.js";
 import { hashFile } from "../../base/files/hash.js";
 import { findProgram } from "../../base/files/programs.js";
+import { unlessUnreadable } from "../../base/files/select.js";
 import { DISCUSSION_FILES } from "../../base/layout.js";
 import { memoized } from "../../base/memoized.js";
 import { programsIn } from "../../hank/flow/shell.js";
@@ -14,7 +15,6 @@ import type { Codon } from "../../hank/hank.js";
 import { rigCommandsOf } from "../../hank/plan/place.js";
 import { inputsSeen, widestReader } from "../../workspace/input-view.js";
 import type { Inputs } from "../../workspace/inputs.js";
-import { unlessUnreadable } from "../../workspace/snapshot/stamp.js";
 import type { KeyParts } from "../checkpoint/state.js";
 import { hashParts } from "./key.js";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../../base/files/atomic.js";
-import { readEntries } from "../../base/files/select.js";
+import { readEntries, unlessUnreadable } from "../../base/files/select.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { parseObject } from "../../base/json.js";
 import type { Layout } from "../../base/layout.js";
@@ -18,7 +18,6 @@ import {
   type Leaf,
   type Snapshot,
 } from "../../workspace/snapshot/snapshot.js";
-import { unlessUnreadable } from "../../workspace/snapshot/stamp.js";
 import { MAX_FILE_BYTES } from "../checkpoint/format.js";
 import type { Store } from "../checkpoint/store.js";
 import { allWrites, applyStep, type StoredStep, type Writes } from "./result.js";

@@ -5,10 +5,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { slowDigest } from "../../base/digest.js";
 import { writeAtomically } from "../../base/files/atomic.js";
 import { hashContent, hashFile } from "../../base/files/hash.js";
-import { readEntries } from "../../base/files/select.js";
+import { readEntries, unlessUnreadable } from "../../base/files/select.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { isStampOnly, type Leaf } from "./snapshot.js";
-import { unlessUnreadable } from "./stamp.js";
 
 /** The files that checkpoints hold, by id. */
 export interface SavedFiles {

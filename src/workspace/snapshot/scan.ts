@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync, type Stats } from "node:fs";
 import { entering, type IgnoreStack, isIgnored, withIgnoreFile } from "../../base/files/gitignore.js";
 import { hashContent } from "../../base/files/hash.js";
 import { isProtected, type Patterns } from "../../base/files/patterns.js";
-import { readEntries } from "../../base/files/select.js";
+import { readEntries, unlessUnreadable } from "../../base/files/select.js";
 import {
   asDirectory,
   asLeaf,
@@ -15,7 +15,7 @@ import {
   type Leaf,
   STAMP_ONLY,
 } from "./snapshot.js";
-import { isSameStamp, stampOf, statOf, unlessUnreadable } from "./stamp.js";
+import { isSameStamp, stampOf, statOf } from "./stamp.js";
 
 /** Paths are relative to `root`. */
 export interface ScanRequest {

@@ -1,5 +1,5 @@
 import { lstatSync, type Stats } from "node:fs";
-import { codeOf } from "../../base/user-error.js";
+import { unlessUnreadable } from "../../base/files/select.js";
 
 /** While a file's stamp stays the same, so does its content. No program can set `ctime` back. */
 export interface Stamp extends Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs"> {
@@ -8,7 +8,6 @@ export interface Stamp extends Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs
 }
 
 const TICK_MS = 20;
-const UNREADABLE = ["ENOENT", "ELOOP", "EACCES", "EPERM", "ENOTDIR", "ENAMETOOLONG"];
 
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): Stamp {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
@@ -21,14 +20,4 @@ export function isSameStamp(a: Stamp | undefined, b: Stamp | undefined): boolean
 
 export function statOf(path: string): Stats | undefined {
   return unlessUnreadable(() => lstatSync(path, { throwIfNoEntry: false }));
-}
-
-/** An agent may remove, lock or replace a file at any moment. */
-export function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!UNREADABLE.includes(codeOf(error) ?? "")) throw error;
-    return undefined;
-  }
 }

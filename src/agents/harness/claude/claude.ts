@@ -1,10 +1,11 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { once } from "../../../base/memoized.js";
 import { lookUpModel, splitEffort } from "../../../hank/catalogue.js";
 import type { Codon } from "../../../hank/hank.js";
 import type { Lease, ModelCall } from "../gateway.js";
 import type { Turn } from "../harness.js";
-import { installed, shared, supplied } from "../install.js";
+import { installed, supplied } from "../install.js";
 import type { AgentProgram, ProgramCall, ProgramOptions, Session, TurnWork } from "../program.js";
 import { leaseVariables } from "../proxy/variables.js";
 import { claudeTools } from "../tools.js";
@@ -43,7 +44,7 @@ export function claudeCode(options: ProgramOptions): AgentProgram {
   return {
     name: "claude",
     title: TITLE,
-    locate: shared(async (signal) => {
+    locate: once(async (signal?: AbortSignal) => {
       const wanted = {
         title: TITLE,
         name: packageName(),

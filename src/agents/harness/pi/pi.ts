@@ -2,12 +2,12 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseObject } from "../../../base/json.js";
 import { linesOf } from "../../../base/lines.js";
+import { once } from "../../../base/memoized.js";
 import { UserError } from "../../../base/user-error.js";
 import { splitEffort } from "../../../hank/catalogue.js";
 import { KNOWN_PROVIDERS, providerNamed } from "../../../hank/providers.js";
 import type { Lease } from "../gateway.js";
 import type { Turn } from "../harness.js";
-import { shared } from "../install.js";
 import { describeExit, tailOf } from "../output.js";
 import {
   type AgentProgram,
@@ -39,7 +39,7 @@ const PATIENT_SECONDS = 300;
 const LISTING_TIMEOUT_MS = 120_000;
 
 export function pi(options: ProgramOptions): AgentProgram {
-  const locate = shared((signal) => locatePi(options, signal));
+  const locate = once((signal?: AbortSignal) => locatePi(options, signal));
   const catalogues = new Map<string, PiModel[]>();
 
   async function modelOf(turn: Turn, session: Session): Promise<PiModel> {

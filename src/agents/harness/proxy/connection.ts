@@ -1,8 +1,9 @@
 /** What the runner's variables say about the way to any provider: the proxies to pass, and the authorities to trust. */
-import { readdirSync, readFileSync, statSync } from "node:fs";
+
+import { readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { readEntries, unlessUnreadable } from "../../../base/files/select.js";
 import type { Environment } from "../../../base/host.js";
-import { codeOf } from "../../../base/user-error.js";
 import { proxyUrlOf } from "../../../sandbox/network/outer-proxy.js";
 
 export interface ConnectionSettings {
@@ -54,15 +55,6 @@ export function connectionSettings(env: Environment): ConnectionSettings {
 /** In a file, or in the files of a directory. */
 function certificatesAt(path: string): string[] {
   const inFile = (file: string): string[] =>
-    unlessUnreadable(() => (statSync(file).isFile() && readFileSync(file, "latin1").match(CERTIFICATE)) || []);
-  return [path, ...unlessUnreadable(() => readdirSync(path)).map((name) => join(path, name))].flatMap(inFile);
-}
-
-function unlessUnreadable(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch (error) {
-    if (codeOf(error)) return [];
-    throw error;
-  }
+    unlessUnreadable(() => statSync(file).isFile() && readFileSync(file, "latin1").match(CERTIFICATE)) || [];
+  return [path, ...readEntries(path).map(({ name }) => join(path, name))].flatMap(inFile);
 }
