@@ -24,6 +24,7 @@ const publish = (name, schema) => {
 mkdirSync("schemas", { recursive: true });
 publish("hank", { ...documents.hank, definitions });
 publish("hank.ci", documents.sidecar);
+publish("case", documents.evalCase);
 
 const OPTIONS = {
   code: { source: true },
@@ -41,7 +42,7 @@ const OPTIONS = {
 // Each validator is a file of its own, which is read only if a hank has such a document. So the hank's leaves out an
 // inline sentinel, and the loader checks that with the sentinel's.
 const all = { ...definitions, ...documents };
-const names = ["hank", "sentinel", "settings", "sidecar"];
+const names = ["hank", "sentinel", "settings", "sidecar", "evalCase"];
 
 /** References are written out, because ajv copies the whole list of errors at each one, which takes quadratic time. */
 function forAjv(key, value) {
