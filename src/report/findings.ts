@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { bytes, counted } from "../base/format.js";
-import { oneLine } from "../base/gate/log.js";
 import { DATA_DIR_NAME } from "../base/layout.js";
 import { messageOf, UsageError } from "../base/user-error.js";
 import { type FailOn, type Review, type ReviewFinding, SEVERITIES } from "../github/review/finding.js";
@@ -89,12 +88,6 @@ export async function gatherReview({ store, state }: ReviewSource): Promise<Revi
   }
   const findings = [...all.values()].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   return { findings, dismissed: 0, unreviewed: [...unreviewed], problems };
-}
-
-/** For a terminal, in the form that editors link. */
-export function describeFindings({ findings, problems }: Review): string[] {
-  const lines = findings.map(({ path, line, severity, message }) => `${path}:${line}: ${severity}: ${message}`);
-  return [...lines, ...problems].map((text) => oneLine(text));
 }
 
 const WANTED = { findings: "a path, a line number and a message", unreviewed: "a path" };

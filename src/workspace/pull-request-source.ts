@@ -1,4 +1,4 @@
-/** A pull request's head commit, or the one that an issue's run started from, fetched into a git directory of our own. */
+/** A pull request's head commit, the one that an issue's run started from, or the work tree, in a git directory of our own. */
 export interface PullRequestSource {
   /** The user's checkout, which supplies what git does not track. */
   checkout: string;
@@ -7,8 +7,8 @@ export interface PullRequestSource {
   /** The files of that commit as a checkout would write them. */
   tree: string;
   mergeBase: string;
-  /** Goes into `pull-request/meta.json`. Absent for an issue, which has no diff either. */
-  meta?: PullRequestMeta;
+  /** Goes into `pull-request/meta.json`. Absent for an issue, which has no diff either. A work tree has no number or author. */
+  meta?: Omit<PullRequestMeta, "number" | "author"> & Partial<PullRequestMeta>;
   /** Where the hank was exported from the head commit: this directory stands for the repository's root. */
   exportRoot?: string;
 }

@@ -43,12 +43,8 @@ export async function fetchPullRequest(options: FetchOptions): Promise<PullReque
     }
     if (!/^[0-9a-f]{40}$/.test(sha)) throw new UserError(`"${sha}" is not a full commit id`);
   }
-  const gitDir = join(options.dir, "pull-request.git");
-  removeTree(gitDir);
-  mkdirSync(join(gitDir, "info"), { recursive: true });
+  const gitDir = await startGitDir(options.dir, host.env);
   const local = headGit({ gitDir }, host.env);
-  await git(["init", "--quiet", "--bare", "--template="], local);
-  writeFileSync(join(gitDir, "info/attributes"), EXACT_BYTES);
 
   const overNetwork = { cwd: checkout, env: { ...remoteGitEnv(host.env, remote), GIT_DIR: gitDir }, signal };
   const fetch = ([head, base]: string[], depth: number): Promise<Buffer> => {
@@ -79,6 +75,16 @@ export async function fetchPullRequest(options: FetchOptions): Promise<PullReque
     `commit ${headSha} is gone from ${wanted}, or shares no history with ${meta?.baseRef}`,
     "run again for the pull request's current head",
   );
+}
+
+/** An empty git directory for a `PullRequestSource`, in `dir`. */
+export async function startGitDir(dir: string, env: Host["env"]): Promise<string> {
+  const gitDir = join(dir, "pull-request.git");
+  removeTree(gitDir);
+  mkdirSync(join(gitDir, "info"), { recursive: true });
+  await git(["init", "--quiet", "--bare", "--template="], headGit({ gitDir }, env));
+  writeFileSync(join(gitDir, "info/attributes"), EXACT_BYTES);
+  return gitDir;
 }
 
 function shallowBoundary(gitDir: string): Set<string> {

@@ -43,7 +43,7 @@ const BASE = "refs/heads/main";
 export const EXACT_BYTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n";
 const NEVER_CHANGES = [`/${DATA_DIR_NAME}`, `/${DIFF_FILE}`, `/${META_FILE}`, `${EXECUTIONS_DIR_NAME}/`];
 /** Fixed, so that the same files give the same base commit on every machine. */
-const IDENTITY = Object.fromEntries(
+export const IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "hank"],
     [`GIT_${role}_EMAIL`, "hank@localhost"],

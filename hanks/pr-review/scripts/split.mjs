@@ -15,7 +15,7 @@ const source = ["pull-request/diff.patch", "read_only_data_source/diff.patch"].f
 if (!source) {
   fail(
     "There is no diff to review: this run has no pull request, and its data has no diff.patch.\n" +
-      "Run on a pull_request event, or save one first (git diff main > diff.patch), " +
+      "Run on a pull_request event, or give the branch to compare with (--base main), " +
       "or pass this hank's data directory as --data to try the sample.",
   );
 }

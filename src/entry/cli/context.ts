@@ -7,21 +7,34 @@ import type { Secrets } from "../../base/gate/secrets.js";
 import { gitText, ifGitFails } from "../../base/git/git.js";
 import type { Host } from "../../base/host.js";
 import { HISTORY_FILE } from "../../base/layout.js";
-import { UserError } from "../../base/user-error.js";
+import { UsageError, UserError } from "../../base/user-error.js";
 import type { RunOptions } from "../../run/execution.js";
+import { BASE_REF } from "../../workspace/pull-request.js";
+import { headGit } from "../../workspace/source-tree.js";
+import { readWorkTree } from "../../workspace/work-tree.js";
 
-type Local = Pick<RunOptions, "hank" | "context" | "history">;
+type Local = Pick<RunOptions, "hank" | "context" | "history" | "pullRequest">;
 
-/** The part of a hank's `context` that needs no GitHub, from the `HEAD` of the repository that the run is on. */
-export async function localContext(
-  { hank, data, workspace }: Pick<RunOptions, "hank" | "data" | "workspace">,
-  { cwd, env }: Host,
-  secrets: Secrets,
-): Promise<Local> {
+interface LocalRun extends Pick<RunOptions, "hank" | "data" | "workspace"> {
+  /** `--base`. */
+  base?: string;
+  /** The execution. */
+  dir: string;
+}
+
+/** What needs no GitHub of a hank's `context` and of a pull request, from the repository that the run is on. */
+export async function localContext(run: LocalRun, host: Host, secrets: Secrets): Promise<Local> {
+  const { hank, data, workspace, base } = run;
+  const { cwd, env } = host;
   const local: Local = { hank };
   const [wantsGuides, wantsHistory] = [hank.context.includes("guides"), hank.context.includes("history")];
-  if (!wantsGuides && !wantsHistory) return local;
-  const root = findRepository(realPathOf(workspace === "repo" || typeof data !== "string" ? cwd : data));
+  if (!wantsGuides && !wantsHistory && !base) return local;
+  const place = workspace === "repo" || typeof data !== "string" ? cwd : data;
+  const root = findRepository(realPathOf(place));
+  if (base) {
+    if (!root) throw new UsageError(`--base needs a git repository, and ${place} is not in one`, "run it in a clone");
+    local.pullRequest = await readWorkTree({ host, checkout: root, base, dir: temporary(), excluded: [run.dir] });
+  }
   const head = ["rev-parse", "--verify", "HEAD"];
   const commit = root && (await gitText(head, repositoryGit(root, root, env)).catch(ifGitFails(undefined)));
   if (!root || !commit) {
@@ -31,14 +44,20 @@ export async function localContext(
 
   if (wantsGuides) {
     const { withGuides } = await import("../../github/context/guides.js");
-    local.hank = await withGuides(hank, repositoryGit(root, root, env), commit, secrets);
+    local.hank = local.pullRequest
+      ? await withGuides(hank, headGit(local.pullRequest, env), BASE_REF, secrets)
+      : await withGuides(hank, repositoryGit(root, root, env), commit, secrets);
   }
   if (wantsHistory) {
     const { fetchHistory } = await import("../../github/context/history.js");
-    const dir = mkdtempSync(join(tmpdir(), "hank-history-"));
-    process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
-    const { gitDir, summary } = await fetchHistory({ env, remote: { url: root }, commit, dir, secrets });
+    const { gitDir, summary } = await fetchHistory({ env, remote: { url: root }, commit, dir: temporary(), secrets });
     Object.assign(local, { history: gitDir, context: { [HISTORY_FILE]: summary } });
   }
   return local;
+}
+
+function temporary(): string {
+  const dir = mkdtempSync(join(tmpdir(), "hank-context-"));
+  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
+  return dir;
 }

@@ -31,6 +31,7 @@ export const RUN_OPTIONS = {
   rehearse: flag,
   replay: text,
   data: text,
+  base: text,
   input: { ...text, short: "i" },
   model: { ...text, short: "m" },
   instructions: text,

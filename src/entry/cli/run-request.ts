@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { readReplay } from "../../agents/answers/replay.js";
+import { findRepository, realPathOf } from "../../base/files/locations.js";
 import { portablePath } from "../../base/files/repository.js";
 import { secretValues } from "../../base/gate/secret-values.js";
 import { createSecrets } from "../../base/gate/secrets.js";
@@ -72,7 +73,9 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
 
   const chosenDir = values.execution && resolve(cwd, values.execution);
   const written = values.data ?? named[1] ?? (chosenDir && !settings.startNew ? recordedData(chosenDir) : undefined);
-  const data = await dataOf(values.input, written ?? ".", host);
+  // A diff names files from the top of the repository, wherever the command was typed.
+  const here = (values.base && findRepository(realPathOf(cwd))) || ".";
+  const data = await dataOf(values.input, written ?? here, host);
   const hankPath = isBuiltin(loaded.result.file) ? loaded.result.file : portablePath(cwd, hank.file);
   const dataPath = typeof data === "string" ? portablePath(cwd, data) : undefined;
   const slug = slugOf({ name: hank.name, hankPath, dataPath, key: values.key, rehearse: settings.rehearse });
@@ -81,7 +84,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const dir = chosenDir || defaultExecutionDir(cwd, slug);
   const options = {
     ...settings,
-    ...(await localContext({ hank, data, workspace: settings.workspace }, host, secrets)),
+    ...(await localContext({ hank, data, workspace: settings.workspace, base: values.base, dir }, host, secrets)),
     until: untilOf(values, hank),
     slug,
     hankPath,

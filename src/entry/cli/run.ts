@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { relative } from "node:path";
-import { isWithin } from "../../base/files/locations.js";
+import { isWithin, realPathOf } from "../../base/files/locations.js";
 import { hideExecutions } from "../../base/files/repository.js";
+import { git } from "../../base/git/git.js";
 import type { Host } from "../../base/host.js";
 import { QUESTION_FILE } from "../../base/layout.js";
 import { UsageError, UserError } from "../../base/user-error.js";
@@ -9,10 +10,11 @@ import { FAIL_ON } from "../../github/review/finding.js";
 import type { LoadedHank } from "../../hank/load.js";
 import { hasChange } from "../../report/change.js";
 import { renderDiagnostics } from "../../report/diagnostics/text.js";
-import { checkFailOn, describeFindings, gatherContents } from "../../report/findings.js";
+import { checkFailOn, gatherContents } from "../../report/findings.js";
 import { applyEvent, foldEvents } from "../../report/fold.js";
 import { createProgress } from "../../report/progress.js";
 import { toResult } from "../../report/result.js";
+import { describeFindings, type ReviewedFiles } from "../../report/terminal-findings.js";
 import { type VerdictFacts, verdictOf } from "../../report/verdict.js";
 import { problemOf } from "../../run/conclude.js";
 import { QUESTION_MAX_BYTES, questionText } from "../../run/engine/question.js";
@@ -21,6 +23,7 @@ import { readHistory } from "../../run/history.js";
 import { openExecution } from "../../run/open-execution.js";
 import { catchSignals } from "../../run/signals.js";
 import { BRANCH } from "../../store/checkpoint/format.js";
+import { headGit } from "../../workspace/source-tree.js";
 import { oneOf } from "./arguments.js";
 import { validateOnly } from "./hankweave.js";
 import { recordInvocation } from "./invocation.js";
@@ -83,7 +86,8 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
       facts.change = { to: "checkout", evenIfPartial: flags.values["deliver-partial"] ?? false };
     }
     if (verdictOf(state, facts).delivery) facts.fault = await applyChange?.().then(() => undefined, problemOf);
-    for (const line of facts.review ? describeFindings(facts.review) : []) progress.say(line);
+    const findings = facts.review ? await describeFindings(facts.review, reviewedFiles(options, host)) : [];
+    for (const line of findings) progress.say(line);
     progress.conclude(facts);
     if (pushFault) progress.say(`The branch lacks the last checkpoints: ${pushFault.message}; ${pushFault.remedy}`);
     if (end.status === "paused" && end.reason === "question") progress.say(await questionAt(execution, end.checkpoint));
@@ -102,6 +106,17 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
     await execution.close();
     interruption.release();
   }
+}
+
+/** An agent chose the paths, so they are looked up in the commit and never on the disk. */
+function reviewedFiles({ pullRequest }: Pick<RunOptions, "pullRequest">, host: Host): ReviewedFiles | undefined {
+  if (!pullRequest) return undefined;
+  const read = (path: string): Promise<string | undefined> =>
+    git(["cat-file", "blob", `${pullRequest.headSha}:${path}`], headGit(pullRequest, host.env)).then(
+      String,
+      () => undefined,
+    );
+  return { root: pullRequest.checkout, cwd: realPathOf(host.cwd), read };
 }
 
 /** A retry must never start new, and cannot read stdin a second time. */

@@ -30,6 +30,7 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --replay PATH         Run the agents on the answers that a live run recorded: no model, no key
   --data PATH           The input, a file or a directory; - reads stdin (default: .)
   -i, --input TEXT      The input, as text
+  --base REF            Treat the work tree as a pull request against REF, to review it before a push
   -m, --model M         Run every codon on M
   --instructions TEXT   Add this to every codon's system prompt
   --max-cost USD        Pause once this run has spent this much
