@@ -48,6 +48,7 @@ const outlineLoop = z.object({
   /** Absent where the number of iterations is not known in advance. */
   iterations: maybe(count),
   parallel: flag,
+  until: note,
   codons: listOf(outlineCodon),
 });
 
@@ -103,6 +104,11 @@ const fileNode = z.object({
   },
 });
 
+/** Why a codon completed without its agent: its `if` is `false`, or is a command that said no. */
+export const noAgent = z.enum(["script", "declined"]);
+/** What a loop's `until` answered after this codon. Where it did not hold, `said` is how it ended and what it printed. */
+export const untilAnswer = z.object({ held: z.boolean(), said: z.string().optional() });
+
 const ofCodon = z.object({ codonId: id });
 const ofSentinel = ofCodon.extend({ sentinelId: text });
 const ofWork = ofCodon.extend({
@@ -111,6 +117,8 @@ const ofWork = ofCodon.extend({
   finalMessage: note,
   checkpoint: maybe(sha),
   handoffs: listOf(handoff),
+  noAgent: maybe(noAgent),
+  until: maybe(untilAnswer),
 });
 
 /** These go on the checkpoint branch, and every view of a run is built from them. */
@@ -152,6 +160,8 @@ export const LASTING_EVENTS = {
     commandIndex: maybe(count),
     ignored: flag,
   }),
+  /** The files that come in the agent's first message, or in that of its next task. */
+  "codon.attached": ofCodon.extend({ paths: texts }),
   "codon.started": ofCodon.extend({
     codonName: text,
     codonDescription: note,
@@ -348,6 +358,7 @@ export type OutlineCodon = z.output<typeof outlineCodon>;
 export type OutlineLoop = z.output<typeof outlineLoop>;
 export type OutlineStep = OutlineCodon | OutlineLoop;
 export type LoopContext = z.output<typeof loopContext>;
+export type NoAgent = z.output<typeof noAgent>;
 export type Handoff = z.output<typeof handoff>;
 export type Tokens = z.output<typeof tokens>;
 export type Failure = z.output<typeof failure>;

@@ -121,6 +121,11 @@ export function continues(codon: DraftCodon): boolean {
   return codon.field.value?.continuationMode === "continue-previous";
 }
 
+/** Absent where the codon's agent always starts. */
+export function ifOf({ ci }: DraftCodon): string | false | undefined {
+  return ci?.value?.if === true ? undefined : ci?.value?.if;
+}
+
 export function declaredProviders({ models }: Pick<Draft, "models">): string[] {
   return [...new Set(models.map(({ id }) => id.slice(0, id.indexOf("/"))))];
 }

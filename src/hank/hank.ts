@@ -73,23 +73,28 @@ export interface Codon {
   /** `rehearsal/<id>.sh`, where it exists. */
   rehearsalScript?: string;
   toolkit?: Toolkit;
-  /** The codon's sidecar entry. `phase` and `reads` fall back on those of its loop. */
+  /** The codon's sidecar entry. `phase` and `reads` fall back on those of its loop, whose last codon asks its `until`. */
   ci: CodonOptions;
 }
 
 export interface Loop extends Omit<LoopFile, "codons"> {
   codons: Codon[];
   archiveOnSuccess: string[];
-  ci: Pick<StepOptions, "phase" | "reads" | "parallel" | "each">;
+  ci: Pick<StepOptions, "phase" | "reads" | "parallel" | "each" | "until">;
 }
 
 /** `mcpServers` and `skills` are as written, and so the same on every machine. `toolkit` has them ready for use. */
-export interface CodonOptions extends Omit<StepOptions, "expects" | "network" | "tasks" | "parallel" | "each"> {
+export interface CodonOptions extends Omit<StepOptions, "if" | "expects" | "network" | "tasks" | "parallel" | "each"> {
+  /** Absent where its agent always starts. */
+  if?: string | false;
   expects?: Expects;
   /** What the sidecar lets the codon reach, from its own entry, its loop's or the top. Absent if that is open. */
   network?: string[];
   tasks?: StepOptions["tasks"] & { maxAttempts: number };
 }
+
+/** The options that mean nothing without an agent. A script step is resolved without them. */
+export const AGENT_OPTIONS = ["attach", "tools", "mcpServers", "skills", "tasks", "revise"] as const;
 
 /** What a codon must leave in the workspace. Files are named by paths or globs. */
 export interface Expects {
@@ -168,4 +173,9 @@ export interface Sentinel extends Pick<SentinelFile, "id" | "name" | "descriptio
 
 export function codonsOf(hank: Pick<Hank, "steps">): Codon[] {
   return hank.steps.flatMap((step) => (step.type === "loop" ? step.codons : [step]));
+}
+
+/** Whether these steps start an agent whatever any `if` says. */
+export function needAnAgent(steps: Step[]): boolean {
+  return codonsOf({ steps }).some(({ ci }) => ci.if === undefined);
 }

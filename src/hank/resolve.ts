@@ -1,7 +1,16 @@
 import { basename, join, resolve } from "node:path";
-import type { Draft, DraftCodon, DraftLoop } from "./draft.js";
+import { type Draft, type DraftCodon, type DraftLoop, ifOf } from "./draft.js";
 import type { TextTarget } from "./files.js";
-import type { Codon, CodonOptions, Expects, Hank, Loop, RigOperation, Settings } from "./hank.js";
+import {
+  AGENT_OPTIONS,
+  type Codon,
+  type CodonOptions,
+  type Expects,
+  type Hank,
+  type Loop,
+  type RigOperation,
+  type Settings,
+} from "./hank.js";
 import { assemble, metadataOf, withoutFrontMatter } from "./prompts.js";
 import { resolveSentinel } from "./resolve-sentinel.js";
 import { sidecarHosts } from "./rules/network.js";
@@ -46,6 +55,7 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>, pro
   const { model, prompts, systemPrompts } = codon;
   if (!model) throw new Error(`the model of ${codon.label} passed validation unresolved`);
   const script = `${written.id}.sh`;
+  const hasAgent = ifOf(codon) !== false;
   return {
     type: "codon",
     id: written.id,
@@ -63,7 +73,7 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>, pro
       beforeCopy: beforeCopy.map(({ command }) => command.run),
       copy,
     })),
-    sentinels: codon.sentinels.map((sentinel) => resolveSentinel(sentinel, draft)),
+    sentinels: hasAgent ? codon.sentinels.map((sentinel) => resolveSentinel(sentinel, draft)) : [],
     archiveOnSuccess: written.archiveOnSuccess ?? [],
     onFailure: written.onFailure ?? "abort",
     retryConfig: { maxAttempts: 3, delayMs: 1000, maxDelayMs: 60_000, ...written.retryConfig },
@@ -71,8 +81,8 @@ function resolveCodon(codon: DraftCodon, draft: Draft, scripts: Set<string>, pro
     autoCompact: written.autoCompact ?? false,
     shimIdleTimeout: written.shimIdleTimeout ?? idleTimeoutOf(draft),
     budget: written.budget,
-    rehearsalScript: scripts.has(script) ? join(draft.files.dir, REHEARSAL, script) : undefined,
-    toolkit: resolveToolkit(codon.ci, codon.skills, draft.files.dir),
+    rehearsalScript: hasAgent && scripts.has(script) ? join(draft.files.dir, REHEARSAL, script) : undefined,
+    toolkit: hasAgent ? resolveToolkit(codon.ci, codon.skills, draft.files.dir) : undefined,
     ci: optionsOf(codon, sidecarHosts(codon, draft)),
   };
 }
@@ -115,10 +125,15 @@ function rigOf({ field, copySources }: DraftCodon): RigOperation[] {
   });
 }
 
-function optionsOf({ ci, loop, schemas }: DraftCodon, network: string[] | undefined): CodonOptions {
-  const { tasks, expects, network: _asWritten, ...own } = ci?.valid ?? {};
-  const { phase, reads } = loop?.ci?.valid ?? {};
+function optionsOf(codon: DraftCodon, network: string[] | undefined): CodonOptions {
+  const { ci, loop, schemas } = codon;
+  const written = { ...ci?.valid };
+  if (written.if === false) for (const option of AGENT_OPTIONS) delete written[option];
+  const { tasks, expects, if: starts = true, network: _asWritten, ...own } = written;
+  const { phase, reads, until } = loop?.ci?.valid ?? {};
   return {
+    ...(starts !== true && { if: starts }),
+    ...(until && codon === loop?.codons.at(-1) && { until }),
     ...(phase && { phase }),
     ...(reads && { reads }),
     ...own,

@@ -1,5 +1,5 @@
 import { sumCosts } from "../base/costs.js";
-import type { BudgetBreach, EventData, Handoff, LoopContext } from "../base/events.js";
+import type { BudgetBreach, EventData, Handoff, LoopContext, NoAgent } from "../base/events.js";
 
 export type CodonStatus = "pending" | "running" | "completed" | "truncated" | "failed" | "cancelled" | "skipped";
 
@@ -12,6 +12,10 @@ export interface CodonState {
   model: string;
   loop?: LoopContext;
   status: CodonStatus;
+  noAgent?: NoAgent;
+  /** The files that came with its prompt. */
+  attached: string[];
+  until?: EventData["codon.completed"]["until"];
   /** The run that did the work, and the id that the codon had there: a reused iteration can change its index. */
   origin: { run: number; codonId: string; commit?: string };
   reused: boolean;
@@ -101,6 +105,7 @@ export function newCodon(id: string, known: Partial<CodonState> = {}): CodonStat
     sentinelCalls: [],
     retries: 0,
     extensions: 0,
+    attached: [],
     handoffs: [],
     outputs: [],
     archived: [],

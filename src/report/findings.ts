@@ -95,10 +95,13 @@ const WANTED = { findings: "a path, a line number and a message", unreviewed: "a
 type FindingsContent = { text: string } | { problem: string };
 
 async function contentOf(store: ReviewSource["store"], codon: CodonState, file: string): Promise<FindingsContent> {
-  const { checkpoint, status } = codon;
+  const { checkpoint, status, noAgent } = codon;
   if (!checkpoint || status === "skipped" || status === "failed")
     return { problem: `is missing: the codon ${status === "skipped" ? "was skipped" : "failed"}` };
   const content = await readContent(store, checkpoint, posix.join("workspace", file), MAX_BYTES);
+  // An agent that was not needed found nothing. A file that was withheld is another matter.
+  const isWithheld = codon.notices.some(({ code }) => code === "withheld");
+  if (!content && noAgent === "declined" && !isWithheld) return { text: "[]" };
   if (content?.cut) return { problem: `is over ${bytes(MAX_BYTES)}` };
   if (content?.text === undefined) return { problem: "is not in its checkpoint as text: did the codon write it?" };
   return { text: content.text };

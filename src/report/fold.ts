@@ -118,6 +118,9 @@ const HANDLERS: { [T in EventType]?: Handler<T> } = {
     const begun = { name: codonName || codonId, model, loop, origin, startedAt: state.updatedAt };
     state.codons.set(codonId, newCodon(codonId, { ...begun, ...progress, status: "running" }));
   },
+  "codon.attached": onCodon((codon, { paths }) => {
+    codon.attached = [...new Set([...codon.attached, ...paths])];
+  }),
   "codon.started": onCodon((codon, { codonDescription }, state) => {
     codon.description = codonDescription;
     codon.agentStartedAt ??= state.updatedAt;
@@ -145,6 +148,8 @@ const HANDLERS: { [T in EventType]?: Handler<T> } = {
       finalMessage: data.finalMessage,
       checkpoint: data.checkpoint ?? codon.checkpoint,
       handoffs: data.handoffs,
+      noAgent: data.noAgent,
+      until: data.until,
     } satisfies Partial<CodonState>);
   }),
   "codon.reused"(state, { codonId, codonName: name, previousCodonId, run, cost, duration, finishedAt, ...facts }) {
@@ -204,6 +209,10 @@ const HANDLERS: { [T in EventType]?: Handler<T> } = {
   },
   "loop.iteration.completed"(state, { loopId, iteration, isFinal, terminationReason }) {
     if (isFinal) state.loopEnds.set(loopId, { iteration, reason: terminationReason });
+    if (terminationReason !== "until") return;
+    // Later iterations may have run beside the last one. They are no part of the loop.
+    for (const { id, loop } of state.codons.values())
+      if (loop?.loopId === loopId && loop.iteration > iteration) state.codons.delete(id);
   },
   "sentinel.output": onCodon((codon, { sentinelId, content, cost }, state) => {
     codon.sentinelNotes.push({ sentinelId, text: noteText(content) });

@@ -85,13 +85,18 @@ export interface Lead {
  * final message, and that before any other codon's files.
  */
 export function leadOf(state: RunState): Lead | undefined {
-  const newestFirst = codonsOf(state)
+  const all = codonsOf(state)
     .filter((codon) => isFinished(codon) && codon.status !== "skipped")
     .reverse()
     .map((codon) => {
       const named = handoffsOf(codon).find(({ path }) => path === definitionOf(state, codon)?.handoff);
       return { codon, named, handoff: named ?? mainHandoff(codon) };
     });
+  // A codon without an agent must not hide what an earlier one said, unless it is there to write a file.
+  const speaking = all.filter(({ codon, named, handoff }) =>
+    codon.noAgent ? (codon.noAgent === "script" ? handoff : named) : true,
+  );
+  const newestFirst = speaking.length > 0 ? speaking : all;
   const [last] = newestFirst;
   if (!last || last.handoff) return last;
   return (

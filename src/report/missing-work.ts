@@ -4,7 +4,7 @@ import type { Review } from "../github/review/finding.js";
 import type { CodonState, Notice } from "./codon-state.js";
 import { type HandoffFiles, leadOf } from "./handoffs.js";
 import { definitionOf, type RunState } from "./run-state.js";
-import { codonsOf, noticesOf } from "./steps.js";
+import { codonsOf, noticesOf, stepsOf } from "./steps.js";
 import { describeFlaw } from "./wording.js";
 
 export interface MissingWork {
@@ -56,6 +56,17 @@ const KINDS = {
           message: `a budget ended the loop after ${counted(iteration + 1, "iteration")}, so no later one ran`,
         })),
     summary: (count) => `${counted(count, "loop")} cut short`,
+  },
+  until: {
+    find: (state) =>
+      stepsOf(state).flatMap(({ loop, codons }) => {
+        const end = loop?.until ? state.loopEnds.get(loop.id) : undefined;
+        if (!loop || !end || end.reason === "until") return [];
+        const said = codons.findLast(({ until }) => until)?.until?.said;
+        const message = `its "until" never held in ${counted(end.iteration + 1, "iteration")}`;
+        return { codon: loop.id, message: said ? `${message}: ${said}` : message };
+      }),
+    summary: (count) => `${counted(count, "loop")} whose "until" never held`,
   },
   "ignored-failure": {
     find: flaws(({ status, failure, reused }) => status === "failed" && (reused || failure?.ignored === true)),

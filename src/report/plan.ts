@@ -1,10 +1,12 @@
 import { sumCosts } from "../base/costs.js";
 import { counted, money, someOf } from "../base/format.js";
+import { oneLine } from "../base/gate/log.js";
 import type { Codon, Hank, Step } from "../hank/hank.js";
 import type { CodonResult } from "../store/results/cursor.js";
 import { warningsOfItems } from "../store/results/iterations.js";
 import type { Redo } from "../store/results/live-line.js";
 import { type Plan, stepsOf } from "../store/results/plan.js";
+import { NO_AGENT } from "./wording.js";
 
 /** The document of `plan --json`. */
 export interface PlanView {
@@ -29,6 +31,7 @@ interface PlannedStep {
 }
 
 const LISTED_IN_FULL = 40;
+const LONGEST_COMMAND = 60;
 
 export function viewOfPlan(
   hank: Hank,
@@ -76,13 +79,23 @@ export function viewOfPlan(
 }
 
 function describe(step: Step, from: string | undefined): string {
-  if (step.type === "codon") return step.model.written;
+  if (step.type === "codon") return describeCodon(step);
   const { terminateOn, ci } = step;
   const length =
     terminateOn.type === "iterationLimit" ? counted(terminateOn.limit, "iteration") : "until the context is full";
   const each = ci.each === undefined ? undefined : `one iteration for each ${ci.each}`;
   const reuse = ci.each !== undefined && ci.parallel ? "those with unchanged items are reused" : undefined;
-  return ["loop", each ?? length, from && `from ${from}`, reuse].filter(Boolean).join(", ");
+  const until = ci.until && `ends early once \`${oneLine(ci.until, LONGEST_COMMAND)}\` passes`;
+  const decided = step.codons.flatMap((codon) =>
+    codon.ci.if === undefined ? [] : `${codon.id}: ${describeCodon(codon)}`,
+  );
+  return ["loop", each ?? length, until, from && `from ${from}`, reuse, ...decided].filter(Boolean).join(", ");
+}
+
+function describeCodon({ model, ci }: Codon): string {
+  if (ci.if === false) return NO_AGENT.script;
+  const condition = ci.if ? ` if \`${oneLine(ci.if, LONGEST_COMMAND)}\` passes` : "";
+  return model.written + condition + (ci.attach?.length ? `, attaching ${oneLine(someOf(ci.attach, 3))}` : "");
 }
 
 export function renderPlan({ steps, savedUsd, redo, waiting, lacking, warnings }: PlanView): string {

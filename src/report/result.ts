@@ -1,4 +1,5 @@
 import { sumCosts } from "../base/costs.js";
+import type { NoAgent } from "../base/events.js";
 import { countsOf, type Gravity } from "../github/review/finding.js";
 import { type CodonState, type CodonStatus, fullCost, shownStatus } from "./codon-state.js";
 import type { MissingWork } from "./missing-work.js";
@@ -40,6 +41,10 @@ interface RunResult {
 interface CodonSummary {
   id: string;
   status: CodonStatus | "reused";
+  noAgent?: NoAgent;
+  attached?: string[];
+  /** On the last codon of an iteration whose loop has an `until`. */
+  untilHeld?: boolean;
   /** Spent by this run, so 0 for a reused codon. */
   costUsd: number | null;
   /** The model calls of this run, its sentinels' included. */
@@ -91,6 +96,9 @@ function codonResult(codon: CodonState): CodonSummary {
   return {
     id: codon.id,
     status: status === "running" ? "cancelled" : status,
+    ...(codon.noAgent && { noAgent: codon.noAgent }),
+    ...(codon.attached.length > 0 && { attached: codon.attached }),
+    ...(codon.until && { untilHeld: codon.until.held }),
     costUsd: codon.reused ? 0 : rounded(fullCost(codon)),
     paidCalls,
     replayedCalls,

@@ -110,16 +110,21 @@ export function describeFlaw({ status, budgetExceeded, failure }: CodonState): s
   return failure?.ignored ? `failed, and the hank ignores that${failure.message && `: ${failure.message}`}` : undefined;
 }
 
+export const NO_AGENT = { script: "script step", declined: 'no agent, as its "if" said no' };
+
 /** What there is to say of a codon's effort, beyond time and cost. */
 export function describeEffort(codon: CodonState): string[] {
-  const { tasks, taskCount, resets, retries, extensions } = codon;
+  const { noAgent, attached, until, tasks, taskCount, resets, retries, extensions } = codon;
   const done = [...tasks.values()].filter((task) => task.status === "done").length;
   return [
+    ...(noAgent ? [NO_AGENT[noAgent]] : []),
+    ...(attached.length > 0 ? [`${counted(attached.length, "file")} attached`] : []),
     ...(tasks.size > 0 ? [`${done} of ${counted(Math.max(taskCount, tasks.size), "task")}`] : []),
     ...(resets.length > 0 ? [counted(resets.length, "reset")] : []),
     ...(retries > 0 ? [counted(retries + 1, "attempt")] : []),
     ...(extensions > 0 ? [counted(extensions, "extension")] : []),
     ...[describeCalls(codon) ?? []].flat(),
+    ...(until ? [until.held ? '"until" held' : '"until" did not hold'] : []),
   ];
 }
 

@@ -96,6 +96,9 @@ export async function assemble(parts: RunParts, prepared: Prepared, state: Execu
   );
 
   const agents = {
+    async prepare() {
+      for (const message of (await harnesses.prepare(ceilings.signal)).warnings) events.warnOnce(message);
+    },
     harnessFor: harnesses.harnessFor,
     loadSentinels: sentinelLoader({ gateway: harnesses.gateway, host, hank, secrets }),
     hasConversation: conversationsIn(layout),
@@ -121,9 +124,8 @@ export async function assemble(parts: RunParts, prepared: Prepared, state: Execu
   const course: Course = {
     planner,
     announcer,
-    async prepareHarnesses() {
-      const [{ warnings }, ofCaches] = await Promise.all([harnesses.prepare(ceilings.signal), workspace.prepare()]);
-      for (const message of [...warnings, ...ofCaches]) events.warnOnce(message);
+    async prepareWorkspace() {
+      for (const message of await workspace.prepare()) events.warnOnce(message);
     },
     runParallel: (next) =>
       runParallelLoop({ engine, course, ceilings, files: workingParts, jobs: options.jobs }, next, options),

@@ -3,7 +3,7 @@ import { type Harnesses, openHarnesses } from "../agents/harness/harnesses.js";
 import type { RunEnd } from "../base/events.js";
 import { removeTree } from "../base/files/confined-files.js";
 import { UserError } from "../base/user-error.js";
-import { codonsOf } from "../hank/hank.js";
+import { codonsOf, needAnAgent } from "../hank/hank.js";
 import { outlineOf } from "../hank/plan/outline.js";
 import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import { BRANCH, MAX_FILE_BYTES } from "../store/checkpoint/format.js";
@@ -116,14 +116,17 @@ async function prepare(
   if (tip && execution.upstream.exists)
     await adoptCopies({ ...options, layout }, () => execution.store.repository.everHeld(tip, BRANCH.output));
   // A run with nothing to reuse is sure to need its agent programs. If they cannot be had, it hears so below.
-  if (!ledger.state || options.startNew) harnesses.prepare(ceilings.signal).catch(() => undefined);
+  const { steps } = options.hank;
+  if ((!ledger.state || options.startNew) && needAnAgent(steps))
+    harnesses.prepare(ceilings.signal).catch(() => undefined);
   const staged = await stageInputs({ ...options, host, layout });
   const prepared = await prepareRun(execution, options, staged.inputs, { workspace, layInputs: staged.lay });
   const { plan, planner, redo } = prepared;
   checkRole(options, ledger.state, { next: (planner.undone ?? plan).cursor.place, redo });
   const state = firstState(execution, options, prepared);
   const assembly = await assemble({ execution, options, workspace, harnesses, ceilings }, prepared, state);
-  if (hasWork(plan)) await harnesses.prepare(ceilings.signal);
+  // Where an `if` decides on every agent, this waits for the first that starts.
+  if (hasWork(plan) && needAnAgent(steps.slice(plan.cursor.place?.stepIndex))) await harnesses.prepare(ceilings.signal);
   return { execution, options, staged, ceilings, prepared, ...assembly };
 }
 

@@ -127,6 +127,10 @@ function revise({ store, secrets }: ExecutionParts, state: ExecutionState, text:
     );
   }
   const codonId = codonToRevise(store.line, state);
+  if (byCodon(store.line).findLast(({ id }) => id === codonId)?.finished?.record.noAgent === "script") {
+    const remedy = "change its rig or the data and run the hank again, or roll back to an earlier codon";
+    throw new UserError(`"${codonId}" is a script step, so it has no agent to take feedback`, remedy);
+  }
   const feedback = [...(state.feedback ?? []), { codonId, text: secrets.redact(text) }];
   const next: ExecutionState = { ...state, feedback, status: "paused", pause: undefined };
   return { kind: "revised", summary: `sent "${codonId}" back with feedback`, codonId, detail: codonId, state: next };

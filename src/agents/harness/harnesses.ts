@@ -36,7 +36,7 @@ export interface Harnesses {
 }
 
 export function openHarnesses({ hank, host, rehearse, replays, secrets, notify }: HarnessOptions): Harnesses {
-  const codons = codonsOf(hank);
+  const codons = codonsOf(hank).filter(({ ci }) => ci.if !== false);
   const { models } = hank;
   for (const key of modelKeys(hank, host.env)) secrets.add(key);
 

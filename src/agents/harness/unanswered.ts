@@ -8,7 +8,16 @@ import type { Harness, Turn } from "./harness.js";
  * program tries again, nor `onFailure: ignore`, nor a hank that expects a full window, may then end the run green.
  */
 export function requiringAnAnswer(hank: Hank): (harness: Harness) => Harness {
-  const lastCodonId = codonsOf(hank).at(-1)?.id;
+  const codons = codonsOf(hank);
+  // After each of these, no agent is sure to start.
+  const lastIds = codons
+    .slice(
+      Math.max(
+        0,
+        codons.findLastIndex(({ ci }) => ci.if === undefined),
+      ),
+    )
+    .map(({ id }) => id);
   const answered = new Set<string>();
   return (harness) => ({
     ...harness,
@@ -37,7 +46,7 @@ export function requiringAnAnswer(hank: Hank): (harness: Harness) => Harness {
       if (!failure) return result;
 
       // An error that should pass may last all the same. A later codon would show that, but the last has none.
-      const mayLast = (error && !isKnownToPass(error)) || (codon.id === lastCodonId && !answered.has(id));
+      const mayLast = (error && !isKnownToPass(error)) || (lastIds.includes(codon.id) && !answered.has(id));
       const endsRun = mayLast && codon.onFailure === "ignore";
       return { ...result, ending: "failed", failure: endsRun ? { ...failure, fatal: true } : failure };
     },

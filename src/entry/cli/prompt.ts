@@ -37,6 +37,11 @@ export async function prompt(args: string[], host: Host): Promise<number> {
   if (!valid) throw new UserError(`${loaded.result.file} is not valid`);
 
   const { codon } = codonNamed(valid.options.hank, id);
+  if (codon.ci.if === false)
+    throw new UsageError(
+      `"${codon.id}" is a script step, so no agent gets its prompt`,
+      "name a codon that has an agent",
+    );
   const own = placeData(layoutAt(realPathOf(valid.execution.dir)), { ...valid.options, host });
   const isIsolated = valid.options.isolation !== "off" && "program" in (await probeBubblewrap(host.env));
   const copied = valid.options.workspace === "repo" ? checkoutOf({ ...valid.options, host }) : undefined;
@@ -46,12 +51,13 @@ export async function prompt(args: string[], host: Host): Promise<number> {
   );
   const systemPrompt = withSkills(system, codon.toolkit, layout);
   if (values.json) {
-    printJson(host, { id: codon.id, systemPrompt, prompt: text, exhaustWithPrompt });
+    printJson(host, { id: codon.id, systemPrompt, prompt: text, attach: codon.ci.attach, exhaustWithPrompt });
     return 0;
   }
   const sections = [
     ["Added to the harness's system prompt", systemPrompt],
     [codon.ci.tasks ? `Prompt, before each task of ${codon.ci.tasks.file}` : "Prompt", text],
+    ["Files attached after it", codon.ci.attach?.join("\n")],
     ["Repeated until the context is full", exhaustWithPrompt],
   ].filter(([, body]) => body !== undefined);
   printLines(host.stdout, sections.map(([title, body]) => `--- ${title} ---\n${body?.trimEnd()}`).join("\n\n"));

@@ -3,6 +3,11 @@ import { type Mention, type Passage, workspacePath } from "./mention.js";
 const TOKEN = /&&|<<|\|\||\d?>>?&?|[;|&\n<()]|(?:"[^"]*"|'[^']*'|[^\s;|&<>()"'])+/g;
 const SEPARATOR = /^(?:&&|\|\||[;|&\n()])$/;
 const KEYWORDS = new Set(["if", "then", "else", "elif", "fi", "do", "done", "!", "{", "}"]);
+/** What a shell runs without looking at `PATH`. */
+const BUILT_IN = new Set(
+  `alias case cd command declare echo eval exit export false for function getopts hash kill let local printf pwd read
+  readonly return set shift source test trap true type ulimit umask unalias unset wait`.split(/\s+/),
+);
 
 const READERS = new Set(["cat", "wc", "diff", "cmp", "ls"]);
 const MAKERS = new Set(["mkdir", "touch", "tee"]);
@@ -85,4 +90,12 @@ export function programsIn(text: string): string[] {
   const isProgram = ({ text }: Word): boolean =>
     !KEYWORDS.has(text) && !/^\w+=|^(env|exec|time|while|until)$/.test(text);
   return commandsOf(text).flatMap((words) => words.find(isProgram)?.text ?? []);
+}
+
+/** The program that a script is sure to look for on `PATH`, and cannot do without. */
+export function firstProgramOf(text: string): string | undefined {
+  const [first = ""] = programsIn(text);
+  return /^\w[\w.+-]*$/.test(first) && !BUILT_IN.has(first) && !/\|\||\(\s*\)|PATH|^\s*if\s/.test(text)
+    ? first
+    : undefined;
 }

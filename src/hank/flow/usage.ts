@@ -79,14 +79,15 @@ export function usagesOf({ codons }: Draft): FileUsage[] {
       .get("outputFiles")
       .items()
       .flatMap((group) => group.get("beforeCopy").items());
+    const attached = codon.ci?.get("attach").strings() ?? [];
     return {
       codon,
       rig,
-      prompt: prompts.flatMap(({ mentions }) => mentions),
+      prompt: [...prompts.flatMap(({ mentions }) => mentions), ...attached.flatMap(attachedPath)],
       afterwards: run(beforeCopy.flatMap((item) => item.get("command").get("run").strings())),
       archiveReferences: [
         ...prompts.flatMap(({ references }) => references),
-        ...commands.flatMap((command) => referencesIn(command)),
+        ...[...commands, ...attached.map(passageOf)].flatMap((passage) => referencesIn(passage)),
       ],
       texts: [...prompts, ...commands].map(({ text }) => text),
     };
@@ -96,6 +97,11 @@ export function usagesOf({ codons }: Draft): FileUsage[] {
 export function mentionsOf({ rig, prompt, afterwards }: FileUsage): Mention[] {
   const within = (scripts: Script[]): Mention[] => scripts.flatMap(({ mentions }) => mentions);
   return [...within(rig), ...prompt, ...within(afterwards)];
+}
+
+function attachedPath(at: Text): Mention[] {
+  const path = workspacePath(at.value);
+  return path && !/[!*?]/.test(path) ? [{ path, at, verb: "reads", isHedged: false }] : [];
 }
 
 function copyTo(to: Text): Script {

@@ -10,13 +10,15 @@ interface LoopFacts {
   /** The files of an `each` loop. */
   items?: string[];
   reached?: "budget" | "context";
+  until?: { held: boolean };
   rehearsal: boolean;
 }
 
 /** Why a loop that runs in sequence ends after this codon, if it does. */
 export function loopEnding(place: Place, record: CodonRecord, facts: LoopFacts): CodonRecord["endsLoop"] {
-  const { budgets, items, reached, rehearsal } = facts;
+  const { budgets, items, reached, until, rehearsal } = facts;
   if (!place.within) return undefined;
+  if (until?.held) return "until";
   if (reached === "budget") return "budget_exceeded";
   if (place.within.terminateOn.type === "contextExceeded") {
     if (reached === "context" || (rehearsal && reachesLimit(place, REHEARSED_ITERATIONS))) return "context_exceeded";

@@ -60,6 +60,17 @@ export function rigCommandsOf({ rigSetup }: Codon): string[] {
   return rigSetup.flatMap((operation) => (operation.type === "command" ? [operation.run] : []));
 }
 
+/** The commands that judge a codon's work, or ask whether there is any. */
+export function checksOf({ outputFiles, ci }: Codon): string[] {
+  const own = [ci.if, ci.tasks?.verify, ci.expects?.verify, ci.until].filter((command) => typeof command === "string");
+  return [...own, ...outputFiles.flatMap(({ beforeCopy }) => beforeCopy)];
+}
+
+/** A script step names a model only because the hank's format asks for one. */
+export function modelShown({ model, ci }: Codon): string {
+  return ci.if === false ? "" : model.written;
+}
+
 /** The id as the hank writes it: `edit` for `edit#0`. */
 export function writtenId(runtimeId: string): string {
   return runtimeId.replace(/#\d+$/, "");

@@ -6,6 +6,7 @@ import { checkArchiveReads } from "./archive-reads.js";
 import { checkBudgets } from "./budgets.js";
 import { checkContinuation } from "./continuation.js";
 import { checkCopyTrees } from "./copy-trees.js";
+import { checkDeciding } from "./deciding.js";
 import { checkEnvironment } from "./environment.js";
 import { checkExpects } from "./expects.js";
 import { checkHandoffs } from "./handoffs.js";
@@ -33,6 +34,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkArchiveReads,
   checkArchiveGlobs,
   checkSidecar,
+  checkDeciding,
   checkToolkit,
   checkNetwork,
   checkExpects,

@@ -11,6 +11,8 @@ import { expectedFiles } from "./expects.js";
 import { ignoreProblem } from "./ignorable.js";
 
 const CODON_ONLY = [
+  "if",
+  "attach",
   "approval",
   "revise",
   "handoff",
@@ -26,7 +28,7 @@ const CODON_ONLY = [
   "unreviewed",
   "threads",
 ] as const;
-const LOOP_ONLY = ["parallel", "each"] as const;
+const LOOP_ONLY = ["parallel", "each", "until"] as const;
 
 const TOOLS = "Agent Bash Edit Glob Grep LS NotebookEdit Read WebFetch WebSearch Write".split(" ");
 const PI_SPELLINGS = "read bash edit write grep find ls".split(" ");
@@ -74,7 +76,11 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     options.get("reads"),
   ];
   const named = paths.flatMap((field) => field.strings()).map((at) => ({ path: at.value, at }));
-  for (const { path, at } of [...named, ...expectedFiles(step)]) {
+  const attached = options
+    .get("attach")
+    .strings()
+    .map((at) => ({ path: at.value.replace(/^!?\.\.\/(?=rigArchive(\/|$))/, ""), at }));
+  for (const { path, at } of [...named, ...attached, ...expectedFiles(step)]) {
     if (!/^!?(\/|[a-z]:[/\\])|[\\\0]|(^!?|\/)(\.\.|\.git)(\/|$)/i.test(path)) continue;
     const hint = 'write a relative path with forward slashes, and with no ".." or ".git" in it';
     yield { rule: "sidecar-path-unsafe", at, message: `${quote(path)} is not a path inside the workspace`, hint };

@@ -118,16 +118,23 @@ export const RULES = {
   "approval-in-chain": error("A codon waits for approval, but the next one continues its conversation."),
   "continue-across-phase": error("A codon continues a conversation from another phase."),
   "tasks-with-exhaust": error("A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop."),
-  "loop-needs-limit": error("A loop has parallel or each, but no iteration limit that they can work with."),
+  "loop-needs-limit": error(
+    "A loop has parallel, each or only codons with an if, but no iteration limit to work with.",
+  ),
   "parallel-continues": error(
     "The first codon of a parallel loop, or the one after the loop, continues a conversation.",
   ),
   "parallel-reads-archive": error("A parallel loop reads what its other iterations archive."),
   "parallel-pauses": error("A codon in a parallel loop has approval or tasks."),
+  "script-step-option": warning("A script step has an option that only an agent could use."),
+  "continue-after-if": warning("A codon continues one whose agent may not start."),
+  "attach-hidden": error("A codon attaches a file that its reads hides."),
 
   "required-env-missing": error("With --check-env, a variable in requirements.env is not set."),
   "required-tool-missing": error("With --check-env, a program in requirements.tools is not on PATH."),
   "harness-not-ready": error("With --check-env, a codon's model has no usable credentials."),
+  "harness-may-be-needed": warning("With --check-env, no model has credentials, and an if may yet start an agent."),
+  "command-not-found": error("With --check-env, an if or an until begins with a program that is not on PATH."),
 } satisfies Record<string, Rule>;
 
 export type RuleId = keyof typeof RULES;

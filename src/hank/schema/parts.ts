@@ -25,6 +25,9 @@ export const about = <T extends TSchema>(description: string, schema: T, byDefau
 /** `expected` is what a diagnostic says in place of the pattern. */
 export const matching = (pattern: string, expected: string) => Type.String({ pattern, expected });
 
+export const commandOrFlag = (description: string): TUnsafe<string | boolean> =>
+  Type.Unsafe({ type: ["string", "boolean"], pattern: "\\S", expected: "a shell command, or false", description });
+
 export function choice<const T extends string>(values: T[], description?: string): TUnsafe<T> {
   return Type.Unsafe<T>({ enum: values, description });
 }

@@ -1,6 +1,21 @@
 import type { Static } from "@sinclair/typebox";
 import { CONTEXT_KINDS } from "../hank.js";
-import { choice, closed, flag, integer, list, literal, mapOf, optional, refs, string, text } from "./parts.js";
+import {
+  about,
+  choice,
+  closed,
+  commandOrFlag,
+  flag,
+  integer,
+  list,
+  literal,
+  mapOf,
+  matching,
+  optional,
+  refs,
+  string,
+  text,
+} from "./parts.js";
 
 const mcpServer = closed("an MCP server", {
   type: optional(choice(["stdio"], "Only servers that run as a program are supported.")),
@@ -15,6 +30,12 @@ const step = closed("a step's options", {
     list(text(), "Globs of the data that the agent and its checks may see. A change elsewhere does not redo the step."),
   ),
   trackReads: optional(flag("Codons: see all the data whatever `reads` says, and rely on recorded answers.")),
+  if: optional(
+    commandOrFlag(
+      "Codons: a command, asked after the rig. 0 starts the agent, and 1 does not. false is a script step.",
+    ),
+  ),
+  attach: optional(list(text(), "Codons: paths or globs of the files that come in the agent's first message.")),
   approval: optional(flag("Codons: pause after this codon until a person approves.")),
   revise: optional(flag("Codons: feedback on a finished run goes to this codon. Of several, to the last.")),
   handoff: optional(text("Codons: the file that the comment, and an approval, shows first.")),
@@ -53,6 +74,9 @@ const step = closed("a step's options", {
   network: optional(refs("The hosts that the step may reach, in place of those of its loop or of the whole hank.")),
   parallel: optional(flag("Loops: run the iterations side by side.")),
   each: optional(text("Loops: one iteration for each workspace file that matches this glob.")),
+  until: optional(
+    about("Loops: a command, asked after each iteration. 0 ends the loop.", matching("\\S", "a shell command")),
+  ),
 });
 
 export const sidecar = closed("the sidecar", {

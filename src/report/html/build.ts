@@ -171,6 +171,7 @@ function describeCodon(
     ],
     ["Checkpoint", codon.checkpoint && shortSha(codon.checkpoint)],
     ["Reused from", reused && codon.endedAt !== undefined && `run ${codon.origin.run}, ${date(codon.endedAt)}`],
+    ["Attached", someOf(codon.attached, 50)],
     ["Outputs", someOf(codon.outputs, 50)],
     ["Archived", codon.archived.length > 0 && counted(codon.archived.length, "file")],
   ];

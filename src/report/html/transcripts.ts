@@ -96,6 +96,7 @@ export function describeSilence(codon: CodonState, entries: TranscriptEntry[], r
   const because = (reason: string): string => `No transcript: ${reason}.`;
   const elsewhere = because("the branch holds none, so only the machine that ran the agent has it");
   if (finalMessage?.trim()) return elsewhere;
+  if (codon.noAgent) return because(codon.noAgent === "script" ? "this is a script step" : 'its "if" started no agent');
   if (status === "skipped" && calls.length === 0) return because("this codon was skipped");
   if (startedAt === undefined && !reused) return because("this codon has not run");
   if (agentStartedAt === undefined && status !== "completed" && !reused) return because("its agent was not started");

@@ -3,7 +3,7 @@
 import { sumCosts } from "../../base/costs.js";
 import { type Emit, type EventData, warning } from "../../base/events.js";
 import type { Loop } from "../../hank/hank.js";
-import { closesIteration } from "../../hank/plan/place.js";
+import { closesIteration, modelShown } from "../../hank/plan/place.js";
 import { isDone } from "../../store/checkpoint/codon-commits.js";
 import type { CodonResult, Cursor, FinishedCodon } from "../../store/results/cursor.js";
 import { handoffsOf } from "../../store/results/delivery.js";
@@ -38,9 +38,10 @@ export class Announcer {
       const was = this.before.get(result.id)?.codon.id;
       if (was) this.known.push({ id: place.id, was: was === place.id ? undefined : was });
       this.events[was ? "show" : "emit"]("codon.reused", {
-        ...{ codonId: place.id, codonName: place.codon.name, model: place.codon.model.written, loop: place.loop },
+        ...{ codonId: place.id, codonName: place.codon.name, model: modelShown(place.codon), loop: place.loop },
         ...{ previousCodonId: was ?? result.codonId, run, finishedAt, checkpoint, finalMessage },
         ...{ status: record.status, cost: record.costUsd, duration: record.durationMs },
+        ...{ noAgent: record.noAgent, until: result.until },
         handoffs: handoffsOf(place.codon, result),
       });
     }
@@ -85,8 +86,8 @@ export function announceDelivery(step: FinishedCodon, before: Cursor, emit: Emit
     const isLoops = codonId !== place.id;
     if (isMerge && ranNow && !(isLoops && record.endsLoop)) continue;
     emit("archive.completed", { codonId, archivedPaths: paths });
-    // A loop's archive can fire in the middle of an iteration, before its files exist.
-    for (const pattern of isLoops && !record.endsLoop ? [] : unmatched) {
+    // A loop's archive can fire in the middle of an iteration, before its files exist. An agent that did not start wrote none.
+    for (const pattern of (isLoops && !record.endsLoop) || record.noAgent === "declined" ? [] : unmatched) {
       const message = `archiveOnSuccess of "${codonId}": "${pattern}" matched no file`;
       emit("error", warning(message, place.id, "empty-archive"));
     }

@@ -13,7 +13,8 @@ import type { CodonAnswers } from "./codon-answers.js";
 import type { CodonEvents } from "./codon-events.js";
 import type { ResultDraft } from "./draft.js";
 import type { Engine } from "./engine.js";
-import { describeCommand, failed, type Outcome } from "./outcome.js";
+import { askIf } from "./if-until.js";
+import { describeCommand, failed, failedForGood, type Outcome } from "./outcome.js";
 import type { Questions } from "./question.js";
 import { remedyForRig } from "./remedies.js";
 import type { Spending } from "./spending.js";
@@ -43,7 +44,10 @@ export async function attemptWithRetries(engine: Engine, codon: CodonParts): Pro
   for (let retries = 0; ; retries++) {
     recorder.countAttempt();
     const attempted =
-      (await setUp(engine, codon)) ?? (await loadSentinels(engine, codon)) ?? (await runWithAnswers(engine, codon));
+      (await setUp(engine, codon)) ??
+      (await decide(engine, codon)) ??
+      (await loadSentinels(engine, codon)) ??
+      (await runWithAnswers(engine, codon));
     if (attempted.outcome.kind !== "failed") return attempted;
     const { failure } = attempted.outcome;
     if (onFailure !== "retry" || !failure.retriable || retries >= retryConfig.maxAttempts) return attempted;
@@ -93,6 +97,22 @@ async function setUp(
   const rigType = commandCount === 1 ? "command" : "commands";
   events.emit("rig.setup.completed", { codonId: place.id, rigType, commandCount, durationMs, createdCheckpoint: true });
   return undefined;
+}
+
+async function decide(engine: Engine, codon: CodonParts): Promise<Attempted | undefined> {
+  const outcome = (await askIf(engine, codon)) ?? (await prepareAgents(engine));
+  return outcome && { outcome };
+}
+
+async function prepareAgents({ agents, ceilings }: Engine): Promise<Outcome | undefined> {
+  try {
+    await agents.prepare();
+    return undefined;
+  } catch (error) {
+    if (ceilings.stop) return { kind: "stopped", stop: ceilings.stop };
+    if (!(error instanceof UserError)) throw error;
+    return failedForGood(error.message, error.remedy);
+  }
 }
 
 async function loadSentinels(engine: Engine, { place, answers, events }: CodonParts): Promise<Attempted | undefined> {
@@ -198,7 +218,7 @@ async function work(
 
   // It brings a Markdown parser along, which most runs do not need.
   const { TaskList, Tasks } = await import("./tasks.js");
-  const [codonId, { prompt, feedback }] = [place.id, questions];
+  const [codonId, { feedback }] = [place.id, questions];
   const sources = { workspace, codonId, feedback, file: options.file, skips: decisions.skips, warn: events.warn };
   const list = await TaskList.open(sources, draft.result.tasks);
   const push = (): Promise<void> => recorder.push();
@@ -209,7 +229,7 @@ async function work(
     agent,
     checker,
     draft,
-    prompt,
+    prompt: () => questions.prompt(),
     layout,
     meter,
     events,
@@ -229,7 +249,7 @@ async function converse(
 ): Promise<Outcome> {
   const { name, exhaustWithPrompt, maxExtensions } = place.codon;
   const limit = rehearsal ? Math.min(1, maxExtensions) : maxExtensions;
-  let { prompt } = questions;
+  let prompt = questions.prompt();
   for (let extensions = 0; ; extensions++) {
     const outcome = agent.judge(await agent.ask(prompt));
     if (outcome.kind !== "done") return outcome;

@@ -43,7 +43,7 @@ export class Checker {
       const outcome = await attempt(number, complaint);
       if (outcome.kind !== "done") return outcome;
       if (await questions.hasAsked()) return { kind: "question" };
-      complaint = await this.complaintOf(check, agent.signal);
+      complaint = await complaintOf(this.parts, check, agent.signal);
       if (complaint === undefined) return outcome;
       if (agent.signal.aborted) return agent.interruption();
       // A full window has no room for the complaint.
@@ -65,7 +65,7 @@ export class Checker {
       if (complaint === undefined) return work();
       emit("info", { message: `${place.id} did not pass its check, and is asked to mend that: ${complaint}` });
       // After tasks that an earlier run finished, the agent has yet to hear what the work is.
-      const brief = agent.conversation ? [] : [questions.prompt];
+      const brief = agent.conversation ? [] : [questions.prompt()];
       return agent.judge(
         await agent.ask([...brief, "Your work did not pass its check. Mend the cause.", complaint].join("\n\n")),
       );
@@ -73,7 +73,7 @@ export class Checker {
     if (outcome.kind !== "truncated") return outcome;
 
     // Later codons build on work that a budget cut short, so that must pass too.
-    const complaint = await this.complaintOf(check, ceilings.signal);
+    const complaint = await complaintOf(this.parts, check, ceilings.signal);
     if (complaint === undefined) return outcome;
     if (ceilings.stop) return { kind: "stopped", stop: ceilings.stop };
     const { breach } = outcome;
@@ -82,16 +82,17 @@ export class Checker {
       breach,
     };
   }
+}
 
-  private async complaintOf(
-    { files = [], schemas = {}, verify, task }: Check,
-    signal: AbortSignal,
-  ): Promise<string | undefined> {
-    const { place, workspace, commandOptions, redact } = this.parts;
-    const faults = unmetFiles(workspace.layout.agentRoot, { files, schemas }, redact);
-    if (faults.length > 0) return redact(faults.join("\n"));
-    if (verify === undefined) return undefined;
-    const failure = await workspace.runCommand({ ...place, task }, verify, { ...commandOptions, signal });
-    return failure && redact(describeCommand(failure));
-  }
+/** What a check finds wrong, if anything. */
+export async function complaintOf(
+  { place, workspace, commandOptions, redact }: Pick<CheckerParts, "place" | "workspace" | "commandOptions" | "redact">,
+  { files = [], schemas = {}, verify, task }: Partial<Check>,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const faults = unmetFiles(workspace.layout.agentRoot, { files, schemas }, redact);
+  if (faults.length > 0) return redact(faults.join("\n"));
+  if (verify === undefined) return undefined;
+  const failure = await workspace.runCommand({ ...place, task }, verify, { ...commandOptions, signal });
+  return failure && redact(describeCommand(failure));
 }

@@ -133,8 +133,8 @@ export class CodonAnswers {
 export function replayedBefore(place: Place, cursor: Cursor): FinishedCodon[] {
   const steps: FinishedCodon[] = [];
   for (const step of continues(place) ? cursor.steps.toReversed() : []) {
-    // A skipped codon passes the conversation on as it is.
-    if (!step.result.endsOnReplay && step.record.status !== "skipped") break;
+    // A codon that is skipped, or starts no agent, passes the conversation on as it is.
+    if (!step.result.endsOnReplay && step.record.status !== "skipped" && !step.record.noAgent) break;
     steps.unshift(step);
     if (!continues(step.place)) break;
   }

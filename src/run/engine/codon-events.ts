@@ -1,11 +1,12 @@
 import type { Sentinels } from "../../agents/sentinel/sentinels.js";
 import { type Emit, type EventData, LASTING_EVENTS, type NoticeCode, warning } from "../../base/events.js";
-import type { Place } from "../../hank/plan/place.js";
+import { modelShown, type Place } from "../../hank/plan/place.js";
 import type { RunEvents } from "../journal.js";
 
 /** One codon's events. Its sentinels hear these, and no other codon's. */
 export class CodonEvents {
   sentinels?: Sentinels;
+  hasPrompted = false;
   private held?: EventData["codon.preparing"];
   private readonly warned = new Set<string>();
 
@@ -17,7 +18,7 @@ export class CodonEvents {
   /** A codon whose rig is only being checked leaves nothing on the branch, unless more comes of it. */
   begin(isCheck: boolean): void {
     const { id, codon, loop } = this.place;
-    const data = { codonId: id, codonName: codon.name, model: codon.model.written, loop };
+    const data = { codonId: id, codonName: codon.name, model: modelShown(codon), loop };
     this.run[isCheck ? "show" : "emit"]("codon.preparing", data);
     if (isCheck) this.held = data;
   }
@@ -27,6 +28,7 @@ export class CodonEvents {
       this.run.keep("codon.preparing", this.held);
       this.held = undefined;
     }
+    this.hasPrompted ||= type === "codon.prompted";
     const event = this.run.emit(type, data);
     this.sentinels?.observe(event);
   };

@@ -13,12 +13,14 @@ import { rigSawAt } from "../../store/results/results.js";
 import { widestReader } from "../../workspace/input-view.js";
 import { entriesIn } from "../../workspace/snapshot/snapshot.js";
 import { announceDelivery } from "./announce.js";
+import { attach } from "./attachments.js";
 import { type Attempted, attemptWithRetries, type CodonParts, isRigDone } from "./attempts.js";
 import type { Stop } from "./ceilings.js";
 import { CodonAnswers, replayedBefore } from "./codon-answers.js";
 import { CodonEvents } from "./codon-events.js";
 import { ResultDraft } from "./draft.js";
 import type { Engine } from "./engine.js";
+import { askUntil } from "./if-until.js";
 import { describeCommand, failed, type Outcome } from "./outcome.js";
 import { gatherOutputs } from "./outputs.js";
 import { Questions, withdrawQuestion } from "./question.js";
@@ -43,7 +45,13 @@ export async function runCodon(engine: Engine, place: Place, unfinished?: Result
       await events.sentinels?.drain();
       if (outcome.kind === "chain-refused") return void (await redoChain(engine, codon));
       const status = statusOf(place, outcome);
-      if (!status) return endOf(engine, codon, await leaveUnfinished(engine, codon, attempted));
+      const unfinishedBy = status ? await askUntil(engine, codon) : outcome;
+      if (!status || unfinishedBy)
+        return endOf(
+          engine,
+          codon,
+          await leaveUnfinished(engine, codon, { ...attempted, outcome: unfinishedBy ?? outcome }),
+        );
       await finish(engine, codon, attempted, status);
     }
     const { record, checkpoint } = draft.result;
@@ -106,13 +114,28 @@ function begin(engine: Engine, place: Place, unfinished: Result | undefined): Co
       files.contents,
     );
   };
+  const attached = (): string[] => {
+    const patterns = place.codon.ci.attach ?? [];
+    if (patterns.length === 0) return [];
+    const hiddenBy = (pattern: string): string[] => files.hiddenBy(pattern);
+    const { text, paths } = attach(patterns, { layout: workspace.layout, hiddenBy, redact, warn: events.warn });
+    events.emit("codon.attached", { codonId: place.id, paths });
+    return [text];
+  };
   return {
     place,
     draft,
     spending,
     answers,
     events,
-    questions: new Questions(workspace, place.codon, answered, feedback, unfinished?.hasAsked ? withdraw : undefined),
+    questions: new Questions(
+      workspace,
+      place.codon,
+      answered,
+      feedback,
+      attached,
+      unfinished?.hasAsked ? withdraw : undefined,
+    ),
   };
 }
 
@@ -135,6 +158,7 @@ async function finish(
   const passedOn = continues(place) ? cursor.previous?.record.conversation : undefined;
   const record: CodonRecord = {
     ...{ status, ...spending.total, contextTokens, peakContextShare },
+    noAgent: outcome.kind === "done" ? outcome.noAgent : undefined,
     tokens: tokens.inputTokens + tokens.outputTokens || undefined,
     conversation: status === "failed" ? undefined : (attempted.conversation ?? passedOn),
   };
@@ -150,7 +174,7 @@ async function finish(
   draft.extend({ checkpoint: (await draft.save(FINISHING_KIND[status])).sha });
 
   // Once is enough for a loop.
-  if (!succeeded(record) || place.loop?.iteration) return;
+  if (!succeeded(record) || record.noAgent === "declined" || place.loop?.iteration) return;
   const { checkpointedFiles } = place.codon;
   const workspace = applyStep(cursor.snapshot, { result: draft.result }).entries.get("workspace");
   const found = [...entriesIn(workspace, compilePatterns([checkpointedFiles]).reaches)];
@@ -176,6 +200,7 @@ function announceEnd(
     ...(outcome.kind === "failed" && { failureReason: outcome.failure, failureIgnored: draft.result.record && true }),
     ...("breach" in outcome && { budgetExceeded: outcome.breach }),
     peakContextShare: spending.meter.peakContextShare,
+    ...{ noAgent: draft.result.record?.noAgent, until: draft.result.until },
     handoffs: checkpoint ? handoffsOf(place.codon, draft.result) : [],
   });
 }
@@ -198,7 +223,14 @@ async function deliver(
 
   await sentinels?.drain();
   files.showTo(widestReader(place.codon), place);
-  const sources = { agentRoot: workspace.layout.agentRoot, contents: files.contents, run, warn };
+  // The outputs of an agent that did not start are not missed.
+  const isDeclined = draft.result.record?.noAgent === "declined";
+  const sources = {
+    agentRoot: workspace.layout.agentRoot,
+    contents: files.contents,
+    run,
+    warn: isDeclined ? () => undefined : warn,
+  };
   const outputs = draft.result.outputs ?? (await gatherOutputs(groups, sources));
   if (!Array.isArray(outputs)) return outputs;
   draft.extend({ outputs });
@@ -249,12 +281,14 @@ async function redoChain(
 function endOf({ recorder }: Engine, codon: CodonParts, outcome: Outcome | undefined): RunEnd | Stop | undefined {
   if (outcome?.kind === "stopped") return outcome.stop;
   if (outcome?.kind !== "failed") return undefined;
-  const { message, remedy } = outcome.failure;
-  const { place } = codon;
+  const { message, remedy, fatal } = outcome.failure;
+  const { place, draft, events } = codon;
+  const { record } = draft.result;
+  const hasPlayed = record ? !record.noAgent : events.hasPrompted;
   return {
     status: "failed",
     codonId: place.id,
     message,
-    remedy: remedyForRehearsal(recorder.cursor, place, isRigDone(codon)) ?? remedy,
+    remedy: (fatal ? undefined : remedyForRehearsal(recorder.cursor, place, hasPlayed)) ?? remedy,
   };
 }

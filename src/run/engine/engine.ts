@@ -34,6 +34,8 @@ export interface Engine {
 }
 
 export interface Agents {
+  /** Checks the keys of all the agents that may start, and installs their programs. It does so once. */
+  prepare(): Promise<void>;
   harnessFor(model: Model): Harness;
   loadSentinels: LoadSentinels;
   hasConversation(name: string): boolean;

@@ -1,4 +1,4 @@
-import type { BudgetBreach, Failure } from "../../base/events.js";
+import type { BudgetBreach, Failure, NoAgent } from "../../base/events.js";
 import { money } from "../../base/format.js";
 import type { Result } from "../../store/results/result.js";
 import type { CommandFailure } from "../../workspace/workspace.js";
@@ -7,7 +7,7 @@ import type { Stop } from "./ceilings.js";
 /** How an attempt at a codon ended. */
 export type Outcome =
   /** `exhausted`: the window overflowed or was compacted, where the hank expects that. */
-  | { kind: "done"; exhausted?: boolean }
+  | { kind: "done"; exhausted?: boolean; noAgent?: NoAgent }
   | { kind: "truncated"; breach: BudgetBreach }
   | { kind: "skipped" }
   | { kind: "failed"; failure: Failure; breach?: BudgetBreach }
@@ -20,6 +20,11 @@ export type Outcome =
 
 export function failed(message: string, remedy?: string, retriable = false): Outcome & { kind: "failed" } {
   return { kind: "failed", failure: { type: "unknown", retriable, message, remedy } };
+}
+
+/** A failure that every later codon or iteration would meet too, so that `onFailure` does not apply. */
+export function failedForGood(message: string, remedy?: string): Outcome {
+  return { kind: "failed", failure: { ...failed(message, remedy).failure, fatal: true } };
 }
 
 export function describeCommand({ message, outputTail }: CommandFailure): string {

@@ -42,18 +42,22 @@ export class Questions {
     private readonly codon: Codon,
     private readonly answers: Decisions["answers"],
     readonly feedback: string[],
+    /** Reads the files that `attach` names, as they are at that moment. */
+    private readonly attached: () => string[],
     /** Present where the codon has asked before. */
     private readonly withdraw?: () => Promise<void>,
   ) {}
 
-  /** The codon's prompt, followed by the answers to its questions, and by the feedback unless that is a task. */
-  get prompt(): string {
+  /** The codon's prompt, then its attached files, the answers to its questions, and the feedback unless that is a task. */
+  prompt(): string {
     const answers = this.answers.map(
       ({ question, answer }) => `## You asked earlier\n\n${question}\n\n## A maintainer answered\n\n${answer}`,
     );
     const feedback = this.codon.ci.tasks ? [] : this.feedback;
     const sentBack = feedback.length > 0 ? [SENT_BACK, ...feedback.map((text) => `### Feedback\n\n${text}`)] : [];
-    return [fillVariables(this.codon.prompt, this.workspace.layout), ...answers, ...sentBack].join("\n\n");
+    return [fillVariables(this.codon.prompt, this.workspace.layout), ...this.attached(), ...answers, ...sentBack].join(
+      "\n\n",
+    );
   }
 
   /** Is called before each attempt's agent. A question that has been dealt with must not become part of the work. */

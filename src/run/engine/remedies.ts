@@ -26,10 +26,12 @@ export function remedyForBeforeCopy(cursor: Cursor): string {
 }
 
 /** In a rehearsal, a codon with no script writes nothing, and whatever needs its files fails. */
-export function remedyForRehearsal(cursor: Cursor, place: Place, rigDone: boolean): string | undefined {
+export function remedyForRehearsal(cursor: Cursor, place: Place, hasPlayed: boolean): string | undefined {
   if (!cursor.facts.rehearsal) return undefined;
-  const earlier = [...(cursor.loopStart?.steps ?? []), ...cursor.steps].map((step) => step.place.codon);
-  const idle = [...earlier, ...(rigDone ? [place.codon] : [])].filter(({ rehearsalScript }) => !rehearsalScript);
+  const earlier = [...(cursor.loopStart?.steps ?? []), ...cursor.steps].flatMap((step) =>
+    step.record.noAgent ? [] : step.place.codon,
+  );
+  const idle = [...earlier, ...(hasPlayed ? [place.codon] : [])].filter(({ rehearsalScript }) => !rehearsalScript);
   if (idle.length === 0) return undefined;
   const scripts = [...new Set(idle.map(({ id }) => `rehearsal/${id}.sh`))];
   return `add ${someOf(scripts, 3)}, since a codon with no script writes no files in a rehearsal`;

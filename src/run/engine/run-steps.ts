@@ -14,7 +14,7 @@ export interface Course {
   planner: Planner;
   announcer: Announcer;
   /** Is called before any codon runs. */
-  prepareHarnesses(): Promise<void>;
+  prepareWorkspace(): Promise<void>;
   /** Is called whenever the disk has been brought up to date. */
   afterRestore(): void;
   /** Runs the iterations that a plan lacks, or says how the run ends there. */
@@ -45,7 +45,7 @@ export async function runSteps(engine: Engine, course: Course): Promise<RunEnd |
 
     const refusal = place.within && refusalOf(place.within, items);
     if (refusal) throw refusal;
-    await course.prepareHarnesses();
+    await course.prepareWorkspace();
     const end = await (plan.iterations ? course.runParallel(plan) : runCodon(engine, place, plan.unfinished));
     if (end) return end;
   }

@@ -20,7 +20,7 @@ interface TaskParts {
   checker: Checker;
   draft: ResultDraft;
   /** The codon's prompt, which comes before each task. */
-  prompt: string;
+  prompt(): string;
   layout: Layout;
   meter: Pick<Meter, "contextTokens" | "contextShare">;
   events: Pick<CodonEvents, "emit" | "warn">;
@@ -147,7 +147,7 @@ export class Tasks {
       compactions &&
         `The conversation was compacted part-way through this task (time ${compactions}). Go on from the files as they are now.`,
       feedback,
-      prompt,
+      prompt(),
       "## Your task",
       task.isFeedback
         ? `The tasks of ${options.file} are done. Your task is to act on a maintainer's feedback on the result, given below. It is done${check || " when you stop"}.`

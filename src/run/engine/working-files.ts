@@ -1,4 +1,5 @@
 import type { Emit } from "../../base/events.js";
+import { compilePatterns } from "../../base/files/patterns.js";
 import { parentsOf } from "../../base/files/select.js";
 import { UserError } from "../../base/user-error.js";
 import type { Place } from "../../hank/plan/place.js";
@@ -67,6 +68,12 @@ export class WorkingFiles {
   hiddenAmong(paths: string[]): string[] {
     const items = paths.filter((path) => this.hidden.some(([item]) => item === inWorkspace(path)));
     return [...this.parts.view.hiddenAmong(paths), ...items];
+  }
+
+  /** The files that a pattern would select if they were not hidden so. */
+  hiddenBy(pattern: string): string[] {
+    const all = [...Object.keys(this.parts.inputs.hashes), ...this.hidden.map(([item]) => asSeenByAgent(item))];
+    return this.hiddenAmong(all.filter(compilePatterns([[pattern]]).matches));
   }
 
   /** What was written since the disk was last read or laid. `listed` is what the branch knows so far. */

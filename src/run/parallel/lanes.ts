@@ -7,7 +7,7 @@ import { copyWritable } from "../../base/files/tree-copy.js";
 import { type Layout, laneLayout } from "../../base/layout.js";
 import type { Spend } from "../../hank/plan/budgets.js";
 import type { Cursor } from "../../store/results/cursor.js";
-import { brokeBudget, isFinished, spendOf } from "../../store/results/iterations.js";
+import { brokeBudget, isFinished, metUntil, spendOf } from "../../store/results/iterations.js";
 import { InputView } from "../../workspace/input-view.js";
 import { areasOf } from "../../workspace/snapshot/areas.js";
 import { Disk } from "../../workspace/snapshot/disk.js";
@@ -84,7 +84,7 @@ export class Lanes {
     const { place, budgets } = this.parts.engine.recorder.cursor;
     // The first iteration always starts, so that the loop has a codon to end on.
     const isSpent = index > 0 && place && budgets.exhaustsLoop(place, this.spend());
-    if (isSpent || this.iterations.slice(0, index).some(brokeBudget)) return false;
+    if (isSpent || this.iterations.slice(0, index).some((one) => brokeBudget(one) || metUntil(one))) return false;
     this.end ??= this.parts.ceilings.reached();
     return this.end === undefined;
   }

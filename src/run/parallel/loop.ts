@@ -1,7 +1,7 @@
 import type { RunEnd } from "../../base/events.js";
 import { UserError } from "../../base/user-error.js";
 import { pauseAt, type Until } from "../../hank/plan/until.js";
-import { isFinished, merge } from "../../store/results/iterations.js";
+import { isFinished, merge, upToUntil } from "../../store/results/iterations.js";
 import { describeMissing, remedyFor } from "../../store/results/missing.js";
 import { hasWork, type Plan, type Planner } from "../../store/results/plan.js";
 import type { Stop } from "../engine/ceilings.js";
@@ -20,7 +20,8 @@ export async function runParallelLoop(
   if (!place?.within) throw new Error("the run is not at a loop");
   const iterations = (plan.iterations ?? []).map(({ cursor }) => cursor);
   const wanted = role?.kind === "shard" ? (recorder.matrix?.shards[role.shard - 1] ?? []) : [...iterations.keys()];
-  const pending = wanted.filter((index) => plan.iterations?.[index] && hasWork(plan.iterations[index]));
+  const plans = plan.iterations?.slice(0, upToUntil(iterations).length) ?? [];
+  const pending = wanted.filter((index) => plans[index] && hasWork(plans[index]));
   recorder.enter({ ...place, id: place.within.id });
 
   if (role?.kind === "split" && pending.length > 0) {
@@ -45,6 +46,8 @@ export async function runParallelLoop(
 
   const { steps, conflict, isWhole } = merge(recorder.cursor, iterations);
   if (conflict) throw conflict;
+  // What became of an iteration after that one does not matter.
+  if (steps.at(-1)?.endsLoop === "until") return undefined;
   const ending = end ?? (until?.place.within === place.within && !isWhole ? pauseAt(until) : undefined);
   if (!ending || ceilings.stop) return ending;
   // The run ends here, so this is what the artifact has of the loop.

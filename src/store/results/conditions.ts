@@ -12,7 +12,7 @@ import { DISCUSSION_FILES } from "../../base/layout.js";
 import { memoized } from "../../base/memoized.js";
 import { programsIn } from "../../hank/flow/shell.js";
 import type { Codon } from "../../hank/hank.js";
-import { rigCommandsOf } from "../../hank/plan/place.js";
+import { checksOf, rigCommandsOf } from "../../hank/plan/place.js";
 import { inputsSeen, widestReader } from "../../workspace/input-view.js";
 import type { Inputs } from "../../workspace/inputs.js";
 import type { KeyParts } from "../checkpoint/state.js";
@@ -42,11 +42,9 @@ export function conditionsFrom({ inputs, credentials, path, hashIgnored }: Condi
   return memoized(async (codon: Codon) => {
     const rig = rigCommandsOf(codon);
     const discussion = { ...inputs, hashes: versionsOf(DISCUSSION_FILES) as Inputs["hashes"] };
-    const { tasks, expects } = codon.ci;
-    const checks = [tasks?.verify, expects?.verify, ...codon.outputFiles.flatMap(({ beforeCopy }) => beforeCopy)];
     const servers = codon.toolkit?.servers.map(({ command }) => command) ?? [];
     // A relative path names a file of the workspace, which is in the key.
-    const names = [...[...rig, ...checks].flatMap((script) => programsIn(script ?? "")), ...servers].filter(
+    const names = [...[...rig, ...checksOf(codon)].flatMap(programsIn), ...servers].filter(
       (name) => isAbsolute(name) || !name.includes("/"),
     );
     return hashParts({

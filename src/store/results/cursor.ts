@@ -131,7 +131,14 @@ export class Cursor {
     if (!result.record) throw new Error(`"${place.id}" has not finished`);
     const ending = place.within?.ci.parallel
       ? { endsLoop, endsIteration: result.reached === "budget" || undefined }
-      : { endsLoop: loopEnding(place, result.record, { ...this, reached: result.reached, rehearsal }) };
+      : {
+          endsLoop: loopEnding(place, result.record, {
+            ...this,
+            reached: result.reached,
+            until: result.until,
+            rehearsal,
+          }),
+        };
     const record = { ...result.record, item: place.loop?.item, ...ending };
     const hasOutputs = result.outputs === undefined || result.outputs.length > 0;
     const hasChecks = result.writes.some(({ by }) => by === "check");

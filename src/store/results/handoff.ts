@@ -8,6 +8,7 @@ import { applyStep, type Result } from "./result.js";
 /** Whether a codon ran to its end, and its `handoff` is missing or empty. `before` is where it began. */
 export function lacksHandoff({ codon }: Place, before: Cursor, result: Result): boolean {
   if (codon.ci.handoff === undefined || result.record?.status !== "completed") return false;
+  if (result.record.noAgent === "declined") return false;
   const path = posix.normalize(codon.ci.handoff);
   const entry = entryAt(applyStep(before.snapshot, { result }), inWorkspace(path));
   const { hashes, repository } = before.facts.inputs;

@@ -59,6 +59,13 @@ export const isFinished = (iteration: Cursor): boolean => iteration.place === un
 /** As in a loop that runs in sequence, a budget that cuts one codon short ends the loop. */
 export const brokeBudget = ({ steps }: Cursor): boolean => steps.some(({ record }) => record.endsIteration);
 
+export const metUntil = ({ steps }: Cursor): boolean => steps.at(-1)?.result.until?.held === true;
+
+/** The iterations up to the first after which `until` held. A later one may have run, but is no part of the loop. */
+export function upToUntil(iterations: Cursor[]): Cursor[] {
+  return iterations.slice(0, iterations.findIndex(metUntil) + 1 || undefined);
+}
+
 export function spendOf(iterations: Cursor[]): Spend & { costUsd: number } {
   const steps = iterations.flatMap(({ steps }) => steps);
   return { costUsd: steps.reduce((sum, { record }) => sum + (record.costUsd ?? 0), 0), durationMs: wallTimeOf(steps) };
@@ -73,13 +80,15 @@ export interface Merge {
   conflict?: UserError;
 }
 
-export function merge(start: Cursor, iterations: Cursor[]): Merge {
+export function merge(start: Cursor, all: Cursor[]): Merge {
+  const iterations = upToUntil(all);
   const gap = iterations.findIndex((iteration) => !isFinished(iteration));
   const finished = gap < 0 ? iterations : iterations.slice(0, gap);
   const isSpent =
-    finished.some(brokeBudget) || (!!start.place && start.budgets.exhaustsLoop(start.place, spendOf(iterations)));
+    finished.some(brokeBudget) || (!!start.place && start.budgets.exhaustsLoop(start.place, spendOf(all)));
   const isCutShort = gap < 0 ? finished.some(brokeBudget) : gap > 0 && isSpent;
-  const endsLoop: CodonRecord["endsLoop"] = isCutShort ? "budget_exceeded" : gap < 0 ? "iteration_limit" : undefined;
+  const otherwise = isCutShort ? "budget_exceeded" : gap < 0 ? "iteration_limit" : undefined;
+  const endsLoop: CodonRecord["endsLoop"] = finished.some(metUntil) ? "until" : otherwise;
   const steps = finished
     .flatMap(({ steps }) => steps)
     .map(({ place, result }, index, all) => ({

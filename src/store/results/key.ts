@@ -59,6 +59,10 @@ const SIDECAR_FIELDS: Record<keyof CodonOptions, boolean> = {
   skills: COUNTS,
   tasks: COUNTS,
   expects: COUNTS,
+  // Whether it starts, what it is handed, and whether its loop goes on.
+  if: COUNTS,
+  attach: COUNTS,
+  until: COUNTS,
   // The files that they let it see count instead.
   reads: false,
   trackReads: false,

@@ -3,7 +3,7 @@
 import { compilePatterns } from "../../base/files/patterns.js";
 import type { Codon, Hank } from "../../hank/hank.js";
 import { pathsNamedIn } from "../../hank/plan/mentions.js";
-import { rigCommandsOf } from "../../hank/plan/place.js";
+import { checksOf, rigCommandsOf } from "../../hank/plan/place.js";
 
 /** A path that ends in `/` is a directory. */
 export type Needs = (path: string) => boolean;
@@ -21,7 +21,7 @@ export function needsFrom(hank: Hank, stepIndex: number): [id: string, needs: Ne
 
 function needsOf(codon: Codon): Needs {
   const prompts = names([codon.prompt, codon.systemPrompt ?? "", codon.exhaustWithPrompt ?? ""]);
-  const all = [prompts, rigNeedsOf(codon), deliveryNeedsOf(codon)];
+  const all = [prompts, selects([codon.ci.attach ?? []]), rigNeedsOf(codon), deliveryNeedsOf(codon)];
   return (path) => all.some((needs) => needs(path));
 }
 
@@ -29,13 +29,9 @@ export function rigNeedsOf(codon: Codon): Needs {
   return names(rigCommandsOf(codon));
 }
 
-export function deliveryNeedsOf({ outputFiles, ci }: Codon): Needs {
-  const checks = names([
-    ...outputFiles.flatMap(({ beforeCopy }) => beforeCopy),
-    ci.tasks?.verify ?? "",
-    ci.expects?.verify ?? "",
-  ]);
-  const outputs = selects(outputFiles.map(({ copy }) => copy));
+export function deliveryNeedsOf(codon: Codon): Needs {
+  const checks = names(checksOf(codon));
+  const outputs = selects(codon.outputFiles.map(({ copy }) => copy));
   return (path) => checks(path) || outputs(path);
 }
 

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { digest } from "../../base/digest.js";
+import { untilAnswer } from "../../base/events.js";
 import { isProtected } from "../../base/files/patterns.js";
 import { commitId, count, relativePath } from "../../base/shapes.js";
 import { codonRecord } from "../../hank/plan/codon-record.js";
@@ -105,6 +106,7 @@ const result = z.object({
   record: codonRecord.optional(),
   /** What may end its loop: a budget cut it short, or the context window filled up. */
   reached: z.enum(["budget", "context"]).optional(),
+  until: untilAnswer.optional(),
   finalMessage: z.string().optional(),
   finishedAt: z.iso.datetime().optional(),
   /** The commit of its completion, where that is not the one that holds this. */
