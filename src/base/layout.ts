@@ -17,6 +17,9 @@ export const textOfPicture = (path: string): string => path.replace(/^(github\/(
 /** Whether an input may change without voiding a key. */
 export const isDiscussion = (path: string): boolean =>
   DISCUSSION_FILES.includes(textOfPicture(path)) || path.startsWith(FEEDBACK_PICTURES);
+/** In `agentRoot`: the files that the sidecar's `carry` brings from an earlier run. */
+export const PREVIOUS_DIR = "previous";
+export const isPrevious = (path: string): boolean => `${path}/`.startsWith(`${PREVIOUS_DIR}/`);
 /** An agent that writes this file pauses the run until a person answers. */
 export const QUESTION_FILE = "QUESTION.md";
 

@@ -21,6 +21,8 @@ export interface Hank {
   settings: Settings;
   /** What agents are given from GitHub and from the repository's past. */
   context: ContextKind[];
+  /** Patterns for the files that a finished run leaves to the next. */
+  carry: string[];
   /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. */
   ownPaths: string[];
 }

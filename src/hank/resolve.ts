@@ -41,6 +41,7 @@ export function resolveHank(draft: Draft): Hank {
     models: [...new Map(draft.models.map((model) => [model.id, model])).values()],
     settings: settingsOf(draft),
     context: draft.sidecar?.valid.context ?? [],
+    carry: draft.sidecar?.valid.carry ?? [],
     ownPaths: [...new Set([...ownPaths(draft), ...(scripts.size > 0 ? [join(draft.files.dir, REHEARSAL)] : [])])],
   };
 }

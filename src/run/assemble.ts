@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { replaySource } from "../agents/answers/replay.js";
 import type { Harnesses } from "../agents/harness/harnesses.js";
 import { sentinelLoader } from "../agents/sentinel/load.js";
+import { compilePatterns } from "../base/files/patterns.js";
 import type { AnswerRecord } from "../store/answers/record.js";
 import { Publisher } from "../store/checkpoint/publisher.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
@@ -41,6 +42,7 @@ export interface Assembly {
   /** Only a live run keeps one. */
   record?: AnswerRecord;
   mirror?: Mirror;
+  publisher: Publisher;
 }
 
 export function workingPartsOf(
@@ -73,13 +75,14 @@ export async function assemble(parts: RunParts, prepared: Prepared, state: Execu
   const progress = { here: false, elsewhere: false };
   const announcer = new Announcer(events, line, (result) => results.isFromThisRun(result));
   const withheld = target ? await store.history.withheld(target.sha) : [];
+  const publisher = new Publisher(store.repository, cache.contents, secrets, compilePatterns([hank.carry]));
   let warnedOfPush = false;
   const recorder = new Recorder(
     cursor,
     { ...state, ...cursor.coverage },
     {
       ...{ ledger, steps, results, events, announcer, progress, before: line },
-      publisher: new Publisher(store.repository, cache.contents, secrets),
+      publisher,
       warnedOf: new Set(withheld.map(({ path }) => path)),
       totalCostUsd: () => ceilings.totalCostUsd,
       takeAnswers: () => record?.takeUnsaved(),
@@ -138,7 +141,7 @@ export async function assemble(parts: RunParts, prepared: Prepared, state: Execu
       if (workspace.isolation === "none") writeManifest(layout, manifestOf(recorder.cursor.steps, ledger.line));
     },
   };
-  return { engine, course, progress, record, mirror };
+  return { engine, course, progress, record, mirror, publisher };
 }
 
 export function writeManifest({ manifestFile }: ExecutionParts["layout"], manifest: object): void {

@@ -3,6 +3,7 @@ import { codeOf, messageOf, type Problem, UserError } from "../base/user-error.j
 import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import { explainFullDisk } from "../store/checkpoint/disk-faults.js";
 import { BRANCH } from "../store/checkpoint/format.js";
+import type { Edits } from "../store/checkpoint/repository.js";
 import { Cursor, type RunFacts } from "../store/results/cursor.js";
 import { manifestOf } from "../store/results/manifest.js";
 import { describeMissing, remedyFor } from "../store/results/missing.js";
@@ -61,7 +62,7 @@ export async function problemOf(thrown: unknown): Promise<Problem> {
 /** Announces the end, commits it and waits for the push. */
 export async function conclude(
   { layout, ledger, upstream, clock, journal: { emit } }: ExecutionParts,
-  { recorder, ceilings, lastTip }: { recorder: Recorder; ceilings: Ceilings; lastTip?: string },
+  { recorder, ceilings, lastTip, edits }: { recorder: Recorder; ceilings: Ceilings; lastTip?: string; edits: Edits },
   ending: RunEnd,
   startedAt: number,
 ): Promise<RunOutcome> {
@@ -75,7 +76,7 @@ export async function conclude(
       title: status,
       status,
       merges,
-      edits: [[BRANCH.manifest, ledger.writeJson(manifest)]],
+      edits: [[BRANCH.manifest, ledger.writeJson(manifest)], ...edits],
     });
   };
   const record = async (end: RunEnd): Promise<RunOutcome> => {

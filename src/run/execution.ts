@@ -78,6 +78,8 @@ export interface RunOptions {
   startNew: boolean;
   /** It only delivers a finished run's change once more, so what may differ between jobs is not compared. */
   redelivers?: boolean;
+  /** It is another attempt at the last run's job, so it gets the `previous/` that that one got, even if it starts new. */
+  isRerun?: boolean;
   maxCostUsd?: number;
   maxTimeSeconds?: number;
   maxTotalCostUsd?: number;

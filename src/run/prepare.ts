@@ -10,6 +10,7 @@ import { passedByKind } from "../sandbox/environment.js";
 import type { Checkpoint } from "../store/checkpoint/checkpoint.js";
 import { byCodon, type CodonCommits, isWork } from "../store/checkpoint/codon-commits.js";
 import type { Checkpoints } from "../store/checkpoint/open.js";
+import { Carry } from "../store/results/carry.js";
 import { Catalogue } from "../store/results/catalogue.js";
 import { type ConditionsOf, conditionsFrom } from "../store/results/conditions.js";
 import { Cursor, type RunFacts } from "../store/results/cursor.js";
@@ -24,6 +25,7 @@ import type { StoredStep } from "../store/results/result.js";
 import { Results } from "../store/results/results.js";
 import { StoredSteps } from "../store/results/stored-steps.js";
 import { type InputHashes, type Inputs, inputsOf } from "../workspace/inputs.js";
+import { withPrevious } from "../workspace/previous.js";
 import { openRepoCopy, type RepoCopy } from "../workspace/repo-copy.js";
 import { snapshotDigester } from "../workspace/snapshot/digest.js";
 import type { Disk } from "../workspace/snapshot/disk.js";
@@ -45,6 +47,7 @@ export interface Planning {
   first: FirstSnapshot;
   repo?: RepoCopy;
   line: LineCodon[];
+  carry: Carry;
 }
 
 export interface Prepared extends Planning {
@@ -108,7 +111,8 @@ export async function prepareRun(
 
 /** `after` are the checkout's inputs just after the change of `commit` went into it. */
 export function markApplied(cache: LocalCache, before: Inputs, after: Inputs, commit: string): void {
-  cache.write(APPLIED, { before: before.hashes, after: digestOfInputs(after), commit } satisfies Applied);
+  const hashes = Object.fromEntries(Object.entries(before.hashes).filter(([path]) => !before.previous?.has(path)));
+  cache.write(APPLIED, { before: hashes, after: digestOfInputs(after), commit } satisfies Applied);
 }
 
 export const forgetApplied = (cache: LocalCache): void => cache.forget(APPLIED);
@@ -116,7 +120,7 @@ export const forgetApplied = (cache: LocalCache): void => cache.forget(APPLIED);
 async function openPlanning(
   execution: PlanSources,
   options: PlanOptions,
-  inputs: Inputs,
+  given: Inputs,
   /** The checkout's files that are not ignored. The last run's change may have added some that `inputs` lack. */
   checkout: Set<string>,
   cache: LocalCache,
@@ -124,6 +128,9 @@ async function openPlanning(
   const { host, layout, store, upstream, secrets } = execution;
   const { hank, startNew, matrix: role, until, overwriteOutput = false } = options;
   const state = startNew ? undefined : execution.ledger.state;
+  const keepsAll = options.redelivers || until?.isOnly || (role !== undefined && role.kind !== "split");
+  const carry = await Carry.open(execution, { ...options, keepsAll }, given);
+  const inputs = withPrevious(given, hank, carry.previous);
   const { values: environment, credentials } = passedByKind(options);
   const definitions = definitionsOf({ ...options, inputs, environment }, secrets);
   if (state) checkOwnership(store.line, state, options, definitions);
@@ -156,7 +163,6 @@ async function openPlanning(
   const steps = new StoredSteps(execution, cache, secrets);
   const line = state ? await readLine(store.line, steps) : [];
   const onLine = new Set(line.map(({ result }) => result.id));
-  const keepsAll = options.redelivers || until?.isOnly || (role !== undefined && role.kind !== "split");
   const results = new Results({
     ...{ upstream, steps, cache, decisions, conditionsOf },
     isResumed: ({ id }) => keepsAll || (onLine.has(id) && state?.status !== "completed"),
@@ -180,7 +186,7 @@ async function openPlanning(
     until,
     hasConversation: conversationsIn(layout),
   });
-  return { facts, results, planner, decisions, conditionsOf, cache, steps, disk, first, repo, line };
+  return { facts, results, planner, decisions, conditionsOf, cache, steps, disk, first, repo, line, carry };
 }
 
 /** Says whether this machine has a conversation. A power cut can leave its file empty. */

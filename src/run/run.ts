@@ -7,6 +7,7 @@ import { codonsOf, needAnAgent } from "../hank/hank.js";
 import { outlineOf } from "../hank/plan/outline.js";
 import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import { BRANCH, MAX_FILE_BYTES } from "../store/checkpoint/format.js";
+import type { Edits } from "../store/checkpoint/repository.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
 import { Catalogue } from "../store/results/catalogue.js";
 import { markDisk, unmarkDisk } from "../store/results/edits.js";
@@ -72,11 +73,16 @@ export async function run(opened: ExecutionParts, options: RunOptions): Promise<
     const ready = await prepare(execution, options, harnesses, ceilings);
     const { record, engine } = ready;
     const { recorder } = engine;
+    let edits: Edits = [];
     const end = await begin(ready)
-      .then(() => whileSaving(record, engine, () => work(ready, callsBefore)))
+      .then(async () => {
+        const ending = await whileSaving(record, engine, () => work(ready, callsBefore));
+        if (ending.status === "completed") edits = await leaveToNext(ready);
+        return ending;
+      })
       .catch(endAfterError);
     await record?.writeRecordFile(recordingsBehind(recorder.cursor));
-    const outcome = await conclude(execution, { recorder, ceilings, lastTip }, end, startedAt);
+    const outcome = await conclude(execution, { recorder, ceilings, lastTip, edits }, end, startedAt);
     record?.tidy(recordingsBehind(recorder.cursor));
     return { ...outcome, applyChange: () => applyChange(ready) };
   } finally {
@@ -158,7 +164,7 @@ function firstState(
 
 async function begin({ execution, options, engine, course, ceilings, prepared, record }: Run): Promise<void> {
   const { workspace, recorder, results, events } = engine;
-  const { facts, target, redo } = prepared;
+  const { facts, target, redo, carry } = prepared;
   const { hank } = options;
   const { told } = course.announcer;
   const state = recorder.currentState();
@@ -180,6 +186,7 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
     events.warnOnce(message, code);
   const warnings = [prepared.plan.warnings, (record ?? options.replay)?.faults];
   for (const message of warnings.flatMap((list) => list ?? [])) events.warnOnce(message);
+  if (carry.note) events.emit("info", { message: carry.note });
 
   // The hashes only explain a change, so a list too large for the branch is left empty.
   const { files } = facts.definitions;
@@ -189,7 +196,7 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
   const unkeyed = [...results.unstored.values()].filter(({ key }) => results.catalogue.withKey(key).length === 0);
   const merges = [await recorder.store(unkeyed)];
   const title = `run ${state.run.number} of ${hank.name}`;
-  await recorder.note({ kind, title, from: target?.sha, merges, edits: [[BRANCH.inputs, inputs]] });
+  await recorder.note({ kind, title, from: target?.sha, merges, edits: [[BRANCH.inputs, inputs], ...carry.atStart()] });
 
   if (recorder.matrix && options.matrix?.kind !== "shard") {
     const gathered = await gatherShards(execution, recorder, ceilings);
@@ -240,6 +247,10 @@ async function work(run: Run, callsBefore: number): Promise<RunEnd> {
   }
   if (end.status === "completed") run.mirror?.prune();
   return end;
+}
+
+function leaveToNext({ prepared, publisher, engine: { recorder, events } }: Run): Promise<Edits> {
+  return prepared.carry.atEnd(recorder.cursor.snapshot, publisher, events.warnOnce);
 }
 
 async function applyChange({ execution, options, prepared: { repo, cache, facts, applied } }: Run): Promise<void> {

@@ -7,6 +7,7 @@ import { byCodon, isDone, withListed } from "../store/checkpoint/codon-commits.j
 import { BRANCH } from "../store/checkpoint/format.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
 import { lineUpTo, resolveTarget } from "../store/checkpoint/targets.js";
+import { NOTHING_CARRIED } from "../store/results/carry.js";
 import { QUESTION_MAX_BYTES, questionText } from "./engine/question.js";
 import type { CommandOrigin, Steering } from "./execution.js";
 import { rollBack } from "./rollback.js";
@@ -38,7 +39,8 @@ export async function steer(execution: ExecutionParts, command: Steering, origin
   const kept = byCodon(line).flatMap((codon) => (isDone(codon) ? codon.id : []));
   journal.emit("run.steered", { action: command.action, by, detail, kept });
   const restored = kind === "rollback" && from ? await rollBack(execution, line, title, state) : 0;
-  if (kind !== "rollback") await ledger.commit({ kind, codonId, title, state, from: from?.sha });
+  const edits = kind === "restart" ? NOTHING_CARRIED : [];
+  if (kind !== "rollback") await ledger.commit({ kind, codonId, title, state, from: from?.sha, edits });
   execution.upstream.push();
   return restored > 0 ? `${summary}, and brought back ${restored} archived file(s)` : summary;
 }

@@ -4,9 +4,17 @@ import { dirname, join, relative, resolve } from "node:path";
 import { makeParentsInside, removeTree, statInside } from "../base/files/confined-files.js";
 import { compilePatterns, isNegation } from "../base/files/patterns.js";
 import { parentsOf } from "../base/files/select.js";
-import { DATA_DIR_NAME, FEEDBACK_PICTURES, HISTORY_FILE, type Layout, textOfPicture } from "../base/layout.js";
+import {
+  DATA_DIR_NAME,
+  FEEDBACK_PICTURES,
+  HISTORY_FILE,
+  isPrevious,
+  type Layout,
+  textOfPicture,
+} from "../base/layout.js";
 import type { Codon } from "../hank/hank.js";
 import { DATA_TIME, IN_DATA, type Inputs } from "./inputs.js";
+import { layPrevious } from "./previous.js";
 
 export type Reader = "rig" | "agent";
 
@@ -46,7 +54,7 @@ export class InputView {
 
   /** Leaves only these inputs in place. Without a list, all of them are there. */
   show(paths?: string[]): void {
-    const { hashes, repository, beside } = this.inputs;
+    const { hashes, repository, beside, previous } = this.inputs;
     const shown = new Set(paths);
     const hidden = paths ? Object.keys(hashes).filter((path) => !shown.has(path) && !repository.has(path)) : [];
     // The history has every file.
@@ -54,7 +62,8 @@ export class InputView {
     this.hidden = new Set([...hidden, ...parentsOf(hidden)]);
     const staying = parentsOf(hidden.length > 0 ? [...shown, ...beside] : []).add(DATA_DIR_NAME);
     for (const dir of staying) this.hidden.delete(dir);
-    const tops = new Set([...this.hidden].filter((path) => !this.hidden.has(dirname(path))));
+    const tops = new Set([...this.hidden].filter((path) => !this.hidden.has(dirname(path)) && !isPrevious(path)));
+    if (previous) layPrevious(this.layout, new Map([...previous].filter(([path]) => !this.hidden.has(path))));
 
     const { agentRoot, dataDir, draftsDir } = this.layout;
     const rootOf = (path: string): string => (`${path}/`.startsWith(IN_DATA) ? dirname(dataDir) : agentRoot);

@@ -10,7 +10,7 @@ import { EXECUTIONS_DIR_NAME } from "../base/files/repository.js";
 import { walk } from "../base/files/select.js";
 import { copyEntries, copyWritable } from "../base/files/tree-copy.js";
 import { GitError, git } from "../base/git/git.js";
-import { DATA_DIR_NAME, DIFF_FILE, dataDirsOf, type Layout, META_FILE } from "../base/layout.js";
+import { DATA_DIR_NAME, DIFF_FILE, dataDirsOf, isPrevious, type Layout, META_FILE } from "../base/layout.js";
 import { codeOf, messageOf, UsageError, UserError } from "../base/user-error.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import {
@@ -29,7 +29,7 @@ import { type InputWarning, warningsAbout } from "./source-warnings.js";
 
 export interface InputOptions extends PassOptions {
   layout: Layout;
-  hank: Pick<Hank, "dir" | "ownPaths" | "steps">;
+  hank: Pick<Hank, "dir" | "ownPaths" | "steps" | "carry">;
   /** Absolute, or literal text. */
   data: string | { text: string };
   output?: string;
@@ -44,6 +44,8 @@ export interface InputOptions extends PassOptions {
 /** Content hashes by input path, such as `read_only_data_source/a.csv`. They name the file that made a codon run again. */
 export type InputHashes = Record<string, string>;
 
+export type PreviousFiles = ReadonlyMap<string, { content: Buffer; mode: number }>;
+
 /** Paths are relative to `agentRoot`. */
 export interface Inputs {
   /** Each file's content and executable bit, and what each link leads to. */
@@ -52,8 +54,10 @@ export interface Inputs {
   behind: Map<string, string[]>;
   /** The hank's own files. They count as its definition, and are in the data only where `reads` names them. */
   own: Set<string>;
-  /** The files beside the data, which each run lays down afresh: the pull request's, and the context. */
+  /** The files beside the data, which each run lays down afresh: the pull request's, the context, and `previous` as a whole. */
   beside: string[];
+  /** The files in `previous/`. Absent unless the hank carries any. */
+  previous?: PreviousFiles;
   /** Under `--workspace repo`, the files of the repository. */
   repository: Set<string>;
   /** About files that agents do not get as they are. */
@@ -61,7 +65,8 @@ export interface Inputs {
 }
 
 export function inputsOf(hashes: InputHashes, facts: Pick<Inputs, "behind" | "own" | "beside">): Inputs {
-  const repository = Object.keys(hashes).filter((path) => !path.startsWith(IN_DATA) && !facts.beside.includes(path));
+  const others = new Set([DATA_DIR_NAME, ...facts.beside]);
+  const repository = Object.keys(hashes).filter((path) => !others.has(path) && !others.has(path.replace(/\/.*/s, "")));
   return { ...facts, hashes, repository: new Set(repository) };
 }
 
@@ -167,7 +172,10 @@ export function checkoutOf({ host, pullRequest }: Pick<InputOptions, "host" | "p
 
 export async function listRepository(options: InputOptions, ignored: "omit" | "include"): Promise<SourceTree> {
   const tree = await listTree(checkoutOf(options), options, ignored);
-  const isFree = ({ path }: { path: string }): boolean => !isProtected(path) && options.context?.[path] === undefined;
+  // Files there that git knows are listed, so that the run can refuse them.
+  const givesWay = ignored === "include" && options.hank.carry.length > 0;
+  const isFree = ({ path }: { path: string }): boolean =>
+    !isProtected(path) && options.context?.[path] === undefined && !(givesWay && isPrevious(path));
   return { ...tree, onDisk: tree.onDisk.filter(isFree), committed: tree.committed.filter(isFree) };
 }
 

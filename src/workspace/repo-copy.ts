@@ -8,12 +8,12 @@ import { join } from "node:path";
 import { digest, slowDigest } from "../base/digest.js";
 import { removeTree, statInside } from "../base/files/confined-files.js";
 import { exactRule } from "../base/files/gitignore.js";
-import { isProtected } from "../base/files/patterns.js";
+import { compilePatterns, isProtected } from "../base/files/patterns.js";
 import { EXECUTIONS_DIR_NAME } from "../base/files/repository.js";
 import { walk } from "../base/files/select.js";
 import { copyEntries, linkTarget, pathsOf } from "../base/files/tree-copy.js";
 import { GitError, type GitOptions, git, gitRecords, gitText, sealedGitEnv } from "../base/git/git.js";
-import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../base/layout.js";
+import { DATA_DIR_NAME, DIFF_FILE, META_FILE, PREVIOUS_DIR } from "../base/layout.js";
 import { forcedIn, ignoredAdditions, setAside } from "./forced-files.js";
 import { checkoutOf, type InputOptions, listRepository } from "./inputs.js";
 import { inWorkspace, isCache } from "./snapshot/areas.js";
@@ -59,12 +59,13 @@ const asRecords = (paths: string[]): string => paths.map((path) => `${path}\0`).
 
 /** `snapshot` says which files were force-added, since the agent's `.git` does not come along to another machine. */
 export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => EMPTY): RepoCopy {
-  const { layout, host } = options;
+  const { layout, host, hank } = options;
   const checkout = checkoutOf(options);
   const gitDir = join(layout.stateDir, "repo.git");
   const mergeIndex = join(gitDir, "merge-index");
   const sealed = { ...sealedGitEnv(host.env), ...IDENTITY, GIT_DIR: gitDir };
   const ours: GitOptions = { cwd: layout.agentRoot, env: { ...sealed, GIT_WORK_TREE: layout.agentRoot } };
+  const carried = compilePatterns(hank.carry.length > 0 ? [hank.carry, [PREVIOUS_DIR]] : []);
   // We hold the execution's lock, so this can only be left from a kill.
   rmSync(join(gitDir, "index.lock"), { force: true });
 
@@ -101,6 +102,7 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
     await copyEntries(history, walk(history), agents);
     mkdirSync(join(agents, "info"), { recursive: true });
     copyFileSync(join(gitDir, "info/exclude"), join(agents, "info/exclude"));
+    if (hank.carry.length > 0) appendFileSync(join(agents, "info/exclude"), `/${PREVIOUS_DIR}/\n`);
     appendFileSync(join(agents, "config"), "[user]\n\tname = hank\n\temail = hank@localhost\n");
     return withIgnored ? stampOf(wanted, changedAt) : undefined;
   }
@@ -118,14 +120,18 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
     // A file may have been staged before the run went back to an earlier step.
     const unforced = new Set((await ignoredAdditions(ours, BASE)).filter((path) => !forced.has(path)));
     const changed = [...new Set([...listed, ...forced])].filter(
-      (path) => !path.endsWith("/") && !isOffLimits(path) && options.context?.[path] === undefined,
+      (path) =>
+        !path.endsWith("/") && !isOffLimits(path) && options.context?.[path] === undefined && !carried.matches(path),
     );
     const isPresent = (path: string): boolean => {
       const stats = statInside(layout.agentRoot, path);
       return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
     };
     const present = changed.filter((path) => isPresent(path) && !unforced.has(path));
-    const gone = [...unforced, ...changed.filter((path) => !isPresent(path))];
+    // An earlier run may have staged a file that the hank has since come to carry.
+    const staged =
+      hank.carry.length > 0 ? await gitRecords(["diff-index", "--cached", "--name-only", "-z", BASE], ours) : [];
+    const gone = [...unforced, ...staged.filter(carried.matches), ...changed.filter((path) => !isPresent(path))];
     if (gone.length > 0)
       await git(["update-index", "--force-remove", "-z", "--stdin"], { ...ours, input: asRecords(gone) });
     if (present.length > 0)

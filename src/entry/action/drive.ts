@@ -25,6 +25,7 @@ import { publishFindings } from "./findings.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { type LiveUpdates, type PostTarget, startPublishing } from "./publishing.js";
 import { saveResults } from "./results.js";
+import { isRerun } from "./sequence.js";
 import { installBubblewrap } from "./set-up.js";
 import { type ActionStep, type Conclusion, problemMarkdown, skip } from "./step.js";
 import type { Subject } from "./subject.js";
@@ -188,7 +189,8 @@ async function runInView(
   }
 }
 
-function runOptions({ host, inputs }: ActionStep, plan: Drive, signal: AbortSignal): RunOptions {
+function runOptions(step: ActionStep, plan: Drive, signal: AbortSignal): RunOptions {
+  const { host, inputs } = step;
   const { subject, startNew, redelivers, isolation, matrix } = plan;
   const { source: pullRequest, ...what } = subject;
   return {
@@ -196,6 +198,7 @@ function runOptions({ host, inputs }: ActionStep, plan: Drive, signal: AbortSign
     pullRequest,
     startNew,
     redelivers,
+    isRerun: isRerun(step, plan.execution.state),
     isolation,
     matrix,
     signal,

@@ -7,12 +7,16 @@ import type { ActionStep, Skip } from "./step.js";
 
 const PERIODIC = ["schedule", "workflow_dispatch"];
 
+export function isRerun({ event }: ActionStep, last: ExecutionState | undefined): boolean {
+  return event.order[1] > 1 && event.order[0] === last?.run.order[0];
+}
+
 /** Such a run may fetch what has changed since the last, so it takes nothing over from one that failed. */
-export function isNewWork({ event, inputs }: ActionStep, last: ExecutionState | undefined): boolean {
+export function isNewWork(step: ActionStep, last: ExecutionState | undefined): boolean {
+  const { event, inputs } = step;
   if (!last || !PERIODIC.includes(event.name) || last.status === "paused") return false;
-  const isRerun = event.order[1] > 1 && event.order[0] === last.run.order[0];
   // A job whose delivery failed has completed checkpoints, and is re-run for the delivery's sake.
-  return !isRerun || (last.status === "completed" && inputs.workspace !== "repo");
+  return !isRerun(step, last) || (last.status === "completed" && inputs.workspace !== "repo");
 }
 
 /** Someone may re-run an older job for the commit that the branch is still at. Any other older run would take work back. */

@@ -4,6 +4,7 @@ import { type Flow, handoffsOf, traceFlow } from "../flow/flow.js";
 import { checkArchiveGlobs } from "./archive-globs.js";
 import { checkArchiveReads } from "./archive-reads.js";
 import { checkBudgets } from "./budgets.js";
+import { checkCarry } from "./carry.js";
 import { checkContinuation } from "./continuation.js";
 import { checkCopyTrees } from "./copy-trees.js";
 import { checkDeciding } from "./deciding.js";
@@ -35,6 +36,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkArchiveGlobs,
   checkSidecar,
   checkDeciding,
+  checkCarry,
   checkToolkit,
   checkNetwork,
   checkExpects,

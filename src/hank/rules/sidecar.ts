@@ -5,6 +5,7 @@ import { continues, type Draft, type DraftCodon, type DraftLoop, type DraftStep,
 import type { Flow } from "../flow/flow.js";
 import { LIMITS } from "../limits.js";
 import type { StepOptions } from "../schema/sidecar.js";
+import type { Spot } from "../source.js";
 import { parseMcpTool } from "../toolkit.js";
 import { didYouMean, quote } from "../wording.js";
 import { expectedFiles } from "./expects.js";
@@ -40,6 +41,7 @@ export function* checkSidecar(draft: Draft, flow: Flow): Generator<Finding> {
     const problem = ignoreProblem(at.value);
     if (problem) yield { rule: "sidecar-ignore-invalid", at, ...problem };
   }
+  for (const at of sidecar.get("carry").strings()) yield* checkPath(at.value, at);
   yield* checkIds(draft, sidecar.get("steps").entries());
   for (const step of [...loops, ...codons]) if (step.ci) yield* checkOptions(step, step.ci);
   for (const loop of loops) if (loop.ci) yield* checkLoop(loop, loop.ci);
@@ -57,6 +59,12 @@ function* checkIds({ root, steps, codons, loops }: Draft, entries: Field<unknown
     const hint = didYouMean(String(key), ids as Set<string>) ?? 'use the "id" of a codon or loop, or remove the entry';
     yield { rule: "sidecar-unknown-step", at: name, message: `the hank has no step ${quote(key)}`, hint };
   }
+}
+
+function* checkPath(path: string, at: Spot): Generator<Finding> {
+  if (!/^!?(\/|[a-z]:[/\\])|[\\\0]|(^!?|\/)(\.\.|\.git)(\/|$)/i.test(path)) return;
+  const hint = 'write a relative path with forward slashes, and with no ".." or ".git" in it';
+  yield { rule: "sidecar-path-unsafe", at, message: `${quote(path)} is not a path inside the workspace`, hint };
 }
 
 function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<Finding> {
@@ -80,11 +88,7 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     .get("attach")
     .strings()
     .map((at) => ({ path: at.value.replace(/^!?\.\.\/(?=rigArchive(\/|$))/, ""), at }));
-  for (const { path, at } of [...named, ...attached, ...expectedFiles(step)]) {
-    if (!/^!?(\/|[a-z]:[/\\])|[\\\0]|(^!?|\/)(\.\.|\.git)(\/|$)/i.test(path)) continue;
-    const hint = 'write a relative path with forward slashes, and with no ".." or ".git" in it';
-    yield { rule: "sidecar-path-unsafe", at, message: `${quote(path)} is not a path inside the workspace`, hint };
-  }
+  for (const { path, at } of [...named, ...attached, ...expectedFiles(step)]) yield* checkPath(path, at);
   if (step.kind === "loop") return;
   for (const option of [options.get("threads"), options.get("unreviewed")]) {
     if (!option.value || !options.get("findings").isAbsent) continue;

@@ -107,6 +107,8 @@ export const RULES = {
   "sidecar-wrong-step": error("The sidecar gives a loop's option to a codon, or a codon's to a loop."),
   "sidecar-ignore-invalid": error("The sidecar ignores something that is not a warning."),
   "sidecar-path-unsafe": error("A path in the sidecar leaves the workspace."),
+  "carry-invalid": error("The sidecar carries an input, or something else that no codon can write."),
+  "previous-unavailable": warning("A codon names a file in previous/ that is not carried, or that its reads hides."),
   "sidecar-tool-unknown": error("The sidecar lists a tool that no harness has."),
   "expects-schema-invalid": error("A schema that a codon expects is missing, or is not a valid JSON Schema."),
   "expects-not-saved": warning("A codon must write a file that no pattern saves."),

@@ -87,6 +87,7 @@ export const sidecar = closed("the sidecar", {
     list(choice([...CONTEXT_KINDS]), "What agents get from GitHub and from the repository's past, mostly in github/."),
   ),
   network: optional(refs('The hosts that steps may reach, within what the workflow allows: a list, "none" or "open".')),
+  carry: optional(list(text(), "Paths or globs in the workspace. The next run finds these files under previous/.")),
   steps: optional(mapOf(step, "Options by codon or loop id.")),
 });
 

@@ -16,6 +16,7 @@ export const BRANCH = {
   steps: "steps.json",
   answers: "answers.jsonl",
   withheld: "withheld.json",
+  carry: "carry",
 } as const;
 
 /** GitHub warns about a file over this size, and refuses one of twice the size. */

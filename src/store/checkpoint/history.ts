@@ -28,7 +28,14 @@ import { type ExecutionState, executionState } from "./state.js";
 /** A few small trees that name each other can stand for billions of files. */
 const MAX_ENTRIES = 2_000_000;
 const CACHED_ENTRIES = 100_000;
-const DIRECTORIES: string[] = [BRANCH.workspace, BRANCH.archive, BRANCH.output, BRANCH.changes, BRANCH.olderEvents];
+const DIRECTORIES: string[] = [
+  BRANCH.workspace,
+  BRANCH.archive,
+  BRANCH.output,
+  BRANCH.changes,
+  BRANCH.olderEvents,
+  BRANCH.carry,
+];
 
 const manifest = z.looseObject({
   entries: z.array(

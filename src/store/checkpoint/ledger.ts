@@ -113,7 +113,7 @@ export class Ledger {
     const events = await this.journal(this.pendingEvents.slice(0, eventCount).join(""));
     // Checked here too, because a state that we could not read back would end the execution.
     const newState: Edits = state ? [[BRANCH.state, this.writeJson(executionState.parse(state))]] : [];
-    const tree = this.repository.editTree(await this.treeAt(from), [...edits, ...events.edits, ...newState]);
+    const tree = this.repository.editTree(await this.baseAt(from), [...edits, ...events.edits, ...newState]);
 
     const parents = [...new Set([from, tip, ...merges])].filter((sha) => sha !== undefined);
     const checkpoint = this.write(tree, parents, facts, title);
@@ -130,6 +130,13 @@ export class Ledger {
     this.tipState = state ?? this.tipState;
     this.tipEvents = events.newest;
     return checkpoint;
+  }
+
+  /** What is carried from run to run does not go back with the line. */
+  private async baseAt(from: string | undefined): Promise<Tree> {
+    const tree = await this.treeAt(from);
+    if (from === this.tip) return tree;
+    return this.repository.editTree(tree, [[BRANCH.carry, (await this.treeAt()).entries.get(BRANCH.carry)]]);
   }
 
   /** The events always go on from the tip's, even where the files go back. */

@@ -1,11 +1,19 @@
 /** Which files of a snapshot go on the branch. */
 
 import { statSync } from "node:fs";
-import { compilePatterns, isProtected } from "../../base/files/patterns.js";
+import { compilePatterns, isProtected, type Patterns } from "../../base/files/patterns.js";
 import { parentsOf } from "../../base/files/select.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { writeBlob } from "../../base/git/objects.js";
-import { asFile, isSafeName, subtree, type Tree, type TreeEntry, type TreeFile } from "../../base/git/tree.js";
+import {
+  asFile,
+  EMPTY_TREE,
+  isSafeName,
+  subtree,
+  type Tree,
+  type TreeEntry,
+  type TreeFile,
+} from "../../base/git/tree.js";
 import type { RepositoryChange } from "../../workspace/repo-copy.js";
 import { below, inWorkspace } from "../../workspace/snapshot/areas.js";
 import type { Contents } from "../../workspace/snapshot/contents.js";
@@ -52,6 +60,8 @@ export class Publisher {
     private readonly repository: Repository,
     private readonly contents: Contents,
     private readonly secrets: Secrets,
+    /** The files that go to the next run. They are saved whatever the coverage and `.gitignore` say. */
+    private readonly carry = compilePatterns([]),
   ) {}
 
   /** The top-level entries of a commit. A file that is in `previous` stays for as long as it exists. */
@@ -62,7 +72,7 @@ export class Publisher {
     change?: RepositoryChange,
   ): Promise<Publication> {
     const name = JSON.stringify(coverage);
-    const selector = this.selectors.get(name) ?? selectorOf(coverage);
+    const selector = this.selectors.get(name) ?? selectorOf(coverage, this.carry);
     this.selectors.set(name, selector);
     const publication: Publication = { edits: new Map(), withheld: [] };
     const publishArea = async (area: string, dir: Entry | undefined, selected: Selector): Promise<void> => {
@@ -90,6 +100,13 @@ export class Publisher {
     publication.edits.set(BRANCH.patch, reason ? undefined : this.repository.writeFile(change.patch));
     if (reason) publication.withheld.push({ path: BRANCH.patch, reason });
     return publication;
+  }
+
+  /** Those files of a snapshot that go to the next run, by their paths in the workspace. */
+  async publishCarried({ entries }: Snapshot): Promise<Tree> {
+    const workspace = asDirectory(entries.get(BRANCH.workspace)) ?? EMPTY;
+    const selector = selectorOf({ patterns: [], always: [] }, this.carry);
+    return (await this.publishDirectory(BRANCH.workspace, workspace, EMPTY_TREE, selector)).tree;
   }
 
   /** Stores a file, or says why it stays off the branch. Absent where its content is not at hand. */
@@ -131,13 +148,13 @@ export class Publisher {
 
 const treeFileOf = ({ mode, id }: Leaf): TreeFile => ({ mode: mode & 0o100 ? "100755" : "100644", id });
 
-function selectorOf({ patterns, always }: Coverage): Selector {
+function selectorOf({ patterns, always }: Coverage, carry: Patterns): Selector {
   const { matches, reaches } = compilePatterns(patterns);
   const named = new Set([...always, ...parentsOf(always)]);
   const selects = (path: string, entry: Entry): boolean => {
     const own = below(BRANCH.workspace, path);
     if (path.split("/").length >= MAX_DEPTH || (own && isProtected(own))) return false;
-    if (!own || named.has(own)) return true;
+    if (!own || named.has(own) || (entry.kind === "directory" ? carry.reaches(own) : carry.matches(own))) return true;
     return !entry.ignored && (entry.kind === "directory" ? reaches(own) : !entry.cloned && matches(own));
   };
   return { selects, known: new WeakMap() };

@@ -18,6 +18,7 @@ const REASONS: Record<string, string> = {
   mode: "a rehearsal and a live run share no work",
   replay: "the record that it replays changed",
   workspace: "the workspace facts changed",
+  carry: 'the sidecar\'s "carry" changed',
   environment: "a variable that is passed to it changed",
   prompt: "its prompt changed",
   systemPrompt: "its system prompt changed",

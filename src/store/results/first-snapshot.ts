@@ -69,6 +69,7 @@ export function namedBy(hank: Hank, { repository }: Inputs): DiskOptions["isName
   );
   const named = compilePatterns([
     [QUESTION_FILE, ...codons.flatMap(namedFilesOf), ...loops.flatMap(({ ci }) => ci.each ?? [])],
+    hank.carry,
   ]);
   const patterns = compilePatterns([
     ...codons.map((codon) => codon.checkpointedFiles),

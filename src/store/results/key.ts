@@ -119,6 +119,7 @@ export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "re
     mode: rehearse ? "rehearsal" : "live",
     replay: replay?.digest,
     workspace,
+    carry: hank.carry,
     history: workspace === "repo" ? inputs.hashes[HISTORY_FILE] : undefined,
     environment: isEmpty(environment) ? undefined : slowDigest(environment),
   };
