@@ -38,6 +38,7 @@ export function optionsIn(cwd: string, { env = {}, hank = {}, ...options } = {})
       steps: [codonRun().codon],
       settings: { ignoreRigFailures: false },
       ownPaths: [],
+      carry: [],
       ...hank,
     },
     secrets: createSecrets(),
