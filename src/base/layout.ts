@@ -4,6 +4,8 @@ export const DATA_DIR_NAME = "read_only_data_source";
 /** In `agentRoot`, on a pull request. */
 export const DIFF_FILE = "pull-request/diff.patch";
 export const META_FILE = "pull-request/meta.json";
+export const ATTRIBUTES_FILE = "pull-request/attributes.json";
+export const PULL_REQUEST_FILES = [DIFF_FILE, META_FILE, ATTRIBUTES_FILE];
 /** Stands among the inputs for the repository's history. */
 export const HISTORY_FILE = "github/history.md";
 /** What people have said on the pull request or issue. */

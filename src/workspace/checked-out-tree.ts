@@ -12,7 +12,7 @@ import { headGit } from "./source-tree.js";
 type Head = Pick<PullRequestSource, "checkout" | "gitDir" | "headSha">;
 
 /** A record of `check-attr -z` is a path, an attribute and its value. */
-const ATTRIBUTE = /([^\0]+)\0([^\0]+)\0([^\0]*)\0/g;
+export const ATTRIBUTE = /([^\0]+)\0([^\0]+)\0([^\0]*)\0/g;
 
 /**
  * The head commit's tree with each file as a checkout would write it: with its line endings, `ident` and encoding.

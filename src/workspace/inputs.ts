@@ -10,7 +10,15 @@ import { EXECUTIONS_DIR_NAME } from "../base/files/repository.js";
 import { walk } from "../base/files/select.js";
 import { copyEntries, copyWritable } from "../base/files/tree-copy.js";
 import { GitError, git } from "../base/git/git.js";
-import { DATA_DIR_NAME, DIFF_FILE, dataDirsOf, isPrevious, type Layout, META_FILE } from "../base/layout.js";
+import {
+  ATTRIBUTES_FILE,
+  DATA_DIR_NAME,
+  DIFF_FILE,
+  dataDirsOf,
+  isPrevious,
+  type Layout,
+  META_FILE,
+} from "../base/layout.js";
 import { codeOf, messageOf, UsageError, UserError } from "../base/user-error.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import {
@@ -19,6 +27,7 @@ import {
   type PassOptions,
   withheldAmong,
 } from "../sandbox/secrets/untracked-credentials.js";
+import { markedByBase } from "./changed-files.js";
 import { fetchedFromLfs } from "./lfs.js";
 import { Mirrored } from "./mirrored.js";
 import type { PullRequestSource } from "./pull-request-source.js";
@@ -254,8 +263,13 @@ async function filesBeside(options: InputOptions): Promise<[string, Buffer][]> {
   const args = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--full-index", mergeBase, headSha, "--"];
   const diff = await git([...args, ...pathspecs], { cwd, env: { ...env, GIT_LITERAL_PATHSPECS: undefined } });
   const { number, title, body, author, baseRef, headRef } = meta;
-  const json = `${JSON.stringify({ number, title, body, author, baseRef, headRef }, null, 2)}\n`;
-  return [[DIFF_FILE, diff], [META_FILE, Buffer.from(json)], ...context];
+  const json = (value: object): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
+  return [
+    [DIFF_FILE, diff],
+    [META_FILE, json({ number, title, body, author, baseRef, headRef })],
+    [ATTRIBUTES_FILE, json(await markedByBase(pullRequest, host.env))],
+    ...context,
+  ];
 }
 
 /**

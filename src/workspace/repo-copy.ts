@@ -13,7 +13,7 @@ import { EXECUTIONS_DIR_NAME } from "../base/files/repository.js";
 import { walk } from "../base/files/select.js";
 import { copyEntries, linkTarget, pathsOf } from "../base/files/tree-copy.js";
 import { GitError, type GitOptions, git, gitRecords, gitText, sealedGitEnv } from "../base/git/git.js";
-import { DATA_DIR_NAME, DIFF_FILE, META_FILE, PREVIOUS_DIR } from "../base/layout.js";
+import { DATA_DIR_NAME, PREVIOUS_DIR, PULL_REQUEST_FILES } from "../base/layout.js";
 import { forcedIn, ignoredAdditions, setAside } from "./forced-files.js";
 import { checkoutOf, type InputOptions, listRepository } from "./inputs.js";
 import { inWorkspace, isCache } from "./snapshot/areas.js";
@@ -41,7 +41,7 @@ export interface RepoCopy {
 const BASE = "refs/heads/main";
 /** Overrides the repository's `.gitattributes`, so that files and patches keep their exact bytes. */
 export const EXACT_BYTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n";
-const NEVER_CHANGES = [`/${DATA_DIR_NAME}`, `/${DIFF_FILE}`, `/${META_FILE}`, `${EXECUTIONS_DIR_NAME}/`];
+const NEVER_CHANGES = [...[DATA_DIR_NAME, ...PULL_REQUEST_FILES].map((path) => `/${path}`), `${EXECUTIONS_DIR_NAME}/`];
 /** Fixed, so that the same files give the same base commit on every machine. */
 export const IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [

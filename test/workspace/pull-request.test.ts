@@ -103,6 +103,21 @@ test("tracked data comes from the head commit, untracked data from the checkout,
   expect(files["diff.patch"]).not.toContain("later.txt");
 });
 
+test("the base's attributes say which changed files are generated, vendored or binary, and the change's do not", async () => {
+  const { checkout, fetch, push, work } = await pullRequest();
+  git(work, "checkout", "main");
+  const marks = "dist/** linguist-generated=true\ndist/own.js linguist-generated=false\n*.bin binary\n";
+  const baseSha = commit(work, { ".gitattributes": marks, "lib/.gitattributes": "* linguist-vendored\n" });
+  git(work, "checkout", meta.headRef);
+  const files = ["dist/é.js", "dist/own.js", "lib/a.js", "a.bin", "src/a.js"].map((path) => [path, path]);
+  const headSha = push({ ...Object.fromEntries(files), ".gitattributes": "src/* linguist-generated\n" });
+
+  const { agentRoot } = await openIn(checkout, { pullRequest: await fetch({ headSha, baseSha }) });
+
+  const attributes = JSON.parse(readFileSync(join(agentRoot, "pull-request/attributes.json"), "utf8"));
+  expect(attributes).toEqual({ "a.bin": "binary", "dist/é.js": "generated", "lib/a.js": "vendored" });
+});
+
 test("the data may be a file or directory that only the head commit has, and a repository workspace is the head", async () => {
   const { checkout, fetch } = await pullRequest();
   const source = await fetch();

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../layout.js";
+import { DATA_DIR_NAME, PULL_REQUEST_FILES } from "../layout.js";
 import { globMatcher } from "./glob.js";
 
 const PROTECTED = new RegExp(`^(?:${DATA_DIR_NAME}|rigArchive)(?:/|$)|(?:^|/)\\.(?:git|hankweave)(?:/|$)`, "i");
 
 /** Whether a path in `agentRoot` is one that no pattern can select, and no rig can copy onto. */
 export function isProtected(path: string): boolean {
-  return PROTECTED.test(path) || path === DIFF_FILE || path === META_FILE;
+  return PROTECTED.test(path) || PULL_REQUEST_FILES.includes(path);
 }
 
 /** Paths are relative to one root, with `/` between their parts. */

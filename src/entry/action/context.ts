@@ -19,6 +19,7 @@ import { ownThreads } from "../../github/review/own-threads.js";
 import { listReviewThreads } from "../../github/review-threads.js";
 import { byTime, listReviewRemarks } from "../../github/reviews.js";
 import type { ContextKind, Hank } from "../../hank/hank.js";
+import { changedPaths } from "../../workspace/changed-files.js";
 import { BASE_REF } from "../../workspace/pull-request.js";
 import { headGit } from "../../workspace/source-tree.js";
 import type { Discussion } from "./conversation.js";
@@ -87,7 +88,9 @@ export async function addContext(
   if (subject.issue) requireContent(step, subject.issue, context);
   if (kinds.has("guides")) {
     const repository = source ? headGit(source, host.env) : repositoryGit(host.cwd, host.cwd, host.env);
-    hank = await withGuides(hank, repository, source?.meta ? BASE_REF : (source?.headSha ?? "HEAD"), secrets);
+    const commit = source?.meta ? BASE_REF : (source?.headSha ?? "HEAD");
+    const changed = source?.meta && (await changedPaths(source, host.env));
+    hank = await withGuides(hank, { repository, commit, changed }, secrets);
   }
   if (kinds.has("history")) {
     const where = { env: host.env, remote: await originOf(step), dir: join(scratchDir, "history"), secrets };

@@ -9,6 +9,7 @@ import type { Host } from "../../base/host.js";
 import { HISTORY_FILE } from "../../base/layout.js";
 import { UsageError, UserError } from "../../base/user-error.js";
 import type { RunOptions } from "../../run/execution.js";
+import { changedPaths } from "../../workspace/changed-files.js";
 import { BASE_REF } from "../../workspace/pull-request.js";
 import { headGit } from "../../workspace/source-tree.js";
 import { readWorkTree } from "../../workspace/work-tree.js";
@@ -44,9 +45,11 @@ export async function localContext(run: LocalRun, host: Host, secrets: Secrets):
 
   if (wantsGuides) {
     const { withGuides } = await import("../../github/context/guides.js");
-    local.hank = local.pullRequest
-      ? await withGuides(hank, headGit(local.pullRequest, env), BASE_REF, secrets)
-      : await withGuides(hank, repositoryGit(root, root, env), commit, secrets);
+    const { pullRequest } = local;
+    const source = pullRequest
+      ? { repository: headGit(pullRequest, env), commit: BASE_REF, changed: await changedPaths(pullRequest, env) }
+      : { repository: repositoryGit(root, root, env), commit };
+    local.hank = await withGuides(hank, source, secrets);
   }
   if (wantsHistory) {
     const { fetchHistory } = await import("../../github/context/history.js");

@@ -1,6 +1,6 @@
 /** Whether the hank and the data are those that an older format's commit was made with. Both store hashes of each. */
 import { digest, slowDigest } from "../../base/digest.js";
-import { isDiscussion } from "../../base/layout.js";
+import { ATTRIBUTES_FILE, isDiscussion } from "../../base/layout.js";
 import { isBuiltin } from "../../hank/builtin.js";
 import { isModelCredential } from "../../hank/credentials.js";
 import type { Place } from "../../hank/plan/place.js";
@@ -38,6 +38,7 @@ export async function changeFinder(
     Object.fromEntries(
       Object.entries(hashes)
         .filter(([path]) => !path.startsWith(HANK_FILE_PREFIX) && !inputs.own.has(path) && !isDiscussion(path))
+        .filter(([path]) => path !== ATTRIBUTES_FILE)
         .map(([path, hash]) => [path, hash.replace(version > 1 ? /(?<=^link:\w+):.*/ : /^link:|:.*|\+x$/g, "")]),
     );
   const now = comparable(inputs.hashes);

@@ -21,7 +21,9 @@ function startRepository() {
     git(cwd, "commit", "--allow-empty", "-m", subject);
     return git(cwd, "rev-parse", "HEAD");
   }
-  return { cwd, commit, guidesAt: (sha: string) => readGuides({ cwd, env: sealedGitEnv(process.env) }, sha, secrets) };
+  const repository = { cwd, env: sealedGitEnv(process.env) };
+  const guidesAt = (commit: string, changed?: string[]) => readGuides({ repository, commit, changed }, secrets);
+  return { cwd, commit, guidesAt };
 }
 
 test("a cut is stated, and halves neither a secret nor a character", () => {
@@ -46,6 +48,54 @@ test("guides come from the commit that is named, once each, and never through a 
   expect(await guidesAt(linked)).toBe("Follow AGENTS.md, which says:\n\nUse tabs.\n");
   expect(await guidesAt(long)).toMatch(/[^ü]ü{32000}\n\n\[Cut here/);
   expect([await guidesAt(none), await guidesAt(escaping)]).toEqual(["", ""]);
+});
+
+const introductions = (guides: string) => guides.match(/^(Follow|For the files).*(?= says:$)/gm);
+
+test("guides are those at the top, their rules, and those above a changed file", async () => {
+  const { commit, guidesAt } = startRepository();
+  const paths = ["REVIEW.md", ".claude/CLAUDE.md", ".claude/rules/api/a.md", ".claude/rules/b.txt", "web/CLAUDE.md"];
+  const same = { "api/AGENTS.md": "Same", "api/v1/AGENTS.md": "Same", "db/AGENTS.md": "Same" };
+  const sha = commit({ ...Object.fromEntries(paths.map((path) => [path, `In ${path}`])), ...same });
+
+  expect(introductions(await guidesAt(sha, ["api/v1/new.js", "db/a.sql", "website/a.js"]))).toEqual([
+    "Follow REVIEW.md, which",
+    "Follow .claude/CLAUDE.md, which",
+    "Follow .claude/rules/api/a.md, which",
+    "For the files in api/, follow api/AGENTS.md, which",
+    "For the files in db/, follow db/AGENTS.md, which",
+  ]);
+});
+
+test("a guide's imports are followed within the commit, but not from code, in a circle or without end", async () => {
+  const { cwd, commit, guidesAt } = startRepository();
+  const chain = Object.fromEntries([1, 2, 3, 4, 5, 6].map((n) => [`${n}.md`, `@${n + 1}.md`]));
+  symlinkSync("docs/main.md", join(cwd, "CLAUDE.md"));
+  const sha = commit({
+    "docs/main.md": "\uFEFF@rules.md\r\n\r\nSee **@my\\ notes.md**, and ask @someone or me@no.md.\r\n",
+    "docs/rules.md":
+      "Use tabs. @main.md @../logo.png `@no.md` <!-- @no.md -->\n```\n@no.md\n```\n@../../no.md @~/no.md",
+    "docs/my notes.md": "Notes.",
+    "docs/no.md": "Never.",
+    "logo.png": Uint8Array.of(0, 1),
+    "AGENTS.md": "@1.md",
+    ...chain,
+  });
+
+  const guides = await guidesAt(sha);
+
+  expect(guides.match(/(?<=^Follow )[^,]+/gm)).toEqual([
+    ...["AGENTS.md", "1.md", "2.md", "3.md", "4.md", "5.md"],
+    ...["CLAUDE.md", "docs/rules.md", "docs/my notes.md"],
+  ]);
+  expect(guides).toContain("Follow docs/rules.md, which CLAUDE.md imports and which says:\n\nUse tabs.");
+});
+
+test("guides that find no room are named", async () => {
+  const { commit, guidesAt } = startRepository();
+  const sha = commit(Object.fromEntries([..."abcde"].map((name) => [`.claude/rules/${name}.md`, name.repeat(30_000)])));
+
+  expect(await guidesAt(sha)).toMatch(/d\n\n\[Left out for lack of room: \.claude\/rules\/e\.md\]\n$/);
 });
 
 test("the history has the commit's ancestors and their tags, and no later commit, remote or credential", async () => {
