@@ -33,7 +33,7 @@ inputs:
     description: Whether a delivered change may alter .github/ or the hank itself.
     default: "false"
   deliver-partial:
-    description: Whether an unfinished change goes to the checkout or a commit all the same, for a hank that means to work until its budget ends.
+    description: Whether an unfinished change goes to the checkout or a commit, and posts are made, all the same, for a hank that means to work until its budget ends.
     default: "false"
   deliver-commits:
     description: How many commits a delivered change has. one, or tasks for one for each task, with its title.

@@ -38,6 +38,7 @@ const outlineCodon = z.object({
   handoff: note,
   findings: note,
   unreviewed: note,
+  posts: maybe(z.object({ file: z.string(), labels: maybe(texts), issues: maybe(count) })),
   /** The paths that its prompt and rig name. */
   mentions: maybe(texts),
 });

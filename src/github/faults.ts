@@ -12,6 +12,8 @@ export interface Feature {
 export const FEATURES = {
   comment: { action: "post the comment", permission: "pull-requests: write" },
   label: { action: "set the phase label", permission: "pull-requests: write" },
+  postLabels: { action: "set the labels", permission: "pull-requests: write" },
+  postIssue: { action: "open or edit the issue", permission: "issues: write" },
   status: { action: "set the commit status", permission: "statuses: write" },
   readThreads: { action: "read the review threads", permission: "pull-requests: read" },
   review: { action: "post the review", permission: "pull-requests: write" },
@@ -78,6 +80,8 @@ function remedy(error: unknown, permission: string): string {
   }
   if (/\bis locked\b/.test(messageOf(error)))
     return "unlock the conversation, since the job's token cannot write in a locked one";
+  if (statusOf(error) === 410 && /disabled/i.test(messageOf(error)))
+    return "turn on Issues under the repository's Settings, General, Features";
   if (isPermanent(error)) return `add "${permission}" to the workflow's permissions`;
   return "re-run the job once GitHub's API is answering; finished codons are reused";
 }

@@ -1,4 +1,5 @@
 /** Issues, and whether a writer stands behind their text. REST does not say who edited one, so this asks GraphQL. */
+import { isSameLabel } from "../hank/posts.js";
 import type { GitHub } from "./client.js";
 import type { IssueText } from "./event.js";
 
@@ -71,11 +72,6 @@ export async function issuesClosedBy(
   const { totalCount, nodes } = repository.pullRequest.closingIssuesReferences;
   const ours = nodes.flatMap((node) => (node?.repository.id === repository.id ? node : []));
   return { issues: await Promise.all(ours.map((node) => check(node, vouching))), leftOut: totalCount - ours.length };
-}
-
-/** GitHub ignores the case of a label's name. */
-export function isSameLabel(one: string, other: string): boolean {
-  return one.toLowerCase() === other.toLowerCase();
 }
 
 async function check(node: IssueNode, { label, isWriter }: Vouching): Promise<CheckedIssue> {

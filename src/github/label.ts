@@ -1,3 +1,4 @@
+import { isSameLabel } from "../hank/posts.js";
 import type { GitHub } from "./client.js";
 import { ignoreNotFound } from "./faults.js";
 
@@ -15,7 +16,7 @@ export async function setPhaseLabel(
 ): Promise<void> {
   const issue = { ...repo, issue_number: pullNumber };
   const present = await api.paginate(api.rest.issues.listLabelsOnIssue, { ...issue, per_page: 100 });
-  const isFor = (name: string, phase: string): boolean => name.toLowerCase() === labelFor(phase).toLowerCase();
+  const isFor = (name: string, phase: string): boolean => isSameLabel(name, labelFor(phase));
 
   for (const { name } of present) {
     if ((phase && isFor(name, phase)) || !otherPhases.some((other) => isFor(name, other))) continue;
@@ -24,6 +25,15 @@ export async function setPhaseLabel(
   if (phase && !present.some(({ name }) => isFor(name, phase))) {
     await api.rest.issues.addLabels({ ...issue, labels: [labelFor(phase)] });
   }
+}
+
+/** Returns those that were not there yet. */
+export async function addLabels({ api, repo }: GitHub, number: number, names: string[]): Promise<string[]> {
+  const issue = { ...repo, issue_number: number };
+  const present = await api.paginate(api.rest.issues.listLabelsOnIssue, { ...issue, per_page: 100 });
+  const labels = names.filter((wanted) => !present.some(({ name }) => isSameLabel(name, wanted)));
+  if (labels.length > 0) await api.rest.issues.addLabels({ ...issue, labels });
+  return labels;
 }
 
 function labelFor(phase: string): string {

@@ -1,8 +1,8 @@
+import { ownAccount } from "./account.js";
 import type { GitHub } from "./client.js";
-import { ignoreNotFound, isPermanent } from "./faults.js";
+import { ignoreNotFound } from "./faults.js";
 import { type Marker, readMarker, withMarker } from "./marker.js";
 
-const JOB_TOKEN_LOGIN = "github-actions[bot]";
 /** REST has no reactions for a review's summary. */
 const REACT = `mutation React($id: ID!) {
   addReaction(input: { subjectId: $id, content: THUMBS_UP }) { clientMutationId }
@@ -47,24 +47,10 @@ export interface Thread {
 
 type RestComment = Awaited<ReturnType<GitHub["api"]["rest"]["issues"]["getComment"]>>["data"];
 
-export function openThread({ api, repo }: GitHub, pullNumber: number, usesJobToken: boolean): Thread {
+export function openThread(github: GitHub, pullNumber: number, usesJobToken: boolean): Thread {
+  const { api, repo } = github;
   const issue = { ...repo, issue_number: pullNumber };
-  let self: { login?: string } | undefined = usesJobToken ? { login: JOB_TOKEN_LOGIN } : undefined;
-
-  /** Only a person's token can ask who it is. For an app's, we know no more than that it writes as a bot. */
-  async function identify(): Promise<{ login?: string }> {
-    try {
-      return { login: (await api.rest.users.getAuthenticated()).data.login };
-    } catch (error) {
-      if (isPermanent(error)) return {};
-      throw error;
-    }
-  }
-
-  async function isOurs({ author, byBot }: Pick<Comment, "author" | "byBot">): Promise<boolean> {
-    self ??= await identify();
-    return self.login ? author === self.login : byBot;
-  }
+  const { isOurs } = ownAccount(github, usesJobToken);
 
   async function toComments(answers: RestComment[]): Promise<Comment[]> {
     const comments: Comment[] = [];

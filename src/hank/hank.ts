@@ -98,6 +98,9 @@ export interface CodonOptions extends Omit<StepOptions, "if" | "expects" | "netw
 /** The options that mean nothing without an agent. A script step is resolved without them. */
 export const AGENT_OPTIONS = ["attach", "tools", "mcpServers", "skills", "tasks", "revise"] as const;
 
+/** How often an agent may try to pass a check, unless the sidecar says. */
+export const DEFAULT_ATTEMPTS = 2;
+
 /** What a codon must leave in the workspace. Files are named by paths or globs. */
 export interface Expects {
   /** Those that have a schema are among them. */

@@ -5,6 +5,7 @@ import {
   AGENT_OPTIONS,
   type Codon,
   type CodonOptions,
+  DEFAULT_ATTEMPTS,
   type Expects,
   type Hank,
   type Loop,
@@ -139,7 +140,7 @@ function optionsOf(codon: DraftCodon, network: string[] | undefined): CodonOptio
     ...(reads && { reads }),
     ...own,
     ...(network && { network }),
-    ...(tasks && { tasks: { maxAttempts: 2, ...tasks } }),
+    ...(tasks && { tasks: { maxAttempts: DEFAULT_ATTEMPTS, ...tasks } }),
     ...(expects && { expects: expectsOf(expects, schemas) }),
   };
 }
@@ -147,7 +148,7 @@ function optionsOf(codon: DraftCodon, network: string[] | undefined): CodonOptio
 function expectsOf(written: NonNullable<StepOptions["expects"]>, schemaFiles: TextTarget[]): Expects {
   const schemas = Object.fromEntries(schemaFiles.map(({ ref, source }) => [ref.key, JSON.parse(source?.text ?? "{}")]));
   const files = [...new Set([...(written.files ?? []), ...Object.keys(schemas)])];
-  return { maxAttempts: 2, ...written, files, schemas };
+  return { maxAttempts: DEFAULT_ATTEMPTS, ...written, files, schemas };
 }
 
 function idleTimeoutOf({ options, settingsVariables, root, settingsFile }: Draft): number | undefined {

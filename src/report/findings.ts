@@ -9,6 +9,7 @@ import type { Store } from "../store/checkpoint/store.js";
 import { type CodonState, isFinished } from "./codon-state.js";
 import { leadOf, readContent } from "./handoffs.js";
 import type { RunContents } from "./missing-work.js";
+import { gatherPosts } from "./posts.js";
 import { definitionOf, type RunState } from "./run-state.js";
 import { codonsOf } from "./steps.js";
 
@@ -62,7 +63,8 @@ export function checkFailOn(hank: Hank, failOn: FailOn): void {
 export async function gatherContents({ store, state }: ReviewSource): Promise<RunContents> {
   const handoff = leadOf(state)?.handoff;
   const lead = handoff?.checkpoint && (await readContent(store, handoff.checkpoint, `workspace/${handoff.path}`));
-  return { review: await gatherReview({ store, state }), files: new Map(lead ? [[handoff.blob, lead]] : []) };
+  const files = new Map(lead ? [[handoff.blob, lead]] : []);
+  return { review: await gatherReview({ store, state }), posts: await gatherPosts(store, state), files };
 }
 
 /** What the codons whose sidecar entry has `findings` found. Nothing, if there are none or the run stopped before them. */

@@ -1,8 +1,10 @@
 /** What a run can lack although it went to its end. To add a kind, add an entry to `KINDS`. */
+
 import { counted, someOf } from "../base/format.js";
 import type { Review } from "../github/review/finding.js";
 import type { CodonState, Notice } from "./codon-state.js";
 import { type HandoffFiles, leadOf } from "./handoffs.js";
+import type { RunPosts } from "./posts.js";
 import { definitionOf, type RunState } from "./run-state.js";
 import { codonsOf, noticesOf, stepsOf } from "./steps.js";
 import { describeFlaw } from "./wording.js";
@@ -18,6 +20,7 @@ export interface MissingWork {
 /** What the events alone do not say. */
 export interface RunContents {
   review?: Review;
+  posts?: RunPosts;
   /** At least the lead handoff. */
   files?: HandoffFiles;
   /** Why agents did not get something that the hank or the workflow asks for. */

@@ -3,6 +3,7 @@ import type { NoAgent } from "../base/events.js";
 import { countsOf, type Gravity } from "../github/review/finding.js";
 import { type CodonState, type CodonStatus, fullCost, shownStatus } from "./codon-state.js";
 import type { MissingWork } from "./missing-work.js";
+import type { RunPost } from "./posts.js";
 import { callCountsOf, paidFrom } from "./replay.js";
 import type { RunState } from "./run-state.js";
 import { noticesOf, savingOf, stepsOf } from "./steps.js";
@@ -32,6 +33,8 @@ interface RunResult {
   redo?: { codon: string; reason: string };
   /** Only from a completed run whose findings could all be read, so that no zero is false. */
   findings?: Record<Gravity, number>;
+  /** What a completed run asked to have posted. Only the Action posts, and gives each an `outcome`. */
+  posts?: RunPost[];
   codons: CodonSummary[];
   /** Pending codons of long loops that `codons` leaves out. */
   unlistedPending?: number;
@@ -84,6 +87,7 @@ export function toResult(state: RunState, facts: VerdictFacts = {}): RunResult {
     savedUsd: rounded(sumCosts([savingOf(state).costUsd, callCountsOf(ran).savedUsd])),
     ...(state.redo && { redo: { codon: state.redo.codonId, reason: state.redo.reason } }),
     ...(end?.status === "completed" && review?.problems.length === 0 && { findings: countsOf(review) }),
+    ...(facts.posts && { posts: facts.posts.list }),
     codons: steps.flatMap((step) => step.codons.map(codonResult)),
     ...(unlisted > 0 && { unlistedPending: unlisted }),
     warnings: noticesOf(state).map((notice) => notice.message),

@@ -12,6 +12,8 @@ export interface VerdictFacts extends RunContents {
   failOn?: FailOn;
   /** Present where the run changed the repository, and the change has somewhere to go. */
   change?: { to: "checkout" | "commit" | "pull-request"; evenIfPartial: boolean };
+  /** Present where the run has something to post, and is no rehearsal. */
+  posting?: { evenIfPartial: boolean };
   /** What went wrong once the work was done, such as a change that did not arrive. */
   fault?: Problem;
   /** The run waits for a person whom nobody could tell. The remedy says how to go on. */
@@ -68,7 +70,7 @@ export function verdictOf(state: RunState, facts: VerdictFacts = {}): Verdict {
 }
 
 function finished(state: RunState, facts: VerdictFacts, missing: MissingWork[]): Judgement {
-  const { review, change, fault, failOn = "never" } = facts;
+  const { review, change, posting, posts, fault = posts?.fault, failOn = "never" } = facts;
   const isPartial = missing.length > 0;
   const skipped = [...state.codons.values()].filter(({ status }) => status === "skipped").length;
   const isUnread = review?.findings.length === 0 && review.problems.length > 0;
@@ -80,11 +82,12 @@ function finished(state: RunState, facts: VerdictFacts, missing: MissingWork[]):
   const [title, outcome] = [wordsFor("Completed", found), wordsFor("Completed", undefined)];
 
   if (fault) return failed("Failed", fault);
-  if (isPartial && change && change.to !== "pull-request" && !change.evenIfPartial) {
-    const message = `the change was not delivered, because the work is unfinished: ${outcome}`;
+  const holdsChange = change && change.to !== "pull-request" && !change.evenIfPartial;
+  if (isPartial && (holdsChange || posting?.evenIfPartial === false)) {
+    const message = `${holdsChange ? "the change was not delivered" : "nothing was posted"}, because the work is unfinished: ${outcome}`;
     const isRefused = missing.some(({ kind }) => kind === "not-ready");
     const mend = isRefused ? 'say what to change with "revise"' : "raise the budget or mend what went wrong";
-    const remedy = `${mend}, or set "deliver-partial" to take the change as it is`;
+    const remedy = `${mend}, or set "deliver-partial" to take the ${holdsChange ? "change" : "work"} as it is`;
     return {
       ...failed(`${title}. Not delivered`, { message, remedy }),
       outcome: `${outcome}. Not delivered`,

@@ -7,9 +7,9 @@ import type { AddressedCommand } from "../../github/command-syntax.js";
 import { type CommandComment, writersRequests } from "../../github/commands.js";
 import type { PullRequest } from "../../github/event.js";
 import { explainFault, FEATURES, type Feature, isPermanent, onIssue } from "../../github/faults.js";
-import { isSameLabel } from "../../github/issues.js";
 import { byTime, listReviewRemarks } from "../../github/reviews.js";
 import { type Comment, openThread, type Thread } from "../../github/thread.js";
+import { isSameLabel } from "../../hank/posts.js";
 import { originOf } from "./origin.js";
 import { type ActionStep, problemMarkdown, type Skip, usesJobToken } from "./step.js";
 

@@ -23,6 +23,7 @@ import { deliverChange } from "./deliver.js";
 import type { ChangeTarget } from "./destination.js";
 import { publishFindings } from "./findings.js";
 import { concludePart, goesOnInMatrix } from "./matrix.js";
+import { checkPostedLabels, post } from "./posts.js";
 import { type LiveUpdates, type PostTarget, startPublishing } from "./publishing.js";
 import { saveResults } from "./results.js";
 import { isRerun } from "./sequence.js";
@@ -54,6 +55,7 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   const { subject, execution, ref, postTo } = plan;
   const { hank, slug } = subject;
   checkFailOn(hank, step.inputs["fail-on"]);
+  checkPostedLabels(step, hank);
   if (plan.isolation !== "off") await installBubblewrap(step.host.env);
 
   // Never released: a second signal must not stop the deliveries that follow a cancelled run.
@@ -73,7 +75,9 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   if (pushFault && !watch.hasStarted()) return skip(step, { ...pushFault, reason: "superseded" });
   const isPart = plan.matrix?.kind === "shard" || goesOnInMatrix(outcome.end);
   const annotations = isPart ? [] : await publishFindings(step, plan, watch);
-  await deliver(step, plan, outcome, { watch, publisher });
+  const newHead = await deliver(step, plan, outcome, watch);
+  if (newHead) publisher?.followTo(newHead);
+  if (postTo) await post(step, { ...postTo, subject, order, watch, newHead });
   if (pushFault && !step.inputs.rehearse) watch.learn({ fault: watch.facts().fault ?? unsaved(pushFault) });
   const onward = howToGoOn(step, outcome.end, pushFault ? undefined : ref);
   if (onward && !watch.facts().superseded && !(await publisher?.callForPerson())) watch.learn({ unheard: onward });
@@ -107,13 +111,16 @@ function unsaved({ message, remedy }: Problem): Problem {
   return { message: `${message}, so the next run would pay again, and "max-total-cost" cannot hold`, remedy };
 }
 
-/** A run whose change does not arrive has failed. Its checkpoints say "completed", so the next try pays for nothing. */
+/**
+ * A run whose change does not arrive has failed. Its checkpoints say "completed", so the next try pays for nothing.
+ * Returns the commit that it added to the run's pull request.
+ */
 async function deliver(
   step: ActionStep,
   { subject, execution, postTo, destination }: Drive,
   { end, applyChange }: RunOutcome,
-  { watch, publisher }: { watch: ShownRun; publisher?: LiveUpdates },
-): Promise<void> {
+  watch: ShownRun,
+): Promise<string | undefined> {
   const { deliver: to, "deliver-partial": evenIfPartial, workspace } = step.inputs;
   if (end.status !== "completed" || workspace !== "repo") return;
   try {
@@ -123,7 +130,7 @@ async function deliver(
     const { status, delivery, isWhole } = verdict;
     // A whole run that changed nothing still takes back what an earlier one delivered.
     if (status !== "completed" || !(delivery || isWhole)) return;
-    if (to === "checkout") return await applyChange?.();
+    if (to === "checkout") return void (await applyChange?.());
     if (!postTo || !destination) {
       const problem = {
         message: "the change was not delivered, because this pull request comes from someone who cannot write",
@@ -138,7 +145,7 @@ async function deliver(
     step.runner.log(sentence.replaceAll("**", ""));
     step.runner.setOutputs({ "pull-request-url": pullRequestUrl });
     watch.showDelivery(sentence);
-    if (newHead) publisher?.followTo(newHead);
+    return newHead;
   } catch (error) {
     watch.learn({ [error instanceof Outdated ? "superseded" : "fault"]: await problemOf(error) });
   }

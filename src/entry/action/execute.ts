@@ -83,7 +83,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       ref: pushesTo,
       postTo: canWrite && !shard ? { github, conversation: home, aside: admission.issue && conversation } : undefined,
       destination: delivers ? await destinationOf(step, owner, subject, home?.pullRequest) : undefined,
-      startNew: startNew || (!carriesOn && isNewWork(step, execution.state)),
+      startNew: startNew || (!carriesOn && isNewWork(step, subject.hank, execution.state)),
       // A job whose delivery failed is re-run for the delivery's sake.
       redelivers: delivers && event.order[1] > 1,
       isolation: trust.level === "named" ? "required" : inputs.isolation,

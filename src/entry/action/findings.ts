@@ -31,8 +31,9 @@ export async function publishFindings(
   watch: ShownRun,
 ): Promise<ReviewFinding[]> {
   const { state } = watch;
-  const { review: found, files } = await gatherContents({ store, state });
-  watch.learn({ review: found, files });
+  const contents = await gatherContents({ store, state });
+  watch.learn(contents);
+  const found = contents.review;
   if (!found) return [];
   for (const message of found.problems) runner.annotate("warning", { message });
   const unreadable = (error: unknown): undefined =>

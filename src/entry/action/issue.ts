@@ -1,10 +1,12 @@
 /** Runs on issues: what starts one, and which text and commit it works from. */
+
 import { join } from "node:path";
 import { UserError } from "../../base/user-error.js";
 import { hanksIn } from "../../github/commands.js";
 import type { IssueText } from "../../github/event.js";
 import { explainFault, FEATURES } from "../../github/faults.js";
-import { getIssue, isSameLabel } from "../../github/issues.js";
+import { getIssue } from "../../github/issues.js";
+import { isSameLabel } from "../../hank/posts.js";
 import type { KeptIssue } from "../../store/checkpoint/state.js";
 import { fetchPullRequest } from "../../workspace/pull-request.js";
 import type { Gathering } from "./context.js";

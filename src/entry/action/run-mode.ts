@@ -24,6 +24,7 @@ import { stampOfHead } from "./destination.js";
 import { type Admission, execute } from "./execute.js";
 import { reasonToSkipIssue } from "./issue.js";
 import { checkMatrixInputs } from "./matrix.js";
+import { isOwnIssue } from "./posts.js";
 import { type ActionStep, type Conclusion, problemMarkdown, type Skip, skip, tokenOf } from "./step.js";
 import { loadSubject } from "./subject.js";
 import { nameUse } from "./use.js";
@@ -72,7 +73,7 @@ async function admit(step: ActionStep, github: GitHub, conversation: Discussion 
   }
 
   const admission = { github, conversation, subject, trust };
-  if (step.event.issue) return admitIssue(step, admission);
+  if (step.event.issue) return admitIssue(step, admission, loaded.slug);
   // Anyone can copy our trailer or a branch's name, and must not get past a review by that.
   const delivers = trust.level === "own" && step.inputs.deliver !== "checkout";
   return pullRequest && delivers ? admitOwn(step, admission, pullRequest, loaded.slug) : execute(step, admission);
@@ -96,10 +97,11 @@ function skipOutsider(step: ActionStep, refusal: Skip, conversation: Discussion 
 }
 
 /** For a hank without `issue` in its context, an event on an issue is like any other that has no pull request. */
-async function admitIssue(step: ActionStep, admission: Admission): Promise<Conclusion> {
+async function admitIssue(step: ActionStep, admission: Admission, hankSlug: string): Promise<Conclusion> {
   const { conversation, subject } = admission;
   if (!contextKinds(step, subject.hank).has("issue")) {
     if (step.event.commentId !== undefined) return skip(step, NO_COMMAND);
+    if (await isOwnIssue(step, admission.github, hankSlug)) return skip(step, ours("wrote the issue"));
     return execute(step, { ...admission, conversation: undefined });
   }
   const idle = reasonToSkipIssue(step, conversation, subject.slug);

@@ -1,8 +1,11 @@
 /** How a run that is for no pull request or issue stands to the last one on its branch. */
+
 import { gitText, remoteGitEnv } from "../../base/git/git.js";
 import { isNewer } from "../../github/event.js";
+import type { Hank } from "../../hank/hank.js";
 import type { ExecutionState } from "../../store/checkpoint/state.js";
 import { originOf } from "./origin.js";
+import { hasPosts } from "./posts.js";
 import type { ActionStep, Skip } from "./step.js";
 
 const PERIODIC = ["schedule", "workflow_dispatch"];
@@ -12,11 +15,11 @@ export function isRerun({ event }: ActionStep, last: ExecutionState | undefined)
 }
 
 /** Such a run may fetch what has changed since the last, so it takes nothing over from one that failed. */
-export function isNewWork(step: ActionStep, last: ExecutionState | undefined): boolean {
+export function isNewWork(step: ActionStep, hank: Hank, last: ExecutionState | undefined): boolean {
   const { event, inputs } = step;
   if (!last || !PERIODIC.includes(event.name) || last.status === "paused") return false;
   // A job whose delivery failed has completed checkpoints, and is re-run for the delivery's sake.
-  return !isRerun(step, last) || (last.status === "completed" && inputs.workspace !== "repo");
+  return !isRerun(step, last) || (last.status === "completed" && inputs.workspace !== "repo" && !hasPosts(hank));
 }
 
 /** Someone may re-run an older job for the commit that the branch is still at. Any other older run would take work back. */

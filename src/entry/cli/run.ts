@@ -12,6 +12,7 @@ import { hasChange } from "../../report/change.js";
 import { renderDiagnostics } from "../../report/diagnostics/text.js";
 import { checkFailOn, gatherContents } from "../../report/findings.js";
 import { applyEvent, foldEvents } from "../../report/fold.js";
+import { postLine } from "../../report/posts.js";
 import { createProgress } from "../../report/progress.js";
 import { toResult } from "../../report/result.js";
 import { describeFindings, type ReviewedFiles } from "../../report/terminal-findings.js";
@@ -88,6 +89,7 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
     if (verdictOf(state, facts).delivery) facts.fault = await applyChange?.().then(() => undefined, problemOf);
     const findings = facts.review ? await describeFindings(facts.review, reviewedFiles(options, host)) : [];
     for (const line of findings) progress.say(line);
+    for (const post of facts.posts?.list ?? []) progress.say(postLine(post));
     progress.conclude(facts);
     if (pushFault) progress.say(`The branch lacks the last checkpoints: ${pushFault.message}; ${pushFault.remedy}`);
     if (end.status === "paused" && end.reason === "question") progress.say(await questionAt(execution, end.checkpoint));

@@ -25,7 +25,7 @@ function outlineCodon(codon: Codon): OutlineCodon {
   const { id, name, continuationMode, ci } = codon;
   const mentions = pathsNamedIn([codon.prompt, ...rigCommandsOf(codon), ...(ci.attach ?? [])].join("\n"));
   const continues = continuationMode === "continue-previous";
-  const { phase, handoff, findings, unreviewed } = ci;
+  const { phase, handoff, findings, unreviewed, posts } = ci;
   return {
     type: "codon",
     id,
@@ -36,6 +36,7 @@ function outlineCodon(codon: Codon): OutlineCodon {
     handoff,
     findings,
     unreviewed,
+    posts,
     mentions,
   };
 }

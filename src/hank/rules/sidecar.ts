@@ -28,6 +28,7 @@ const CODON_ONLY = [
   "findings",
   "unreviewed",
   "threads",
+  "posts",
 ] as const;
 const LOOP_ONLY = ["parallel", "each", "until"] as const;
 
@@ -79,6 +80,7 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     options.get("handoff"),
     options.get("findings"),
     options.get("unreviewed"),
+    options.get("posts").get("file"),
     options.get("each"),
     tasks.get("file"),
     options.get("reads"),
@@ -94,6 +96,11 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
     if (!option.value || !options.get("findings").isAbsent) continue;
     const message = `${quote(option.key)} does not apply to ${step.label}, which has no "findings"`;
     yield { rule: "sidecar-wrong-step", at: option.name, message, hint: 'set it on the codon that has "findings"' };
+  }
+  const posts = options.get("posts");
+  if (posts.value && !posts.isDamaged && !posts.value.labels?.length && !posts.value.issues) {
+    const message = `"posts" lets ${step.label} post nothing`;
+    yield { rule: "sidecar-invalid", at: posts.name, message, hint: 'list its "labels", or set "issues" to 1 or more' };
   }
   for (const at of options.get("tools").strings()) {
     if (TOOLS.includes(at.value) || PI_SPELLINGS.includes(at.value) || parseMcpTool(at.value)) continue;

@@ -59,6 +59,19 @@ const step = closed("a step's options", {
   findings: optional(text("Codons: a JSON file of findings, which head the comment and show in the diff.")),
   unreviewed: optional(text("Codons with findings: a JSON list of the files that the review left out.")),
   threads: optional(flag("Codons with findings: post the hank's findings as review threads.")),
+  posts: optional(
+    closed(
+      "posts",
+      {
+        file: text("The JSON file in the workspace in which the codon asks for labels and issues."),
+        labels: optional(
+          list(matching("^\\S(.{0,48}\\S)?$", "a label of 1 to 50 characters"), "The labels that it may set."),
+        ),
+        issues: optional(integer(0, 50, "How many issues it may open or edit in one run. The default is 0.")),
+      },
+      { description: "Codons: what the Action may post for it, once the run has completed." },
+    ),
+  ),
   tasks: optional(
     closed(
       "tasks",

@@ -33,7 +33,7 @@ export function codeInSummary({ secrets }: View, value: string): string {
   return `<code>${summaryText(secrets.redact(value), NAME_LENGTH)}</code>`;
 }
 
-export function document({ secrets }: View, value: string, maxBytes: number): Excerpt {
+export function document({ secrets }: Pick<View, "secrets">, value: string, maxBytes: number): Excerpt {
   return fitMarkdown(secrets.redact(value), maxBytes);
 }
 

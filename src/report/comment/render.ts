@@ -11,6 +11,7 @@ import { findingList } from "./findings.js";
 import { foldedDetails, messageBody } from "./folds.js";
 import { handoffBody } from "./handoff-body.js";
 import { blocks, codeInSummary, fold, link, sizeOf } from "./markup.js";
+import { postList } from "./posts.js";
 import { commitLink, concernList, facts, footer, headline, history, nextStep } from "./sections.js";
 import type { View } from "./view.js";
 
@@ -63,6 +64,7 @@ function renderRun(view: View, maxBytes: number): string {
     facts(view, steps, concerns.length),
     nextStep(view),
     view.review && findingList(view, view.review),
+    postList(view),
   );
   const attention = concernList(view, concerns);
   const past = history(view);

@@ -47,6 +47,7 @@ function codonFacts({ model, continuationMode, rigSetup, sentinels, budget, ci }
     ...budgetOf(budget),
     ci.phase && `phase ${ci.phase}`,
     ci.tasks && `tasks in ${ci.tasks.file}`,
+    ci.posts && `posts from ${ci.posts.file}`,
     ci.approval && "waits for approval",
   ].filter((fact) => typeof fact === "string");
 }

@@ -3,6 +3,7 @@ import { bytes, counted, date, duration, grouped, money, percent, shortSha, some
 import { type CodonState, fullCost, shownStatus, writtenId } from "../codon-state.js";
 import { concernsOf } from "../concerns.js";
 import { awaitedHandoff, HANDOFF_LIMITS, handoffChanges, leadOf } from "../handoffs.js";
+import { describePost } from "../posts.js";
 import { callCountsOf, describeCalls, describePaying, describeReplay, paidFrom } from "../replay.js";
 import type { RunState } from "../run-state.js";
 import { type ShownStep, savingOf, stepsOf } from "../steps.js";
@@ -49,6 +50,7 @@ export function buildReport(state: RunState, evidence: Evidence, facts: VerdictF
     name: state.hank.name || "Hank",
     description: state.hank.description,
     review: facts.review,
+    posts: (facts.posts?.list ?? []).map((post) => ({ ...describePost(post, "Asked for"), url: post.url })),
     outcome: {
       ...{ tone, title, cause, isWhole },
       remedy: [remedy?.replace(/\.?$/, "."), say.nextCommandOf(state)].filter(Boolean).join(" "),

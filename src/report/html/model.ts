@@ -34,6 +34,8 @@ export interface Report {
   concerns: { kind: string; text: string; codonId?: string; path?: string }[];
   /** Absent unless the hank reports findings. */
   review?: Review;
+  /** Labels and issues, and what became of each. */
+  posts: { words: string; name: string; url?: string }[];
   lead?: { codonId: string; file?: FileRef; message?: Prose };
   codons: PageCodon[];
   /** The codons as the hank writes them, so a loop's once. */

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { redactJson, type Secrets } from "../../base/gate/secrets.js";
 import { script, style } from "../../base/generated/report-page.js";
 import type { Layout } from "../../base/layout.js";
-import { gatherReview } from "../findings.js";
+import { gatherContents } from "../findings.js";
 import type { RunState } from "../run-state.js";
 import type { VerdictFacts } from "../verdict.js";
 import { buildReport } from "./build.js";
@@ -25,10 +25,7 @@ interface ReportRequest {
 /** Writes report.html: one file, which loads nothing. */
 export async function writeReport({ store, layout, state, facts, secrets, file }: ReportRequest): Promise<void> {
   const evidence = await gatherEvidence(store, state, layout.journalFile, secrets);
-  const report = redactJson(
-    buildReport(state, evidence, facts ?? { review: await gatherReview({ store, state }) }),
-    secrets,
-  );
+  const report = redactJson(buildReport(state, evidence, facts ?? (await gatherContents({ store, state }))), secrets);
   renderProse(report);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, page(report));

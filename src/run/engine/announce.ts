@@ -7,7 +7,7 @@ import { closesIteration, modelShown } from "../../hank/plan/place.js";
 import { isDone } from "../../store/checkpoint/codon-commits.js";
 import type { CodonResult, Cursor, FinishedCodon } from "../../store/results/cursor.js";
 import { handoffsOf } from "../../store/results/delivery.js";
-import { lacksHandoff } from "../../store/results/handoff.js";
+import { lackedHandoff } from "../../store/results/handoff.js";
 import { describeNoItems } from "../../store/results/iterations.js";
 import type { LineCodon } from "../../store/results/live-line.js";
 import type { Result, StoredStep } from "../../store/results/result.js";
@@ -72,8 +72,9 @@ export class Announcer {
 export function announceDelivery(step: FinishedCodon, before: Cursor, emit: Emit, ranNow: boolean): void {
   const { place, record, delivery } = step;
   const isMerge = place.within?.ci.parallel && !before.loopStart;
-  if (!(isMerge && ranNow) && lacksHandoff(place, before, step.result)) {
-    const message = `its handoff, "${place.codon.ci.handoff}", is missing or empty; to insist on it, use "expects"`;
+  const lacked = !(isMerge && ranNow) && lackedHandoff(place, before, step.result);
+  if (lacked) {
+    const message = `its handoff, "${lacked}", is missing or empty; to insist on it, use "expects"`;
     emit("error", warning(message, place.id, "handoff"));
   }
   if (!before.loopStart && delivery.outputs.length > 0)

@@ -1,11 +1,13 @@
-/** Holds an agent's work to a check: a task's `verify`, or a codon's `expects`. */
+/** Holds an agent's work to a check: a task's `verify`, or a codon's `expects` and `posts`. */
 
 import type { Emit } from "../../base/events.js";
 import { counted } from "../../base/format.js";
-import type { Expects } from "../../hank/hank.js";
+import { DEFAULT_ATTEMPTS, type Expects } from "../../hank/hank.js";
 import type { Place } from "../../hank/plan/place.js";
+import type { PostLimits } from "../../hank/posts.js";
 import type { CommandOptions, Workspace } from "../../workspace/workspace.js";
 import { unmetFiles } from "../expects/files.js";
+import { unmetPosts } from "../expects/posts.js";
 import type { Agent } from "./agent.js";
 import type { Guard } from "./ceilings.js";
 import { describeBreach, describeCommand, failed, type Outcome } from "./outcome.js";
@@ -14,6 +16,7 @@ import type { Questions } from "./question.js";
 interface Check extends Partial<Expects> {
   maxAttempts: number;
   task?: string;
+  posts?: PostLimits;
   /** What the check is of, and what to do once it has failed for good. */
   subject: string;
   remedy: string;
@@ -55,12 +58,13 @@ export class Checker {
     }
   }
 
-  /** Does the codon's work, and has its agent mend what `expects` finds wrong with it. */
+  /** Does the codon's work, and has its agent mend what `expects` and `posts` find wrong with it. */
   async meetContract(work: () => Promise<Outcome>): Promise<Outcome> {
     const { place, agent, questions, ceilings, emit } = this.parts;
-    const { expects } = place.codon.ci;
-    if (!expects) return work();
-    const check = { ...expects, subject: "the codon", remedy: "say more plainly in its prompt what it must write" };
+    const { expects, posts } = place.codon.ci;
+    if (!expects && !posts) return work();
+    const remedy = `say more plainly in its prompt what it must write${posts ? ', or allow more under "posts"' : ""}`;
+    const check = { maxAttempts: DEFAULT_ATTEMPTS, ...expects, posts, subject: "the codon", remedy };
     const outcome = await this.untilItPasses(check, async (_, complaint) => {
       if (complaint === undefined) return work();
       emit("info", { message: `${place.id} did not pass its check, and is asked to mend that: ${complaint}` });
@@ -87,12 +91,13 @@ export class Checker {
 /** What a check finds wrong, if anything. */
 export async function complaintOf(
   { place, workspace, commandOptions, redact }: Pick<CheckerParts, "place" | "workspace" | "commandOptions" | "redact">,
-  { files = [], schemas = {}, verify, task }: Partial<Check>,
+  { files = [], schemas = {}, verify, task, posts }: Partial<Check>,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const faults = unmetFiles(workspace.layout.agentRoot, { files, schemas }, redact);
   if (faults.length > 0) return redact(faults.join("\n"));
-  if (verify === undefined) return undefined;
-  const failure = await workspace.runCommand({ ...place, task }, verify, { ...commandOptions, signal });
-  return failure && redact(describeCommand(failure));
+  const failure = verify && (await workspace.runCommand({ ...place, task }, verify, { ...commandOptions, signal }));
+  if (failure) return redact(describeCommand(failure));
+  // Last, since `verify` may write the file.
+  return (posts && unmetPosts(workspace.layout.agentRoot, posts, redact).join("\n")) || undefined;
 }

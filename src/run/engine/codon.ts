@@ -7,7 +7,7 @@ import { continues, type Place, succeeded } from "../../hank/plan/place.js";
 import { answersTo, feedbackOn, isSkipped } from "../../store/results/decisions.js";
 import { handoffsOf } from "../../store/results/delivery.js";
 import { marksOf } from "../../store/results/feedback.js";
-import { lacksHandoff } from "../../store/results/handoff.js";
+import { lackedHandoff } from "../../store/results/handoff.js";
 import { applyStep, type Result } from "../../store/results/result.js";
 import { rigSawAt } from "../../store/results/results.js";
 import { widestReader } from "../../workspace/input-view.js";
@@ -235,7 +235,7 @@ async function deliver(
   if (!Array.isArray(outputs)) return outputs;
   draft.extend({ outputs });
   if (sentinels || groups.some(({ beforeCopy }) => beforeCopy.length > 0)) await draft.capture("check");
-  if (lacksHandoff(place, cursor, draft.result)) answers.dropAll();
+  if (lackedHandoff(place, cursor, draft.result)) answers.dropAll();
   announceDelivery(cursor.stepOf({ place, result: draft.result }), cursor, events.emit, true);
   await sentinels?.drain();
   if (sentinels) await draft.capture("check");

@@ -83,11 +83,14 @@ function faultOf(
 /** A script step's contract is its rig's to meet, and nobody is there to mend what it finds. */
 async function checkScript({ workspace, files, ceilings, redact }: Asker, codon: CodonParts): Promise<Outcome> {
   const { place, spending } = codon;
-  const { expects } = place.codon.ci;
+  const { expects, posts } = place.codon.ci;
   files.showTo("agent", place);
   const parts = { place, workspace, redact, commandOptions: spending.commandOptions };
-  const complaint = expects && (await complaintOf(parts, expects, ceilings.signal));
+  const complaint = await complaintOf(parts, { ...expects, posts }, ceilings.signal);
   if (complaint === undefined) return { kind: "done", noAgent: "script" };
   if (ceilings.stop) return { kind: "stopped", stop: ceilings.stop };
-  return failed(`the script step did not pass its check: ${complaint}`, 'have its rig leave what "expects" asks for');
+  return failed(
+    `the script step did not pass its check: ${complaint}`,
+    `have its rig leave what "expects" asks for${posts ? ' and "posts" allows' : ""}`,
+  );
 }

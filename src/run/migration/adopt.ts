@@ -15,7 +15,7 @@ import type { ExecutionState } from "../../store/checkpoint/state.js";
 import { Cursor } from "../../store/results/cursor.js";
 import { answersTo, approvalOf } from "../../store/results/decisions.js";
 import { reasonFor } from "../../store/results/explain.js";
-import { lacksHandoff } from "../../store/results/handoff.js";
+import { lackedHandoff } from "../../store/results/handoff.js";
 import { merge } from "../../store/results/iterations.js";
 import { isDone, type Result } from "../../store/results/result.js";
 import { rigSawAt, whyNotFinal } from "../../store/results/results.js";
@@ -47,7 +47,7 @@ export async function adopt(
     const seen = inputsSeen(facts.inputs, place.codon, "agent");
     if (DISCUSSION_FILES.some((path) => seen.includes(path) && lastInputs[path] !== facts.inputs.hashes[path]))
       return reasonFor("discussion");
-    if (lacksHandoff(place, cursor, result)) return "it left no handoff last time";
+    if (lackedHandoff(place, cursor, result)) return "it left no handoff last time";
     await upstream.fetchFiles([result.checkpoint ?? ""].filter(Boolean));
     return whyNotFinal(place, result) ?? findChange(result.checkpoint ?? "", place);
   }

@@ -21,7 +21,9 @@ import { type Archive, applyArchive, type Result } from "./result.js";
 
 /** The files that are saved for a codon whatever its patterns and `.gitignore` say. */
 export function namedFilesOf({ ci }: Codon): string[] {
-  return [ci.tasks?.file, ci.handoff, ci.findings, ci.unreviewed].filter((path) => path !== undefined);
+  return [ci.tasks?.file, ci.handoff, ci.findings, ci.unreviewed, ci.posts?.file].flatMap((path) =>
+    path === undefined ? [] : posix.normalize(path),
+  );
 }
 
 /** The codon's own files that it made or changed, and that a checkpoint can hold. */

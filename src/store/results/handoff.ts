@@ -5,13 +5,15 @@ import { asLeaf, entryAt } from "../../workspace/snapshot/snapshot.js";
 import type { Cursor } from "./cursor.js";
 import { applyStep, type Result } from "./result.js";
 
-/** Whether a codon ran to its end, and its `handoff` is missing or empty. `before` is where it began. */
-export function lacksHandoff({ codon }: Place, before: Cursor, result: Result): boolean {
-  if (codon.ci.handoff === undefined || result.record?.status !== "completed") return false;
-  if (result.record.noAgent === "declined") return false;
-  const path = posix.normalize(codon.ci.handoff);
-  const entry = entryAt(applyStep(before.snapshot, { result }), inWorkspace(path));
+/** The `handoff` or file of `posts` that is missing or empty, though the codon ran to its end. `before` is where it began. */
+export function lackedHandoff({ codon }: Place, before: Cursor, result: Result): string | undefined {
+  if (result.record?.status !== "completed" || result.record.noAgent === "declined") return undefined;
   const { hashes, repository } = before.facts.inputs;
-  const isInput = Object.hasOwn(hashes, path) && !repository.has(path);
-  return entry ? asLeaf(entry)?.size === 0 : !isInput;
+  return [codon.ci.handoff, codon.ci.posts?.file].find((written) => {
+    if (written === undefined) return false;
+    const path = posix.normalize(written);
+    const entry = entryAt(applyStep(before.snapshot, { result }), inWorkspace(path));
+    const isInput = Object.hasOwn(hashes, path) && !repository.has(path);
+    return entry ? asLeaf(entry)?.size === 0 : !isInput;
+  });
 }

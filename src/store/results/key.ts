@@ -59,6 +59,7 @@ const SIDECAR_FIELDS: Record<keyof CodonOptions, boolean> = {
   skills: COUNTS,
   tasks: COUNTS,
   expects: COUNTS,
+  posts: COUNTS,
   // Whether it starts, what it is handed, and whether its loop goes on.
   if: COUNTS,
   attach: COUNTS,

@@ -10,7 +10,7 @@ import type { Cursor } from "./cursor.js";
 import { answersTo, type Decisions, feedbackOn, isSkipped } from "./decisions.js";
 import { changedNames, reasonFor } from "./explain.js";
 import { reopen, unheardBy } from "./feedback.js";
-import { lacksHandoff } from "./handoff.js";
+import { lackedHandoff } from "./handoff.js";
 import type { LocalCache } from "./local-cache.js";
 import { digestOfWrites, identityOf, isDone, type Result, type StoredStep, type Writes } from "./result.js";
 import type { StoredSteps } from "./stored-steps.js";
@@ -131,7 +131,7 @@ export class Results {
     if (!isFromFinishedRun) return undefined;
 
     if (result.parts.replay) return "a replay runs every codon";
-    if (lacksHandoff(place, cursor, result)) return "it left no handoff last time";
+    if (lackedHandoff(place, cursor, result)) return "it left no handoff last time";
     const retry = whyNotFinal(place, result);
     if (retry || isResumed(result)) return retry;
     if (result.rigFailed) return "a step of its rig failed last time";

@@ -1,4 +1,14 @@
-import { type Account, type Answer, actor, type Call, connection, NOT_FOUND, type World } from "./routes.js";
+import {
+  type Account,
+  type Answer,
+  actor,
+  type Call,
+  connection,
+  LONGEST_BODY,
+  NOT_FOUND,
+  page,
+  type World,
+} from "./routes.js";
 
 type Who = string | Account;
 
@@ -14,7 +24,7 @@ export function issueRoutes(world: World) {
   function addIssue(number: number, author: Who, title: string, body: string, repository = REPO) {
     const { by, at } = act(author);
     const issue = {
-      ...{ number, title, body, state: "open", repository, author: by, createdAt: at },
+      ...{ number, title, body, state: "open", repository, author: by, createdAt: at, user: accountOf(author) },
       edits: [] as object[],
       timeline: [] as { type: string }[],
       edit(who: Who, text: string) {
@@ -42,9 +52,34 @@ export function issueRoutes(world: World) {
     return issues.get(number);
   }
 
+  const shown = ({ number, title, body, state, user }) => {
+    const html_url = `https://github.example/acme/demo/issues/${number}`;
+    return { number, title, body, state, user, html_url, ...(world.pulls.has(number) && { pull_request: {} }) };
+  };
+  const isRefused = ({ title = "-", body = "" }) => !title.trim() || title.length > 256 || body.length > LONGEST_BODY;
+
   return {
     state: { issues, addIssue },
     routes: {
+      "GET ~/issues"({ url }: Call): Answer {
+        world.need("issues: read");
+        const { state = "open", creator, direction } = Object.fromEntries(url.searchParams);
+        const listed = [...world.pulls.values(), ...issues.values()]
+          .filter((one) => [one.state, "all"].includes(state) && [one.user.login, undefined].includes(creator))
+          .sort((a, b) => (direction === "asc" ? a.number - b.number : b.number - a.number));
+        return page(listed.map(shown), url);
+      },
+      "POST ~/issues"({ body }: Call): Answer {
+        world.need("issues: write");
+        if (isRefused(body)) return [422, { message: "Validation Failed" }];
+        return [201, shown(addIssue(world.nextId(), world.user, body.title, body.body))];
+      },
+      "PATCH ~/issues/{issue_number}"({ params, body }: Call): Answer {
+        world.need("issues: write");
+        if (isRefused(body)) return [422, { message: "Validation Failed" }];
+        const issue = issues.get(Number(params.issue_number));
+        return issue ? [200, shown(Object.assign(issue, body))] : NOT_FOUND;
+      },
       "GET ~/issues/{issue_number}"({ params }: Call): Answer {
         const { number, state } = read(Number(params.issue_number)) ?? {};
         return number ? [200, { number, state }] : NOT_FOUND;

@@ -40,7 +40,7 @@ export function overviewPage(): DomChild {
         h("dl", { class: "figures" }, figures.map(figure)),
         history.length > 0 && h("p", { class: "history" }, sentence(history.join(" "))),
       ),
-      h("div", { class: "stack" }, report.review && findingsCard(report.review), changes()),
+      h("div", { class: "stack" }, report.review && findingsCard(report.review), posts(), changes()),
       lead(),
       h("div", { class: "stack" }, timeline(), plots()),
     ),
@@ -80,6 +80,16 @@ function concerns(): DomChild {
     return [mark(isNote ? "waiting" : "mixed"), h("div", {}, problem(text), source)];
   });
   return card(["Needs a look", h("span", { class: "tag" }, String(concerns.length))], list);
+}
+
+function posts(): DomChild {
+  const { posts } = report;
+  if (posts.length === 0) return undefined;
+  const size = enoughOf(posts, ROWS_AT_FIRST, ({ words, name }) => `${words} ${name}`);
+  const list = rows(posts, size, ({ words, name, url = "" }) =>
+    h("span", {}, `${words} `, /^https?:/.test(url) ? h("a", { href: url, target: "_blank" }, name) : h("b", {}, name)),
+  );
+  return card("Posts", list);
 }
 
 function changes(): DomChild {

@@ -56,6 +56,7 @@ function everything(): SearchSource[] {
     ...[outcome.remedy, description, ...history].map(said),
     ...figures.map(({ label, value }) => `${label} ${value}`),
     ...concerns.map(({ text }) => wordsOf(problem(text))),
+    ...report.posts.map(({ words, name }) => `${words} ${name}`),
   ];
   const all: SearchSource[] = [
     { where: "overview", what: "run", texts: overview, route: {} },
