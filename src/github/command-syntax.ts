@@ -3,7 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 
 export type Command =
   | { verb: "approve" | "retry" | "restart" }
-  | { verb: "answer" | "revise" | "skip" | "rollback" | "run"; argument: string }
+  | { verb: "answer" | "revise" | "skip" | "rollback" | "run" | "remember"; argument: string }
   | { verb: "invalid"; problem: string };
 
 /** A command, and the hank that it names if it names one. */
@@ -18,6 +18,7 @@ const USAGE = {
   rollback: "rollback TARGET",
   restart: "restart",
   run: "run SHA",
+  remember: "remember TEXT",
 };
 type Verb = keyof typeof USAGE;
 
@@ -35,7 +36,7 @@ export function mentionsHank(comment: string): boolean {
 
 /**
  * The commands in a comment: its lines that begin `/hank`, outside code, quotes, list items and what HTML hides. An
- * answer, or feedback, takes all the other words of the comment.
+ * answer, or feedback, takes all the other words of the comment. A lesson takes those up to the next command.
  */
 export function parseCommands(comment: string): AddressedCommand[] {
   const body = comment.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -43,15 +44,20 @@ export function parseCommands(comment: string): AddressedCommand[] {
   const commands: AddressedCommand[] = [];
   let [above, from] = ["", 0];
 
-  for (const { 0: line, 1: words = "", index } of body.matchAll(COMMAND_LINE)) {
+  const lines = [...body.matchAll(COMMAND_LINE)].flatMap(({ 0: line, 1: words = "", index }) => {
     const slash = index + line.indexOf("/");
     const around = typesAround(tree, slash);
     // Markdown adds a line to the list above it even if it is not indented, but its writer began something new.
     const isListed = around.includes("listItem") && slash > index;
-    if (isListed || around.includes("code") || around.includes("inlineCode") || isHidden(tree, slash)) continue;
+    if (isListed || around.includes("code") || around.includes("inlineCode") || isHidden(tree, slash)) return [];
+    return { line, words, index, isQuoted: around.includes("blockquote") };
+  });
+  for (const [at, { line, words, index, isQuoted }] of lines.entries()) {
     above += body.slice(from, index);
     from = index + line.length;
-    const command = around.includes("blockquote") ? QUOTED : parseLine(words.trim(), above.trim(), body.slice(from));
+    const read = (end?: number): AddressedCommand =>
+      isQuoted ? QUOTED : parseLine(words.trim(), above.trim(), body.slice(from, end));
+    const command = read().verb === "remember" ? read(lines[at + 1]?.index) : read();
     commands.push(command);
     if (command.verb === "answer" || command.verb === "revise") break;
   }
@@ -113,6 +119,7 @@ function parseArguments(verb: Verb, text: string, above: string, below: string):
     // Feedback may lie wholly in the review.
     return argument || verb === "revise" ? { verb, argument } : invalid;
   }
+  if (verb === "remember") return `${text}${below}`.trim() ? { verb, argument: `${text}${below}`.trim() } : invalid;
   const [word, extra] = splitWord(text);
   if (extra) return invalid;
   if (verb === "approve" || verb === "retry" || verb === "restart") {

@@ -29,10 +29,13 @@ export async function findOpenPullRequest({ api, repo }: GitHub, stem: string): 
     .find(({ fromFork }) => !fromFork);
 }
 
-/** The number of the last pull request from this branch that was merged or closed. */
-export async function findClosedPullRequest({ api, repo }: GitHub, branch: string): Promise<number | undefined> {
+/** The last pull request from this branch that was merged or closed. */
+export async function findClosedPullRequest(
+  { api, repo }: GitHub,
+  branch: string,
+): Promise<Pick<PullRequest, "number" | "headSha"> | undefined> {
   const { data } = await api.rest.pulls.list({ ...repo, state: "closed", head: `${repo.owner}:${branch}` });
-  return data[0]?.number;
+  return data[0] && { number: data[0].number, headSha: data[0].head.sha };
 }
 
 export async function openPullRequest(

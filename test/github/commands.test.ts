@@ -90,6 +90,7 @@ describe("reading a comment", () => {
     ["/hank make it shorter", 'begin with "/hank revise"'],
     ["> they said\n/hank approve", "put a blank line before it"],
     ["/hank skip", "/hank skip ID"],
+    ["That is wrong.\n/hank remember", "/hank remember TEXT"],
     ["/hank answer ", "/hank answer TEXT"],
     ["/hank approve once CI is green", "on a line of its own"],
   ])("%j is refused with the right form", (body, problem) => {

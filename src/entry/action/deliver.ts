@@ -1,12 +1,11 @@
 /** Carries a finished run's change to a branch, and opens its pull request. */
 import { join } from "node:path";
 import { shortSha, someOf } from "../../base/format.js";
-import { oneLine } from "../../base/gate/log.js";
 import { fitMarkdown, inlineCode } from "../../base/gate/markdown.js";
-import { INVISIBLE_BREAK, withoutReferences } from "../../base/gate/references.js";
 import { UserError } from "../../base/user-error.js";
 import { commitChange } from "../../github/change/commit.js";
 import { refuseProtected } from "../../github/change/protected.js";
+import { asTitle, LONGEST_TITLE } from "../../github/change/title.js";
 import type { GitHub } from "../../github/client.js";
 import { explainFault, FEATURES } from "../../github/faults.js";
 import * as pulls from "../../github/pulls.js";
@@ -23,10 +22,7 @@ import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
 import type { ShownRun } from "./watch.js";
 
-const LONGEST_TITLE = 100;
 const ACCOUNT_BYTES = 30_000;
-/** What GitHub obeys in a commit message. */
-const SKIPS_CI = /\[(?=(?:skip (?:ci|actions)|(?:ci|actions) skip|no ci)\])/gi;
 
 export interface ChangeToDeliver {
   github: GitHub;
@@ -82,7 +78,7 @@ async function propose(step: ActionStep, toDeliver: ChangeToDeliver, stem: strin
     return inPullRequest(step, how, open.number);
   }
   const closed = outcome.sha ? undefined : await pulls.findClosedPullRequest(github, branch).catch(fail);
-  if (closed) return inPullRequest(step, "**Nothing new** since the closed", closed);
+  if (closed) return inPullRequest(step, "**Nothing new** since the closed", closed.number);
   return openOrLink(step, toDeliver, { branch, into, title, account, draft, closes: subject.issue?.number });
 }
 
@@ -166,10 +162,6 @@ function revisionTitle(feedback: string): string {
 
 function firstSentence(text: string): string {
   return text.split(/\n|\.(?:\s|$)/, 1)[0] ?? "";
-}
-
-function asTitle(text: string): string {
-  return withoutReferences(oneLine(text, LONGEST_TITLE)).replace(SKIPS_CI, `$&${INVISIBLE_BREAK}`);
 }
 
 function describeChange(

@@ -23,6 +23,7 @@ import {
 import { stampOfHead } from "./destination.js";
 import { type Admission, execute } from "./execute.js";
 import { reasonToSkipIssue } from "./issue.js";
+import { takeLessons } from "./lessons.js";
 import { checkMatrixInputs } from "./matrix.js";
 import { isOwnIssue } from "./posts.js";
 import { type ActionStep, type Conclusion, problemMarkdown, type Skip, skip, tokenOf } from "./step.js";
@@ -36,7 +37,8 @@ export async function runMode(step: ActionStep): Promise<Conclusion> {
   checkPrefix(step.inputs["checkpoint-prefix"]);
   checkMatrixInputs(step.inputs);
   const github = connect(step.event, tokenOf(step));
-  const conversation = await readConversation(step, github);
+  const heard = await readConversation(step, github);
+  const conversation = heard && (await takeLessons(step, github, heard));
   const idle = await reasonToSkip(step, conversation);
   if (idle) return skip(step, idle);
 

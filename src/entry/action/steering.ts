@@ -87,6 +87,8 @@ async function obey(step: ActionStep, command: Command, comment: Comment, target
   switch (command.verb) {
     case "invalid":
       throw new UserError(command.problem);
+    case "remember":
+      throw new Error("a lesson is taken out before the run");
     case "retry":
       return "going on from the last checkpoint";
     case "run":

@@ -4,6 +4,7 @@ import { shortSha, someOf } from "../../base/format.js";
 import { ClientError, type Clone, startClone } from "../../base/git/clone.js";
 import type { Remote } from "../../base/git/git.js";
 import type { Environment } from "../../base/host.js";
+import { once } from "../../base/memoized.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import type { GitHub } from "../client.js";
 import { explainFault, FEATURES, isApiError } from "../faults.js";
@@ -48,6 +49,7 @@ export interface CommitOutcome {
 }
 
 type ChangeInClone = ChangeRequest & Clone;
+type Fetching = Pick<ChangeInClone, "online" | "remote">;
 
 const ATTEMPTS = 3;
 /** Our last commit is usually the head, or just below it. */
@@ -67,21 +69,26 @@ class Conflict extends UserError {
 }
 
 export async function commitChange(request: ChangeRequest): Promise<CommitOutcome> {
-  try {
-    const work = { ...request, ...(await startClone(request.dir, request.remote, request.env)) };
+  const work = { ...request, ...(await startClone(request.dir, request.remote, request.env)) };
+  const prepare = once(async () => {
     await fetchCommit(work, request.stamp.base);
     const change = await rebuild(work, request.stamp);
     await checkPaths(work, change);
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await pushOnce(work, change);
-      } catch (error) {
-        if (!hasMoved(error) || attempt === ATTEMPTS) throw error;
-      }
+    return change;
+  });
+  return whileBranchMoves(request.branch, async () => pushOnce(work, await prepare()));
+}
+
+/** Tries again where someone else pushed first, and explains what git or GitHub refuses. */
+export async function whileBranchMoves<T>(branch: string, push: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await push();
+    } catch (error) {
+      if (hasMoved(error) && attempt < ATTEMPTS) continue;
+      if (error instanceof ClientError || isRefusal(error)) throw explainGitFault(branch, messageOf(error));
+      throw isApiError(error) ? explainFault(error, FEATURES.commit) : error;
     }
-  } catch (error) {
-    if (error instanceof ClientError || isRefusal(error)) throw explainGitFault(request.branch, messageOf(error));
-    throw isApiError(error) ? explainFault(error, FEATURES.commit) : error;
   }
 }
 
@@ -255,7 +262,7 @@ async function commitTree({ fed }: ChangeInClone, tree: string, parent: string):
 }
 
 /** Fetches the branch, if it exists. */
-async function headOf(work: ChangeInClone, branch: string): Promise<string | undefined> {
+export async function headOf(work: Fetching, branch: string): Promise<string | undefined> {
   const ref = `refs/heads/${branch}`;
   const listed = await work.online.listRemote(["--", work.remote.url, ref]);
   const head = listed
@@ -266,7 +273,7 @@ async function headOf(work: ChangeInClone, branch: string): Promise<string | und
   return head;
 }
 
-async function fetchCommit({ online, remote }: ChangeInClone, sha: string, depth = 1): Promise<void> {
+async function fetchCommit({ online, remote }: Fetching, sha: string, depth = 1): Promise<void> {
   // A ref for each, so that the server sends only what the earlier fetches lack.
   const flags = ["--no-tags", "--no-recurse-submodules", `--depth=${depth}`];
   await online.raw("fetch", ...flags, "--", remote.url, `${sha}:refs/fetched/${sha}`);

@@ -5,7 +5,7 @@ import { isApiError } from "../faults.js";
 
 /** As git says it, and as the API does. */
 const MOVED =
-  /\((fetch first|non-fast-forward|failed to update ref|incorrect old value provided)\)|cannot lock ref|not a fast forward|Reference (already exists|does not exist)|Expected branch to point to/;
+  /\((fetch first|non-fast-forward|stale info|failed to update ref|incorrect old value provided)\)|cannot lock ref|not a fast forward|Reference (already exists|does not exist)|Expected branch to point to/;
 const RULED = /GH013|GH006|protected branch|rule violations|must be made through a pull request/i;
 
 /** The first that fits git's complaint applies. */
