@@ -2,7 +2,7 @@ name: Review
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review]
+    types: [opened, synchronize, reopened, ready_for_review, edited] # edited: for another base
   issue_comment:
     types: [created]
   pull_request_review:
@@ -26,7 +26,7 @@ jobs:
     # On the job, so that other comments take no place in the queue. Only a push cancels, since anyone can comment.
     concurrency:
       group: review-${{ github.event.pull_request.number || github.event.issue.number }}
-      cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+      cancel-in-progress: ${{ github.event.action == 'synchronize' }}
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }

@@ -5,7 +5,7 @@ import type { Comment, Thread } from "./thread.js";
 /** The one comment that shows where a hank stands on a pull request. */
 interface StatusComment {
   /** Does nothing where a newer run has written. */
-  write(body: string, judged?: StatusMarker["judged"]): Promise<void>;
+  write(body: string, result?: Pick<StatusMarker, "judged" | "ended">): Promise<void>;
   /** Known after the first write. */
   readonly posted: Pick<Comment, "id" | "url"> | undefined;
 }
@@ -31,8 +31,8 @@ export function statusComment(thread: Thread, slug: string, order: Order, use?: 
     get posted() {
       return posted;
     },
-    async write(body, judged) {
-      const marker: StatusMarker = { kind: "status", slug, order, judged, use };
+    async write(body, result) {
+      const marker: StatusMarker = { kind: "status", slug, order, ...result, use };
       posted = (posted && (await thread.get(posted.id))) ?? (await findAll())[0] ?? (await create(marker, body));
       const outdated = posted.marker?.kind === "status" && isNewer(posted.marker.order, order);
       if (!outdated && posted.body !== withMarker(marker, body)) await thread.edit(posted.id, marker, body);

@@ -32,6 +32,8 @@ export interface WorkflowEvent {
   /** A comment or a `workflow_run` gives only the number. */
   pullNumber?: number;
   pullRequest?: PullRequest;
+  /** Where the event is an edit of the pull request: whether it gave it another base, or changed only its words. */
+  edited?: "base" | "words";
   /** The id of the comment that started the run, or of a review or thread comment that may hold a command. */
   commentId?: number;
   /** Under `workflow_run`: whether the first workflow ran for a fork. GitHub then lists no pull request. */
@@ -94,6 +96,7 @@ const eventPayload = z.object({
   pull_request: pullRequestPayload.nullish(),
   issue: issuePayload.nullish(),
   label: label.nullish(),
+  changes: z.object({ base: z.unknown().optional() }).nullish(),
   comment: remark,
   review: remark,
   workflow_run: z
@@ -120,6 +123,7 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
 
   const pullRequest = payload.pull_request ? toPullRequest(payload.pull_request, repositoryId) : undefined;
   if (pullRequest && payload.action === "closed") pullRequest.closed = true;
+  const isEdit = /^pull_request(_target)?$/.test(name) && payload.action === "edited";
   const commented = payload.issue?.pull_request ? payload.issue.number : undefined;
   // The list also holds pull requests that forks have opened in their own repositories.
   const followed = payload.workflow_run?.pull_requests?.find(({ base }) => !base || base.repo?.id === repositoryId);
@@ -147,6 +151,7 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
     sender: payload.sender?.login ?? env.GITHUB_ACTOR,
     pullNumber: pullRequest?.number ?? commented ?? followed?.number,
     pullRequest,
+    edited: isEdit ? (payload.changes?.base ? "base" : "words") : undefined,
     commentId: commentIdOf(name, payload),
     followsFork,
     followedRunId: (name === "workflow_run" && payload.workflow_run?.id) || undefined,

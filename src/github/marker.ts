@@ -1,4 +1,5 @@
-import type { Order } from "./event.js";
+import { digest } from "../base/digest.js";
+import type { Order, PullRequest } from "./event.js";
 import { GRADES, type Grade } from "./review/finding.js";
 
 /** The hidden first line of each comment that we post. `slug` says which hank it belongs to. */
@@ -13,8 +14,15 @@ export interface StatusMarker {
   order: Order;
   /** Once the run has gone to its end: the commit, and the worst that it found there. */
   judged?: { commit: string; grade: Grade };
+  /** Once the run has ended by itself, in any way: which change it was for, by `changeOf`, and whether its step failed. */
+  ended?: { change: string; fails: boolean };
   /** Which use of the hank it is, where nothing else records that. */
   use?: string;
+}
+
+/** The same commit is another change against another base. */
+export function changeOf({ headSha, baseRef }: Pick<PullRequest, "headSha" | "baseRef">): string {
+  return digest([headSha, baseRef]);
 }
 
 const MARKER = /^<!-- hank-action:(status|waiting|reply) (\S+) ([\w.]+) -->(?:<!-- ([\w= ]+) -->)?/;
@@ -29,10 +37,24 @@ export function readMarker(body: string): Marker | undefined {
   switch (kind) {
     case "status": {
       const [runId, attempt] = detail.split(".");
-      const { commit, grade: written, use } = Object.fromEntries(extras.split(" ").map((pair) => pair.split("=")));
+      const {
+        commit,
+        grade: written,
+        change,
+        fails,
+        use,
+      } = Object.fromEntries(extras.split(" ").map((pair) => pair.split("=")));
       const grade = GRADES.find((known) => known === written);
       const order: Order = [Number(runId), Number(attempt)];
-      return { kind, slug, order, ...(commit && grade && { judged: { commit, grade } }), ...(use && { use }) };
+      const judged = commit && grade && { judged: { commit, grade } };
+      return {
+        kind,
+        slug,
+        order,
+        ...judged,
+        ...(change && { ended: { change, fails: !!fails } }),
+        ...(use && { use }),
+      };
     }
     case "waiting":
       return { kind, slug, checkpoint: detail };
@@ -61,6 +83,6 @@ function detailOf(marker: Marker): string {
 
 function extrasOf(marker: Marker): string {
   if (marker.kind !== "status") return "";
-  const pairs = Object.entries({ ...marker.judged, use: marker.use }).filter(([, value]) => value);
+  const pairs = Object.entries({ ...marker.judged, ...marker.ended, use: marker.use }).filter(([, value]) => value);
   return pairs.length > 0 ? `<!-- ${pairs.map((pair) => pair.join("=")).join(" ")} -->` : "";
 }

@@ -31,6 +31,8 @@ export const NO_COMMAND: Skip = {
   message: "there is no /hank command to carry out from someone with write permission in this conversation",
 };
 
+const CLOSED: Skip = { reason: "closed", message: "the pull request is closed" };
+
 /** Stands in a reply's marker where no hank could be loaded, or none was looked at. */
 export const NO_SLUG = "-";
 
@@ -110,8 +112,9 @@ export async function reasonToSkip(step: ActionStep, conversation: Discussion | 
   if (event.commentId !== undefined) {
     // Not only this comment counts: its run may have taken the place of a queued one, which GitHub then dropped.
     if (!conversation?.requests.length) return NO_COMMAND;
-    return conversation.pullRequest?.closed ? { reason: "closed", message: "the pull request is closed" } : undefined;
+    return conversation.pullRequest?.closed ? CLOSED : undefined;
   }
+  if (event.edited && conversation?.pullRequest?.closed) return CLOSED;
   const [head, newest] = [event.pullRequest?.headSha, conversation?.pullRequest?.headSha];
   if (!head || !newest || head === newest) return undefined;
   // A commit that the job's token pushes starts no run, so this one goes on with it.

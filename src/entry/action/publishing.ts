@@ -8,6 +8,7 @@ import { type Sender, startDelivery } from "../../github/delivery.js";
 import type { Order } from "../../github/event.js";
 import { FEATURES, type Feature, onIssue } from "../../github/faults.js";
 import { setPhaseLabel } from "../../github/label.js";
+import { changeOf } from "../../github/marker.js";
 import { renderComment, renderPointer, renderWaiting } from "../../report/comment/render.js";
 import { verdictOf } from "../../report/verdict.js";
 import { type Discussion, reply } from "./conversation.js";
@@ -69,8 +70,12 @@ export function startPublishing(
   const comment = deliver(FEATURES.comment, async () => {
     if (!posting) return;
     const view = await watch.view();
-    const [{ grade }, { commit }] = [verdictOf(view.state, view), view.state];
-    await posting.write(renderComment(view), grade && commit ? { commit, grade } : undefined);
+    const [{ grade, status, failure }, { commit }] = [verdictOf(view.state, view), view.state];
+    const hasEnded = pullRequest && status !== "cancelled" && (grade || failure);
+    await posting.write(renderComment(view), {
+      judged: grade && commit ? { commit, grade } : undefined,
+      ended: hasEnded ? { change: changeOf(pullRequest), fails: failure !== undefined } : undefined,
+    });
   });
 
   let calledForPerson = false;

@@ -4,9 +4,7 @@ import { UserError } from "../../base/user-error.js";
 import { openerOf } from "../../github/change/branch.js";
 import { connect, type GitHub } from "../../github/client.js";
 import { namedCommits } from "../../github/commands.js";
-import { statusShown } from "../../github/comments.js";
 import type { PullRequest } from "../../github/event.js";
-import { failsOn } from "../../github/review/finding.js";
 import { decideTrust } from "../../github/trust.js";
 import { checkPrefix } from "../../store/checkpoint/branches.js";
 import { isSlugOf } from "../../workspace/slug.js";
@@ -26,6 +24,7 @@ import { reasonToSkipIssue } from "./issue.js";
 import { takeLessons } from "./lessons.js";
 import { checkMatrixInputs } from "./matrix.js";
 import { isOwnIssue } from "./posts.js";
+import { skipEdit, skipOutsider } from "./standing.js";
 import { type ActionStep, type Conclusion, problemMarkdown, type Skip, skip, tokenOf } from "./step.js";
 import { loadSubject } from "./subject.js";
 import { nameUse } from "./use.js";
@@ -65,37 +64,19 @@ async function admit(step: ActionStep, github: GitHub, conversation: Discussion 
     return { status: "invalid" };
   }
   const subject = await nameUse(step, { github, conversation, subject: loaded, trust });
-  if (trust.level === "refused") {
-    await tellSender(step, conversation, subject.slug, trust);
-    return skipOutsider(step, trust, conversation, subject.slug);
-  }
+  const admission = { github, conversation, subject, trust };
+  if (trust.level === "refused") return skipOutsider(step, admission, trust);
+  const standing = skipEdit(step, admission);
+  if (standing) return standing;
   if (trust.level === "read-only") {
     step.runner.annotate("notice", trust);
     step.runner.summarise(problemMarkdown("Nothing is posted", trust, step.secrets));
   }
 
-  const admission = { github, conversation, subject, trust };
   if (step.event.issue) return admitIssue(step, admission, loaded.slug);
   // Anyone can copy our trailer or a branch's name, and must not get past a review by that.
   const delivers = trust.level === "own" && step.inputs.deliver !== "checkout";
   return pullRequest && delivers ? admitOwn(step, admission, pullRequest, loaded.slug) : execute(step, admission);
-}
-
-/** A gate stays shut until the commit has been reviewed, by a run that a writer asked for. */
-function skipOutsider(step: ActionStep, refusal: Skip, conversation: Discussion | undefined, slug: string): Conclusion {
-  const failOn = step.inputs["fail-on"];
-  const judged = statusShown(conversation?.comments ?? [], slug)?.judged;
-  const grade = judged?.commit === conversation?.pullRequest?.headSha ? judged?.grade : undefined;
-  if (!failsOn(grade ?? "partial", failOn)) return skip(step, refusal);
-  const problem = grade
-    ? { message: `the review of this commit does not pass "fail-on: ${failOn}"`, remedy: "see the hank's comment" }
-    : {
-        message: `nobody has reviewed this commit, and "fail-on" is ${failOn}; ${refusal.message}`,
-        remedy: `${refusal.remedy}; then re-run this job`,
-      };
-  step.runner.annotate("error", problem);
-  step.runner.summarise(problemMarkdown("Failed", problem, step.secrets));
-  return { status: "skipped", reason: refusal.reason, fails: true };
 }
 
 /** For a hank without `issue` in its context, an event on an issue is like any other that has no pull request. */

@@ -27,7 +27,7 @@ export interface Conclusion {
 }
 
 export interface Skip extends Problem {
-  reason: Outsider | "superseded" | "no-command" | "label" | "delivered" | "closed" | "open";
+  reason: Outsider | "superseded" | "no-command" | "label" | "delivered" | "closed" | "open" | "edited";
 }
 
 export function skip({ runner, secrets }: ActionStep, { reason, ...problem }: Skip): Conclusion {
