@@ -80,6 +80,12 @@ inputs:
   max-total-cost:
     description: Dollars that all runs of this hank on one pull request or issue may spend.
     default: "100"
+  outsiders:
+    description: ask, or run to let a fork's pull request run unasked under pull_request_target, with no shell, network or secret.
+    default: ask
+  max-outsiders-cost:
+    description: Dollars that all such runs in the repository may spend in 24 hours. One run may spend a quarter of it.
+    default: "20"
   github-token:
     description: For the branch, the comments, the label and the commit status. Rigs and agents never get it.
     default: ${{ github.token }}
@@ -202,6 +208,8 @@ runs:
         HANK_INPUT_MAX_COST: ${{ inputs.max-cost }}
         HANK_INPUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
         HANK_INPUT_MAX_TOTAL_COST: ${{ inputs.max-total-cost }}
+        HANK_INPUT_OUTSIDERS: ${{ inputs.outsiders }}
+        HANK_INPUT_MAX_OUTSIDERS_COST: ${{ inputs.max-outsiders-cost }}
         HANK_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         HANK_INPUT_COMMENT: ${{ inputs.comment }}
         HANK_INPUT_THREADS: ${{ inputs.threads }}

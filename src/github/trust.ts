@@ -14,6 +14,7 @@ interface TrustQuestion {
   rehearse: boolean;
   /** The commits that people with write permission have named with `/hank run SHA`. */
   namedCommits?: string[];
+  outsiders?: "ask" | "run";
 }
 
 export type Trust =
@@ -21,6 +22,8 @@ export type Trust =
   | { level: "own" }
   /** An outsider's commit that a writer named. The run needs isolation, and uses the checkout's hank. */
   | { level: "named" }
+  /** A fork's commit that nobody has read, under `outsiders: run`. The same holds, and its agents are confined. */
+  | { level: "unasked" }
   /** An outsider's rehearsal, in a job with no secrets and a token that cannot write. */
   | { level: "read-only"; message: string; remedy: string }
   | { level: "refused"; reason: Outsider; message: string; remedy: string };
@@ -40,6 +43,9 @@ export function decideTrust(question: TrustQuestion): Trust {
   if (pullRequest && event.name === "issue_comment" && namedCommits.includes(pullRequest.headSha)) {
     return { level: "named" };
   }
+  const mayRunUnasked = question.outsiders === "run" && pullRequest?.fromFork;
+  // A comment's job goes on with that run, and obeys only writers.
+  if (mayRunUnasked && ["pull_request_target", "issue_comment"].includes(event.name)) return { level: "unasked" };
 
   const risk = rehearse
     ? `a rehearsal runs scripts on it, and a job under ${event.name} can hold secrets`
@@ -49,6 +55,7 @@ export function decideTrust(question: TrustQuestion): Trust {
     reason,
     message: `the hank was not run: this change comes from ${SOURCES[reason]}, and ${risk}`,
     remedy:
+      (mayRunUnasked ? `"outsiders: run" needs the event pull_request_target, not ${event.name}; or ` : "") +
       `someone with write permission can read the change, then comment "/hank run ${pullRequest?.headSha ?? "SHA"}" ` +
       "on the pull request; the workflow must also run on issue_comment",
   };

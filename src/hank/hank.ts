@@ -25,6 +25,8 @@ export interface Hank {
   carry: string[];
   /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. */
   ownPaths: string[];
+  /** Set by `confined`. Its data is only what the commit tracks, and its agents read nothing outside that and the workspace. */
+  isConfined?: true;
 }
 
 export const CONTEXT_KINDS = ["issue", "thread", "history", "ci-logs", "guides"] as const;

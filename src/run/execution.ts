@@ -81,6 +81,8 @@ export interface RunOptions {
   /** It is another attempt at the last run's job, so it gets the `previous/` that that one got, even if it starts new. */
   isRerun?: boolean;
   maxCostUsd?: number;
+  /** What to call that ceiling, where it is not `max-cost`. */
+  maxCostSetting?: string;
   maxTimeSeconds?: number;
   maxTotalCostUsd?: number;
   workspace: "empty" | "repo";

@@ -26,6 +26,17 @@ export function machineMounts(): Mounts {
   ]);
 }
 
+const SYSTEM = [
+  "/usr /bin /sbin /lib /lib32 /lib64 /nix/store",
+  "/etc/alternatives /etc/ld.so.cache /etc/localtime /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/ssl/certs",
+].flatMap((line) => line.split(" "));
+
+/** Only what programs need in order to start. */
+export function systemMounts(): Mounts {
+  const system = SYSTEM.map((source): [string, Mount] => [source, { kind: "readable", source }]);
+  return new Map([...machineMounts(), ["/", { kind: "frame" }], ...system]);
+}
+
 /** The mount that decides what a process finds at a path and, if that shows files of ours, where the path really is. */
 export function mountAt(mounts: Mounts, path: string): { kind: Mount["kind"]; source?: string } {
   let top = path;

@@ -9,7 +9,7 @@ import type { Layout } from "../base/layout.js";
 import { toolchainVariables } from "./environment.js";
 import { hiddenPaths } from "./hidden.js";
 import type { Sandbox } from "./launcher.js";
-import { type Mounts, machineMounts, mountAt, mountOptions } from "./mounts.js";
+import { type Mounts, machineMounts, mountAt, mountOptions, systemMounts } from "./mounts.js";
 import { isPassed } from "./secrets/untracked-credentials.js";
 import { type SandboxView, viewOf } from "./view.js";
 
@@ -26,6 +26,8 @@ interface SandboxOptions {
   /** Credential files that are out of sight, and those that are not. */
   withheld?: string[];
   passFiles?: string[];
+  /** Shows nothing of the machine but its programs. */
+  isConfined?: boolean;
   /** Adds the job's package caches. */
   mountCaches?(mounts: Mounts): void;
 }
@@ -86,8 +88,8 @@ export function createSandbox(program: string, options: SandboxOptions): Sandbox
 }
 
 function sharedMounts(options: SandboxOptions, view: SandboxView, checkout: string | undefined): Mounts {
-  const { host, layout, copied, data, sources, passFiles = [] } = options;
-  const mounts = machineMounts();
+  const { host, layout, copied, data, sources, passFiles = [], isConfined } = options;
+  const mounts = isConfined ? systemMounts() : machineMounts();
   const own = isWithin(layout.root, host.cwd) ? layout.stateDir : layout.root;
   const hidden = [...hiddenPaths(host, [...sources, ...(data ? [data] : [])]), own, ...(checkout ? [checkout] : [])];
   for (const path of hidden.filter(existsSync)) mounts.set(view.aside(realPathOf(path)), { kind: "hidden" });
@@ -100,7 +102,8 @@ function sharedMounts(options: SandboxOptions, view: SandboxView, checkout: stri
     if (copied && isWithin(copied, source)) makeParentsInside(layout.agentRoot, relative(copied, source));
     mounts.set(source, { kind: "writable", source });
   }
-  const toolchains = toolchainDirs(host).filter((dir) => !isIn(copied, dir));
+  const holdsHome = (dir: string): boolean => isWithin(dir, host.env.HOME ?? "/");
+  const toolchains = toolchainDirs(host).filter((dir) => !isIn(copied, dir) && !(isConfined && holdsHome(dir)));
   const hankFiles = sources.flatMap((source) => [source, ...packagesAbove(source, checkout)]);
   const readable = [...NEEDED_FROM_RUN, ...hankFiles, host.bundleDir, process.execPath, ...toolchains, ...passFiles];
   grant(mounts, view, readable, "readable");

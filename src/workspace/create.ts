@@ -75,7 +75,8 @@ function assemble(given: Opened, confinement: Confinement, shared: Shared): Work
   const options = { ...given, layout };
   const { agentRoot } = layout;
   const mountCaches = (mounts: Mounts): void => shared.caches?.mount(mounts, layout);
-  const places = { data: typeof data === "string" ? data : undefined, sources: [hank.dir], mountCaches };
+  const { isConfined } = hank;
+  const places = { data: typeof data === "string" ? data : undefined, sources: [hank.dir], mountCaches, isConfined };
   const sandbox = bubblewrap === undefined ? undefined : createSandbox(bubblewrap, { ...options, ...places });
   const launch = createLaunch(agentRoot, sandbox);
   const environmentOf = codonEnvironments(options, sandbox !== undefined);
@@ -85,6 +86,7 @@ function assemble(given: Opened, confinement: Confinement, shared: Shared): Work
   const uncopied = withheld.filter((file) => copied && isWithin(copied, file));
   const networkOf: Workspace["networkOf"] = (run, emit) => network(run, emit, { launch, layout });
   shared.prepare ??= once(async () => {
+    if (isConfined) return [];
     shared.caches = await shareCaches({ ...options, bubblewrap });
     return shared.caches.warnings;
   });

@@ -38,7 +38,7 @@ import { type InputWarning, warningsAbout } from "./source-warnings.js";
 
 export interface InputOptions extends PassOptions {
   layout: Layout;
-  hank: Pick<Hank, "dir" | "ownPaths" | "steps" | "carry">;
+  hank: Pick<Hank, "dir" | "ownPaths" | "steps" | "carry" | "isConfined">;
   /** Absolute, or literal text. */
   data: string | { text: string };
   output?: string;
@@ -198,6 +198,11 @@ async function listTree(
   const logins = credentialFiles(host).flatMap(({ path }) => (isPassed(path, options) ? [] : path));
   const excluded = [...writtenPaths(options), ...logins];
   const tree = await listSource(root, { env: host.env, pullRequest, excluded, ignored, passed });
+  if (options.hank.isConfined) {
+    // A link could lead to any file of the machine, so it becomes a plain file that holds its target.
+    const committed = tree.committed.map((file) => (file.mode === "120000" ? { ...file, mode: "100644" } : file));
+    return { ...tree, onDisk: [], committed };
+  }
   const withheld = await withheldAmong(root, tree.onDisk, options);
   const gone = new Set(withheld.map((file) => relative(root, file)));
   return { ...tree, withheld, onDisk: tree.onDisk.filter(({ path }) => !gone.has(path)) };

@@ -24,6 +24,20 @@ async function trustIn(name: string, payload: object, rehearse = false, namedCom
   return trust.level === "refused" ? trust.reason : trust.level;
 }
 
+test.each([
+  ["pull_request_target", { id: 2 }, "ada", { level: "unasked" }],
+  ["pull_request_target", null, "ada", { level: "unasked" }],
+  ["pull_request_target", { id: 1 }, "ada", { level: "own" }],
+  ["pull_request_target", { id: 1 }, "dependabot[bot]", { level: "refused" }],
+  ["pull_request", { id: 2 }, "ada", { remedy: expect.stringContaining("needs the event pull_request_target") }],
+  ["pull_request_review", { id: 2 }, "ada", { level: "refused" }],
+])('under "outsiders: run", %s from %j by %s is %j', async (name, repo, author, trust) => {
+  const event = await eventFrom(name, { pull_request: pullRequest(repo, author) });
+  expect(decideTrust({ event, pullRequest: event.pullRequest, rehearse: false, outsiders: "run" })).toMatchObject(
+    trust,
+  );
+});
+
 describe("who may start a run", () => {
   const own = { pull_request: pullRequest({ id: 1 }) };
   const fork = { pull_request: pullRequest({ id: 2 }) };

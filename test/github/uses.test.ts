@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
-import { assignSuffix } from "../../src/github/uses/assign.js";
-import { updateUses } from "../../src/github/uses/list.js";
+import { updateList } from "../../src/github/shared-list.js";
+import { assignSuffix, hankUse } from "../../src/github/uses/assign.js";
 import { git, scratch } from "../support/files.js";
+
+const LIST = { ref: "refs/hank-uses/s", file: "uses.json", entry: hankUse, subject: "Record" };
 
 /** Each line is `WORKFLOW:JOB EVENT TASK`, and may end in a role or a run's number. Returns a letter for each slug. */
 function namesOf(lines: string[], { gone = "", isSlugTaken = false } = {}): string {
@@ -61,7 +63,7 @@ test("jobs that start together are all recorded", async () => {
   git(url, "init", "--quiet", "--bare");
   const jobs = ["a", "b", "c", "d", "e"];
   const claim = (job: string) =>
-    updateUses({ env: { PATH: process.env.PATH }, remote: { url }, dir: scratch(), slug: "s" }, async (uses) => {
+    updateList(LIST, { env: { PATH: process.env.PATH }, remote: { url }, dir: scratch() }, async (uses) => {
       const use = { id: job, scope: "pr", event: PR, workflow: "w", job, isListed: false, task: "", run: 0 };
       return assignSuffix(uses, use, { isGone: () => false }).uses;
     });

@@ -42,7 +42,7 @@ export function openHarnesses({ hank, host, rehearse, replays, secrets, notify }
 
   const gateway = createGateway(hank, host.env, secrets);
   // A recorded error would only come again.
-  const options = { host, notify, models, retries: replays ? 0 : retriesIn(host.env) };
+  const options = { host, notify, models, isConfined: hank.isConfined, retries: replays ? 0 : retriesIn(host.env) };
   const programs = { claude: claudeCode(options), pi: pi(options) };
   const guarded = requiringAnAnswer(hank);
   const closing = new AbortController();

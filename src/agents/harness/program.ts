@@ -30,6 +30,8 @@ export interface ProgramOptions extends InstallOptions {
   models: ModelDefinition[];
   /** How often the program itself repeats a failed call. Absent means its own default. */
   retries?: number;
+  /** Its file tools stay within `reachOf` the turn. */
+  isConfined?: boolean;
 }
 
 export interface Executable {

@@ -1,6 +1,7 @@
 import { findProgram } from "../../base/files/programs.js";
 import type { Codon } from "../../hank/hank.js";
 import { parseMcpTool } from "../../hank/toolkit.js";
+import type { Turn } from "./harness.js";
 
 /** Pi's tools, and the names that sidecars and events use for them, which are Claude Code's. */
 const PI_TOOLS = new Map([
@@ -34,4 +35,16 @@ export function piTools({ ci }: Codon, path: string | undefined): string[] {
   const wanted = ci.tools?.map(commonName);
   const works = (tool: string): boolean => PI_NEEDS[tool]?.some((name) => findProgram(name, path)) ?? true;
   return [...PI_TOOLS].filter(([tool, name]) => wanted?.includes(name) ?? works(tool)).map(([tool]) => tool);
+}
+
+/** The directories that a confined agent's tools may use, as it knows them. */
+export interface Reach {
+  readable: string[];
+  writable: string[];
+}
+
+export function reachOf({ layout, run }: Pick<Turn, "layout" | "run">): Reach {
+  const writable = [layout.agentRoot, layout.archiveDir].map(layout.seen);
+  const given = [layout.dataDir, ...(run.codon.toolkit?.sources ?? [])].map(layout.seen);
+  return { readable: [...writable, ...given], writable };
 }

@@ -47,6 +47,7 @@ interface Drive extends Pick<RunOptions, "startNew" | "redelivers" | "isolation"
   notes: Problem[];
   /** Absent where the change is only applied to the checkout. */
   destination?: ChangeTarget;
+  ceiling?: Pick<RunOptions, "maxCostUsd" | "maxCostSetting">;
 }
 
 /** Runs the hank, shows it as it goes, and delivers what it leaves. */
@@ -212,6 +213,7 @@ function runOptions(step: ActionStep, plan: Drive, signal: AbortSignal): RunOpti
     rehearse: inputs.rehearse,
     replay: inputs.replay === undefined ? undefined : readReplay(resolve(host.cwd, inputs.replay), inputs.replay),
     maxCostUsd: inputs["max-cost"],
+    ...plan.ceiling,
     maxTimeSeconds: inputs["timeout-minutes"] * 60,
     // A branch has no end, so a nightly run would reach any total and then never run again.
     maxTotalCostUsd: pullRequest && inputs["max-total-cost"],

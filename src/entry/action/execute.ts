@@ -1,11 +1,12 @@
 /** Opens the execution of a run that was admitted, carries out people's commands, and gathers what the run needs. */
 
+import type { HankEvent } from "../../base/events.js";
 import { hideExecutions } from "../../base/files/repository.js";
 import type { Problem } from "../../base/user-error.js";
 import type { GitHub } from "../../github/client.js";
 import { statusShown } from "../../github/comments.js";
 import type { Trust } from "../../github/trust.js";
-import type { Execution } from "../../run/execution.js";
+import type { Execution, RunOptions } from "../../run/execution.js";
 import { openExecution } from "../../run/open-execution.js";
 import { type BranchOwner, branchName, findCheckpointRef } from "../../store/checkpoint/branches.js";
 import { shardRef } from "../../store/checkpoint/format.js";
@@ -30,6 +31,9 @@ export interface Admission {
   issue?: Discussion;
   subject: Subject;
   trust: Trust;
+  /** In place of `max-cost`. */
+  ceiling?: Pick<RunOptions, "maxCostUsd" | "maxCostSetting">;
+  hear?(event: HankEvent): void;
 }
 
 export async function execute(step: ActionStep, admission: Admission): Promise<Conclusion> {
@@ -54,6 +58,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   const dir = defaultExecutionDir(host.cwd, slug);
   const remote = origin && ref ? { ...origin, ref, shard, optional: !carriesOn && !matrix } : undefined;
   const execution = await openExecution({ host, dir, remote, secrets, order: event.order, startNew });
+  if (admission.hear) execution.subscribe(admission.hear);
   try {
     const target = conversation && home && canWrite && { github, slug, owner, execution, conversation, home };
     const steered = target ? await steer(step, target, admission.subject, followsSplit) : {};
@@ -86,7 +91,8 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       startNew: startNew || (!carriesOn && isNewWork(step, subject.hank, execution.state)),
       // A job whose delivery failed is re-run for the delivery's sake.
       redelivers: delivers && event.order[1] > 1,
-      isolation: trust.level === "named" ? "required" : inputs.isolation,
+      isolation: trust.level === "named" || trust.level === "unasked" ? "required" : inputs.isolation,
+      ceiling: admission.ceiling,
     });
   } finally {
     await execution.close();

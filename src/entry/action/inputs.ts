@@ -66,6 +66,8 @@ const inputsSchema = z.object({
   "max-cost": dollars.prefault("20"),
   "timeout-minutes": positive(DECIMAL, "use a number of minutes above 0, such as 60").prefault("330"),
   "max-total-cost": dollars.prefault("100"),
+  outsiders: oneOf("ask", "run").prefault("ask"),
+  "max-outsiders-cost": dollars.prefault("20"),
   "github-token": z.string().optional(),
   comment: flag.prefault("true"),
   threads: flag.optional(),

@@ -23,6 +23,7 @@ import { type Admission, execute } from "./execute.js";
 import { reasonToSkipIssue } from "./issue.js";
 import { takeLessons } from "./lessons.js";
 import { checkMatrixInputs } from "./matrix.js";
+import { runUnasked } from "./outsiders.js";
 import { isOwnIssue } from "./posts.js";
 import { skipEdit, skipOutsider } from "./standing.js";
 import { type ActionStep, type Conclusion, problemMarkdown, type Skip, skip, tokenOf } from "./step.js";
@@ -56,6 +57,7 @@ async function admit(step: ActionStep, github: GitHub, conversation: Discussion 
     pullRequest,
     openedByStranger: conversation?.openedByStranger,
     rehearse: step.inputs.rehearse,
+    outsiders: step.inputs.outsiders,
     namedCommits: namedCommits(conversation?.requests ?? []),
   });
   const loaded = await loadSubject(step, pullRequest, trust);
@@ -68,6 +70,7 @@ async function admit(step: ActionStep, github: GitHub, conversation: Discussion 
   if (trust.level === "refused") return skipOutsider(step, admission, trust);
   const standing = skipEdit(step, admission);
   if (standing) return standing;
+  if (trust.level === "unasked") return runUnasked(step, admission);
   if (trust.level === "read-only") {
     step.runner.annotate("notice", trust);
     step.runner.summarise(problemMarkdown("Nothing is posted", trust, step.secrets));

@@ -10,16 +10,17 @@ import { branchStem, openerOf } from "../../github/change/branch.js";
 import { statusShown } from "../../github/comments.js";
 import { explainFault, FEATURES } from "../../github/faults.js";
 import { findOpenPullRequest } from "../../github/pulls.js";
+import { updateList } from "../../github/shared-list.js";
 import {
   assignSuffix,
   type HankUse,
+  hankUse,
   isCommand,
   isDispatch,
   type Newcomer,
   suffixFor,
   twinOf,
 } from "../../github/uses/assign.js";
-import { updateUses, usesRef } from "../../github/uses/list.js";
 import { isSlugOf, withSuffix } from "../../workspace/slug.js";
 import { contextKinds } from "./context.js";
 import { titleOf } from "./deliver.js";
@@ -80,12 +81,18 @@ async function suffixByList(step: ActionStep, admission: Admission, use: Newcome
   const { slug } = admission.subject;
   // An event on an issue has no conversation unless a writer asked for a run.
   const isAsked = use.scope !== "issue" || admission.conversation !== undefined;
-  const mayWrite = isAsked && ["own", "named"].includes(admission.trust.level);
+  const mayWrite = isAsked && ["own", "named", "unasked"].includes(admission.trust.level);
   const isGone = (other: HankUse): boolean => use.isListed && other.isListed && !hasJob(host.cwd, other);
+  const list = {
+    ref: `refs/hank-uses/${slug}`,
+    file: "uses.json",
+    entry: hankUse,
+    subject: "Record a use of the hank",
+  };
   let suffix: string | undefined;
   try {
-    const request = { env: host.env, remote: await originOf(step), dir: join(scratchDir, "uses"), slug };
-    await updateUses(request, async (uses) => {
+    const request = { env: host.env, remote: await originOf(step), dir: join(scratchDir, "uses") };
+    await updateList(list, request, async (uses) => {
       const isUnclaimed = !uses.some((other) => other.scope === use.scope && other.suffix === "");
       const isSlugTaken = isUnclaimed && isDispatch(use) && (await hasOtherProposal(step, admission));
       const assigned = assignSuffix(uses, use, { isGone, isSlugTaken });
@@ -97,7 +104,7 @@ async function suffixByList(step: ActionStep, admission: Admission, use: Newcome
     if (!(error instanceof ClientError)) throw error;
     if (inputs.deliver !== "pull-request") return suffix || undefined;
     throw new UserError(
-      `could not update ${usesRef(slug)}, which says whose pull request is whose: ${oneLine(error.message, 300)}`,
+      `could not update ${list.ref}, which says whose pull request is whose: ${oneLine(error.message, 300)}`,
       'check that the workflow\'s permissions have "contents: write", then re-run the job',
     );
   }

@@ -7,6 +7,7 @@ export type Stop = { reason: "cancelled" } | { reason: "cost" | "time"; message:
 
 export interface CeilingOptions {
   maxCostUsd?: number;
+  maxCostSetting?: string;
   maxTimeSeconds?: number;
   maxTotalCostUsd?: number;
   /** What the execution's earlier runs spent. */
@@ -65,10 +66,10 @@ export class Ceilings {
   /** Why no more work may begin, if so. */
   reached(): Stop | undefined {
     if (this.stop) return this.stop;
-    const { maxCostUsd, maxTotalCostUsd } = this.options;
+    const { maxCostUsd, maxTotalCostUsd, maxCostSetting = "max-cost" } = this.options;
     const ceilings = [
       { who: "all runs together have", spent: this.totalCostUsd, limit: maxTotalCostUsd, setting: "max-total-cost" },
-      { who: "this run has", spent: this.knownUsd, limit: maxCostUsd, setting: "max-cost" },
+      { who: "this run has", spent: this.knownUsd, limit: maxCostUsd, setting: maxCostSetting },
     ];
     for (const { who, spent, limit, setting } of ceilings) {
       if (limit === undefined || !hasReached(spent, limit)) continue;

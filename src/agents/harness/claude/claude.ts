@@ -8,7 +8,7 @@ import type { Turn } from "../harness.js";
 import { installed, supplied } from "../install.js";
 import type { AgentProgram, ProgramCall, ProgramOptions, Session, TurnWork } from "../program.js";
 import { leaseVariables } from "../proxy/variables.js";
-import { claudeTools } from "../tools.js";
+import { claudeTools, type Reach, reachOf } from "../tools.js";
 import versions from "../versions.json" with { type: "json" };
 import { createReader } from "./events.js";
 import { claudeVolatile } from "./volatile.js";
@@ -85,10 +85,11 @@ function invocation(options: ProgramOptions, job: TurnWork, turn: Turn, session:
   const tools = claudeTools(codon, turn.providerTools?.areOffered).join(",");
   const servers = session.servers.map(({ name }) => `,mcp__${name}`).join("");
   // Claude Code does not let root skip permissions, so root allows each tool by name.
+  const allowed = options.isConfined ? rulesFor(reachOf(turn)) : process.getuid?.() === 0 ? tools + servers : undefined;
   const permissions =
-    process.getuid?.() === 0
-      ? ["--permission-mode", "dontAsk", `--allowedTools=${tools}${servers}`]
-      : ["--dangerously-skip-permissions"];
+    allowed === undefined
+      ? ["--dangerously-skip-permissions"]
+      : ["--permission-mode", "dontAsk", `--allowedTools=${allowed}`];
   return {
     args: [
       ...HEADLESS,
@@ -119,6 +120,11 @@ function invocation(options: ProgramOptions, job: TurnWork, turn: Turn, session:
     input: job.kind === "compact" ? `/compact ${job.keep ?? ""}` : job.prompt.replace(/^(?=[/!])/, " "),
     read: createReader(),
   };
+}
+
+/** `Read` rules cover the tools that search too, and `Edit` rules all that write. Two slashes begin an absolute path. */
+function rulesFor({ readable, writable }: Reach): string {
+  return [...readable.map((dir) => `Read(/${dir}/**)`), ...writable.map((dir) => `Edit(/${dir}/**)`)].join(",");
 }
 
 /** Safe mode is a second seal, which would also keep out the codon's own servers. */

@@ -20,8 +20,9 @@ import {
 } from "../program.js";
 import { withoutVersion } from "../proxy/endpoints.js";
 import { leaseVariables } from "../proxy/variables.js";
-import { piTools } from "../tools.js";
+import { piTools, reachOf } from "../tools.js";
 import { readPiEvent } from "./events.js";
+import { gateExtension } from "./gate.js";
 import { locatePi } from "./locate.js";
 import { type PiModel, piModelFor } from "./models.js";
 import { piVolatile } from "./volatile.js";
@@ -76,6 +77,7 @@ export function pi(options: ProgramOptions): AgentProgram {
         ...modelArgs(model, turn),
         ...sessionArgs(session),
         ...serverArgs(session, config),
+        ...(options.isConfined ? gateArgs(session, turn) : []),
       ];
       const env = { ...leaseVariables(model.provider, lease), ...(model.provider === "amazon-bedrock" && BEDROCK) };
       return invocation(job, args, env);
@@ -162,6 +164,11 @@ function serverArgs({ servers }: Session, config: string): string[] {
   });
   writeFileSync(join(config, "mcp.json"), JSON.stringify({ mcpServers: Object.fromEntries(entries) }));
   return ["--extension", "builtin:mcp"];
+}
+
+function gateArgs({ dir, seenDir }: Session, turn: Turn): string[] {
+  writeFileSync(join(dir, "gate.js"), gateExtension(reachOf(turn)));
+  return ["--extension", join(seenDir, "gate.js")];
 }
 
 function invocation(job: TurnWork, args: string[], env: Record<string, string>): ProgramCall {
