@@ -10,6 +10,8 @@ inputs:
     default: .
   instructions:
     description: Added to every codon's system prompt. For builtin:task, it is the task.
+  params:
+    description: Values for the hank's parameters, one NAME=VALUE a line. An empty value means the default.
   mode:
     description: run, rehearse (no model and no key), validate, split and join (around a matrix), or cleanup (deletes the checkpoints of closed pull requests and issues).
     default: run
@@ -181,6 +183,7 @@ runs:
       env:
         HANK_INPUT_HANK: ${{ inputs.hank }}
         HANK_INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
+        HANK_INPUT_PARAMS: ${{ inputs.params }}
         HANK_INPUT_MODE: ${{ inputs.mode }}
         HANK_INPUT_REHEARSE: ${{ inputs.rehearse }}
         HANK_INPUT_REPLAY: ${{ inputs.replay }}

@@ -46,7 +46,8 @@ const names = ["hank", "sentinel", "settings", "sidecar", "evalCase"];
 
 /** References are written out, because ajv copies the whole list of errors at each one, which takes quadratic time. */
 function forAjv(key, value) {
-  if (key === "default" || (key === "description" && typeof value === "string")) return undefined;
+  // A parameter has fields of these names, whose values are schemas.
+  if ((key === "default" || key === "description") && !value?.type) return undefined;
   const name = value?.$ref?.replace("#/definitions/", "");
   return name === undefined ? value : name === "sentinel" || all[name];
 }

@@ -134,6 +134,8 @@ export const LASTING_EVENTS = {
     isolation: z.enum(["bubblewrap", "none"]).catch("none"),
     /** The commit that the data comes from. */
     commit: maybe(sha),
+    /** The parameters, each with its value in this run. */
+    params: maybe(listOf(z.object({ name: id, value: text, isDefault: flag }))),
     outline: listOf(z.union([outlineCodon, outlineLoop])),
     /** Codons that earlier runs finished and this one keeps, in order. The journal has their events. */
     reused: listOf(id),

@@ -56,7 +56,7 @@ export function clip(text: string, length: number): string {
 
 /** One argument of a shell command that a person may paste. */
 export function shellWord(word: string): string {
-  return /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w./:-][\w./:#-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** The first few, and how many more there are. */

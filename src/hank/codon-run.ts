@@ -9,4 +9,6 @@ export interface CodonRun {
   loop?: LoopContext;
   /** The id of the checklist's task that the codon is at. */
   task?: string;
+  /** Set while its rig runs. */
+  isRig?: boolean;
 }

@@ -45,10 +45,18 @@ export interface FileFlow {
   paths: string[];
 }
 
+/** What happens under Hankweave in place of what an option asks for. No `steps` means the whole hank. */
+export interface Difference {
+  option: string;
+  steps: string[];
+  effect: string;
+}
+
 export interface HankResult {
   file: string;
   valid: boolean;
   counts: Counts;
   diagnostics: Diagnostic[];
   handoffs: FileFlow[];
+  hankweave: Difference[];
 }

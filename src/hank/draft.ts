@@ -3,6 +3,7 @@ import type { Finding } from "./diagnostic.js";
 import type { Field, Pruned } from "./document.js";
 import type { HankFiles, Target, TextTarget } from "./files.js";
 import type { Compat, FormatVersion, Model, ModelDefinition } from "./hank.js";
+import type { GivenParams } from "./params.js";
 import type { CodonFile, HankFile, LoopFile } from "./schema/hank.js";
 import type { SentinelEntry, SentinelFile } from "./schema/sentinel.js";
 import type { SettingsFile } from "./schema/settings.js";
@@ -22,6 +23,10 @@ export interface LoadOptions {
   bundleDir?: string;
   /** Added to every codon's system prompt. */
   instructions?: string;
+  /** Values for the sidecar's parameters. */
+  params?: GivenParams;
+  /** The hank will not run, so a parameter may have no value. */
+  mayLackParams?: boolean;
   /** The default follows the hank's `$schema`. */
   compat?: FormatVersion;
   /** Also check variables, programs and credentials, as a live run must. */

@@ -23,6 +23,8 @@ export interface Hank {
   context: ContextKind[];
   /** Patterns for the files that a finished run leaves to the next. */
   carry: string[];
+  /** The sidecar's parameters, with the values that this run gives them. */
+  params: Param[];
   /** The hank file, its sidecar, prompts, rig sources, sentinel files and rehearsal scripts. */
   ownPaths: string[];
   /** Set by `confined`. Its data is only what the commit tracks, and its agents read nothing outside that and the workspace. */
@@ -37,6 +39,12 @@ export type Compat = "0.11" | "0.13";
 export const FORMAT_VERSIONS = ["0.9", "0.11", "0.13"] as const;
 export type FormatVersion = (typeof FORMAT_VERSIONS)[number];
 export type Step = Codon | Loop;
+
+export interface Param {
+  name: string;
+  value: string;
+  isDefault: boolean;
+}
 
 export interface Settings {
   outputDirectory?: string;
@@ -53,7 +61,7 @@ export interface Codon {
   description?: string;
   model: Model;
   continuationMode: "fresh" | "continue-previous";
-  /** Prompts are joined and free of front matter and comments. `fillVariables` completes them. */
+  /** Prompts are joined and free of front matter and comments. `fillPrompt` completes them. */
   prompt: string;
   /** The global system prompt, then the codon's own. */
   systemPrompt?: string;
@@ -77,6 +85,8 @@ export interface Codon {
   /** `rehearsal/<id>.sh`, where it exists. */
   rehearsalScript?: string;
   toolkit?: Toolkit;
+  /** By name, the values that its agent and checks get, those that its rig gets, and those that its rehearsal script names. */
+  params?: Record<"agent" | "rig" | "rehearsal", Record<string, string>>;
   /** The codon's sidecar entry. `phase` and `reads` fall back on those of its loop, whose last codon asks its `until`. */
   ci: CodonOptions;
 }

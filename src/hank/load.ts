@@ -9,11 +9,14 @@ import { hankFileAt } from "./find.js";
 import type { Hank } from "./hank.js";
 import { withSystemSection } from "./instructions.js";
 import { LIMITS } from "./limits.js";
+import { withParams } from "./param-use.js";
+import { paramsOf } from "./params.js";
 import { readDraft } from "./read-draft.js";
 import { resolveHank } from "./resolve.js";
 import { checkDraft } from "./rules/index.js";
 import { RULES } from "./rules/table.js";
 import type { Span } from "./source.js";
+import { differencesOf } from "./under-hankweave.js";
 
 export type { LoadOptions };
 
@@ -23,7 +26,7 @@ export interface LoadedHank {
   result: HankResult;
 }
 
-/** Validates the hank at `path`, a file, its directory or `builtin:NAME`. Throws a `UsageError` when there is none. */
+/** Validates the hank at `path`, a file, its directory or `builtin:NAME`. Throws a `UsageError` when there is none, or for bad `params`. */
 export function loadHank(path: string, options: LoadOptions): LoadedHank {
   const { cwd, bundleDir = "", instructions = "" } = options;
   if (path === "builtin:task" && options.checkEnv && instructions.trim() === "") {
@@ -46,9 +49,12 @@ export function loadHank(path: string, options: LoadOptions): LoadedHank {
   const heeded = findings.filter(({ rule }) => RULES[rule].severity === "error" || !ignored.has(rule));
   const diagnostics = toDiagnostics(withoutRepeats(heeded), file, shown);
   const valid = !diagnostics.some(({ severity }) => severity === "error" || options.strict);
-  const result = { file: shown(file), valid, counts: countsOf(draft), diagnostics, handoffs };
+  const hankweave = valid && draft ? differencesOf(draft) : [];
+  const result = { file: shown(file), valid, counts: countsOf(draft), diagnostics, handoffs, hankweave };
   if (!valid || !draft) return { result };
-  return { hank: withSystemSection(resolveHank(draft), "Instructions for this run", instructions), result };
+  const params = paramsOf(draft.sidecar?.valid.params ?? {}, options.params ?? {}, options.mayLackParams);
+  const hank = withSystemSection(resolveHank(draft), "Instructions for this run", instructions);
+  return { hank: withParams(hank, params), result };
 }
 
 /** A warning that would read the same in many places is given at the first. Errors all stay, since each must be mended. */

@@ -9,7 +9,7 @@ const VARIABLE_PLACES = {
   DATA_DIR: "dataDir",
 } as const;
 export const VARIABLES = Object.keys(VARIABLE_PLACES);
-export const VARIABLE = new RegExp(`<%(${VARIABLES.join("|")})%>`, "g");
+const VARIABLE = new RegExp(`<%(${VARIABLES.join("|")})%>`, "g");
 
 export function fillVariables(text: string, layout: Layout): string {
   return text.replace(VARIABLE, (_, name: keyof typeof VARIABLE_PLACES) => layout.seen(layout[VARIABLE_PLACES[name]]));
@@ -18,13 +18,20 @@ export function fillVariables(text: string, layout: Layout): string {
 export const withUnixLines = (text: string): string => text.replaceAll("\r\n", "\n");
 
 /** Where the closed HTML comments are. A pattern would take quadratic time over many unclosed ones. */
-export function* commentsIn(text: string): Generator<[start: number, end: number]> {
+function* commentsIn(text: string): Generator<[start: number, end: number]> {
   for (let start = text.indexOf("<!--"); start >= 0; ) {
     const close = text.indexOf("-->", start + 4);
     if (close < 0) return;
     yield [start, close + 3];
     start = text.indexOf("<!--", close + 3);
   }
+}
+
+/** The agent never sees a comment. Blanking one keeps the offsets of the rest. */
+export function withCommentsBlank(written: string): string {
+  let text = "";
+  for (const [start, end] of commentsIn(written)) text += written.slice(text.length, start) + " ".repeat(end - start);
+  return text + written.slice(text.length);
 }
 
 /** Joins the parts of a prompt with blank lines, and removes each comment with the line ending after it. */

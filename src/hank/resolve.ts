@@ -43,6 +43,7 @@ export function resolveHank(draft: Draft): Hank {
     settings: settingsOf(draft),
     context: draft.sidecar?.valid.context ?? [],
     carry: draft.sidecar?.valid.carry ?? [],
+    params: [],
     ownPaths: [...new Set([...ownPaths(draft), ...(scripts.size > 0 ? [join(draft.files.dir, REHEARSAL)] : [])])],
   };
 }

@@ -71,6 +71,7 @@ const HANDLERS: { [T in EventType]?: Handler<T> } = {
       definitions: new Map(written.map((codon) => [codon.id, codon])),
       replay: run.replay ?? false,
       commit: run.commit,
+      params: run.params,
       redo: run.redo,
       end: undefined,
       beforeJoin: undefined,

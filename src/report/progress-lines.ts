@@ -1,5 +1,5 @@
 import type { HankEvent } from "../base/events.js";
-import { counted, date, duration, shortSha, someOf, subjectOfCall } from "../base/format.js";
+import { clip, counted, date, duration, shortSha, someOf, subjectOfCall } from "../base/format.js";
 import { describeFound } from "../github/review/finding.js";
 import { type CodonState, shownStatus } from "./codon-state.js";
 import { describeReplay, paidFrom } from "./replay.js";
@@ -104,6 +104,7 @@ export function heading(state: RunState): Line[] {
   const facts = [`run ${run}`, ...(commit ? [`commit ${shortSha(commit)}`] : []), say.describeIsolation(state)];
   return [
     { text: `${hank.name} (${facts.join(", ")})`, tone: "strong" },
+    ...say.describeParams(state).map((param) => ({ text: `  ${clip(param, 200)}` })),
     ...(rehearsal ? [{ text: say.describeRehearsal(state), tone: "warn" } as const] : []),
   ];
 }

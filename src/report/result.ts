@@ -25,6 +25,7 @@ interface RunResult {
   replay?: true;
   isolation: "bubblewrap" | "none";
   commit?: string;
+  params?: Record<string, string>;
   costUsd: number | null;
   costIsEstimate?: boolean;
   totalCostUsd: number;
@@ -43,6 +44,9 @@ interface RunResult {
 
 interface CodonSummary {
   id: string;
+  /** The file that its iteration is for. */
+  item?: string;
+  model?: string;
   status: CodonStatus | "reused";
   noAgent?: NoAgent;
   attached?: string[];
@@ -81,6 +85,7 @@ export function toResult(state: RunState, facts: VerdictFacts = {}): RunResult {
     ...(state.replay && { replay: true }),
     isolation: state.isolation,
     ...(state.commit && { commit: state.commit }),
+    ...(state.params && { params: Object.fromEntries(state.params.map(({ name, value }) => [name, value])) }),
     costUsd: rounded(state.costUsd),
     costIsEstimate: state.costIsEstimate,
     totalCostUsd: rounded(state.totalCostUsd) ?? 0,
@@ -99,6 +104,8 @@ function codonResult(codon: CodonState): CodonSummary {
   const { paidCalls, replayedCalls } = callCountsOf(codon.reused ? [] : [codon]);
   return {
     id: codon.id,
+    ...(codon.loop?.item !== undefined && { item: codon.loop.item }),
+    ...(codon.model && { model: codon.model }),
     status: status === "running" ? "cancelled" : status,
     ...(codon.noAgent && { noAgent: codon.noAgent }),
     ...(codon.attached.length > 0 && { attached: codon.attached }),

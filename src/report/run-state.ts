@@ -1,4 +1,5 @@
 import type { EventData, OutlineCodon, OutlineStep, RunEnd } from "../base/events.js";
+import { fillIteration } from "../hank/placeholders.js";
 import { type CodonState, type Notice, writtenId } from "./codon-state.js";
 
 /** An execution as its latest run leaves it. Every view renders from this. Times are epoch milliseconds. */
@@ -11,6 +12,7 @@ export interface RunState {
   replay: boolean;
   isolation: "bubblewrap" | "none";
   commit?: string;
+  params?: EventData["run.started"]["params"];
   outline: OutlineStep[];
   /** The outline's codons, by their ids as written. */
   definitions: Map<string, OutlineCodon>;
@@ -51,5 +53,7 @@ export type Steer = Omit<EventData["run.steered"], "kept">;
 
 /** What the hank and its sidecar say of a codon. */
 export function definitionOf(state: RunState, codon: Pick<CodonState, "id" | "loop">): OutlineCodon | undefined {
-  return state.definitions.get(writtenId(codon));
+  const definition = state.definitions.get(writtenId(codon));
+  if (!definition?.handoff || !codon.loop) return definition;
+  return { ...definition, handoff: fillIteration(definition.handoff, codon.loop) };
 }

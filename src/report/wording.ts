@@ -148,3 +148,13 @@ export function describeStatuses({ codons, unlisted }: ShownStep): string {
   if (unlisted > 0) counts.set("pending", (counts.get("pending") ?? 0) + unlisted);
   return [...counts].map(([status, count]) => `${count} ${status}`).join(", ");
 }
+
+const PARAMS_SHOWN = 10;
+
+/** `NAME=VALUE` for each parameter that the run has set to something other than its default. */
+export function describeParams({ params = [] }: RunState, withDefaults = false): string[] {
+  const shown = params
+    .filter(({ isDefault }) => withDefaults || !isDefault)
+    .map(({ name, value }) => `${name}=${value}`);
+  return withDefaults ? shown : shown.slice(0, PARAMS_SHOWN);
+}

@@ -69,7 +69,12 @@ export interface OlderFormat {
 }
 
 export type PlanOptions = Omit<RunOptions, "signal"> & { host: Host; layout: Layout };
-type PlanSources = Omit<Checkpoints, "close"> & { host: Host; layout: Layout; secrets: Secrets; older?: OlderFormat };
+export type PlanSources = Omit<Checkpoints, "close"> & {
+  host: Host;
+  layout: Layout;
+  secrets: Secrets;
+  older?: OlderFormat;
+};
 
 /** The record that a finished run's change went into the checkout. */
 interface Applied {

@@ -26,7 +26,7 @@ import { runSteps } from "./engine/run-steps.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
 import { tryLaterServers } from "./later-servers.js";
 import { tallyCalls } from "./open-calls.js";
-import { checkRole, gatherShards, shareOfCeilings } from "./parallel/matrix.js";
+import { checkParams, checkRole, gatherShards, shareOfCeilings } from "./parallel/matrix.js";
 import { forgetApplied, markApplied, type Prepared, prepareRun } from "./prepare.js";
 import { BLANK_STATE, type ExecutionParts, lastingState } from "./state.js";
 
@@ -128,6 +128,7 @@ async function prepare(
   const staged = await stageInputs({ ...options, host, layout });
   const prepared = await prepareRun(execution, options, staged.inputs, { workspace, layInputs: staged.lay });
   const { plan, planner, redo } = prepared;
+  checkParams(options, ledger.state, prepared.facts.definitions);
   checkRole(options, ledger.state, { next: (planner.undone ?? plan).cursor.place, redo });
   const state = firstState(execution, options, prepared);
   const assembly = await assemble({ execution, options, workspace, harnesses, ceilings }, prepared, state);
@@ -176,6 +177,7 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
     replay: options.replay && true,
     isolation: workspace.isolation,
     commit: state.dataCommit,
+    params: hank.params.length > 0 ? hank.params : undefined,
     outline: outlineOf(hank),
     reused: recorder.cursor.steps.map(({ place }) => place.id),
     redo,

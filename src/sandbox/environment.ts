@@ -5,6 +5,7 @@ import type { Layout } from "../base/layout.js";
 import type { CodonRun } from "../hank/codon-run.js";
 import { hasOtherUses, isModelCredential, proxyOnlyVariables } from "../hank/credentials.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
+import { variablesOf } from "../hank/param-use.js";
 import { npmrcOf, settingsVariables } from "./toolchains/settings.js";
 import { moving } from "./view.js";
 
@@ -132,12 +133,13 @@ export function codonEnvironments(
       if (SEARCH_PATHS.test(name)) variables[name] = value.split(delimiter).map(toCopy).join(delimiter);
   }
   const proxied = modelVariables(hank);
-  return ({ id, codon, loop, task }, caches = {}) => ({
+  return ({ id, codon, loop, task, isRig }, caches = {}) => ({
     ...inherited,
     ...pick(caches, isKept),
     ...own,
     ...passed,
     ...pick(codon.env, (name) => !proxied.has(name) || hasOtherUses(name)),
+    ...variablesOf(isRig ? codon.params?.rig : codon.params?.agent),
     HANK_CODON_ID: id,
     ...(loop && { HANK_ITERATION: String(loop.iteration) }),
     ...(loop?.item !== undefined && { HANK_ITEM: loop.item }),

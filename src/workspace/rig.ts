@@ -46,7 +46,7 @@ export async function runRig(
       if (!failure) lastCopied = join(layout.agentRoot, step.to);
     } else {
       const cwd = step.workingDirectory === "lastCopied" ? lastCopied : layout.agentRoot;
-      failure = await runCommand(context, run, { script: step.run, cwd, index }, options);
+      failure = await runCommand(context, { ...run, isRig: true }, { script: step.run, cwd, index }, options);
     }
     if (!failure) continue;
     if (options.signal.aborted) return failure;

@@ -144,6 +144,22 @@ describe("two uses of one hank", () => {
     expect(opened().map(({ head }) => look("diff", "--name-only", "main", head.ref))).toEqual(["a", "b"]);
   });
 
+  test("that are dispatched with different parameters do too, and the summary names the value", async () => {
+    const sidecar = { "h/hank.ci.json": { version: 1, params: { file: { default: "a" } } } };
+    const base = { ...editor('echo done > "$HANK_PARAM_FILE"'), ...sidecar };
+    const { run, onMain, opened, look } = await projectWith(base, PROPOSES);
+    const dispatch = (params: string) =>
+      run({ on: onMain("workflow_dispatch"), from: "task.yml:task", with: { params } });
+    await dispatch("file=\n");
+    expect((await dispatch("file=b\n")).summary).toContain("`file=b`");
+    expect(
+      opened().map(({ head, title }) => [look("diff", "--name-only", "main", head.ref), title.endsWith("(file=b)")]),
+    ).toEqual([
+      ["a", false],
+      ["b", true],
+    ]);
+  });
+
   test.each(["true", "false"])("that one push starts both answer, with checkpoints: %s", async (checkpoints) => {
     const { run, github } = await projectWith(OBEDIENT, { checkpoints });
     const job = (name: string) => run(task(`echo answer of ${name}`, { from: `${name}.yml:ask` }));

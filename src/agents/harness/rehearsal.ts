@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Secrets } from "../../base/gate/secrets.js";
+import { variablesOf } from "../../hank/param-use.js";
 import type { Exit } from "../../sandbox/launch.js";
 import { loadConversation, saveConversation } from "./conversations.js";
 import { failedToStart } from "./failure.js";
@@ -68,7 +69,8 @@ async function play(
   const args = clean === saved.toString() ? [layout.seen(script)] : ["-c", clean, layout.seen(script)];
   // It may use any file of the hank, which is two levels up.
   const readable = [dirname(dirname(script)), script];
-  const child = launch({ command: "sh", args, env, stdin: prompt, readable, signal });
+  const variables = { ...env, ...variablesOf(run.codon.params?.rehearsal) };
+  const child = launch({ command: "sh", args, env: variables, stdin: prompt, readable, signal });
   const [exit, stdout, stderr] = await Promise.all([
     child.exited,
     tailOf(child.stdout, MESSAGE_LENGTH, secrets),

@@ -21,6 +21,11 @@ export type Directories = "none" | "named" | "matched";
 
 export const isNegation = (pattern: string): boolean => pattern.startsWith("!") && !pattern.startsWith("!(");
 
+/** A pattern that names this very path. */
+export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}()!|"]/g, "\\$&");
+export const unescapeGlob = (pattern: string): string => pattern.replace(/\\(.)/gs, "$1");
+export const hasWildcard = (pattern: string): boolean => /(?<!\\)[*?{]/.test(pattern);
+
 /** A path matches when any list selects it. A `!pattern` acts within its own list, wherever it stands there. */
 export function compilePatterns(lists: readonly (readonly string[])[], directories: Directories = "named"): Patterns {
   const distinct = new Map(lists.map((list) => [list.join("\0"), list]));
@@ -56,8 +61,9 @@ function compilePattern(written: string, directories: Directories): Patterns {
   const contents = directories === "matched" || (directories === "named" && written.endsWith("/"));
   const globs = (contents ? [pattern, `${pattern}/**`] : [pattern]).map(globMatcher);
   // A name such as `app/[id]` or `notes (old)` also stands for itself.
-  const below = `${pattern}/`;
-  const isNamed = (path: string): boolean => path === pattern || (directories !== "none" && path.startsWith(below));
+  const name = unescapeGlob(pattern);
+  const below = `${name}/`;
+  const isNamed = (path: string): boolean => path === name || (directories !== "none" && path.startsWith(below));
 
   const parts = pattern.split("/");
   const firstGlob = parts.findIndex((part) => /[*?[{(\\|"]/.test(part));

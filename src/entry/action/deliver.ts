@@ -1,4 +1,5 @@
 /** Carries a finished run's change to a branch, and opens its pull request. */
+
 import { join } from "node:path";
 import { shortSha, someOf } from "../../base/format.js";
 import { fitMarkdown, inlineCode } from "../../base/gate/markdown.js";
@@ -9,6 +10,7 @@ import { asTitle, LONGEST_TITLE } from "../../github/change/title.js";
 import type { GitHub } from "../../github/client.js";
 import { explainFault, FEATURES } from "../../github/faults.js";
 import * as pulls from "../../github/pulls.js";
+import { chosenParams } from "../../hank/params.js";
 import { writtenId } from "../../hank/plan/place.js";
 import { blocks, link } from "../../report/comment/markup.js";
 import { accountOf } from "../../report/missing-work.js";
@@ -147,7 +149,10 @@ async function commit(
 }
 
 export function titleOf({ inputs, secrets }: ActionStep, { hank, issue }: Subject): string {
-  return asTitle(secrets.redact(issue?.title ?? firstSentence(inputs.instructions ?? hank.name)));
+  // Two dispatches may differ in nothing else.
+  const params = Object.entries(chosenParams(hank.params)).map(([name, value]) => `${name}=${value}`);
+  const own = firstSentence(inputs.instructions ?? hank.name) + (params.length > 0 ? ` (${params.join(", ")})` : "");
+  return asTitle(secrets.redact(issue?.title ?? own));
 }
 
 /** A commit that answers feedback on the finished change is named for that. */

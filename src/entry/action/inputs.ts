@@ -4,6 +4,7 @@ import { UserError } from "../../base/user-error.js";
 import { FAIL_ON } from "../../github/review/finding.js";
 import { CONTEXT_KINDS } from "../../hank/hank.js";
 import { parseNetwork } from "../../hank/hosts.js";
+import { assignmentsIn, type GivenParams } from "../../hank/params.js";
 
 function oneOf<const Choices extends string[]>(...choices: Choices): z.ZodType<Choices[number], string> {
   return z.enum(choices, { error: `use ${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}` });
@@ -20,6 +21,7 @@ function listOf(separator: RegExp, item = z.string()): z.ZodType<string[], strin
 
 const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
 const LINES = /\s*\n\s*/;
+const QUOTED = /^(["'])((?:(?!\1).)*)\1$/;
 const WORDS = /[\s,]+/;
 
 const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "use true or false" });
@@ -33,10 +35,24 @@ const network = z.string().transform((written, context) => {
   return z.NEVER;
 });
 
+/** As in a `.env` file, `#` begins a line of comment, and a value may stand in quotes. An empty one means the default. */
+const params = listOf(LINES).transform((lines, context): GivenParams => {
+  const assignments = lines.filter((line) => !line.startsWith("#")).map((line) => line.replace(/\s*=\s*/, "="));
+  try {
+    const given = Object.entries(assignmentsIn(assignments));
+    return Object.fromEntries(given.map(([name, value]) => [name, value?.replace(QUOTED, "$2") || undefined]));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    context.addIssue(`${error.message}; ${error.remedy}`);
+    return z.NEVER;
+  }
+});
+
 /** By their names in action.yml. An empty value, which is what an unset variable or secret gives, means the default. */
 const inputsSchema = z.object({
   hank: listOf(LINES).prefault("."),
   instructions: z.string().optional(),
+  params: params.prefault(""),
   mode: oneOf("run", "rehearse", "validate", "split", "join", "cleanup").prefault("run"),
   rehearse: flag.prefault("false"),
   replay: z.string().optional(),
@@ -100,7 +116,7 @@ export function readInputs(env: Environment): ActionInputs {
   const problems = parsed.error.issues.map(({ path, message }) => {
     const name = String(path[0]);
     // A bad `pass-env` is most likely NAME=value, and a bad `network` a URL. Both may hold a secret.
-    const value = name === "pass-env" || name === "network" ? "that" : JSON.stringify(given[name]);
+    const value = ["pass-env", "network", "params"].includes(name) ? "that" : JSON.stringify(given[name]);
     return `input "${name}" cannot be ${value}: ${message}`;
   });
   throw new UserError([...new Set(problems)].join("\n"));

@@ -1,4 +1,5 @@
 /** Gives this use of a hank a slug that no other has. */
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { digest, slowDigest } from "../../base/digest.js";
@@ -21,6 +22,7 @@ import {
   suffixFor,
   twinOf,
 } from "../../github/uses/assign.js";
+import { chosenParams } from "../../hank/params.js";
 import { isSlugOf, withSuffix } from "../../workspace/slug.js";
 import { contextKinds } from "./context.js";
 import { titleOf } from "./deliver.js";
@@ -56,6 +58,8 @@ function useOf(step: ActionStep, { conversation, subject }: Admission): Newcomer
     ? { workflow: "", job: "", leg: [] }
     : { workflow: event.workflowFile ?? event.workflow ?? "", job: event.job ?? "", leg: event.matrixValues };
   const isFollower = inputs.shard !== undefined || inputs.mode === "join";
+  const params = chosenParams(subject.hank.params);
+  const task = Object.keys(params).length > 0 ? [inputs.instructions, params] : inputs.instructions;
   return {
     id: digest([workflow, job, leg]),
     scope: isForIssue ? "issue" : pullRequest ? "pr" : "ref",
@@ -63,8 +67,8 @@ function useOf(step: ActionStep, { conversation, subject }: Admission): Newcomer
     workflow,
     job,
     isListed: hasJob(host.cwd, { workflow, job }),
-    task: inputs.instructions ? slowDigest(inputs.instructions, 8) : "",
-    run: inputs.instructions ? event.order[0] : 0,
+    task: task ? slowDigest(task, 8) : "",
+    run: task ? event.order[0] : 0,
     role: isFollower ? "follower" : inputs.mode === "split" ? "split" : undefined,
   };
 }

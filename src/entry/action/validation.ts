@@ -16,7 +16,7 @@ import { renderDiagnostics, renderText } from "../../report/diagnostics/text.js"
 import type { ActionStep, Conclusion } from "./step.js";
 
 export async function validateMode(step: ActionStep): Promise<Conclusion> {
-  const options = loadOptions(step);
+  const options = { ...loadOptions(step), mayLackParams: true };
   const files = await findHanks(step.inputs.hank, step.host.cwd);
   refuseStrayLinks(step, files);
   const loaded = files.map((file) => loadHank(file, options));
@@ -54,10 +54,11 @@ function refuseStrayLinks({ host: { cwd }, inputs }: ActionStep, hankFiles: stri
 }
 
 function loadOptions({ host, inputs }: ActionStep): LoadOptions {
-  const { compat, model, strict, ignore, instructions } = inputs;
+  const { compat, model, strict, ignore, instructions, params } = inputs;
   const problem = ignore.map(ignoreProblem).find(Boolean);
   if (problem) throw new UserError(`input "ignore": ${problem.message}`, problem.hint);
-  return { cwd: host.cwd, env: host.env, bundleDir: host.bundleDir, compat, model, strict, ignore, instructions };
+  const { cwd, env, bundleDir } = host;
+  return { cwd, env, bundleDir, compat, model, strict, ignore, instructions, params };
 }
 
 function annotate({ host, inputs, runner, secrets }: ActionStep, loaded: LoadedHank[]): void {

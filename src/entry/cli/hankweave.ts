@@ -26,7 +26,14 @@ export async function hankweave(args: string[], host: Host): Promise<number> {
 /** `--validate` judges the one hank that would run, where `hank validate` would search its directory. */
 export async function validateOnly({ values, positionals }: RunFlags, host: Host): Promise<number> {
   const { validate } = await import("./validate.js");
-  const passed = { model: values.model, compat: values.compat, format: values.json ? "json" : undefined };
-  const flags = Object.entries(passed).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
+  const passed = {
+    model: values.model,
+    set: values.set,
+    compat: values.compat,
+    format: values.json ? "json" : undefined,
+  };
+  const flags = Object.entries(passed).flatMap(([name, value]) =>
+    [value ?? []].flat().map((one) => `--${name}=${one}`),
+  );
   return validate([...flags, hankFileAt(values.config ?? positionals[0] ?? ".", host.cwd)], host);
 }

@@ -1,16 +1,9 @@
-import { realPathOf } from "../../base/files/locations.js";
-import { requireGit } from "../../base/git/installed.js";
 import type { Host } from "../../base/host.js";
-import { layoutAt } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
 import type { Codon } from "../../hank/hank.js";
-import { type PlanView, renderPlan, viewOfPlan } from "../../report/plan.js";
+import { renderPlan, viewOfPlan } from "../../report/plan.js";
 import { openRecord } from "../../run/answers.js";
-import { openOlderFormat } from "../../run/migration/open.js";
-import { prepareRun } from "../../run/prepare.js";
-import { learnSecrets } from "../../sandbox/secrets/learn.js";
-import { openCheckpoints } from "../../store/checkpoint/open.js";
-import { hashInputs } from "../../workspace/inputs.js";
+import { previewRun } from "./preview.js";
 import { printHelp, printJson, printLines } from "./print.js";
 import { printDiagnostics } from "./run.js";
 import { parseRunFlags } from "./run-flags.js";
@@ -24,18 +17,7 @@ export async function plan(args: string[], host: Host): Promise<number> {
   printDiagnostics(loaded, host);
   if (!valid) throw new UserError(`${loaded.result.file} is not valid`);
 
-  requireGit(host.env);
-  const layout = layoutAt(realPathOf(valid.execution.dir));
-  const checkpoints = await openCheckpoints({ ...valid.execution, layout, readOnly: true });
-  let view: PlanView;
-  try {
-    const { secrets } = valid.execution;
-    // Keys hash a secret slowly, so a plan must know the same ones as a run.
-    await learnSecrets(secrets, { ...valid.options, host });
-    const inputs = await hashInputs({ ...valid.options, host, layout });
-    const sources = { ...checkpoints, host, layout, secrets };
-    const older = await openOlderFormat(sources, true);
-    const { plan, redo, planner, results, decisions } = await prepareRun({ ...sources, older }, valid.options, inputs);
+  const view = await previewRun(valid, host, async ({ plan, redo, planner, results, decisions }, sources) => {
     const iterations = await planner.forecast(plan);
     const lacking = [...new Set(planner.missing.map(({ path }) => path))];
     const { hank, until, rehearse, startNew } = valid.options;
@@ -43,10 +25,8 @@ export async function plan(args: string[], host: Host): Promise<number> {
     const record = rehearse ? undefined : await openRecord({ ...sources, warn: () => undefined }, results, startNew);
     const hasAnswers = ({ id, ci }: Codon): boolean =>
       ci.reuse !== false && !until?.isOnly && record?.covers(id) === true;
-    view = viewOfPlan({ ...hank, steps }, { plan, redo, lacking }, iterations, decisions.skips, hasAnswers);
-  } finally {
-    await checkpoints.close();
-  }
+    return viewOfPlan({ ...hank, steps }, { plan, redo, lacking }, iterations, decisions.skips, hasAnswers);
+  });
   if (flags.values.json) printJson(host, view);
   else printLines(host.stdout, renderPlan(view));
   return 0;

@@ -35,6 +35,7 @@ export const RUN_OPTIONS = {
   input: { ...text, short: "i" },
   model: { ...text, short: "m" },
   instructions: text,
+  set: { ...text, multiple: true },
   "max-cost": text,
   "max-time": text,
   until: text,

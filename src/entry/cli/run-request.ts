@@ -11,6 +11,7 @@ import { isBuiltin } from "../../hank/builtin.js";
 import { FORMAT_VERSIONS, type Hank } from "../../hank/hank.js";
 import { parseNetwork } from "../../hank/hosts.js";
 import { type LoadedHank, loadHank } from "../../hank/load.js";
+import { assignmentsIn } from "../../hank/params.js";
 import { type Until, untilCodon } from "../../hank/plan/until.js";
 import type { ExecutionOptions, RunOptions } from "../../run/execution.js";
 import type { MatrixRole } from "../../run/parallel/matrix.js";
@@ -60,6 +61,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     env,
     bundleDir,
     instructions: values.instructions,
+    params: assignmentsIn(values.set ?? []),
     checkEnv: checkEnv && !settings.rehearse,
     compat: values.compat === undefined ? undefined : oneOf("--compat", values.compat, FORMAT_VERSIONS),
     model: values.model,

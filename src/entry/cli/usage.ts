@@ -33,6 +33,7 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --base REF            Treat the work tree as a pull request against REF, to review it before a push
   -m, --model M         Run every codon on M
   --instructions TEXT   Add this to every codon's system prompt
+  --set NAME=VALUE      Set one of the hank's parameters; repeatable
   --max-cost USD        Pause once this run has spent this much
   --max-time SECONDS    Pause after this long
   --until ID            Pause after this codon

@@ -3,6 +3,7 @@ import { UsageError } from "../../base/user-error.js";
 import { findHanks } from "../../hank/find.js";
 import { FORMAT_VERSIONS } from "../../hank/hank.js";
 import { type LoadedHank, loadHank } from "../../hank/load.js";
+import { assignmentsIn } from "../../hank/params.js";
 import { ignoreProblem } from "../../hank/rules/ignorable.js";
 import { renderAnnotations } from "../../report/diagnostics/github.js";
 import { renderJson } from "../../report/diagnostics/json.js";
@@ -19,8 +20,9 @@ Checks hank files. A directory is searched (default: .), and '!glob' excludes.
   --format FORMAT   text (default), json, github or sarif
   --strict          Fail on warnings too
   --ignore RULE     Leave out a warning; repeat it, or separate ids with commas
-  --check-env       Also check required variables, programs and model credentials
+  --check-env       Also check required parameters, variables, programs and model credentials
   -m, --model M     Check the hank as if every codon ran on M
+  --set NAME=VALUE  Check this value of a parameter too; repeatable
   --compat VERSION  0.9, 0.11 or 0.13 (default: what the hank's $schema says, or 0.11)
 `;
 
@@ -30,6 +32,7 @@ const OPTIONS = {
   ignore: { type: "string", multiple: true },
   "check-env": { type: "boolean" },
   model: { type: "string", short: "m" },
+  set: { type: "string", multiple: true },
   compat: { type: "string" },
   help: { type: "boolean", short: "h" },
 } as const;
@@ -63,6 +66,8 @@ export async function validate(args: string[], host: Host): Promise<number> {
     strict: values.strict,
     checkEnv: values["check-env"],
     model: values.model,
+    params: assignmentsIn(values.set ?? []),
+    mayLackParams: !values["check-env"],
   };
   const loaded = (await findHanks(positionals, cwd)).map((file) => loadHank(file, options));
   host.stdout.write(FORMATS[format](loaded, host));

@@ -16,9 +16,9 @@ export const hankUse = z.object({
   job: z.string(),
   /** Whether that job could be seen in the workflow's file. One in a reusable workflow cannot. */
   isListed: z.boolean(),
-  /** A hash of the instructions. Empty without any. */
+  /** A hash of the instructions, and of the parameters that do not have their defaults. Empty without any. */
   task: z.string(),
-  /** The last workflow run that gave instructions. */
+  /** The last workflow run that gave a task. */
   run: z.number(),
   role: z.enum(["split", "follower"]).optional(),
   /** Empty for the use that has the slug itself. */

@@ -99,3 +99,9 @@ export function firstProgramOf(text: string): string | undefined {
     ? first
     : undefined;
 }
+
+/** False only where every command is one of the plain programs above, which read no variable of their own accord. */
+export function runsOtherCode(text: string): boolean {
+  const isPlain = (program: string): boolean => [READERS, MAKERS, COPIERS, INERT].some((names) => names.has(program));
+  return /\$\(|`|\benv\b/.test(text) || !programsIn(text).every(isPlain);
+}

@@ -1,6 +1,6 @@
 import type { Text } from "../document.js";
 import type { Draft, DraftCodon } from "../draft.js";
-import { commentsIn, frontMatterOf } from "../prompts.js";
+import { frontMatterOf, withCommentsBlank } from "../prompts.js";
 import type { Source, Spot } from "../source.js";
 import { type Mention, type Passage, workspacePath } from "./mention.js";
 import { isNegated, mentionsInProse } from "./prose.js";
@@ -116,10 +116,7 @@ function readPromptFile(source: Source): Reading {
 }
 
 function readPrompt({ text: written, placeOf }: Passage): Reading {
-  // The agent never sees a comment. Blanking keeps the offsets.
-  let text = "";
-  for (const [start, end] of commentsIn(written)) text += written.slice(text.length, start) + " ".repeat(end - start);
-  text += written.slice(text.length);
+  const text = withCommentsBlank(written);
   const passage = { text, placeOf };
   return { text, mentions: mentionsInProse(passage), references: referencesIn(passage, (at) => !isNegated(text, at)) };
 }

@@ -1,5 +1,6 @@
 import type { OutlineCodon, OutlineStep } from "../../base/events.js";
 import type { Codon, Hank } from "../hank.js";
+import { fillParams } from "../placeholders.js";
 import { pathsNamedIn } from "./mentions.js";
 import { modelShown, rigCommandsOf } from "./place.js";
 
@@ -23,7 +24,9 @@ export function outlineOf(hank: Hank): OutlineStep[] {
 
 function outlineCodon(codon: Codon): OutlineCodon {
   const { id, name, continuationMode, ci } = codon;
-  const mentions = pathsNamedIn([codon.prompt, ...rigCommandsOf(codon), ...(ci.attach ?? [])].join("\n"));
+  const mentions = pathsNamedIn(
+    [fillParams(codon.prompt, codon.params?.agent), ...rigCommandsOf(codon), ...(ci.attach ?? [])].join("\n"),
+  );
   const continues = continuationMode === "continue-previous";
   const { phase, handoff, findings, unreviewed, posts } = ci;
   return {

@@ -1,8 +1,12 @@
 import type { CodonRun } from "../codon-run.js";
 import type { Codon, Hank, Loop } from "../hank.js";
+import { codonIn } from "../placeholders.js";
 import type { CodonRecord } from "./codon-record.js";
 
-/** A codon run and where it stands in the hank. Places are made one at a time, so a long loop costs nothing up front. */
+/**
+ * A codon run and where it stands in the hank. Its codon has the paths of that iteration. Places are made one at a time,
+ * so a long loop costs nothing up front.
+ */
 export interface Place extends CodonRun {
   stepIndex: number;
   within?: Loop;
@@ -17,7 +21,9 @@ export function placeAt(hank: Hank, stepIndex: number, iteration = 0, bodyIndex 
   if (step?.type !== "loop") return step && { id: step.id, codon: step, stepIndex, bodyIndex };
   const codon = step.codons[bodyIndex];
   const loop = { loopId: step.id, iteration };
-  return codon && { id: `${codon.id}#${iteration}`, codon, loop, stepIndex, within: step, bodyIndex };
+  return (
+    codon && { id: `${codon.id}#${iteration}`, codon: codonIn(codon, loop), loop, stepIndex, within: step, bodyIndex }
+  );
 }
 
 export function placeAfter(hank: Hank, place: Place, record: CodonRecord): Place | undefined {
@@ -30,7 +36,9 @@ export function placeAfter(hank: Hank, place: Place, record: CodonRecord): Place
 
 export function withItems(place: Place, items: string[] | undefined): Place {
   const item = place.loop && items?.[place.loop.iteration];
-  return place.loop && item !== undefined ? { ...place, items, loop: { ...place.loop, item } } : place;
+  if (!place.loop || item === undefined) return place;
+  const loop = { ...place.loop, item };
+  return { ...place, items, loop, codon: codonIn(place.within?.codons[place.bodyIndex] ?? place.codon, loop) };
 }
 
 export function endsIteration({ within, bodyIndex }: Place): boolean {

@@ -13,18 +13,20 @@ import { checkExpects } from "./expects.js";
 import { checkHandoffs } from "./handoffs.js";
 import { checkModels } from "./models.js";
 import { checkNetwork } from "./network.js";
+import { checkParams } from "./params.js";
+import { checkPlaceholders } from "./placeholders.js";
 import { checkPrompts } from "./prompts.js";
 import { checkRigs } from "./rigs.js";
 import { checkSentinels } from "./sentinels.js";
 import { checkSidecar } from "./sidecar.js";
 import { checkStructure } from "./structure.js";
 import { checkToolkit } from "./toolkit.js";
-import { checkUnfilledVariables } from "./variables.js";
 
 const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkStructure,
   checkPrompts,
-  checkUnfilledVariables,
+  checkParams,
+  checkPlaceholders,
   checkModels,
   checkRigs,
   checkCopyTrees,

@@ -3,9 +3,9 @@ import type { Finding } from "../diagnostic.js";
 import type { Field } from "../document.js";
 import type { Draft, DraftCodon } from "../draft.js";
 import type { TextTarget } from "../files.js";
-import { frontMatterOf, VARIABLES } from "../prompts.js";
-import type { Source, Spot } from "../source.js";
-import { didYouMean, nearest, quote } from "../wording.js";
+import { frontMatterOf } from "../prompts.js";
+import type { Source } from "../source.js";
+import { didYouMean, quote } from "../wording.js";
 
 const LARGE_BYTES = 1_048_576;
 const METADATA_KEYS = ["name", "description", "version", "author", "tags"];
@@ -20,7 +20,6 @@ export function* checkPrompts(draft: Draft): Generator<Finding> {
   for (const file of all) yield* checkFile(file, draft);
   for (const file of prompts) yield* checkSize(file);
   for (const source of sourcesOf(prompts)) yield* checkFrontMatter(source);
-  for (const source of sourcesOf(all)) yield* checkVariables(source.text, (at, length) => source.at(at, length));
 }
 
 function sourcesOf(files: TextTarget[]): Set<Source> {
@@ -51,11 +50,7 @@ function* checkFields({ field, label }: DraftCodon): Generator<Finding> {
     const message = `"promptText" has no effect, because ${label} also has "promptFile"`;
     yield { rule: "field-ignored", at: text.name, message, hint: "remove it, or move the text into a prompt file" };
   }
-  const [system, exhaust] = [field.get("appendSystemPromptText"), field.get("exhaustWithPrompt")];
-  yield* conflict("system-prompt-conflict", field.get("appendSystemPromptFile"), system);
-  for (const inline of [text, system, exhaust]) {
-    if (inline.value?.includes("<%")) yield* checkVariables(inline.value, (at, length) => inline.part(at, length));
-  }
+  yield* conflict("system-prompt-conflict", field.get("appendSystemPromptFile"), field.get("appendSystemPromptText"));
 }
 
 function* checkFile(file: TextTarget, { files }: Draft): Generator<Finding> {
@@ -103,19 +98,5 @@ function* checkFrontMatter(source: Source): Generator<Finding> {
     } else if (key !== "tags" && Array.isArray(value)) {
       yield { rule, at, message: `${quote(key)} must be text, not the list ${quote(value)}`, hint: "put it in quotes" };
     }
-  }
-}
-
-/** Prompts may well quote other templates, so only a near miss of one of our variables counts. */
-function* checkVariables(text: string, placeOf: (offset: number, length: number) => Spot): Generator<Finding> {
-  for (const { 0: written, 1: name = "", index } of text.matchAll(/<% ?([A-Z_-]{6,16}) ?%>/gi)) {
-    const meant = nearest(name, VARIABLES);
-    if (!meant || written === `<%${meant}%>`) continue;
-    yield {
-      rule: "prompt-variable-unknown",
-      at: placeOf(index, written.length),
-      message: `${quote(written)} is not a variable, so the agent gets it as written`,
-      hint: `did you mean <%${meant}%>?`,
-    };
   }
 }

@@ -4,6 +4,7 @@ import type { Field } from "../document.js";
 import { continues, type Draft, type DraftCodon, type DraftLoop, type DraftStep, lastCodonOf } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
 import { LIMITS } from "../limits.js";
+import { leavesWorkspace, TO_ARCHIVE } from "../placeholders.js";
 import type { StepOptions } from "../schema/sidecar.js";
 import type { Spot } from "../source.js";
 import { parseMcpTool } from "../toolkit.js";
@@ -63,7 +64,7 @@ function* checkIds({ root, steps, codons, loops }: Draft, entries: Field<unknown
 }
 
 function* checkPath(path: string, at: Spot): Generator<Finding> {
-  if (!/^!?(\/|[a-z]:[/\\])|[\\\0]|(^!?|\/)(\.\.|\.git)(\/|$)/i.test(path)) return;
+  if (!leavesWorkspace(path)) return;
   const hint = 'write a relative path with forward slashes, and with no ".." or ".git" in it';
   yield { rule: "sidecar-path-unsafe", at, message: `${quote(path)} is not a path inside the workspace`, hint };
 }
@@ -89,7 +90,7 @@ function* checkOptions(step: DraftStep, options: Field<StepOptions>): Generator<
   const attached = options
     .get("attach")
     .strings()
-    .map((at) => ({ path: at.value.replace(/^!?\.\.\/(?=rigArchive(\/|$))/, ""), at }));
+    .map((at) => ({ path: at.value.replace(TO_ARCHIVE, ""), at }));
   for (const { path, at } of [...named, ...attached, ...expectedFiles(step)]) yield* checkPath(path, at);
   if (step.kind === "loop") return;
   for (const option of [options.get("threads"), options.get("unreviewed")]) {

@@ -29,8 +29,9 @@ export const RULES = {
   "prompt-file-large": warning("A prompt file is larger than 1 MiB."),
   "prompt-file-encoding": warning("A prompt file is not UTF-8 text."),
   "prompt-front-matter": error("A prompt's front matter has an unknown key or a value of the wrong type."),
-  "prompt-variable-unknown": warning("A prompt misspells a template variable, which then stays as written."),
+  "prompt-variable-unknown": warning("A prompt seems to have a variable or a placeholder, which stays as written."),
   "variable-not-filled": warning("A command, path or value has a template variable, which only prompts can use."),
+  "placeholder-invalid": error("A placeholder is misspelt, has no value, or stands where it is not filled in."),
 
   "model-invalid": error("A model name cannot be resolved."),
   "model-provider-unknown": warning("A model's provider is not one that is built in."),
@@ -109,6 +110,7 @@ export const RULES = {
   "sidecar-path-unsafe": error("A path in the sidecar leaves the workspace."),
   "carry-invalid": error("The sidecar carries an input, or something else that no codon can write."),
   "previous-unavailable": warning("A codon names a file in previous/ that is not carried, or that its reads hides."),
+  "param-invalid": error("A parameter has a name that cannot be used, or a default that it does not allow."),
   "sidecar-tool-unknown": error("The sidecar lists a tool that no harness has."),
   "expects-schema-invalid": error("A schema that a codon expects is missing, or is not a valid JSON Schema."),
   "expects-not-saved": warning("A codon must write a file that no pattern saves."),

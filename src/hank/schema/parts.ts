@@ -36,6 +36,11 @@ export function mapOf<T extends TSchema>(value: T, description?: string): TUnsaf
   return Type.Unsafe({ type: "object", additionalProperties: value, description });
 }
 
+/** What a command can get as a variable. A fraction is left out, since `3.10` would become `3.1`. */
+export function scalar(description?: string): TUnsafe<string | number | boolean> {
+  return Type.Unsafe({ type: ["string", "integer", "boolean"], description });
+}
+
 export function refs(description: string): TUnsafe<string | string[]> {
   return Type.Unsafe({ type: ["string", "array"], items: Type.String(), description });
 }

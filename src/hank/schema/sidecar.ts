@@ -5,6 +5,7 @@ import {
   choice,
   closed,
   commandOrFlag,
+  filledList,
   flag,
   integer,
   list,
@@ -13,6 +14,7 @@ import {
   matching,
   optional,
   refs,
+  scalar,
   string,
   text,
 } from "./parts.js";
@@ -22,6 +24,12 @@ const mcpServer = closed("an MCP server", {
   command: text("The program. Here and in args, a path to a file in the hank's directory stands for that file."),
   args: optional(list(string(), "Its arguments.")),
   env: optional(mapOf(string(), "Variables to add to the codon's own.")),
+});
+
+const param = closed("a parameter", {
+  description: optional(string("What it is for. Whoever leaves out a required parameter is shown this.")),
+  default: optional(scalar("Its value where a run sets none. Without a default, the parameter is required.")),
+  choices: optional(filledList(scalar(), "The only values that it may have.")),
 });
 
 const step = closed("a step's options", {
@@ -96,6 +104,12 @@ export const sidecar = closed("the sidecar", {
   $schema: optional(string()),
   version: literal(1),
   ignore: optional(list(text(), "Ids of warnings to leave out.")),
+  params: optional(
+    mapOf(
+      param,
+      "Values that a run can set, by name. Prompts and paths hold <%params.NAME%>, and commands get HANK_PARAM_NAME.",
+    ),
+  ),
   context: optional(
     list(choice([...CONTEXT_KINDS]), "What agents get from GitHub and from the repository's past, mostly in github/."),
   ),
@@ -105,4 +119,5 @@ export const sidecar = closed("the sidecar", {
 });
 
 export type SidecarFile = Static<typeof sidecar>;
+export type ParamDefinition = Static<typeof param>;
 export type StepOptions = Static<typeof step>;

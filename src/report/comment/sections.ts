@@ -28,6 +28,7 @@ export function facts(view: View, steps: ShownStep[], concerns: number): string 
     say.describeProgress(steps),
     duration(state.durationMs),
     !state.rehearsal && text(view, say.describeCost(state)),
+    ...say.describeParams(state).map((param) => code(view, param)),
     state.phase && state.end?.status !== "completed" && `phase ${code(view, state.phase)}`,
     concerns > 0 && `**${counted(concerns, "note")} to look at below**`,
   ];

@@ -6,12 +6,13 @@ export function toJsonText(value: unknown): string {
 }
 
 export function renderJson(results: readonly HankResult[]): string {
-  const hanks = results.map(({ file, valid, counts, diagnostics, handoffs }) => ({
+  const hanks = results.map(({ file, valid, counts, diagnostics, handoffs, hankweave }) => ({
     file,
     valid,
     counts,
     diagnostics: diagnostics.map(({ excerpt: _, ...diagnostic }) => diagnostic),
     handoffs,
+    hankweave,
   }));
   return toJsonText({ version: 1, valid: results.every(({ valid }) => valid), hanks });
 }

@@ -3,7 +3,7 @@ import { cellCode, codeBlock, inlineCode, inlineText } from "../../base/gate/mar
 import type { Diagnostic } from "../../hank/diagnostic.js";
 import type { LoadedHank } from "../../hank/load.js";
 import { renderFlowGraph } from "./flow-graph.js";
-import { countsLine, errorsFirst, tally } from "./totals.js";
+import { countsLine, describeDifference, errorsFirst, tally, UNDER_HANKWEAVE } from "./totals.js";
 
 /** GitHub drops a job summary past 1 MiB, and a run adds its own part. */
 const MOST_BYTES = 500_000;
@@ -28,7 +28,7 @@ export function renderValidationSummary(loaded: readonly LoadedHank[]): string {
 }
 
 function section({ hank, result }: LoadedHank): string {
-  const { file, valid, counts, diagnostics, handoffs } = result;
+  const { file, valid, counts, diagnostics, handoffs, hankweave } = result;
   const graph = hank && renderFlowGraph(hank, handoffs);
   const rows = errorsFirst(diagnostics).slice(0, MOST_ROWS).map(row);
   return [
@@ -37,6 +37,8 @@ function section({ hank, result }: LoadedHank): string {
     rows.length > 0 && ["| Severity | Where | Problem | Rule |", "|---|---|---|---|", ...rows].join("\n"),
     diagnostics.length > MOST_ROWS && `The log has the other ${diagnostics.length - MOST_ROWS}.`,
     graph && codeBlock(graph, "mermaid"),
+    hankweave.length > 0 && UNDER_HANKWEAVE,
+    hankweave.map((difference) => `- ${inlineText(describeDifference(difference), 400)}`).join("\n"),
   ]
     .filter(Boolean)
     .join("\n\n");

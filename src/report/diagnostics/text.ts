@@ -3,7 +3,7 @@ import { disarm, oneLine } from "../../base/gate/log.js";
 import type { Diagnostic, HankResult, Location } from "../../hank/diagnostic.js";
 import type { LoadedHank } from "../../hank/load.js";
 import { type Paint, painter, type TextOptions } from "./style.js";
-import { countsLine, tally } from "./totals.js";
+import { countsLine, describeDifference, tally, UNDER_HANKWEAVE } from "./totals.js";
 import { renderTree } from "./tree.js";
 
 const where = ({ file, line, column }: Location): string => `${oneLine(file)}:${line}:${column}`;
@@ -41,12 +41,18 @@ function widthOf(text: string): number {
 export function renderText(loaded: readonly LoadedHank[], options: TextOptions = {}): string {
   const paint = painter(options);
   const parts = loaded.map(({ hank, result }) => {
-    const tree = hank && loaded.length === 1 ? `${renderTree(hank, result.handoffs, paint)}\n` : "";
+    const tree =
+      hank && loaded.length === 1 ? `${renderTree(hank, result.handoffs, paint)}\n${differences(result)}` : "";
     return `${renderDiagnostics(result.diagnostics, options)}${tree}${verdict(result, paint)}\n`;
   });
   const invalid = loaded.filter(({ result }) => !result.valid).length;
   if (loaded.length > 1) parts.push(`\n${counted(loaded.length, "hank")} checked, ${invalid || "none"} invalid\n`);
   return parts.join("");
+}
+
+function differences({ hankweave }: HankResult): string {
+  const lines = hankweave.map((difference) => `  ${oneLine(describeDifference(difference))}\n`);
+  return lines.length > 0 ? `${UNDER_HANKWEAVE}\n${lines.join("")}\n` : "";
 }
 
 function verdict({ file, valid, counts, diagnostics }: HankResult, paint: Paint): string {

@@ -1,5 +1,5 @@
-import { counted } from "../../base/format.js";
-import type { Counts, Diagnostic } from "../../hank/diagnostic.js";
+import { counted, someOf } from "../../base/format.js";
+import type { Counts, Diagnostic, Difference } from "../../hank/diagnostic.js";
 
 /** Always plural, as Hankweave prints it and as scripts match it. */
 export function countsLine({ codons, prompts, systemPrompts, rigs, checkpoints }: Counts): string {
@@ -15,4 +15,10 @@ export function tally(diagnostics: readonly Diagnostic[]): string {
 
 export function errorsFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return diagnostics.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
+}
+
+export const UNDER_HANKWEAVE = "Under Hankweave, which reads no sidecar:";
+
+export function describeDifference({ option, steps, effect }: Difference): string {
+  return `${option}${steps.length > 0 ? ` (${someOf(steps, 3)})` : ""}: ${effect}`;
 }

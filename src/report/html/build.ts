@@ -63,6 +63,7 @@ export function buildReport(state: RunState, evidence: Evidence, facts: VerdictF
       `Run ${state.run}`,
       date(state.startedAt),
       state.commit && `commit ${shortSha(state.commit)}`,
+      ...say.describeParams(state, true),
       say.describeIsolation(state),
     ),
     figures: figuresOf(state, steps),

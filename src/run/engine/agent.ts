@@ -2,9 +2,9 @@ import { sessionOf } from "../../agents/harness/conversations.js";
 import type { AgentEvent, Compaction, Harness, Turn, TurnResult, Usage } from "../../agents/harness/harness.js";
 import type { BudgetBreach } from "../../base/events.js";
 import { startOf } from "../../base/gate/log.js";
+import { fillPrompt } from "../../hank/placeholders.js";
 import type { Limits } from "../../hank/plan/budgets.js";
 import type { Place } from "../../hank/plan/place.js";
-import { fillVariables } from "../../hank/prompts.js";
 import type { Exit } from "../../sandbox/launch.js";
 import { hasReached } from "./ceilings.js";
 import type { CodonAnswers } from "./codon-answers.js";
@@ -140,7 +140,7 @@ export class Agent {
       layout: workspace.layout,
       ...workspace.networkOf(run, events.emit),
       env: workspace.environment(run),
-      systemPrompt: systemPrompt && fillVariables(systemPrompt, workspace.layout),
+      systemPrompt: systemPrompt && fillPrompt(systemPrompt, place, workspace.layout),
       conversation: this.conversation,
       answers: await answers.forAgent(task),
       signal: this.signal,

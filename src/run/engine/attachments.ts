@@ -5,7 +5,7 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isWithin, realPathOf } from "../../base/files/locations.js";
-import { compilePatterns, isNegation } from "../../base/files/patterns.js";
+import { compilePatterns, hasWildcard, isNegation, unescapeGlob } from "../../base/files/patterns.js";
 import { walk } from "../../base/files/select.js";
 import { bytes, counted, someOf } from "../../base/format.js";
 import type { Layout } from "../../base/layout.js";
@@ -81,14 +81,15 @@ function locate(path: string, { agentRoot, archiveDir, dataDir }: Layout): strin
 
 /** A name such as `app/[id].ts` stands for itself where that exists, and is a glob otherwise. */
 function select(pattern: string, exceptions: string[], { layout, hiddenBy }: AttachmentSources): Selected[] {
-  const path = posix.normalize(pattern).replace(/\/$/, "");
+  const glob = posix.normalize(pattern).replace(/\/$/, "");
+  const path = unescapeGlob(glob);
   const real = locate(path, layout);
   if (real && !statSync(real).isDirectory()) return [{ path, isNamed: true }];
 
   const base = real ? path : posix.dirname(path.replace(/[*?[{(].*/s, "x"));
   const dir = real ?? locate(base, layout);
   if (!dir && existsSync(join(layout.agentRoot, base))) throw cannotAttach(path, OUTSIDE, "have the rig copy it in");
-  const { matches, reaches } = compilePatterns([[path, ...exceptions]]);
+  const { matches, reaches } = compilePatterns([[glob, ...exceptions]]);
   const entries = dir
     ? walk(dir, (inner, entry) => {
         const whole = posix.join(base, inner);
@@ -98,10 +99,10 @@ function select(pattern: string, exceptions: string[], { layout, hiddenBy }: Att
   const paths = entries.flatMap((entry) => (entry.kind === "directory" ? [] : posix.join(base, entry.path))).sort();
   if (paths.length > 0) return paths.map((one) => ({ path: one, isNamed: one === path }));
 
-  const hidden = hiddenBy(path);
+  const hidden = hiddenBy(glob);
   if (hidden.length > 0)
     throw new UserError(`"attach" asks for ${someOf(hidden, 3)}, which "reads" hides`, 'list it in "reads" too');
-  if (real || /[*?{]/.test(path)) return [];
+  if (real || hasWildcard(glob)) return [];
   throw cannotAttach(
     path,
     "does not exist",

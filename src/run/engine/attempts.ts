@@ -2,9 +2,9 @@
 import { someOf } from "../../base/format.js";
 import { DATA_DIR_NAME, type Layout } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
+import { fillPrompt } from "../../hank/placeholders.js";
 import { pathsNamedIn } from "../../hank/plan/mentions.js";
 import { continues, type Place } from "../../hank/plan/place.js";
-import { fillVariables } from "../../hank/prompts.js";
 import type { Exit } from "../../sandbox/launch.js";
 import { Agent } from "./agent.js";
 import { Checker } from "./checks.js";
@@ -256,7 +256,7 @@ async function converse(
     if (await questions.hasAsked()) return { kind: "question" };
     if (exhaustWithPrompt === undefined || outcome.exhausted || extensions >= limit) return outcome;
 
-    prompt = fillVariables(exhaustWithPrompt, layout);
+    prompt = fillPrompt(exhaustWithPrompt, place, layout);
     events.emit("codon.extended", {
       codonId: place.id,
       codonName: name,

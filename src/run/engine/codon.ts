@@ -130,7 +130,7 @@ function begin(engine: Engine, place: Place, unfinished: Result | undefined): Co
     events,
     questions: new Questions(
       workspace,
-      place.codon,
+      place,
       answered,
       feedback,
       attached,

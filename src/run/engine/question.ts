@@ -2,8 +2,8 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { removeInside } from "../../base/files/confined-files.js";
 import { QUESTION_FILE } from "../../base/layout.js";
-import type { Codon } from "../../hank/hank.js";
-import { fillVariables } from "../../hank/prompts.js";
+import type { CodonRun } from "../../hank/codon-run.js";
+import { fillPrompt } from "../../hank/placeholders.js";
 import type { Decisions } from "../../store/results/decisions.js";
 import { inWorkspace } from "../../workspace/snapshot/areas.js";
 import type { Contents } from "../../workspace/snapshot/contents.js";
@@ -39,7 +39,7 @@ export class Questions {
 
   constructor(
     private readonly workspace: Pick<Workspace, "layout" | "readFile">,
-    private readonly codon: Codon,
+    private readonly run: CodonRun,
     private readonly answers: Decisions["answers"],
     readonly feedback: string[],
     /** Reads the files that `attach` names, as they are at that moment. */
@@ -53,11 +53,15 @@ export class Questions {
     const answers = this.answers.map(
       ({ question, answer }) => `## You asked earlier\n\n${question}\n\n## A maintainer answered\n\n${answer}`,
     );
-    const feedback = this.codon.ci.tasks ? [] : this.feedback;
+    const { codon } = this.run;
+    const feedback = codon.ci.tasks ? [] : this.feedback;
     const sentBack = feedback.length > 0 ? [SENT_BACK, ...feedback.map((text) => `### Feedback\n\n${text}`)] : [];
-    return [fillVariables(this.codon.prompt, this.workspace.layout), ...this.attached(), ...answers, ...sentBack].join(
-      "\n\n",
-    );
+    return [
+      fillPrompt(codon.prompt, this.run, this.workspace.layout),
+      ...this.attached(),
+      ...answers,
+      ...sentBack,
+    ].join("\n\n");
   }
 
   /** Is called before each attempt's agent. A question that has been dealt with must not become part of the work. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { statInside } from "../../base/files/confined-files.js";
-import { compilePatterns } from "../../base/files/patterns.js";
+import { compilePatterns, hasWildcard, unescapeGlob } from "../../base/files/patterns.js";
 import { walk } from "../../base/files/select.js";
 import type { Expects, JsonSchema } from "../../hank/hank.js";
 import { jsonFaults } from "./json-faults.js";
@@ -46,9 +46,10 @@ function filesMatching(root: string, list: string[]): string[] {
     .sort();
 }
 
-function describeAbsence(root: string, pattern: string, blank: string[]): string {
+function describeAbsence(root: string, glob: string, blank: string[]): string {
+  const pattern = unescapeGlob(glob);
   if (blank.length > 0) return blank.length === 1 ? `${blank[0]} is empty.` : `Every file in ${pattern} is empty.`;
-  if (/[*?{]/.test(pattern)) return `No file matches ${pattern}.`;
+  if (hasWildcard(glob)) return `No file matches ${pattern}.`;
   const stats = statInside(root, pattern);
   if (!stats) return `${pattern} does not exist.`;
   return stats.isDirectory() ? `${pattern} is a directory with no files.` : `${pattern} is not a regular file.`;

@@ -3,10 +3,12 @@
 import type { HankEvent, RunEnd } from "../../base/events.js";
 import { counted, someOf } from "../../base/format.js";
 import { UserError } from "../../base/user-error.js";
-import type { Loop } from "../../hank/hank.js";
+import { codonsOf, type Hank, type Loop } from "../../hank/hank.js";
 import type { Place } from "../../hank/plan/place.js";
 import type { Checkpoints } from "../../store/checkpoint/open.js";
 import { type ExecutionState, MAX_SHARDS } from "../../store/checkpoint/state.js";
+import { changedNames, reasonFor } from "../../store/results/explain.js";
+import { type Definitions, PARAM_PART } from "../../store/results/key.js";
 import type { CeilingOptions, Ceilings } from "../engine/ceilings.js";
 import type { Recorder } from "../engine/recorder.js";
 
@@ -61,6 +63,24 @@ export function checkRole(
     `this shard cannot start at "${matrix.loopId}", because "${redo?.codonId ?? next?.id}" would run first: ${redo?.reason ?? "it is unfinished"}`,
     "give the split, the shards and the join the same inputs",
   );
+}
+
+/** A shard with other values would pay for iterations that the join cannot use. */
+export function checkParams(
+  { matrix: role, hank }: { matrix?: MatrixRole; hank: Hank },
+  state: ExecutionState | undefined,
+  { codons }: Definitions,
+): void {
+  if (!role || role.kind === "split") return;
+  const loops = hank.steps.filter(({ id }) => id === state?.matrix?.loopId);
+  const changed = codonsOf({ steps: loops })
+    .flatMap(({ id }) => changedNames({ before: state?.fingerprints[id] ?? {}, now: codons[id] ?? {} }))
+    .find((part) => part.startsWith(PARAM_PART));
+  if (changed)
+    throw new UserError(
+      `${reasonFor(changed)} since the split`,
+      "give the split, the shards and the join the same parameters",
+    );
 }
 
 type Matrix = ExecutionState["matrix"];

@@ -55,7 +55,11 @@ export class Carry {
     const { hank, slug, rehearse, startNew } = request;
     if (hank.carry.length === 0) return new Carry(branch, [], "");
     const data = Object.entries(hashes).filter(([path]) => !own.has(path) && !isDiscussion(path));
-    const carry = new Carry(branch, hank.carry, digest(data.sort()));
+    const carry = new Carry(
+      branch,
+      hank.carry,
+      digest([data.sort(), hank.params.map(({ name, value }) => [name, value])]),
+    );
     const { state } = branch.ledger;
     // Starting new is the way past another hank's checkpoints, and past damaged ones.
     if (state?.rehearsal !== rehearse || (startNew && state.slug !== slug)) return carry;

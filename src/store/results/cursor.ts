@@ -116,6 +116,7 @@ export class Cursor {
       ...hashParts({
         item: item === undefined ? undefined : [itemName, this.versionAt(inWorkspace(item))],
         iteration: isFanOut(within) && definitions.usesIteration ? loop?.iteration : undefined,
+        inputs: definitions.inputsOf(codon),
         files: [this.digestSeenAt(place), this.unlisted],
         // A codon that writes nothing still passes on what it learned.
         conversation: continues(place) && this.previous ? identityOf(this.previous.result) : undefined,
@@ -204,15 +205,16 @@ export class Cursor {
   private digestSeenAt(place: Place): string {
     const { digestOf } = this.facts;
     if (!hidesItems(place)) return digestOf(this.snapshot);
-    const known = withoutItems.get(this.snapshot) ?? new Map<Codon, string>();
+    const known = withoutItems.get(this.snapshot) ?? new Map<string, string>();
+    const view = JSON.stringify([place.codon.id, limitOn(place.codon)]);
     const removals = (): Change[] => itemsNotRead(place).map((item) => [inWorkspace(item), null]);
-    const seen = known.get(place.codon) ?? digestOf(apply(this.snapshot, removals()));
-    withoutItems.set(this.snapshot, known.set(place.codon, seen));
+    const seen = known.get(view) ?? digestOf(apply(this.snapshot, removals()));
+    withoutItems.set(this.snapshot, known.set(view, seen));
     return seen;
   }
 }
 
-const withoutItems = new WeakMap<Snapshot, Map<Codon, string>>();
+const withoutItems = new WeakMap<Snapshot, Map<string, string>>();
 
 const hidesItems = ({ within, codon }: Place): boolean => isFanOut(within) && limitOn(codon) !== undefined;
 

@@ -8,7 +8,7 @@ import { inputsSeen, widestReader } from "../../workspace/input-view.js";
 import type { InputHashes } from "../../workspace/inputs.js";
 import { type Inputs, inputsOf } from "../../workspace/inputs.js";
 import type { KeyParts } from "../checkpoint/state.js";
-import { rigSourcesOf } from "./key.js";
+import { PARAM_PART, rigSourcesOf } from "./key.js";
 import { HANK_FILE_PREFIX, ownName } from "./own-files.js";
 
 const NAMED_FILES = 3;
@@ -34,7 +34,7 @@ const REASONS: Record<string, string> = {
   files: "the files that earlier codons leave changed",
   conversation: "the conversation that it continues changed",
   history: "the repository's history changed",
-  iteration: "its iteration has another number, and the hank uses HANK_ITERATION",
+  iteration: "its iteration has another number, and the hank uses that",
   credentials: "a credential that is passed to it changed",
   ignored: "the ignored files in the repository changed",
   ownFiles: "the hank's own files changed in its copy of the repository",
@@ -88,7 +88,10 @@ export function explain(
   return [...new Set(reasons)].join("; ");
 }
 
-export const reasonFor = (part: string): string => REASONS[part] ?? `its "${part}" changed`;
+export function reasonFor(part: string): string {
+  if (part.startsWith(PARAM_PART)) return `the parameter "${part.slice(PARAM_PART.length)}" changed`;
+  return REASONS[part] ?? `its "${part}" changed`;
+}
 
 export function listChanged(paths: string[]): string | undefined {
   if (paths.length === 0) return undefined;

@@ -6,6 +6,7 @@ import { parentsOf } from "../../base/files/select.js";
 import { DATA_DIR_NAME, type Layout, QUESTION_FILE } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
 import { codonsOf, type Hank } from "../../hank/hank.js";
+import { inAnyIteration } from "../../hank/placeholders.js";
 import type { Inputs } from "../../workspace/inputs.js";
 import type { RepoCopy } from "../../workspace/repo-copy.js";
 import { areasOf, asSeenByAgent, below, inWorkspace } from "../../workspace/snapshot/areas.js";
@@ -68,7 +69,7 @@ export function namedBy(hank: Hank, { repository }: Inputs): DiskOptions["isName
     "matched",
   );
   const named = compilePatterns([
-    [QUESTION_FILE, ...codons.flatMap(namedFilesOf), ...loops.flatMap(({ ci }) => ci.each ?? [])],
+    [QUESTION_FILE, ...codons.flatMap(namedFilesOf).map(inAnyIteration), ...loops.flatMap(({ ci }) => ci.each ?? [])],
     hank.carry,
   ]);
   const patterns = compilePatterns([

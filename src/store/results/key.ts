@@ -5,15 +5,27 @@ import { digest, slowDigest } from "../../base/digest.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { HISTORY_FILE, isDiscussion } from "../../base/layout.js";
 import { definitionOf, splitEffort } from "../../hank/catalogue.js";
-import type { Codon, CodonOptions, Hank, Loop, Model, ModelDefinition } from "../../hank/hank.js";
+import {
+  type Codon,
+  type CodonOptions,
+  codonsOf,
+  type Hank,
+  type Loop,
+  type Model,
+  type ModelDefinition,
+} from "../../hank/hank.js";
+import { rigCommandsOf } from "../../hank/plan/place.js";
 import { type AllowList, policyOf } from "../../sandbox/network/policy.js";
-import { inputsSeen, widestReader } from "../../workspace/input-view.js";
+import { inputsSeen, limitOn, widestReader } from "../../workspace/input-view.js";
 import type { InputHashes, Inputs } from "../../workspace/inputs.js";
 import type { KeyParts } from "../checkpoint/state.js";
 import { ITERATION_VARIABLE, OwnFiles } from "./own-files.js";
 import { toolkitFiles } from "./toolkit-files.js";
 
 const COUNTS = true;
+
+/** Each parameter is a part of its own, so that a run can name the one that changed. */
+export const PARAM_PART = "params.";
 
 /** Every field is listed, so that a new one is a decision. */
 const CODON_FIELDS: Record<keyof Codon, boolean> = {
@@ -40,6 +52,7 @@ const CODON_FIELDS: Record<keyof Codon, boolean> = {
   promptFiles: false,
   rehearsalScript: false,
   toolkit: false,
+  params: false,
   ci: false,
   // Labels.
   type: false,
@@ -99,8 +112,12 @@ export interface Definitions {
   codons: Record<string, KeyParts>;
   /** The inputs and the hank's own files, so that a later run can name the one that changed. */
   files: InputHashes;
-  /** A hash of all the inputs that a rig can see. */
+  /** A hash of all the inputs and parameters that a rig can see. */
   inputs: string;
+  /** By codon id, a hash of what its rig sees beyond the key: data that `reads` hides, and parameters that its agent lacks. */
+  rigs: Map<string, string | undefined>;
+  /** The part `inputs`, for a codon whose `reads` may differ between iterations. */
+  inputsOf(codon: Codon): string;
   /** Whether anything of the hank's names the variable that holds an iteration's number. */
   usesIteration: boolean;
 }
@@ -124,6 +141,16 @@ export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "re
     history: workspace === "repo" ? inputs.hashes[HISTORY_FILE] : undefined,
     environment: isEmpty(environment) ? undefined : slowDigest(environment),
   };
+  const guarded = (value: string): string => (redact(value) === value ? value : slowDigest(value));
+  const paramParts = (values: Record<string, string> = {}): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [PARAM_PART + name, guarded(value)]));
+  const allInputs = hashOf(Object.keys(inputs.hashes).filter((path) => !inputs.own.has(path)));
+  const allParams = paramParts(Object.fromEntries(hank.params.map(({ name, value }) => [name, value])));
+  const seenByRig = (codon: Codon): string | undefined => {
+    const data = limitOn(codon) && rigCommandsOf(codon).length > 0 ? allInputs : undefined;
+    const { agent = {}, rig = {} } = codon.params ?? {};
+    return Object.keys(rig).length > Object.keys(agent).length ? digest([data, paramParts(rig)]) : data;
+  };
   const codons = hank.steps.flatMap((step) =>
     (step.type === "loop" ? step.codons : [step]).map((codon): [string, KeyParts] => {
       own.hash(codon.promptFiles);
@@ -139,6 +166,7 @@ export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "re
         toolkit: own.hash(toolkitFiles(codon, hank)),
         rehearsal: rehearse && !replay ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
         inputs: inputsOf(codon),
+        ...paramParts({ ...codon.params?.agent, ...(rehearse && !replay && codon.params?.rehearsal) }),
       };
       return [codon.id, hashParts(parts)];
     }),
@@ -146,8 +174,11 @@ export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "re
   return {
     codons: Object.fromEntries(codons),
     files: { ...inputs.hashes, ...own.hashes },
-    inputs: hashOf(Object.keys(inputs.hashes).filter((path) => !inputs.own.has(path))),
-    usesIteration: own.usesIteration || JSON.stringify(hank.steps).includes(ITERATION_VARIABLE),
+    inputs: isEmpty(allParams) ? allInputs : digest([allInputs, allParams]),
+    rigs: new Map(codonsOf(hank).map((codon) => [codon.id, seenByRig(codon)])),
+    inputsOf,
+    usesIteration:
+      own.usesIteration || new RegExp(`${ITERATION_VARIABLE}|<%ITERATION%>`).test(JSON.stringify(hank.steps)),
   };
 }
 

@@ -88,7 +88,8 @@ export async function redoOf(plan: Plan, line: LineCodon[], results: Results, st
       );
       reason =
         explain({ before: stored.result.parts, now: parts }, files, place, facts.hank, facts.inputs) ||
-        (inData.length > 0 ? `${listChanged(inData)}, which its rig can see` : undefined);
+        (inData.length > 0 ? `${listChanged(inData)}, which its rig can see` : undefined) ||
+        (results.rigsToCheck.has(key) && place.codon.params ? "a parameter that its rig gets changed" : undefined);
     } else if (other?.finished && other.id !== place.id) reason ??= `it now stands where "${other.id}" ran`;
     if (reason) return { codonId: place.id, reason };
   }

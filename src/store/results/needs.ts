@@ -2,6 +2,7 @@
 
 import { compilePatterns } from "../../base/files/patterns.js";
 import type { Codon, Hank } from "../../hank/hank.js";
+import { fillParams, inAnyIteration } from "../../hank/placeholders.js";
 import { pathsNamedIn } from "../../hank/plan/mentions.js";
 import { checksOf, rigCommandsOf } from "../../hank/plan/place.js";
 
@@ -20,8 +21,14 @@ export function needsFrom(hank: Hank, stepIndex: number): [id: string, needs: Ne
 }
 
 function needsOf(codon: Codon): Needs {
-  const prompts = names([codon.prompt, codon.systemPrompt ?? "", codon.exhaustWithPrompt ?? ""]);
-  const all = [prompts, selects([codon.ci.attach ?? []]), rigNeedsOf(codon), deliveryNeedsOf(codon)];
+  const texts = [codon.prompt, codon.systemPrompt ?? "", codon.exhaustWithPrompt ?? ""];
+  const prompts = names(texts.map((text) => fillParams(text, codon.params?.agent).replace(/<%ITE\w+%>/g, "*")));
+  const all = [
+    prompts,
+    selects([codon.ci.attach?.map(inAnyIteration) ?? []]),
+    rigNeedsOf(codon),
+    deliveryNeedsOf(codon),
+  ];
   return (path) => all.some((needs) => needs(path));
 }
 

@@ -1,9 +1,11 @@
 /** The run's loop without running anything: how far a cursor gets on the results that there are. It changes no file. */
+
 import { digest } from "../../base/digest.js";
+import { shellWord } from "../../base/format.js";
 import { DATA_DIR_NAME } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
 import { continues, limitOf, type Place } from "../../hank/plan/place.js";
-import { checkIteration, isOutOfReach, type Until } from "../../hank/plan/until.js";
+import { isNamed, isOutOfReach, iterationOf, type Until } from "../../hank/plan/until.js";
 import type { Disk } from "../../workspace/snapshot/disk.js";
 import type { CodonResult, Cursor } from "./cursor.js";
 import { answersTo, approvalDue, type Decisions } from "./decisions.js";
@@ -136,7 +138,9 @@ export class Planner {
       const approval = last && approvalDue(decisions, last.place, last.result);
       if (approval) return { ...plan, waiting: { place: last.place, reason: "approval", approval } };
       const isIteration = cursor.loopStart !== undefined;
-      if (until && place && !isIteration) checkIteration(until, place, cursor.items);
+      // Each of these refuses a name that the loop turns out not to have.
+      if (until && place?.within === until.place.within) iterationOf(until, cursor.items);
+      if (until && cursor.passedOver.some((loop) => loop === until.place.within)) iterationOf(until, []);
       if (until && (place ? isOutOfReach(place, until, isIteration) : !isIteration)) return { ...plan, paused: until };
       if (!place || (place.within && refusalOf(place.within, cursor.items))) return plan;
 
@@ -157,7 +161,7 @@ export class Planner {
       }
 
       const result = await results.find(cursor, place);
-      if (result && until?.isOnly && place.id === until.place.id && !results.isFromThisRun(result))
+      if (result && until?.isOnly && isNamed(place, until) && !results.isFromThisRun(result))
         results.reject(result, "--only asks for that");
       else if (result && isDone(result)) take({ place, result });
       else if (result?.hasAsked && result.answers === digest(answersTo(decisions, place)) && !isIteration)
@@ -166,12 +170,12 @@ export class Planner {
     }
   }
 
-  private withNoOtherWork(plan: Plan, { place: only }: Until): Plan {
+  private withNoOtherWork(plan: Plan, only: Until): Plan {
     const { cursor } = (plan.iterations ?? [plan]).find(hasWork) ?? {};
-    if (!cursor?.place || cursor.place.id === only.id) return plan;
+    if (!cursor?.place || isNamed(cursor.place, only)) return plan;
     const reason = this.parts.results.refusals.get(cursor.keyOf(cursor.place).key);
-    const message = `"${cursor.place.id}" would have to run before "${only.id}"${reason ? `: ${reason}` : ""}`;
-    throw new UserError(message, `use --until ${only.id}, which runs what is needed`);
+    const message = `"${cursor.place.id}" would have to run before "${only.name}"${reason ? `: ${reason}` : ""}`;
+    throw new UserError(message, `use --until ${shellWord(only.name)}, which runs what is needed`);
   }
 
   /** Conversations are not pushed, so a chain starts over unless this machine has it. Ticked tasks never do. */

@@ -1,6 +1,5 @@
 import { digest } from "../../base/digest.js";
-import { type Place, rigCommandsOf } from "../../hank/plan/place.js";
-import { limitOn } from "../../workspace/input-view.js";
+import type { Place } from "../../hank/plan/place.js";
 import { asSeenByAgent } from "../../workspace/snapshot/areas.js";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import type { Upstream } from "../checkpoint/upstream.js";
@@ -142,8 +141,7 @@ export class Results {
   /** A rig sees more than the key holds. Where that has changed, only what it writes can tell whether the result holds. */
   private rigHolds(result: Result, cursor: Cursor, place: Place, rig: Writes | undefined): boolean {
     const now = rigSawAt(cursor, place);
-    if (!now || result.rigSaw === now || this.rigChecked.has(result.id) || this.sources.isRigChecked(result))
-      return true;
+    if (result.rigSaw === now || this.rigChecked.has(result.id) || this.sources.isRigChecked(result)) return true;
     const old = result.writes.find(({ by }) => by === "rig");
     // Nothing tells whether two installs are the same.
     if (!old || old.unlisted.length > 0 || result.rigFailed) return false;
@@ -155,9 +153,9 @@ export class Results {
   }
 }
 
-/** A hash of the inputs that a codon's rig sees, where `reads` keeps some of them out of its key. */
+/** A hash of what a codon's rig sees, where some of that is not in its key. */
 export function rigSawAt({ facts }: Cursor, { codon }: Place): string | undefined {
-  return limitOn(codon) && rigCommandsOf(codon).length > 0 ? facts.definitions.inputs : undefined;
+  return facts.definitions.rigs.get(codon.id);
 }
 
 /** A resume keeps these results, or it would stop at them every time. The run after a finished one has another try. */

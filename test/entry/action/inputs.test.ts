@@ -37,6 +37,14 @@ test.each([
   expect(() => read({ [name]: value })).toThrow(remedy);
 });
 
+test("parameters are read as in a .env file, and an empty one keeps its default", () => {
+  const params = '\ufeff# a note\r\n a = 1=2 \r\n\nb="x y"\nc=\nd="x" or "y"\ne=fix #12\n';
+  expect(read({ params }).params).toStrictEqual({ a: "1=2", b: "x y", c: undefined, d: '"x" or "y"', e: "fix #12" });
+  for (const line of ["a: 1", "- a=1", '{"a": "1=2"}'])
+    expect(() => read({ params: line })).toThrow("write NAME=VALUE");
+  expect(() => read({ params: "a=1\na=2" })).toThrow("set twice");
+});
+
 test("every bad input is named at once", () => {
   expect(() => read({ comment: "nope", "max-cost": "5$" })).toThrow(/"max-cost".*\n.*"comment"/);
 });

@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { codon, command, loop } from "../support/hanks.js";
+import { rehearsed, statuses } from "../support/workbench.js";
+
+const VALUE = "$(touch pwned) $& <%DATA_DIR%> <%ITEM%> <%params.folder%>";
+
+const audit = () =>
+  rehearsed(
+    [
+      codon("first"),
+      loop("pages", 5, [
+        codon("read", {
+          promptText: "<%ITEM%> (<%ITERATION%>) for <%params.topic%>",
+          rigSetup: [command('mkdir -p out; echo "$HANK_PARAM_TOPIC" > out/topic', { allowFailure: false })],
+          checkpointedFiles: ["out/**"],
+          onFailure: "abort",
+        }),
+      ]),
+      codon("sum"),
+    ],
+    {
+      scripts: { read: 'cat > "out/$HANK_ITERATION.md"' },
+      files: {
+        "hank/hank.ci.json": {
+          version: 1,
+          params: { topic: { description: "What to look for" }, folder: { default: "docs" } },
+          steps: {
+            pages: { each: "read_only_data_source/<%params.folder%>/*" },
+            read: { expects: { files: ["out/<%ITERATION%>.md"] }, handoff: "out/<%ITERATION%>.md" },
+          },
+        },
+        "data/docs/a.md": "a",
+        "data/docs/b.md": "b",
+      },
+    },
+  );
+
+test("a parameter and an item reach prompts, paths and commands as text, and only their users run again", async () => {
+  const bench = audit();
+  expect(await bench.run()).toMatchObject({ code: 2, stderr: expect.stringContaining("--set topic=VALUE") });
+  expect((await bench.run("--set", "topic=a", "--set", "folder=../..")).stderr).toContain("inside the workspace");
+
+  expect((await bench.run("--set", `topic=${VALUE}`)).json).toMatchObject({ whole: true, params: { topic: VALUE } });
+  const told = `read_only_data_source/docs/b.md (1) for ${VALUE}`;
+  expect([bench.read("out/1.md"), bench.read("out/topic"), bench.read("pwned")]).toEqual([
+    told,
+    `${VALUE}\n`,
+    undefined,
+  ]);
+  const shown = await bench.hank("prompt", "hank", "read#b.md", "--data=data", `--set=topic=${VALUE}`, "--json");
+  expect(shown.json.prompt).toBe(told);
+
+  const again = await bench.run("--set", "topic=typos");
+  expect(again.json.redo).toEqual({ codon: "read#0", reason: 'the parameter "topic" changed' });
+  expect(statuses(again).slice(0, 2)).toEqual(["first reused", "read#0 completed"]);
+
+  const only = await bench.run("--set", "topic=typos", "--only", "docs/b.md");
+  expect(only.json.codons.filter(({ status }) => status === "completed")).toMatchObject([
+    { id: "read#1", item: "read_only_data_source/docs/b.md", model: "haiku" },
+  ]);
+});
