@@ -89,6 +89,7 @@ test("with --json, stdout holds the result alone, whatever rigs and agents print
   expect(json.codons).toEqual([
     {
       id: "a",
+      model: "haiku",
       status: "completed",
       costUsd: 0,
       paidCalls: 0,
