@@ -112,9 +112,13 @@ export function describeFlaw({ status, budgetExceeded, failure }: CodonState): s
 
 export const NO_AGENT = { script: "script step", declined: 'no agent, as its "if" said no' };
 
+export function describeUntil(codon: CodonState | undefined): string[] {
+  return codon?.until ? [codon.until.held ? '"until" held' : '"until" did not hold'] : [];
+}
+
 /** What there is to say of a codon's effort, beyond time and cost. */
 export function describeEffort(codon: CodonState): string[] {
-  const { noAgent, attached, until, tasks, taskCount, resets, retries, extensions } = codon;
+  const { noAgent, attached, tasks, taskCount, resets, retries, extensions } = codon;
   const done = [...tasks.values()].filter((task) => task.status === "done").length;
   return [
     ...(noAgent ? [NO_AGENT[noAgent]] : []),
@@ -124,7 +128,7 @@ export function describeEffort(codon: CodonState): string[] {
     ...(retries > 0 ? [counted(retries + 1, "attempt")] : []),
     ...(extensions > 0 ? [counted(extensions, "extension")] : []),
     ...[describeCalls(codon) ?? []].flat(),
-    ...(until ? [until.held ? '"until" held' : '"until" did not hold'] : []),
+    ...describeUntil(codon),
   ];
 }
 

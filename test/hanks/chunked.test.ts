@@ -3,10 +3,14 @@ import { copyOf, spoiled } from "./rehearse.js";
 
 test("every ticket is triaged once, whatever its name, and the report counts them", async () => {
   const odd = '$(touch x) "odd".txt';
-  const { rehearse, read, readJson } = copyOf("chunked", { [`data/tickets/${odd}`]: "Subject: Hello\n\nThank you." });
+  const { rehearse, edit, read, readJson } = copyOf("chunked", {
+    [`data/tickets/${odd}`]: "Subject: Hello\n\nThank you.",
+  });
+  edit("hank/hank.json", '"limit": 3', '"limit": 9');
 
-  expect((await rehearse()).code).toBe(0);
+  const { json } = await rehearse();
 
+  expect([json.whole, json.codons.at(-2).id]).toEqual([true, "triage#2"]);
   const findings = read("run/output/findings.jsonl").trimEnd().split("\n");
   const inventory = readJson("run/agentRoot/inventory.json");
   expect(findings.map((line) => ({ ticket: JSON.parse(line).ticket, done: true }))).toEqual(inventory);

@@ -6,9 +6,11 @@ import { copyOf, idsWith } from "./rehearse.js";
 test("a fact in one file reaches the executive summary through its section", async () => {
   const { cwd, rehearse, read, edit } = copyOf("hierarchical");
   edit("data/reports/finance/costs.md", "$640,000", "$777,000");
+  edit("hank/hank.json", '"limit": 3', '"limit": 4');
 
-  expect((await rehearse()).code).toBe(0);
+  const { json } = await rehearse();
 
+  expect([json.whole, json.codons.at(-2).noAgent]).toEqual([true, "declined"]);
   const summaries = readTree(join(cwd, "run/agentRoot/summaries"));
   expect(Object.keys(summaries)).toHaveLength(6 + 3);
   expect(Object.keys(summaries).filter((path) => summaries[path].includes("$777,000"))).toEqual([

@@ -481,3 +481,20 @@ test("whoever is asked to approve sees the doubts in earlier handoffs", async ()
   journal.end({ status: "paused", reason: "approval", codonId: "design", checkpoint: sha("design 1") });
   expect(renderWaiting(await viewOf(journal))).toContain("**Uncertain:** which database (`notes.md`)");
 });
+
+test("a comment shows script steps, agents that did not start, attached files and an until that never held", async () => {
+  const journal = new Journal([codon("plan"), { ...loop("rounds", 11, codon("fix")), until: "npm test" }]).start();
+  journal.begin("plan").finish("plan", { noAgent: "script" });
+  const until = { held: false, said: "FAIL <b>@octocat</b>" };
+  journal.begin("fix#0").emit("codon.attached", { codonId: "fix#0", paths: ["a", "b"] });
+  journal.finish("fix#0", { status: "truncated", until });
+  for (let index = 1; index < 11; index++) journal.run(`fix#${index}`, { noAgent: "declined", until });
+  const last = { loopId: "rounds", iteration: 10, durationMs: 0, costUsd: 0, tokensUsed: 0, isFinal: true };
+  const comment = await commentOn(journal.emit("loop.iteration.completed", last).end());
+  expect(comment).toMatch(/^## .*Partial, with 1 codon truncated and 1 loop whose "until" never held/);
+  expect(comment).toMatch(/never held in 11 iterations: FAIL/);
+  expect(comment).not.toContain("<b>@octocat");
+  expect(comment).toMatch(
+    /`plan`.*script step.*\n.*10 codons without an agent · "until" did not hold.*\n.*2 files attached/,
+  );
+});

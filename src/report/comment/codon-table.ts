@@ -2,7 +2,7 @@ import { sumCosts } from "../../base/costs.js";
 import { counted, date, duration, money, percent, shortSha } from "../../base/format.js";
 import { type CodonState, fullCost, shownStatus } from "../codon-state.js";
 import { isLong, notableIn, type ShownStep } from "../steps.js";
-import { describeEffort, describeStatuses } from "../wording.js";
+import { describeEffort, describeStatuses, describeUntil } from "../wording.js";
 import { codeInCell, linesWithin, link, sizeOf, tableRow, text } from "./markup.js";
 import type { View } from "./view.js";
 
@@ -69,7 +69,12 @@ function rowsOf(step: ShownStep): Row[] {
   const iterations = new Set(
     step.codons.flatMap(({ status, loop }) => (status === "pending" ? [] : [loop?.iteration])),
   );
-  const notes = iterations.size > 0 ? [counted(iterations.size, "iteration")] : [];
+  const withoutAgent = step.codons.filter(({ noAgent }) => noAgent).length;
+  const notes = [
+    ...(iterations.size > 0 ? [counted(iterations.size, "iteration")] : []),
+    ...(withoutAgent > 0 ? [`${counted(withoutAgent, "codon")} without an agent`] : []),
+    ...describeUntil(step.codons.findLast(({ until }) => until)),
+  ];
   const loop = { id: step.loop.id, status: `🔁 ${describeStatuses(step)}`, notes, codons: step.codons };
   return [loop, ...notableIn(step).map(codonRow)];
 }

@@ -44,6 +44,7 @@ const shape = fc.record({
   rig: fc.constantFrom(undefined, "kit", "fromData", "clone"),
   archives: fc.boolean(),
   reads: fc.constantFrom({}, { reads: [] }, { reads: ["*.txt"] }, { reads: [], trackReads: true }),
+  asks: fc.subarray(["if", "until"]),
 });
 
 export const hanks = fc.record({
@@ -63,7 +64,7 @@ const writesOf = (one: Shape) =>
 export const writesCaches = (one?: Shape) => !!one && writesOf(one).some((name) => CACHES.includes(name));
 export const writesUnsaved = (one?: Shape) => !!one && writesOf(one).includes("unsaved");
 
-const LAST: Shape = { kind: "codon", writes: [], rig: undefined, archives: false, reads: { reads: [] } };
+const LAST: Shape = { kind: "codon", writes: [], rig: undefined, archives: false, reads: { reads: [] }, asks: [] };
 
 /** An agent first looks, which prints a hash, and then acts on `$seen`. That logs what stands for its key. */
 export function agentOf(generated: Generated, id: string): { look: string; act: string } {
@@ -111,13 +112,16 @@ export function filesOf(generated: Generated, prompts: Record<string, number>) {
     });
     const { look, act } = agentOf(generated, id);
     files[`h/rehearsal/${id}.sh`] = `seen="$(head -n 1) $(${look})"\n${act}`;
+    // The answer hangs on all that the command can see.
+    const question = (name: string) => (one.asks.includes(name) ? `${look} | grep -q '^[0-9]*[0-5] '` : undefined);
     options[id] = {
+      if: question("if"),
       ...one.reads,
       tasks: one.kind === "tasks" ? { file: `tasks-${id}.md` } : undefined,
     };
     if (one.kind === "codon" || one.kind === "tasks") return own;
     const each = one.kind === "each" || one.kind === "fan-out" ? "read_only_data_source/items/*" : undefined;
-    options[`${id}s`] = { each, parallel: isParallel(one) || undefined };
+    options[`${id}s`] = { each, parallel: isParallel(one) || undefined, until: question("until") };
     return loop(`${id}s`, each ? 3 : 2, [own]);
   });
   return { ...hankOf(...steps), ...sidecar(options), ...files };

@@ -63,7 +63,13 @@ export async function tryHistory({ hank, history }: ReturnType<typeof casesOf>[n
   };
   const project = rehearsals(files, model && { ...model.env, HANK_CLAUDE_PATH: tools.claude, HANK_MODEL_RETRIES: "0" });
   const { cwd } = project;
-  const flags = ["--isolation", "off", "--pass-env", "SITE_BASE_URL", ...(hank.isRepo ? ["--workspace", "repo"] : [])];
+  const flags = [
+    "--isolation",
+    "off",
+    "--pass-env",
+    "SITE_BASE_URL",
+    ...(hank.isRepo ? ["--workspace", "repo", "--deliver-partial"] : []),
+  ];
   const env = { SITE_BASE_URL: "0" };
   const at = (name: string) => `.hank/${name}`;
   if (hank.isRepo) git(cwd, "init", "--quiet");
