@@ -23,7 +23,7 @@ test("a script plans, agents fix until the check holds, and each gets its files 
     rounds: { until: 'test "$(wc -l < done.md)" = 2' },
     fix: { if: "test -s todo.md", attach: ["todo.md"] },
     spare: { if: "test -e nothing" },
-    sum: { attach: ["todo.md"] },
+    sum: { attach: ["t?do.md"] },
   };
   const script = ({ prompt, step }) => (prompt.startsWith("Do fix") && !step ? { bash: "echo >> done.md" } : "Done.");
   const bench = await live(steps, script, {

@@ -45,3 +45,12 @@ test.each([
   const body = codon("a", { continuationMode: "continue-previous", onFailure: "abort" });
   expect(rulesOf(steered([loop("l", "contextExceeded", [body], { budget: { maxDollars: 1 } })], steps))).toEqual(rules);
 });
+
+test.each([
+  [["docs/**"], ["attach-hidden"]],
+  [["docs/**", "previous/**"], []],
+])("what is carried and attached must be among the reads %j, or only the second run would fail", (reads, rules) => {
+  const sidecar = { version: 1, carry: ["known.json"], steps: { a: { reads, attach: ["previous/*"] } } };
+  const item = beside(hankOf(codon("a", { checkpointedFiles: ["known.json"] })), { "hank.ci.json": sidecar });
+  expect(rulesOf(item)).toEqual(rules);
+});

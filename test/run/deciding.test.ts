@@ -228,15 +228,16 @@ describe("attach", () => {
     ]);
     expect((await run(["items/2"])).message).toBe('"attach" asks for items/2, which "reads" hides');
     expect((await run(["*/hid*"])).message).toContain('read_only_data_source/hidden.txt, which "reads" hides');
+    expect((await run(["*/hid*", "!**/hidden.txt"])).whole).toBe(true);
   });
 
   test("a cache that a later codon attaches is made again on another machine", async () => {
     const project = rehearsals({
-      ...hankOf(rigged("a", "echo cache > .gitignore"), codon("b")),
-      ...sidecar({ b: { attach: ["cache/x"] } }),
-      ...scripts({ a: "mkdir cache; echo X > cache/x", b: "grep -qx X" }),
+      ...hankOf(rigged("a", "echo cache > .gitignore"), loop("l", 1, [codon("b")])),
+      ...sidecar({ b: { attach: ["cache/<%ITERATION%>"] } }),
+      ...scripts({ a: "mkdir cache; echo X > cache/0", b: "grep -qx X" }),
     });
     await project.run("one", ...REMOTE, "--until", "a");
-    expect([(await project.run("two", ...REMOTE)).code, project.calls()]).toEqual([0, ["a", "a", "b"]]);
+    expect([(await project.run("two", ...REMOTE)).code, project.calls()]).toEqual([0, ["a", "a", "b#0"]]);
   });
 });

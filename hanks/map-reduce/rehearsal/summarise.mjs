@@ -1,9 +1,9 @@
-// Stands in for a summariser: picks the fields out of item.txt by their headings.
+// Stands in for a summariser: picks the fields out of the item by their headings.
 import { readFileSync, writeFileSync } from "node:fs";
 
 const CATEGORIES = { configuration: /configuration/i, capacity: /\bfull\b|out of memory/i, expiry: /expired/i };
 
-const text = readFileSync("item.txt", "utf8");
+const text = readFileSync(process.env.HANK_ITEM, "utf8");
 const find = (pattern) => pattern.exec(text)?.[1] ?? null;
 
 const source = JSON.parse(find(/^Source: ([^\n]*)/));

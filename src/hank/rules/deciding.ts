@@ -1,15 +1,16 @@
 /** What can be said of `if`, `until` and `attach` before a run. */
 import { posix } from "node:path";
 import { compilePatterns } from "../../base/files/patterns.js";
-import { DATA_DIR_NAME, DIFF_FILE, META_FILE } from "../../base/layout.js";
+import { DATA_DIR_NAME, DIFF_FILE, META_FILE, PREVIOUS_DIR } from "../../base/layout.js";
 import type { Finding } from "../diagnostic.js";
 import { continues, type Draft, type DraftCodon, ifOf, lastCodonOf } from "../draft.js";
+import { baseOf } from "../flow/pattern-index.js";
 import { AGENT_OPTIONS } from "../hank.js";
 import { quote } from "../wording.js";
 
-export function* checkDeciding({ codons, loops }: Draft): Generator<Finding> {
+export function* checkDeciding({ codons, loops, sidecar }: Draft): Generator<Finding> {
   for (const codon of codons) {
-    yield* ifOf(codon) === false ? checkScript(codon) : checkAttached(codon);
+    yield* ifOf(codon) === false ? checkScript(codon) : checkAttached(codon, sidecar);
     yield* checkContinued(codon);
   }
   for (const { codons: body, endsOnContext, label } of loops) {
@@ -50,18 +51,21 @@ function* checkContinued(codon: DraftCodon): Generator<Finding> {
   };
 }
 
-function* checkAttached({ ci, loop, label }: DraftCodon): Generator<Finding> {
+function* checkAttached({ ci, loop, label }: DraftCodon, sidecar: Draft["sidecar"]): Generator<Finding> {
   const reads = ci?.get("reads").isAbsent ? loop?.ci?.get("reads") : ci?.get("reads");
   if (!ci || !reads?.value || ci.value?.trackReads || loop?.ci?.value?.each?.startsWith(DATA_DIR_NAME)) return;
   const patterns = reads.strings().map(({ value }) => value);
   if (patterns.some((pattern) => pattern.includes("<%"))) return;
+  const { matches, reaches } = compilePatterns([patterns]);
+  const dirs = [DATA_DIR_NAME, ...(sidecar?.value?.carry ? [PREVIOUS_DIR] : [])];
   for (const at of ci.get("attach").strings()) {
     const path = posix.normalize(at.value).replace(/\/$/, "");
-    const inData = path.startsWith(`${DATA_DIR_NAME}/`) ? [path.slice(DATA_DIR_NAME.length + 1)] : [];
-    if ((inData.length === 0 && path !== DIFF_FILE && path !== META_FILE) || path.includes("<%")) continue;
-    const { matches, reaches } = compilePatterns([patterns]);
-    const isGlob = /[*?[{(]/.test(path);
-    if (isGlob ? patterns.length > 0 : [path, ...inData].some((name) => matches(name) || reaches(name))) continue;
+    const isInput = dirs.some((dir) => `${path}/`.startsWith(`${dir}/`)) || path === DIFF_FILE || path === META_FILE;
+    if (!isInput || path.includes("<%")) continue;
+    // Of a glob, only the directory that it starts from is known. `reads` may name a file as it is in the data.
+    const known = baseOf(path);
+    const names = [known, known.replace(`${DATA_DIR_NAME}/`, "")];
+    if (known === DATA_DIR_NAME ? patterns.length > 0 : names.some((name) => matches(name) || reaches(name))) continue;
     yield {
       rule: "attach-hidden",
       at,

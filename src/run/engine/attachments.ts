@@ -23,8 +23,8 @@ const OUTSIDE = "is a link to nothing in the workspace, or lies behind one";
 
 export interface AttachmentSources {
   layout: Layout;
-  /** The files that a pattern would select if the codon's `reads` did not hide them. */
-  hiddenBy(pattern: string): string[];
+  /** The files that patterns would select if the codon's `reads` did not hide them. */
+  hiddenBy(patterns: string[]): string[];
   redact(text: string): string;
   warn(message: string): void;
 }
@@ -99,7 +99,7 @@ function select(pattern: string, exceptions: string[], { layout, hiddenBy }: Att
   const paths = entries.flatMap((entry) => (entry.kind === "directory" ? [] : posix.join(base, entry.path))).sort();
   if (paths.length > 0) return paths.map((one) => ({ path: one, isNamed: one === path }));
 
-  const hidden = hiddenBy(glob);
+  const hidden = hiddenBy([glob, ...exceptions]);
   if (hidden.length > 0)
     throw new UserError(`"attach" asks for ${someOf(hidden, 3)}, which "reads" hides`, 'list it in "reads" too');
   if (real || hasWildcard(glob)) return [];

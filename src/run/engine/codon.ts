@@ -117,7 +117,7 @@ function begin(engine: Engine, place: Place, unfinished: Result | undefined): Co
   const attached = (): string[] => {
     const patterns = place.codon.ci.attach ?? [];
     if (patterns.length === 0) return [];
-    const hiddenBy = (pattern: string): string[] => files.hiddenBy(pattern);
+    const hiddenBy = (list: string[]): string[] => files.hiddenBy(list);
     const { text, paths } = attach(patterns, { layout: workspace.layout, hiddenBy, redact, warn: events.warn });
     events.emit("codon.attached", { codonId: place.id, paths });
     return [text];

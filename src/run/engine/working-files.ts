@@ -70,10 +70,10 @@ export class WorkingFiles {
     return [...this.parts.view.hiddenAmong(paths), ...items];
   }
 
-  /** The files that a pattern would select if they were not hidden so. */
-  hiddenBy(pattern: string): string[] {
+  /** The files that patterns would select if they were not hidden so. */
+  hiddenBy(patterns: string[]): string[] {
     const all = [...Object.keys(this.parts.inputs.hashes), ...this.hidden.map(([item]) => asSeenByAgent(item))];
-    return this.hiddenAmong(all.filter(compilePatterns([[pattern]]).matches));
+    return this.hiddenAmong(all.filter(compilePatterns([patterns]).matches));
   }
 
   /** What was written since the disk was last read or laid. `listed` is what the branch knows so far. */
