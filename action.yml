@@ -13,7 +13,7 @@ inputs:
   params:
     description: Values for the hank's parameters, one NAME=VALUE a line. An empty value means the default.
   mode:
-    description: run, rehearse (no model and no key), validate, split and join (around a matrix), or cleanup (deletes the checkpoints of closed pull requests and issues).
+    description: run, rehearse (no model and no key), validate, split and join (around a matrix), eval (scores the hank on cases), or cleanup (deletes the checkpoints of closed pull requests and issues).
     default: run
   rehearse:
     description: Rehearses instead of calling a model, in a split and a join too.
@@ -22,6 +22,16 @@ inputs:
     description: The answers.jsonl of a live run. The agents run on its answers, with no model and no key, as a rehearsal.
   shard:
     description: Makes this step one leg of a matrix. Give it matrix.shard.
+  cases:
+    description: For mode eval, the directory of cases.
+  repeat:
+    description: For mode eval, how many samples each case gets.
+    default: "1"
+  min-pass-rate:
+    description: For mode eval, the pass rate from 0 to 1 below which the step fails.
+  fail-on-regression:
+    description: For mode eval, whether the step fails if a pull request breaks a case, or makes the hank worse beyond the noise.
+    default: "false"
   data:
     description: The file or directory that agents get as read_only_data_source.
     default: .
@@ -130,6 +140,9 @@ outputs:
   findings:
     description: The counts of a completed review as JSON, such as {"error":2,"warning":1,"notice":0}. Empty when they are not known.
     value: ${{ steps.hank.outputs.findings }}
+  pass-rate:
+    description: From an eval, the share of samples that passed, from 0 to 1.
+    value: ${{ steps.hank.outputs.pass-rate }}
   cost-usd:
     description: What this run spent.
     value: ${{ steps.hank.outputs.cost-usd }}
@@ -188,6 +201,10 @@ runs:
         HANK_INPUT_REHEARSE: ${{ inputs.rehearse }}
         HANK_INPUT_REPLAY: ${{ inputs.replay }}
         HANK_INPUT_SHARD: ${{ inputs.shard }}
+        HANK_INPUT_CASES: ${{ inputs.cases }}
+        HANK_INPUT_REPEAT: ${{ inputs.repeat }}
+        HANK_INPUT_MIN_PASS_RATE: ${{ inputs.min-pass-rate }}
+        HANK_INPUT_FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
         HANK_INPUT_DATA: ${{ inputs.data }}
         HANK_INPUT_WORKSPACE: ${{ inputs.workspace }}
         HANK_INPUT_DELIVER: ${{ inputs.deliver }}

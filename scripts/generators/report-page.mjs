@@ -1,4 +1,4 @@
-// Bundles the report's browser code and styles into two strings, which report.html holds inline.
+// Bundles the report's browser code and styles into strings, which report.html holds inline.
 import { writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 
@@ -12,7 +12,10 @@ function bundle(entry) {
   return JSON.stringify(outputFiles[0].text);
 }
 
+const entries = { script: "main.ts", style: "styles/index.css", evalStyle: "styles/eval.css" };
 writeFileSync(
   "src/base/generated/report-page.ts",
-  `export const script: string = ${bundle("main.ts")};\nexport const style: string = ${bundle("styles/index.css")};\n`,
+  Object.entries(entries)
+    .map(([name, entry]) => `export const ${name}: string = ${bundle(entry)};\n`)
+    .join(""),
 );

@@ -85,6 +85,8 @@ const failure = z.object({
   retryAfterMs: maybe(amount),
   /** A rejected key or spent credit. No later codon could work, so `onFailure: ignore` does not apply. */
   fatal: mark,
+  /** The conversation itself was the cause: it was too long, or the model declined it. */
+  byConversation: mark,
 });
 
 /** A duration is in seconds. */
@@ -146,6 +148,20 @@ export const LASTING_EVENTS = {
   }),
   "run.ended": runEnd.and(z.object({ costUsd: cost, totalCostUsd: measure, durationMs: measure })),
   /** Between runs: a person approved, answered, skipped, rolled back or restarted. `kept` are the codons still finished. */
+  /** How an eval scored a run. No field has a neutral value, since a damaged score must not count as a pass. */
+  "sample.scored": z.object({
+    /** A hash of the hank and the case. */
+    key: id,
+    run: count,
+    /** Where that run ended. */
+    checkpoint: sha,
+    /** Why it failed. Empty for a pass. */
+    reasons: z.array(z.string()),
+    findings: z.object({ expected: count, reported: count, matched: count }).optional(),
+    costUsd: amount.nullable(),
+    durationMs: amount,
+    isolation: z.enum(["bubblewrap", "none"]),
+  }),
   "run.steered": z.object({ action: text, by: note, detail: note, kept: listOf(id) }),
   "phase.changed": z.object({ phase: z.string() }),
 

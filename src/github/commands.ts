@@ -1,4 +1,5 @@
 import { type AddressedCommand, type Command, mentionsHank, parseCommands, TRY_REVISE } from "./command-syntax.js";
+import { EVAL_PREFIX } from "./marker.js";
 import { type Comment, precedes } from "./thread.js";
 
 /** A comment by someone with write permission, and the commands in it. */
@@ -90,9 +91,11 @@ export function commandPrefix(slug: string, comments: Comment[]): string {
   return meant.length === 1 && meant[0] === slug ? "/hank" : `/hank ${nameOf(slug, slugs)}`;
 }
 
-/** The hanks that have a status comment among these. */
+/** The hanks that have a status comment among these. An eval takes no commands. */
 export function hanksIn(comments: Comment[]): string[] {
-  return comments.flatMap(({ marker }) => (marker?.kind === "status" ? [marker.slug] : []));
+  return comments.flatMap(({ marker }) =>
+    marker?.kind === "status" && !marker.slug.startsWith(EVAL_PREFIX) ? [marker.slug] : [],
+  );
 }
 
 /** A rehearsal beside a live run is a free check, so a command without a name is not for it. */

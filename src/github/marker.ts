@@ -25,6 +25,9 @@ export function changeOf({ headSha, baseRef }: Pick<PullRequest, "headSha" | "ba
   return digest([headSha, baseRef]);
 }
 
+/** Begins the slug in an eval's comment, and no hank's. */
+export const EVAL_PREFIX = "eval:";
+
 const MARKER = /^<!-- hank-action:(status|waiting|reply) (\S+) ([\w.]+) -->(?:<!-- ([\w= ]+) -->)?/;
 
 export function withMarker(marker: Marker, body: string): string {

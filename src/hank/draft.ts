@@ -27,6 +27,8 @@ export interface LoadOptions {
   params?: GivenParams;
   /** The hank will not run, so a parameter may have no value. */
   mayLackParams?: boolean;
+  /** It is an older version of a hank, so it need not know every parameter that is given. */
+  isBaseline?: boolean;
   /** The default follows the hank's `$schema`. */
   compat?: FormatVersion;
   /** Also check variables, programs and credentials, as a live run must. */

@@ -52,7 +52,9 @@ export function loadHank(path: string, options: LoadOptions): LoadedHank {
   const hankweave = valid && draft ? differencesOf(draft) : [];
   const result = { file: shown(file), valid, counts: countsOf(draft), diagnostics, handoffs, hankweave };
   if (!valid || !draft) return { result };
-  const params = paramsOf(draft.sidecar?.valid.params ?? {}, options.params ?? {}, options.mayLackParams);
+  const declared = draft.sidecar?.valid.params ?? {};
+  const given = Object.entries(options.params ?? {}).filter(([name]) => !options.isBaseline || name in declared);
+  const params = paramsOf(declared, Object.fromEntries(given), options.mayLackParams);
   const hank = withSystemSection(resolveHank(draft), "Instructions for this run", instructions);
   return { hank: withParams(hank, params), result };
 }

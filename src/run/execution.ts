@@ -1,6 +1,6 @@
 import type { Replay } from "../agents/answers/replay.js";
 import type { Harnesses } from "../agents/harness/harnesses.js";
-import type { HankEvent, RunEnd } from "../base/events.js";
+import type { EventData, HankEvent, RunEnd } from "../base/events.js";
 import type { Secrets } from "../base/gate/secrets.js";
 import type { Host } from "../base/host.js";
 import type { Layout } from "../base/layout.js";
@@ -41,6 +41,8 @@ export interface Execution {
   steer(command: Steering, origin?: CommandOrigin): Promise<string>;
   /** Records a comment's command as handled, where it was refused or needed no change. */
   acknowledge(origin: CommandOrigin): Promise<void>;
+  /** Records how an eval has scored a run. */
+  noteScore(score: EventData["sample.scored"]): Promise<void>;
   /** Rejects with a `UserError` only before `run.started`. After that, the outcome says what happened. */
   run(options: RunOptions): Promise<RunOutcome>;
   /** Waits for pushes and releases the lock. */
@@ -106,10 +108,23 @@ export interface RunOptions {
   history?: string;
   /** For a run on an issue. The state keeps it. */
   issue?: KeptIssue;
+  /** Present where the run is one of an eval's. */
+  sample?: SampleOptions;
   /** Stands in for the agent programs. */
   harnesses?: Pick<Harnesses, "harnessFor" | "prepare">;
   /** Aborting cancels the run. */
   signal: AbortSignal;
+}
+
+interface SampleOptions {
+  /** Real paths that no process may see, and no rig copies. */
+  hidden: string[];
+  /** What all of the eval's runs have spent. It is this that `maxCostUsd` limits. */
+  spent: { usd: number };
+  /** A codon that left work undone gets no second try, which would favour whichever variant runs later. */
+  keepsFlaws: boolean;
+  /** The final workspace will be read, so it needs even the files that no checkpoint holds. */
+  needsAllFiles: boolean;
 }
 
 export interface RunOutcome {

@@ -11,7 +11,7 @@ import { Journal } from "./journal.js";
 import { openOlderFormat } from "./migration/open.js";
 import { run } from "./run.js";
 import type { ExecutionParts } from "./state.js";
-import { acknowledge, steer } from "./steer.js";
+import { acknowledge, noteScore, steer } from "./steer.js";
 
 export function openExecution(options: ExecutionOptions): Promise<Execution> {
   return open(options).catch(explainFullDisk);
@@ -55,6 +55,7 @@ function expose(parts: ExecutionParts, unlock: () => void): Execution {
     subscribe: (listener) => journal.subscribe(listener),
     steer: (command, origin = {}) => steer(parts, command, origin),
     acknowledge: (origin) => acknowledge(parts, origin),
+    noteScore: (score) => noteScore(parts, score),
     run: (options) => run(parts, options).catch(explainFullDisk),
     async close() {
       try {

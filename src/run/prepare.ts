@@ -170,6 +170,7 @@ async function openPlanning(
   const onLine = new Set(line.map(({ result }) => result.id));
   const results = new Results({
     ...{ upstream, steps, cache, decisions, conditionsOf },
+    keepsFlaws: options.sample?.keepsFlaws,
     isResumed: ({ id }) => keepsAll || (onLine.has(id) && state?.status !== "completed"),
     isRigChecked: ({ id }) => onLine.has(id) && state?.inputs === definitions.inputs,
   });
@@ -189,6 +190,7 @@ async function openPlanning(
     first,
     holdsAt,
     until,
+    needsAllFiles: options.sample?.needsAllFiles,
     hasConversation: conversationsIn(layout),
   });
   return { facts, results, planner, decisions, conditionsOf, cache, steps, disk, first, repo, line, carry };

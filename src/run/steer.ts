@@ -1,3 +1,4 @@
+import type { EventData } from "../base/events.js";
 import { grouped, shortSha } from "../base/format.js";
 import { QUESTION_FILE } from "../base/layout.js";
 import { UserError } from "../base/user-error.js";
@@ -49,6 +50,15 @@ export async function acknowledge(execution: ExecutionParts, origin: CommandOrig
   const { ledger, upstream } = execution;
   const state = handled(execution, ledger.state ?? BLANK_STATE, origin);
   await ledger.commit({ kind: ledger.state ? "noted" : "start", title: "handled a comment", state });
+  upstream.push();
+}
+
+export async function noteScore(
+  { journal, ledger, upstream }: ExecutionParts,
+  score: EventData["sample.scored"],
+): Promise<void> {
+  journal.emit("sample.scored", score);
+  await ledger.commit({ kind: "noted", title: "scored by an eval" });
   upstream.push();
 }
 

@@ -28,6 +28,8 @@ interface SandboxOptions {
   passFiles?: string[];
   /** Shows nothing of the machine but its programs. */
   isConfined?: boolean;
+  /** Real paths that are out of sight by whatever way leads there, such as an eval's cases. */
+  hidden?: string[];
   /** Adds the job's package caches. */
   mountCaches?(mounts: Mounts): void;
 }
@@ -42,7 +44,7 @@ const SCRATCH_DIRS = ["/tmp", "/var/tmp"];
 const NEEDED_FROM_RUN = ["/etc/resolv.conf", "/run/current-system"];
 
 export function createSandbox(program: string, options: SandboxOptions): Sandbox {
-  const { host, layout, copied, data, withheld = [], mountCaches } = options;
+  const { host, layout, copied, data, withheld = [], hidden = [], mountCaches } = options;
   const view = viewOf(layout, copied);
   const checkout = copied ?? findRepository(realPathOf(host.cwd));
   const shared = sharedMounts(options, view, checkout);
@@ -75,6 +77,7 @@ export function createSandbox(program: string, options: SandboxOptions): Sandbox
       grant(mounts, view, wanted, "readable");
       // A sentinel's code has no HOME, and runs beside the agent, with which it could not share an overlay.
       if (env.HOME) mountCaches?.(mounts);
+      hideBehindLinks(mounts, hidden);
 
       const asSeen = (value: string): string =>
         passed.some(({ written }) => written === value)
@@ -92,7 +95,8 @@ function sharedMounts(options: SandboxOptions, view: SandboxView, checkout: stri
   const mounts = isConfined ? systemMounts() : machineMounts();
   const own = isWithin(layout.root, host.cwd) ? layout.stateDir : layout.root;
   const hidden = [...hiddenPaths(host, [...sources, ...(data ? [data] : [])]), own, ...(checkout ? [checkout] : [])];
-  for (const path of hidden.filter(existsSync)) mounts.set(view.aside(realPathOf(path)), { kind: "hidden" });
+  for (const path of [...hidden, ...(options.hidden ?? [])].filter(existsSync))
+    mounts.set(view.aside(realPathOf(path)), { kind: "hidden" });
   for (const path of SCRATCH_DIRS.filter(existsSync)) mounts.set(realPathOf(path), { kind: "scratch" });
   for (const source of [layout.agentRoot, layout.archiveDir, layout.home].filter(existsSync))
     mounts.set(view.seen(source), { kind: "writable", source });
@@ -108,6 +112,15 @@ function sharedMounts(options: SandboxOptions, view: SandboxView, checkout: stri
   const readable = [...NEEDED_FROM_RUN, ...hankFiles, host.bundleDir, process.execPath, ...toolchains, ...passFiles];
   grant(mounts, view, readable, "readable");
   return mounts;
+}
+
+/** A directory that was named through a link is mounted there too, with all that it holds. */
+function hideBehindLinks(mounts: Mounts, hidden: string[]): void {
+  for (const [place, mount] of [...mounts]) {
+    if (mount.kind !== "readable" || mount.source === place) continue;
+    for (const path of hidden.filter((path) => isWithin(mount.source, path)))
+      mounts.set(join(place, relative(mount.source, path)), { kind: "hidden" });
+  }
 }
 
 /** A set-up step may have put a toolchain in a place that we hide, with its libraries beside `bin`. */

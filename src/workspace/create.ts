@@ -35,6 +35,7 @@ interface WorkspaceOptions extends InputOptions, ConfinementOptions {
   passEnv: string[];
   writable: string[];
   startNew?: boolean;
+  sample?: { hidden: string[] };
   /** Absent where commands may call no model, as in a rehearsal. */
   spending?: CommandSpending;
 }
@@ -76,13 +77,20 @@ function assemble(given: Opened, confinement: Confinement, shared: Shared): Work
   const { agentRoot } = layout;
   const mountCaches = (mounts: Mounts): void => shared.caches?.mount(mounts, layout);
   const { isConfined } = hank;
-  const places = { data: typeof data === "string" ? data : undefined, sources: [hank.dir], mountCaches, isConfined };
+  const hidden = given.sample?.hidden ?? [];
+  const places = {
+    data: typeof data === "string" ? data : undefined,
+    sources: [hank.dir],
+    hidden,
+    mountCaches,
+    isConfined,
+  };
   const sandbox = bubblewrap === undefined ? undefined : createSandbox(bubblewrap, { ...options, ...places });
   const launch = createLaunch(agentRoot, sandbox);
   const environmentOf = codonEnvironments(options, sandbox !== undefined);
   const environment: Workspace["environment"] = (run) => environmentOf(run, shared.caches?.variables(layout));
   const logins = credentialFiles(host).flatMap(({ path }) => (isPassed(path, options) ? [] : path));
-  const rigs = { ...options, environment, credentials: [...logins, ...withheld] };
+  const rigs = { ...options, environment, credentials: [...logins, ...withheld, ...hidden] };
   const uncopied = withheld.filter((file) => copied && isWithin(copied, file));
   const networkOf: Workspace["networkOf"] = (run, emit) => network(run, emit, { launch, layout });
   shared.prepare ??= once(async () => {

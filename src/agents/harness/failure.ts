@@ -111,7 +111,7 @@ export function failureOf(error: ProviderError, model: Model): Failure {
   if (error.remedy) return final(text, { fatal: true, remedy: error.remedy });
   if (error.declined || (status === 400 && FILTERED.test(text))) {
     const remedy = "the same prompt would be declined again, so reword it, or use another model";
-    return final(`${model.written} declined to answer (${said})`, { remedy });
+    return final(`${model.written} declined to answer (${said})`, { remedy, byConversation: true });
   }
   if (isOutOfMoney(text, status)) {
     const remedy = `add credit to the account behind ${key}, or raise its limit, then run again`;

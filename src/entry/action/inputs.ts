@@ -53,10 +53,18 @@ const inputsSchema = z.object({
   hank: listOf(LINES).prefault("."),
   instructions: z.string().optional(),
   params: params.prefault(""),
-  mode: oneOf("run", "rehearse", "validate", "split", "join", "cleanup").prefault("run"),
+  mode: oneOf("run", "rehearse", "validate", "split", "join", "eval", "cleanup").prefault("run"),
   rehearse: flag.prefault("false"),
   replay: z.string().optional(),
   shard: count.optional(),
+  cases: z.string().optional(),
+  repeat: count.prefault("1"),
+  "min-pass-rate": z
+    .string()
+    .regex(/^(0?\.\d+|[01](\.0*)?)$/, { error: "use a number from 0 to 1, such as 0.9" })
+    .transform(Number)
+    .optional(),
+  "fail-on-regression": flag.prefault("false"),
   data: z.string().prefault("."),
   workspace: oneOf("empty", "repo").prefault("empty"),
   deliver: oneOf("checkout", "commit", "pull-request").prefault("checkout"),

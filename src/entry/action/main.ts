@@ -19,6 +19,7 @@ const MODES: Record<ActionInputs["mode"], () => Promise<Mode>> = {
   split: async () => (await import("./run-mode.js")).runMode,
   join: async () => (await import("./run-mode.js")).runMode,
   validate: async () => (await import("./validation.js")).validateMode,
+  eval: async () => (await import("./eval-mode.js")).evalMode,
   cleanup: async () => (await import("./cleanup-mode.js")).cleanupMode,
 };
 

@@ -80,7 +80,7 @@ async function exportHeadHank(
   return exported.source.exportRoot ? exported : exportHank(source, hankFileAt(named, host.cwd), host, inputs.compat);
 }
 
-async function fetchHead(step: ActionStep, pullRequest: PullRequest): Promise<PullRequestSource> {
+export async function fetchHead(step: ActionStep, pullRequest: PullRequest): Promise<PullRequestSource> {
   const { host, scratchDir } = step;
   const { headSha, baseSha, number, title, body, author, baseRef, headRef } = pullRequest;
   const meta = { number, title, body, author, baseRef, headRef };

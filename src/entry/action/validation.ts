@@ -53,7 +53,7 @@ function refuseStrayLinks({ host: { cwd }, inputs }: ActionStep, hankFiles: stri
   }
 }
 
-function loadOptions({ host, inputs }: ActionStep): LoadOptions {
+export function loadOptions({ host, inputs }: ActionStep): LoadOptions {
   const { compat, model, strict, ignore, instructions, params } = inputs;
   const problem = ignore.map(ignoreProblem).find(Boolean);
   if (problem) throw new UserError(`input "ignore": ${problem.message}`, problem.hint);

@@ -42,16 +42,27 @@ export async function localContext(run: LocalRun, host: Host, secrets: Secrets):
     if (!wantsHistory) return local;
     throw new UserError("the hank asks for history, and the data is in no commit of a repository", "run it in a clone");
   }
+  return contextFrom({ hank, root, commit, pullRequest: local.pullRequest, temporary }, host, secrets);
+}
 
-  if (wantsGuides) {
+interface ContextSource extends Pick<RunOptions, "hank" | "pullRequest"> {
+  root: string;
+  commit: string;
+  /** Gives a directory that lasts as long as the run. */
+  temporary(): string;
+}
+
+export async function contextFrom(source: ContextSource, { env }: Host, secrets: Secrets): Promise<Local> {
+  const { hank, root, commit, pullRequest, temporary } = source;
+  const local: Local = { hank, pullRequest };
+  if (hank.context.includes("guides")) {
     const { withGuides } = await import("../../github/context/guides.js");
-    const { pullRequest } = local;
     const source = pullRequest
       ? { repository: headGit(pullRequest, env), commit: BASE_REF, changed: await changedPaths(pullRequest, env) }
       : { repository: repositoryGit(root, root, env), commit };
     local.hank = await withGuides(hank, source, secrets);
   }
-  if (wantsHistory) {
+  if (hank.context.includes("history")) {
     const { fetchHistory } = await import("../../github/context/history.js");
     const { gitDir, summary } = await fetchHistory({ env, remote: { url: root }, commit, dir: temporary(), secrets });
     Object.assign(local, { history: gitDir, context: { [HISTORY_FILE]: summary } });

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<Subcommand>> = {
 
   run: async () => (await import("./run.js")).run,
   plan: async () => (await import("./plan.js")).plan,
+  eval: async () => (await import("./eval.js")).evalCommand,
   prompt: async () => (await import("./prompt.js")).prompt,
   status: async () => (await import("./inspect.js")).inspect.bind(null, "status"),
   checkpoints: async () => (await import("./inspect.js")).inspect.bind(null, "checkpoints"),

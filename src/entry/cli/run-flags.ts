@@ -79,7 +79,12 @@ export function parseRunFlags(command: string, args: string[]): RunFlags {
     if (Object.hasOwn(UNSUPPORTED, name)) throw new UsageError(`${name} is not supported`, UNSUPPORTED[name]);
   }
   const parsed = parse(command, args, RUN_OPTIONS);
-  const empty = Object.entries(parsed.values).find(([name, value]) => value === "" && name !== "input");
-  if (empty) throw new UsageError(`--${empty[0]} is empty`, "give it a value, or leave it out");
+  refuseEmpty(parsed.values);
   return parsed;
+}
+
+/** An unset variable in a script gives an empty value. */
+export function refuseEmpty(values: object): void {
+  const empty = Object.entries(values).find(([name, value]) => value === "" && name !== "input");
+  if (empty) throw new UsageError(`--${empty[0]} is empty`, "give it a value, or leave it out");
 }

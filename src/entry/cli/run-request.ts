@@ -43,18 +43,10 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     replay: values.replay === undefined ? undefined : readReplay(resolve(cwd, values.replay), values.replay),
     startNew: values["start-new"] ?? values.new ?? false,
     overwriteOutput: values["overwrite-output"],
-    maxCostUsd: positive("--max-cost", values["max-cost"]),
-    maxTimeSeconds: positive("--max-time", values["max-time"]),
-    workspace: oneOf("--workspace", values.workspace, ["empty", "repo"]),
-    isolation: oneOf("--isolation", values.isolation, ["auto", "required", "off"]),
-    network: allowList(values.network),
-    passFiles: values["pass-file"]?.map((path) => resolve(cwd, path)),
-    writable: values.writable ?? [],
-    jobs: positive("--jobs", values.jobs, { whole: true }) ?? DEFAULT_JOBS,
+    ...commonSettings(values, cwd),
     matrix: roleOf(values),
   };
   const remote = branch && { ...branch, shard: settings.matrix?.kind === "shard" ? settings.matrix.shard : undefined };
-  const passEnv = variableNames(listed(values["pass-env"]));
 
   const loaded = loadHank(named[0] ?? ".", {
     cwd,
@@ -97,8 +89,40 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     loaded,
     valid: {
       execution: { host, dir, remote, secrets, startNew: settings.startNew },
-      options: { ...options, passEnv: [...passEnv, ...hank.requirements.env] },
+      options: { ...options, passEnv: [...settings.passEnv, ...hank.requirements.env] },
     },
+  };
+}
+
+type CommonFlags = Pick<
+  RunFlags["values"],
+  "max-cost" | "max-time" | "workspace" | "isolation" | "network" | "pass-file" | "pass-env" | "writable" | "jobs"
+>;
+type CommonSettings = Pick<
+  RunOptions,
+  | "maxCostUsd"
+  | "maxTimeSeconds"
+  | "workspace"
+  | "isolation"
+  | "network"
+  | "passFiles"
+  | "passEnv"
+  | "writable"
+  | "jobs"
+>;
+
+/** What `run` and `eval` take alike. */
+export function commonSettings(values: CommonFlags, cwd: string): CommonSettings {
+  return {
+    maxCostUsd: positive("--max-cost", values["max-cost"]),
+    maxTimeSeconds: positive("--max-time", values["max-time"]),
+    workspace: oneOf("--workspace", values.workspace, ["empty", "repo"]),
+    isolation: oneOf("--isolation", values.isolation, ["auto", "required", "off"]),
+    network: allowList(values.network),
+    passFiles: values["pass-file"]?.map((path) => resolve(cwd, path)),
+    writable: values.writable ?? [],
+    jobs: positive("--jobs", values.jobs, { whole: true }) ?? DEFAULT_JOBS,
+    passEnv: variableNames(listed(values["pass-env"])),
   };
 }
 

@@ -4,6 +4,7 @@ export const USAGE = `Usage: hank COMMAND [options]
   run PATH             Run a hank, or go on where it stopped
   plan PATH            Say what a run would reuse and redo, and why
   prompt PATH ID       Print a codon's prompts, as its agent would get them
+  eval PATH            Score a hank on cases, or compare two versions or models
   status               Show where an execution stands
   checkpoints          List its checkpoints
   report               Write its report.html
@@ -62,6 +63,28 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --json                Print the result as JSON, and progress to stderr
 
 Exit codes: 0 completed, 1 invalid or failed, 2 bad usage, 3 paused, 128+n after signal n.
+`;
+
+export const EVAL_USAGE = `Usage: hank eval PATH --cases DIR [options]
+
+Runs the hank on each case, a directory with data/ and case.json, and scores the result.
+
+  --cases DIR           The cases, or one of them
+  --repeat N            Samples of each case (default: 1)
+  --against REF         Compare with the hank as this commit has it
+  -m, --model M         Compare with the hank on M. Twice, compare two models. With --against, run both sides on M
+  --min-pass-rate RATE  Exit with 1 below this rate, from 0 to 1
+  --fail-on-regression  Exit with 1 if a case broke, or the hank is worse beyond the noise
+  --max-cost USD        Stop once all samples and judges together have spent this much
+  --max-time SECONDS    Stop after this long
+  --jobs N              Samples to run at once (default: 4)
+  -n, --start-new       Draw every sample anew
+  --json                Print the result as JSON, and progress to stderr
+
+As for "hank run": --rehearse, --set, --instructions, --key, --workspace, --pass-env, --pass-file, --isolation, --network,
+--writable and --compat.
+
+Exit codes: 0 scored, 1 a gate failed or samples could not run, 2 bad usage or cases, 3 stopped at a ceiling, 128+n after signal n.
 `;
 
 export const EXECUTION_USAGE = `Usage: hank status | checkpoints | report [options]

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { redactJson, type Secrets } from "../../base/gate/secrets.js";
@@ -10,6 +9,7 @@ import type { VerdictFacts } from "../verdict.js";
 import { buildReport } from "./build.js";
 import { gatherEvidence, type ReportStore } from "./evidence.js";
 import type { Report } from "./model.js";
+import { pageOf } from "./page.js";
 import { renderProse } from "./prose.js";
 
 interface ReportRequest {
@@ -33,31 +33,7 @@ export async function writeReport({ store, layout, state, facts, secrets, file }
 
 /** A run's text is only in the JSON, which has no `<`.  */
 function page(report: Report): string {
-  const hash = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
-  const policy = [
-    "default-src 'none'",
-    `script-src ${hash(script)}`,
-    `style-src ${hash(style)}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-    "require-trusted-types-for 'script'",
-    "trusted-types gated",
-  ];
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="no-referrer">
-<title>Hank report</title>
-<style>${style}</style>
-</head>
-<body>
-<noscript>This report needs JavaScript. It loads nothing from the network.</noscript>
-<script type="application/json" id="report">${JSON.stringify(report).replaceAll("<", "\\u003c")}</script>
-<script>${script}</script>
-</body>
-</html>
-`;
+  const body = `<noscript>This report needs JavaScript. It loads nothing from the network.</noscript>
+<script type="application/json" id="report">${JSON.stringify(report).replaceAll("<", "\\u003c")}</script>`;
+  return pageOf({ title: "Hank report", style, body, script });
 }

@@ -105,7 +105,7 @@ export class Agent {
     if (result.ending === "failed") return { kind: "failed", failure: result.failure };
     if (expectsOverflow) return { kind: "done", exhausted: true };
     const { failure } = failed("the conversation outgrew the model's context window", OVERFLOW_REMEDY);
-    return { kind: "failed", failure: { ...failure, type: "api-error" } };
+    return { kind: "failed", failure: { ...failure, type: "api-error", byConversation: true } };
   }
 
   /** Why `signal` was aborted. */

@@ -12,6 +12,8 @@ export interface CeilingOptions {
   maxTotalCostUsd?: number;
   /** What the execution's earlier runs spent. */
   spentBeforeUsd: number;
+  /** Present where other runs share `maxCostUsd`. */
+  sample?: { spent: { usd: number } };
   /** Aborting any of them cancels the run. */
   cancel: AbortSignal[];
 }
@@ -61,15 +63,19 @@ export class Ceilings {
   charge(costUsd: number | null): void {
     this.costUsd = sumCosts([this.costUsd, costUsd]);
     this.knownUsd += costUsd ?? 0;
+    if (this.options.sample) this.options.sample.spent.usd += costUsd ?? 0;
   }
 
   /** Why no more work may begin, if so. */
   reached(): Stop | undefined {
     if (this.stop) return this.stop;
-    const { maxCostUsd, maxTotalCostUsd, maxCostSetting = "max-cost" } = this.options;
+    const { maxCostUsd, maxTotalCostUsd, sample, maxCostSetting = "max-cost" } = this.options;
+    const own = sample
+      ? { who: "the eval has", spent: sample.spent.usd }
+      : { who: "this run has", spent: this.knownUsd };
     const ceilings = [
       { who: "all runs together have", spent: this.totalCostUsd, limit: maxTotalCostUsd, setting: "max-total-cost" },
-      { who: "this run has", spent: this.knownUsd, limit: maxCostUsd, setting: maxCostSetting },
+      { ...own, limit: maxCostUsd, setting: maxCostSetting },
     ];
     for (const { who, spent, limit, setting } of ceilings) {
       if (limit === undefined || !hasReached(spent, limit)) continue;

@@ -25,6 +25,7 @@ export const FORMER_PREFIX = "hank/";
 /** What `git check-ref-format` refuses. */
 const INVALID_REF = /[\0- \x7f~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/;
 const MAX_REF_PART_BYTES = 120;
+const REFS_AT_ONCE = 100;
 /** Someone's own branch may share the prefix. Ours end in a slug. */
 const NUMBERED = /^(pr|issue)-([1-9]\d*)\/[^/]*[0-9a-f]{8}(?:-rehearsal)?(?:\.shard-\d+)?$/;
 
@@ -76,6 +77,27 @@ export async function findCheckpointRef(
     if (error instanceof RemoteError) return ref;
     throw error;
   }
+}
+
+/** Starts each of an owner's missing branches where another owner's of the same slug stands. Those stay as they are. */
+export function branchOff(
+  { prefix, from, to, slugs }: { prefix: string; from: BranchOwner; to: BranchOwner; slugs: string[] },
+  remote: Remote,
+  host: Pick<Host, "cwd" | "env">,
+): Promise<void> {
+  return connected(remote, host, async (connection) => {
+    const listed = (owner: BranchOwner): Promise<Map<string, string>> =>
+      connection.retrying(() => connection.list(checkpointRef(prefix, owner, "*")));
+    const [theirs, ours] = [await listed(from), await listed(to)];
+    const starts = slugs.flatMap((slug): [string, string][] => {
+      const [sha, ref] = [theirs.get(checkpointRef(prefix, from, slug)), checkpointRef(prefix, to, slug)];
+      return sha && !ours.has(ref) ? [[sha, ref]] : [];
+    });
+    while (starts.length > 0) {
+      const some = starts.splice(0, REFS_AT_ONCE);
+      await connection.retrying(() => connection.copy(some));
+    }
+  });
 }
 
 async function connected<T>(

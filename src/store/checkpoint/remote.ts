@@ -74,6 +74,13 @@ export class Connection {
     await this.run(`push checkpoints to ${branchName(ref)}`, [...PUSH, "--", this.remote.url, `${sha}:${ref}`]);
   }
 
+  /** Gives further names to commits that the remote has. No file travels. */
+  async copy(starts: [sha: string, ref: string][]): Promise<void> {
+    const commits = starts.map(([sha]) => sha);
+    await this.run("fetch checkpoints", [...FETCH, "--depth=1", "checkpoints", ...commits], this.filtered);
+    await this.run("push checkpoints", [...PUSH, "--", this.remote.url, ...starts.map((start) => start.join(":"))]);
+  }
+
   async delete(ref: string): Promise<void> {
     await this.run(`delete ${branchName(ref)}`, [...PUSH, "--", this.remote.url, `:${ref}`]);
   }

@@ -2,6 +2,7 @@ import type { HankEvent } from "../../base/events.js";
 import { diffTrees, type TreePair } from "../../base/git/diffs.js";
 import { allFiles, asFile, asTree, EMPTY_TREE } from "../../base/git/tree.js";
 import type { Checkpoint } from "./checkpoint.js";
+import { withListed } from "./codon-commits.js";
 import { BRANCH, DamagedHistory } from "./format.js";
 import type { History } from "./history.js";
 import type { Ledger } from "./ledger.js";
@@ -21,12 +22,21 @@ export class Store {
     readonly repository: Repository,
     readonly history: History,
     private readonly ledger: Pick<Ledger, "line" | "tip">,
-    private readonly upstream: Pick<Upstream, "fetchCommit">,
+    private readonly upstream: Pick<Upstream, "fetchCommit" | "fetchFiles">,
   ) {}
 
   /** The live line, oldest first: the tip's first parents. Empty for a new execution. */
   get line(): readonly Checkpoint[] {
     return this.ledger.line;
+  }
+
+  /** The store as it was when this commit was the tip, for a view of an earlier run. */
+  async asOf(tip: string): Promise<Store> {
+    const { upstream } = this;
+    await upstream.fetchFiles((await this.history.log([tip])).map(({ sha }) => sha));
+    const line = await this.history.line(tip);
+    await upstream.fetchFiles(withListed(line).map(({ sha }) => sha));
+    return new Store(this.repository, this.history, { line, tip }, upstream);
   }
 
   readState(sha: string): Promise<ExecutionState> {

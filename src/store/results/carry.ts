@@ -35,6 +35,8 @@ interface CarryRequest {
   isRerun?: boolean;
   /** It only goes on with the last run, or delivers it. */
   keepsAll?: boolean;
+  /** An eval's run is always like a first one, or it would depend on which variant ran before it. */
+  sample?: object;
 }
 
 export class Carry {
@@ -61,6 +63,7 @@ export class Carry {
       digest([data.sort(), hank.params.map(({ name, value }) => [name, value])]),
     );
     const { state } = branch.ledger;
+    if (request.sample) return carry;
     // Starting new is the way past another hank's checkpoints, and past damaged ones.
     if (state?.rehearsal !== rehearse || (startNew && state.slug !== slug)) return carry;
     await carry.load(request, state.status === "completed").catch((error: unknown) => {

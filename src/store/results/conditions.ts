@@ -43,18 +43,19 @@ export function conditionsFrom({ inputs, credentials, path, hashIgnored }: Condi
     const rig = rigCommandsOf(codon);
     const discussion = { ...inputs, hashes: versionsOf(DISCUSSION_FILES) as Inputs["hashes"] };
     const servers = codon.toolkit?.servers.map(({ command }) => command) ?? [];
-    // A relative path names a file of the workspace, which is in the key.
-    const names = [...[...rig, ...checksOf(codon)].flatMap(programsIn), ...servers].filter(
-      (name) => isAbsolute(name) || !name.includes("/"),
-    );
+    const names = [...[...rig, ...checksOf(codon)].flatMap(programsIn), ...servers];
     return hashParts({
       ...(await shared(undefined)),
       discussion: versionsOf(inputsSeen(discussion, codon, rig.length > 0 ? "rig" : widestReader(codon))),
-      programs: Object.fromEntries(
-        names.map((name) => [name, versionOfProgram(findProgram(name, codon.env.PATH ?? path))]),
-      ),
+      programs: versionsOfPrograms(names, codon.env.PATH ?? path),
     });
   });
+}
+
+/** A relative path names a file of the workspace, which is in the key. */
+export function versionsOfPrograms(names: string[], path: string | undefined): Record<string, string | undefined> {
+  const outside = names.filter((name) => isAbsolute(name) || !name.includes("/"));
+  return Object.fromEntries(outside.map((name) => [name, versionOfProgram(findProgram(name, path))]));
 }
 
 function versionOfProgram(file: string | undefined): string | undefined {

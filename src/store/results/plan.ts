@@ -43,6 +43,8 @@ interface PlannerParts {
   /** In a matrix: the loop that a shard must not go past. */
   holdsAt?: string;
   until?: Until;
+  /** Every file is needed, though no later step may name it. */
+  needsAllFiles?: boolean;
 }
 
 /** Whether a codon is going to run. */
@@ -79,7 +81,7 @@ export class Planner {
 
   /** Returns those of `suspects` that it has rejected. */
   async rejectUnusable(plan: Plan, suspects: Result[]): Promise<Result[]> {
-    const { results, cache, disk, first } = this.parts;
+    const { results, cache, disk, first, needsAllFiles } = this.parts;
     if (suspects.length === 0) return [];
     const plans = [plan, ...(plan.iterations ?? [])];
     await cache.lookUp(plans.flatMap(stepsOf));
@@ -94,7 +96,9 @@ export class Planner {
       }),
     );
     const open = new Set(suspects);
-    const needed = neededAmong(missing, plan).filter(({ writer }) => open.has(writer.result));
+    const needed = (needsAllFiles ? missing : neededAmong(missing, plan)).filter(({ writer }) =>
+      open.has(writer.result),
+    );
     for (const file of needed.toReversed())
       results.reject(file.writer.result, `${describeMissing(file)}; ${remedyFor(file)}`, { isRedone: true });
     this.missing.push(...needed);

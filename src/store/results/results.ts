@@ -22,6 +22,8 @@ interface ResultSources {
   conditionsOf: ConditionsOf;
   /** Whether this run only goes on with the one that a result is part of, so that its conditions are not compared. */
   isResumed(result: Result): boolean;
+  /** A result that lacks some of its work is kept, even after a finished run. */
+  keepsFlaws?: boolean;
   /** Whether the last run found that this result's rig writes the same on the present inputs. */
   isRigChecked(result: Result): boolean;
 }
@@ -120,7 +122,7 @@ export class Results {
     place: Place,
     isFromFinishedRun = false,
   ): Promise<string | undefined> {
-    const { decisions, conditionsOf, isResumed } = this.sources;
+    const { decisions, conditionsOf, isResumed, keepsFlaws } = this.sources;
     const status = result.record?.status;
     if (status === "skipped") return isSkipped(decisions, place) ? undefined : "it is no longer skipped";
     if (status && result.answers !== digest(answersTo(decisions, place))) return "the answers to its questions changed";
@@ -130,8 +132,8 @@ export class Results {
     if (!isFromFinishedRun) return undefined;
 
     if (result.parts.replay) return "a replay runs every codon";
-    if (lackedHandoff(place, cursor, result)) return "it left no handoff last time";
-    const retry = whyNotFinal(place, result);
+    if (!keepsFlaws && lackedHandoff(place, cursor, result)) return "it left no handoff last time";
+    const retry = keepsFlaws ? undefined : whyNotFinal(place, result);
     if (retry || isResumed(result)) return retry;
     if (result.rigFailed) return "a step of its rig failed last time";
     const changed = changedNames({ before: result.conditions ?? {}, now: await conditionsOf(place.codon) });

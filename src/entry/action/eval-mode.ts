@@ -1,0 +1,189 @@
+/** `mode: eval`: scores the hank and, on a pull request, compares it with its base in one comment. */
+import { join, resolve } from "node:path";
+import { digest } from "../../base/digest.js";
+import { portablePath } from "../../base/files/repository.js";
+import { UserError } from "../../base/user-error.js";
+import { connect } from "../../github/client.js";
+import { statusComment } from "../../github/comments.js";
+import { startDelivery } from "../../github/delivery.js";
+import type { PullRequest } from "../../github/event.js";
+import { FEATURES } from "../../github/faults.js";
+import { EVAL_PREFIX } from "../../github/marker.js";
+import type { Thread } from "../../github/thread.js";
+import { decideTrust } from "../../github/trust.js";
+import { isBuiltin } from "../../hank/builtin.js";
+import { readCases } from "../../hank/cases.js";
+import { hankFileAt } from "../../hank/find.js";
+import { renderEvalComment } from "../../report/eval/comment.js";
+import { renderEvalText } from "../../report/eval/text.js";
+import { catchSignals } from "../../run/signals.js";
+import { branchOff, checkPrefix, checkpointRef } from "../../store/checkpoint/branches.js";
+import { checkedOutTree } from "../../workspace/checked-out-tree.js";
+import type { PullRequestSource } from "../../workspace/pull-request-source.js";
+import { type EvalRequest, type Evaluation, evalSlug, evaluate } from "../eval/evaluate.js";
+import { exportCases, exportVariant } from "../eval/export.js";
+import type { Variant } from "../eval/variant.js";
+import { artifactName } from "./artifact.js";
+import { readConversation, reasonToSkip } from "./conversation.js";
+import { artifactListUrl } from "./link-artifact.js";
+import { originOf } from "./origin.js";
+import { installBubblewrap } from "./set-up.js";
+import { type ActionStep, type Conclusion, skip, tokenOf } from "./step.js";
+import { fetchHead } from "./subject.js";
+import { loadOptions } from "./validation.js";
+
+export async function evalMode(step: ActionStep): Promise<Conclusion> {
+  const { event, host, inputs, runner, secrets } = step;
+  const { named, cases } = checkInputs(step);
+  if (event.commentId !== undefined) return skip(step, { reason: "no-command", message: "an eval takes no commands" });
+  const conversation =
+    event.pullNumber === undefined ? undefined : await readConversation(step, connect(event, tokenOf(step)));
+  const idle = await reasonToSkip(step, conversation);
+  if (idle) return skip(step, idle);
+  const { pullRequest, openedByStranger } = conversation ?? {};
+  const { rehearse, "min-pass-rate": minPassRate, "fail-on-regression": failOnRegression } = inputs;
+  const trust = decideTrust({ event, pullRequest, openedByStranger, rehearse });
+  if (trust.level === "refused") {
+    const remedy = "someone with write permission can read the change, then open it from a branch of their own";
+    if (minPassRate === undefined && !failOnRegression) return skip(step, { ...trust, remedy });
+    throw new UserError(`nothing was scored, so the gate stays shut; ${trust.message}`, remedy);
+  }
+
+  const canWrite = trust.level === "own";
+  const source = pullRequest && (await fetchHead(step, pullRequest));
+  const found = source
+    ? await exportCases(resolve(host.cwd, cases), {
+        host,
+        source,
+        dir: join(step.scratchDir, "cases"),
+        withUntracked: true,
+      })
+    : { path: cases, cwd: host.cwd };
+  const hankPath = isBuiltin(named) ? named : portablePath(host.cwd, hankFileAt(named, host.cwd));
+  // Two jobs must not share branches, or a comment, by accident.
+  const slug = evalSlug(
+    hankPath,
+    inputs.key ?? [event.workflowFile, event.job, ...event.matrixValues].join(" "),
+    rehearse,
+  );
+  if (inputs.isolation !== "off") await installBubblewrap(host.env);
+  const evaluation = await evaluate({
+    ...{ host, secrets, slug, hankPath, repeat: inputs.repeat, jobs: inputs.jobs, startNew: inputs["start-new"] },
+    variants: (dir) => variantsOf(step, named, source, dir),
+    cases: readCases(found.path, found.cwd),
+    casesFrom: found.cwd,
+    casesAt: [resolve(host.cwd, cases), resolve(found.cwd, found.path)],
+    settings: settingsOf(step),
+    limits: {
+      maxCostUsd: inputs["max-cost"],
+      maxTimeSeconds: inputs["timeout-minutes"] * 60,
+      signal: catchSignals().signal,
+    },
+    gates: { minPassRate, failOnRegression },
+    connect: inputs.checkpoints && canWrite ? (slugs) => connectSamples(step, pullRequest, slugs) : undefined,
+    say: runner.log,
+  });
+  const thread = inputs.comment && canWrite ? conversation?.thread : undefined;
+  return publish(step, evaluation, { slug, thread, commit: source?.headSha });
+}
+
+function checkInputs({ inputs }: ActionStep): { named: string; cases: string } {
+  const [named = ".", ...others] = inputs.hank;
+  checkPrefix(inputs["checkpoint-prefix"]);
+  if (others.length > 0)
+    throw new UserError('input "hank" names several paths, but mode eval takes one', "use a step for each");
+  if (inputs["fail-on"] !== "never")
+    throw new UserError('mode eval has no use for "fail-on"', 'gate on "min-pass-rate" or "fail-on-regression"');
+  if (inputs.replay !== undefined)
+    throw new UserError('mode eval has no use for "replay"', 'leave it out, or set "rehearse: true"');
+  if (inputs.cases === undefined)
+    throw new UserError("mode eval needs cases", 'name their directory in the input "cases"');
+  return { named, cases: inputs.cases };
+}
+
+function settingsOf({ host, inputs }: ActionStep): EvalRequest["settings"] {
+  const { rehearse, workspace, isolation, network } = inputs;
+  return {
+    ...{ rehearse, workspace, isolation, settings: "input", passEnv: inputs["pass-env"] },
+    network: network && { source: "input", entries: network },
+    passFiles: inputs["pass-files"].map((path) => resolve(host.cwd, path)),
+    writable: inputs.writable.map((path) => resolve(host.cwd, path)),
+  };
+}
+
+/** The base is the commit that the pull request began from, so that whatever differs is the pull request's doing. */
+async function variantsOf(
+  step: ActionStep,
+  path: string,
+  source: PullRequestSource | undefined,
+  dir: string,
+): Promise<Variant[]> {
+  const { host, inputs } = step;
+  const here = {
+    name: "current",
+    path,
+    load: { ...loadOptions(step), hasCostCeiling: true, checkEnv: !inputs.rehearse },
+  };
+  const at = (name: string, commit: PullRequestSource, into: string): Promise<Variant | undefined> =>
+    exportVariant(
+      { name, path, load: { ...here.load, isBaseline: into === "against" } },
+      { host, source: commit, dir: join(dir, into), withUntracked: true },
+    );
+  const head = source && (await at("this pull request", source, "head"));
+  if (!source || !head) return [here];
+  const start = { ...source, headSha: source.mergeBase };
+  const base = await at(
+    source.meta?.baseRef ?? "base",
+    { ...start, tree: await checkedOutTree(start, host.env) },
+    "against",
+  );
+  return base ? [base, head] : [head];
+}
+
+/** A pull request's samples begin as its base branch's are, so what an eval there has scored is not paid for again. */
+async function connectSamples(
+  step: ActionStep,
+  pullRequest: PullRequest | undefined,
+  slugs: string[],
+): ReturnType<NonNullable<EvalRequest["connect"]>> {
+  const { event, host, inputs } = step;
+  const [origin, prefix] = [await originOf(step), inputs["checkpoint-prefix"]];
+  const owner = pullRequest ? { pullRequest: pullRequest.number } : { ref: event.ref };
+  if (pullRequest) await branchOff({ prefix, from: { ref: pullRequest.baseRef }, to: owner, slugs }, origin, host);
+  return (slug) => ({ remote: { ...origin, ref: checkpointRef(prefix, owner, slug) }, order: event.order });
+}
+
+async function publish(
+  { event, inputs, runner }: ActionStep,
+  { result, reportDir, pushFault }: Evaluation,
+  { slug, thread, commit }: { slug: string; thread?: Thread; commit?: string },
+): Promise<Conclusion> {
+  runner.log(renderEvalText(result));
+  runner.setOutputs({
+    "pass-rate": result.passRate,
+    "cost-usd": result.costUsd,
+    whole: String(result.status === "completed"),
+    "result-file": join(reportDir, "result.json"),
+    "report-file": join(reportDir, "report.html"),
+    ...(inputs.artifact && { "artifact-name": artifactName(`eval-${slug}`), "artifact-path": reportDir }),
+  });
+  const artifactUrl = inputs.artifact ? artifactListUrl(event) : undefined;
+  const markdown = renderEvalComment(result, { commit, runUrl: event.runUrl, artifactUrl });
+  runner.summarise(markdown);
+  const comment = thread && statusComment(thread, `${EVAL_PREFIX}${slug}-${digest(inputs.cases)}`, event.order);
+  if (comment)
+    await startDelivery(
+      FEATURES.comment,
+      () => comment.write(markdown),
+      (fault) => runner.annotate("warning", fault),
+    ).flush();
+  runner.setOutputs({ "comment-id": comment?.posted?.id, "comment-url": comment?.posted?.url });
+
+  const { status, reason, message } = result;
+  if (message)
+    runner.annotate("error", { message, remedy: status === "completed" ? undefined : "re-run the job to go on" });
+  const isLost = pushFault !== undefined && !inputs.rehearse;
+  if (isLost)
+    runner.annotate("error", { ...pushFault, message: `${pushFault.message}, so the next eval would pay again` });
+  return { status: isLost ? "failed" : status, reason, fails: isLost || message !== undefined };
+}

@@ -1,0 +1,102 @@
+/** What the terminal, the comment and the page all say of an eval. Names and reasons are raw, so each view gates them. */
+import { counted, duration, money, percent } from "../../base/format.js";
+import { type CaseResult, type EvalResult, passesIn, type Sample, type VariantResult } from "./result.js";
+import type { Rate } from "./statistics.js";
+
+export const MARKS = { passed: "✓", failed: "✕", "not-run": "–" } as const;
+
+/** It holds nothing that a user or an agent wrote. */
+export function headlineOf(result: EvalResult): { title: string; tone: "good" | "mixed" | "bad" | "stopped" } {
+  const { status, message, passRate, comparison, variants } = result;
+  if (status !== "completed") {
+    const notRun = variants.reduce((count, variant) => count + variant.notRun, 0);
+    return {
+      title: `Unfinished: ${counted(notRun, "sample")} could not run`,
+      tone: status === "failed" ? "bad" : "stopped",
+    };
+  }
+  const tone = message ? "bad" : passRate === 1 ? "good" : "mixed";
+  if (!comparison) return { title: `${share(passRate)} of samples pass`, tone };
+  const { verdict, broke } = comparison;
+  const title = verdict === "better" ? "Better" : verdict === "worse" ? "Worse" : "No clear difference";
+  if (verdict === "worse") return { title, tone: "bad" };
+  if (broke.length > 0) return { title: `${title}, but ${counted(broke.length, "case")} broke`, tone };
+  return { title, tone: verdict === "better" && !message ? "good" : tone };
+}
+
+export function describeComparison({ comparison, variants }: EvalResult): string | undefined {
+  if (!comparison || comparison.verdict === "unknown") return undefined;
+  const { verdict, pValue, broke, fixed, varied } = comparison;
+  if (broke.length + fixed.length + varied.length === 0) return "No case changed.";
+  const [before, after] = variants.map(({ pass }) => share(pass?.value ?? 0));
+  const chance = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;
+  return `The pass rate went from ${before} to ${after}, which is ${verdict === "noise" ? "within" : "beyond"} the noise (${chance}).`;
+}
+
+/** A row for each measure: its label, and then its value for each variant. */
+export function measuresOf({ variants }: EvalResult): string[][] {
+  const measures: [string, (variant: VariantResult) => string | false | undefined][] = [
+    ["Pass rate", ({ pass }) => describeRate(pass)],
+    ["Precision", ({ precision }) => describeRate(precision)],
+    ["Recall", ({ recall }) => describeRate(recall)],
+    ["Passed", ({ passed, failed }) => `${passed} of ${passed + failed}`],
+    ["Could not run", ({ notRun }) => notRun > 0 && String(notRun)],
+    ["Cost a sample", ({ pass, meanCostUsd }) => pass && money(meanCostUsd)],
+    ["Time a sample", ({ pass, meanDurationMs }) => pass && duration(meanDurationMs)],
+  ];
+  return measures
+    .filter(([, of]) => variants.some(of))
+    .map(([label, of]) => [label, ...variants.map((variant) => of(variant) || "–")]);
+}
+
+export function describeRate(rate: Rate | undefined): string | undefined {
+  return rate && `${share(rate.value)} (${Math.floor(rate.low * 100)}–${Math.ceil(rate.high * 100)}%)`;
+}
+
+/** Only all is 100%. */
+const share = (value: number): string => (value >= 0.995 && value < 1 ? ">99%" : percent(value));
+
+export interface ShownCase extends CaseResult {
+  change?: "broke" | "varied" | "fixed";
+  /** It changed, or some sample did not pass. */
+  isNotable: boolean;
+}
+
+/** Those that changed come first, and then those that did not pass. */
+export function shownCases({ cases, comparison }: EvalResult): ShownCase[] {
+  const changes = ["broke", "varied", "fixed"] as const;
+  const shown = cases.map((one): ShownCase => {
+    const all = one.samples.flat();
+    const change = changes.find((kind) => comparison?.[kind].includes(one.name));
+    return { ...one, change, isNotable: passesIn(all) < all.length };
+  });
+  const rank = ({ change, isNotable }: ShownCase): number => (change ? changes.indexOf(change) : isNotable ? 3 : 4);
+  return shown.sort((a, b) => rank(a) - rank(b));
+}
+
+export const marksOf = (samples: Sample[]): string => samples.map(({ status }) => MARKS[status]).join("");
+
+/** Why the newest variant that did not always pass did not. */
+export function firstReason({ samples }: CaseResult): string {
+  return samples.toReversed().flatMap((side) => side.flatMap(({ reasons }) => reasons))[0] ?? "";
+}
+
+export function factsOf({ cases, costUsd, paidCalls, durationMs }: EvalResult): string[] {
+  const repeats = cases[0]?.samples[0]?.length ?? 1;
+  return [
+    `${counted(cases.length, "case")}${repeats > 1 ? `, ${repeats} times each` : ""}`,
+    `paid ${money(costUsd)} for ${counted(paidCalls, "call")}`,
+    `took ${duration(durationMs)}`,
+  ];
+}
+
+/** What makes the scores mean less than they seem to. */
+export function caveatsOf({ rehearsal, cases }: EvalResult): string[] {
+  const isOpen = cases.some(({ samples }) => samples.flat().some(({ isolation }) => isolation === "none"));
+  return [
+    ...(rehearsal ? ["This is a rehearsal: scripts stood in for the agents."] : []),
+    ...(isOpen ? ["There was no isolation, so nothing kept the agents from reading the cases."] : []),
+  ];
+}
+
+export const INTERVALS = "Ranges are 95% intervals over cases.";

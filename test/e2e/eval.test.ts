@@ -1,0 +1,194 @@
+import { execFile } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { PHONE, shown, useChromium } from "../report/browser.js";
+import { markdownNodes, read } from "../ship/repository.js";
+import { bundle, hank, startHank } from "../support/cli.js";
+import { git, scratch } from "../support/files.js";
+import { codon } from "../support/hanks.js";
+import { startModelServer } from "../support/model-server.js";
+import { startProject } from "../support/project.js";
+import { rehearsedHank, runStep } from "../support/step.js";
+import { lacks, tools } from "../support/tools.js";
+
+const casesOf = (checks: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(checks).flatMap(([name, check]) => [
+      [`cases/${name}/case.json`, { check }],
+      [`cases/${name}/data/input.txt`, name],
+    ]),
+  );
+
+describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,", () => {
+  const open = useChromium();
+
+  test("the guide's commands score a hank, then name the case that an edit broke, and pay only for the edited codon", async () => {
+    const roleOf = ({ prompt }) =>
+      prompt.includes("Judge the work") ? "judge" : prompt.includes("advice.md") ? "advise" : "survey";
+    const model = await startModelServer((request) => {
+      const { prompt, step, toolResults } = request;
+      const write = (path, content) => ({ write: { path, content } });
+      const advice = `Beware of SQL injection.${prompt.includes("only security") ? "" : " Add a test."}`;
+      const verdict = JSON.stringify({ reason: "So it reads.", pass: toolResults[0]?.includes("SQL injection") });
+      const readAdvice = {
+        tools: [{ name: "Read", input: { file_path: "read_only_data_source/workspace/advice.md" } }],
+      };
+      const replies = {
+        survey: [write("survey.md", "One file.")],
+        advise: [write("advice.md", advice)],
+        judge: [readAdvice, write("verdict.json", verdict)],
+      };
+      return replies[roleOf(request)][step] ?? "Done.";
+    });
+    const [cwd, bin] = [scratch(), scratch({ hank: `#!/bin/sh\nexec "${process.execPath}" "${bundle}" "$@"\n` })];
+    chmodSync(join(bin, "hank"), 0o755);
+    for (const args of [
+      ["init"],
+      ["config", "user.name", "Author"],
+      ["config", "user.email", "author@example.invalid"],
+    ])
+      git(cwd, ...args);
+    const env = {
+      ...model.env,
+      HANK_CLAUDE_PATH: tools.claude,
+      PATH: `${bin}:${process.env.PATH}`,
+      HOME: process.env.HOME,
+    };
+    async function sh(script: string) {
+      const before = model.requests.length;
+      const [code, log] = await new Promise<[unknown, string]>((resolve) =>
+        execFile("sh", ["-ec", script], { cwd, env }, (error, stdout, stderr) =>
+          resolve([error?.code ?? 0, stdout + stderr]),
+        ),
+      );
+      return {
+        code,
+        log,
+        paid: model.requests
+          .slice(before)
+          .filter(({ step }) => step === 0)
+          .map(roleOf)
+          .sort(),
+      };
+    }
+    const blocks = markdownNodes(read("docs/evals.md")).flatMap(({ lang, value }) => (lang === "sh" ? value : []));
+    const [setUp, score, compare, otherModel, ...rest] = blocks;
+
+    expect([(await sh(setUp)).code, rest]).toEqual([0, []]);
+    const paid = ["advise", "advise", "judge", "survey", "survey"];
+    expect(await sh(score)).toEqual({ code: 0, paid, log: expect.stringContaining("100% of samples pass") });
+    expect(await sh(score)).toEqual({ code: 0, paid: [], log: expect.stringContaining("paid $0.00 for 0 calls") });
+    const compared = await sh(compare);
+    expect(compared).toMatchObject({
+      code: 1,
+      paid: ["advise", "advise"],
+      log: expect.stringContaining("the change broke untested"),
+    });
+    const withoutFigures = (text: string) => text.replace(/^(Cost|Time) .*\n/gm, "");
+    const sample = markdownNodes(read("docs/evals.md")).find(({ lang }) => lang === "text").value;
+    expect(withoutFigures(compared.log)).toContain(withoutFigures(sample));
+    const asked = model.requests.filter((request) => roleOf(request) !== "judge").map(({ text }) => text);
+    expect(asked.join()).not.toMatch(/warns of SQL|grep -qi|untested/);
+
+    const { page, trouble } = await open(join(cwd, /^Report +(.*)/m.exec(compared.log)[1]), PHONE);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    expect(trouble).toEqual([]);
+    await page.getByLabel("Sample 1: failed").click();
+    await expect.poll(() => shown(page)).toMatch(/Beware of SQL injection\.(?! Add a test)/);
+
+    expect(await sh(otherModel)).toMatchObject({ code: 0, log: expect.stringContaining("No case changed") });
+    expect(model.requests.at(-1).model).toContain("sonnet");
+  });
+
+  test("samples share one ceiling, a provider's fault is no failure, and a killed eval goes on", async () => {
+    const model = await startModelServer(() => "Done.");
+    const cwd = scratch({
+      "h/hank.json": { hank: [codon("a")] },
+      ...casesOf({ a: "true", b: "true", c: "true", d: "true" }),
+    });
+    const options = { cwd, env: { ...model.env, HANK_CLAUDE_PATH: tools.claude } };
+    const args = ["eval", "h", "--cases", "cases", "--jobs", "1", "--json"];
+    const counts = ({ code, json }) => [
+      code,
+      json.reason,
+      json.paidCalls,
+      json.variants[0].passed,
+      json.variants[0].notRun,
+    ];
+
+    expect(counts(await hank([...args, "--max-cost", "0.00001"], options))).toEqual([3, "cost", 1, 1, 3]);
+    model.script = () => ({ error: { status: 402, message: "credit balance is too low" } });
+    expect(counts(await hank(args, options))).toEqual([1, "not-run", 0, 1, 3]);
+
+    const { child, done } = startHank(args, options);
+    const before = model.requests.length;
+    model.script = ({ index }) => (index === before ? "Done." : (void child.kill("SIGKILL") ?? { stall: "headers" }));
+    await done;
+    const killedAt = model.requests.length;
+    model.script = ({ index }) => (index === killedAt ? "Done." : { overflow: true });
+    const last = await hank(args, options);
+    expect(counts(last)).toEqual([0, undefined, 1, 3, 0]);
+    expect(last.json.cases[3].samples[0][0].reasons).toEqual([expect.stringContaining("outgrew")]);
+  });
+});
+
+test("mode: eval compares a pull request with its base in one comment, on new machines, and runs only what changed", async () => {
+  const log = scratch({ calls: "" });
+  const logged = (id: string, script: string) => `echo ${id} >> ${log}/calls; ${script}`;
+  const calls = (() => {
+    let seen = 0;
+    return () => {
+      const all = readFileSync(join(log, "calls"), "utf8").split("\n").filter(Boolean);
+      const fresh = all.slice(seen).sort().join("");
+      seen = all.length;
+      return fresh;
+    };
+  })();
+  const scripts = {
+    a: logged("a", "cp read_only_data_source/input.txt a.md"),
+    b: logged("b", "cp a.md b.md; echo old > unsaved"),
+  };
+  const saved = { checkpointedFiles: ["*.md"] };
+  const project = await startProject({
+    base: {
+      ...rehearsedHank(scripts, { a: saved, b: saved }),
+      ...casesOf({ one: "grep one b.md", two: "grep two b.md" }),
+    },
+    change: { "h/rehearsal/b.sh": logged("b", "echo one > b.md; echo new > unsaved") },
+  });
+  const inputs = {
+    hank: "h",
+    mode: "eval",
+    cases: "cases",
+    rehearse: "true",
+    writable: log,
+    "fail-on-regression": "true",
+  };
+
+  const pushed = await runStep(project, { on: project.onDefaultBranch("push"), with: inputs });
+  expect([pushed.code, pushed.outputs["pass-rate"], calls()], pushed.log).toEqual([0, "1", "aabb"]);
+  const ofMain = () => git(project.origin.dir, "for-each-ref", "refs/hank/ref");
+  const before = ofMain();
+
+  const opened = await runStep(project, { with: inputs });
+  expect([opened.code, opened.outputs.reason, opened.outputs["pass-rate"], calls()], opened.log).toEqual([
+    1,
+    "regression",
+    "0.5",
+    "bb",
+  ]);
+  expect(project.github.comments).toMatchObject([{ body: expect.stringMatching(/`two` \*\*broke\*\* \| ✓ \| ✕/) }]);
+  expect(readdirSync(join(opened.outputs["artifact-path"], "runs"))).toHaveLength(4);
+
+  // The check of "two" now needs a file that no checkpoint holds, so its writer runs again on each side.
+  project.push(casesOf({ two: "test -e unsaved" }));
+  const mended = await runStep(project, { with: inputs });
+  expect([mended.code, mended.outputs["pass-rate"], calls()], mended.log).toEqual([0, "1", "bb"]);
+  expect(project.github.comments).toMatchObject([{ body: expect.stringContaining("No case changed") }]);
+  expect([ofMain(), project.github.forbidden]).toEqual([before, []]);
+
+  const fork = await startProject({ fork: true });
+  const refused = await runStep(fork, { with: { ...inputs, rehearse: "false" } });
+  expect([refused.code, refused.annotations("error")]).toEqual([1, [expect.stringContaining("the gate stays shut")]]);
+});
