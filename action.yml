@@ -70,6 +70,9 @@ inputs:
     description: The names of environment variables that rigs and agents get, separated by commas or white space.
   pass-files:
     description: The untracked credential files of the checkout, such as .env, that rigs and agents may read, one a line.
+  reuse:
+    description: Lets a schedule or a dispatch reuse what is unchanged. By default they start afresh.
+    default: "false"
   start-new:
     description: Reuses nothing. Earlier checkpoints stay in the branch's history.
     default: "false"
@@ -220,6 +223,7 @@ runs:
         HANK_INPUT_WRITABLE: ${{ inputs.writable }}
         HANK_INPUT_PASS_ENV: ${{ inputs.pass-env }}
         HANK_INPUT_PASS_FILES: ${{ inputs.pass-files }}
+        HANK_INPUT_REUSE: ${{ inputs.reuse }}
         HANK_INPUT_START_NEW: ${{ inputs.start-new }}
         HANK_INPUT_JOBS: ${{ inputs.jobs }}
         HANK_INPUT_STRICT: ${{ inputs.strict }}

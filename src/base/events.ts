@@ -229,8 +229,9 @@ export const LASTING_EVENTS = {
     codonName: text,
     model: text,
     previousCodonId: id,
-    /** The run that did the work. */
+    /** The run that did the work, and whose run that was, if another execution's. */
     run: maybe(count),
+    source: maybe(text),
     finishedAt: text,
     loop: maybe(loopContext),
     status: z.enum(["completed", "truncated", "failed", "skipped"]),

@@ -19,6 +19,8 @@ export interface CodonState {
   /** The run that did the work, and the id that the codon had there: a reused iteration can change its index. */
   origin: { run: number; codonId: string; commit?: string };
   reused: boolean;
+  /** The other execution that did the work, such as `main`. */
+  source?: string;
   startedAt?: number;
   /** When the rig was over and the harness had started. */
   agentStartedAt?: number;

@@ -157,7 +157,10 @@ const HANDLERS: { [T in EventType]?: Handler<T> } = {
     const endedAt = Date.parse(finishedAt) || undefined;
     // By now, the id that it ran under may stand for another item, or for a later result.
     const before = state.earlier.get(previousCodonId);
-    const isSame = before?.loop?.item === facts.loop?.item && (!run || before?.origin.run === run);
+    const isSame =
+      before?.loop?.item === facts.loop?.item &&
+      before?.source === facts.source &&
+      (!run || before?.origin.run === run);
     const details =
       isSame && before ? { ...asReused(before), outputs: [] } : { origin: { run: run ?? 0, codonId: previousCodonId } };
     const known = { ...facts, id: codonId, name, costUsd: cost, durationMs: duration };

@@ -60,7 +60,10 @@ export function describeReuse(state: RunState): string | undefined {
   const days = [...state.codons.values()].flatMap(({ reused, endedAt }) => (reused && endedAt ? [endedAt] : []));
   const from = days.length > 0 ? ` from ${date(days.reduce((a, b) => Math.max(a, b)))}` : "";
   const cost = costUsd === null ? "an unknown cost and " : costUsd > 0 ? `${money(costUsd)} and ` : "";
-  return `Reused ${counted(codons, "codon")}${from}, which saved ${cost}${duration(durationMs)}.`;
+  const sources = [...state.codons.values()].flatMap(({ reused, source }) => (reused && source) || []);
+  const share = sources.length === codons ? "" : `${sources.length} `;
+  const taken = sources.length > 0 ? ` (${share}taken from ${someOf([...new Set(sources)], 2)})` : "";
+  return `Reused ${counted(codons, "codon")}${from}${taken}, which saved ${cost}${duration(durationMs)}.`;
 }
 
 export function describeRedo({ redo }: RunState): string | undefined {

@@ -10,8 +10,13 @@ import type { Engine } from "./engine/engine.js";
 const SAVE_EVERY_MS = 20_000;
 
 /** A run that starts new has read no results, but must still learn what a killed run had spent. */
-export async function openRecord(parts: RecordParts, results: Results, startNew: boolean): Promise<AnswerRecord> {
-  return new AnswerRecord(parts, startNew ? await Catalogue.of(parts.store) : results.catalogue, startNew);
+export async function openRecord(
+  parts: Omit<RecordParts, "sources">,
+  results: Results,
+  startNew: boolean,
+): Promise<AnswerRecord> {
+  const catalogue = startNew ? await Catalogue.of(parts.store) : results.catalogue;
+  return new AnswerRecord({ ...parts, sources: results.otherExecutions }, catalogue, startNew);
 }
 
 /** Does `work`, and meanwhile commits and pushes the answers that no checkpoint has taken along. */
@@ -38,6 +43,6 @@ export async function whileSaving<T>(
   }
 }
 
-export function recordingsBehind({ steps }: Cursor): string[] {
+export function recordingsBehind({ steps }: Pick<Cursor, "steps">): string[] {
   return steps.flatMap(({ result }) => result.recordings ?? []);
 }

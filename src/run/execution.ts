@@ -9,6 +9,7 @@ import type { Until } from "../hank/plan/until.js";
 import type { AllowList } from "../sandbox/network/policy.js";
 import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import type { CheckpointRemote } from "../store/checkpoint/open.js";
+import type { ReuseSource } from "../store/checkpoint/source.js";
 import type { ExecutionState, KeptIssue } from "../store/checkpoint/state.js";
 import type { Store } from "../store/checkpoint/store.js";
 import type { Upstream } from "../store/checkpoint/upstream.js";
@@ -20,6 +21,8 @@ export interface ExecutionOptions {
   host: Host;
   dir: string;
   remote?: CheckpointRemote;
+  /** Other executions to take results and recorded answers from, read only. An earlier one comes first. */
+  reuseFrom?: ReuseSource[];
   secrets: Secrets;
   /** Workflow run id and attempt. Default: the last run's id, and the next attempt. */
   order?: [number, number];
@@ -78,6 +81,8 @@ export interface RunOptions {
   /** Makes the rehearsal one in which the real agents run, and these answers stand in for the model. */
   replay?: Replay;
   startNew: boolean;
+  /** The last run did not finish, and this one is no resume of it. It reuses what a run after a finished one would. */
+  abandonsLast?: boolean;
   /** It only delivers a finished run's change once more, so what may differ between jobs is not compared. */
   redelivers?: boolean;
   /** It is another attempt at the last run's job, so it gets the `previous/` that that one got, even if it starts new. */

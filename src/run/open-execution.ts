@@ -18,13 +18,13 @@ export function openExecution(options: ExecutionOptions): Promise<Execution> {
 }
 
 async function open(options: ExecutionOptions): Promise<Execution> {
-  const { host, secrets, remote, startNew, clock = systemClock } = options;
+  const { host, secrets, remote, reuseFrom, startNew, clock = systemClock } = options;
   requireGit(host.env);
   const layout = layoutAt(realPathOf(options.dir));
   const lock = await lockExecution(layout);
   let checkpoints: Checkpoints | undefined;
   try {
-    checkpoints = await openCheckpoints({ layout, host, secrets, remote, startNew });
+    checkpoints = await openCheckpoints({ layout, host, secrets, remote, reuseFrom, startNew });
     const journal = await Journal.open(
       layout.journalFile,
       checkpoints,

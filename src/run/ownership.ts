@@ -1,6 +1,8 @@
+import { UserError } from "../base/user-error.js";
 import type { Checkpoint } from "../store/checkpoint/checkpoint.js";
 import { byCodon } from "../store/checkpoint/codon-commits.js";
 import { DamagedHistory } from "../store/checkpoint/format.js";
+import type { Source } from "../store/checkpoint/source.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
 import type { Definitions } from "../store/results/key.js";
 import type { RunOptions } from "./execution.js";
@@ -23,4 +25,15 @@ export function checkOwnership(
   const sharesCodon = Object.entries(codons).some(([id, { prompt }]) => theirs.fingerprints[id]?.prompt === prompt);
   const [ours, other] = [slug, theirs.slug].map((name) => name.replace(/-rehearsal$/, ""));
   if (ours !== other && !sharesCodon) throw new DamagedHistory(`they belong to another hank, ${other}`, elsewhere);
+}
+
+/** A source that was asked for by name and can give nothing is a slip too. */
+export function checkSources(sources: readonly Source[], rehearse: boolean): void {
+  const other = sources.find(({ given, isRehearsal }) => !given.optional && isRehearsal !== rehearse);
+  if (!other) return;
+  const [theirs, ours] = rehearse ? ["a live run", "a rehearsal"] : ["a rehearsal", "a live run"];
+  throw new UserError(
+    `cannot reuse from ${other.given.name}: it is ${theirs}, which shares no work with ${ours}`,
+    `name the checkpoints of ${ours}`,
+  );
 }

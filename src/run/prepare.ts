@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../base/digest.js";
+import { parentsOf } from "../base/files/select.js";
 import type { Secrets } from "../base/gate/secrets.js";
 import type { Host } from "../base/host.js";
 import type { Layout } from "../base/layout.js";
@@ -10,6 +11,7 @@ import { passedByKind } from "../sandbox/environment.js";
 import type { Checkpoint } from "../store/checkpoint/checkpoint.js";
 import { byCodon, type CodonCommits, isWork } from "../store/checkpoint/codon-commits.js";
 import type { Checkpoints } from "../store/checkpoint/open.js";
+import { Borrowing } from "../store/results/borrowing.js";
 import { Carry } from "../store/results/carry.js";
 import { Catalogue } from "../store/results/catalogue.js";
 import { type ConditionsOf, conditionsFrom } from "../store/results/conditions.js";
@@ -31,7 +33,7 @@ import { snapshotDigester } from "../workspace/snapshot/digest.js";
 import type { Disk } from "../workspace/snapshot/disk.js";
 import type { Workspace } from "../workspace/workspace.js";
 import type { RunOptions } from "./execution.js";
-import { checkOwnership } from "./ownership.js";
+import { checkOwnership, checkSources } from "./ownership.js";
 import { isTaskSkip, standingSkips } from "./skips.js";
 
 /** What a run finds its results with. */
@@ -151,7 +153,7 @@ async function openPlanning(
     definitions,
     start,
     redact,
-    digestOf: snapshotDigester(own, redact),
+    digestOf: snapshotDigester(own, redact, [...parentsOf(inputs.beside)]),
   };
   const disk = openDisk(layout, cache, inputs.beside, namedBy(hank, inputs));
   const repo = options.workspace === "repo" ? openRepoCopy(options, () => disk.snapshot) : undefined;
@@ -168,14 +170,20 @@ async function openPlanning(
   const steps = new StoredSteps(execution, cache, secrets);
   const line = state ? await readLine(store.line, steps) : [];
   const onLine = new Set(line.map(({ result }) => result.id));
+  const catalogue = state ? await Catalogue.of(store, options.abandonsLast) : new Catalogue();
+  const sources = startNew || catalogue.awaitsNewWork ? [] : execution.sources;
+  checkSources(sources, options.rehearse);
+  const { contents, readOnly } = cache;
+  const borrowing = new Borrowing(sources, { repository: store.repository, contents, secrets, readOnly });
+  const isResume = state?.status !== "completed" && !options.abandonsLast;
   const results = new Results({
-    ...{ upstream, steps, cache, decisions, conditionsOf },
+    ...{ upstream, steps, cache, borrowing, decisions, conditionsOf },
+    isResumed: ({ id }) => keepsAll || (onLine.has(id) && isResume),
     keepsFlaws: options.sample?.keepsFlaws,
-    isResumed: ({ id }) => keepsAll || (onLine.has(id) && state?.status !== "completed"),
     isRigChecked: ({ id }) => onLine.has(id) && state?.inputs === definitions.inputs,
   });
+  results.catalogue = catalogue;
   if (state) {
-    results.catalogue = await Catalogue.of(store);
     const edited = await findEdits({ store, steps, cache }, layout, repositoryDigest(inputs), start);
     if (edited) results.unstored.set(edited.key, edited);
   }

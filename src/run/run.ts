@@ -9,7 +9,7 @@ import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import { BRANCH, MAX_FILE_BYTES } from "../store/checkpoint/format.js";
 import type { Edits } from "../store/checkpoint/repository.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
-import { Catalogue } from "../store/results/catalogue.js";
+import { ABANDONED, Catalogue } from "../store/results/catalogue.js";
 import { markDisk, unmarkDisk } from "../store/results/edits.js";
 import { repositoryDigest } from "../store/results/first-snapshot.js";
 import { hasWork, stepsOf } from "../store/results/plan.js";
@@ -49,7 +49,10 @@ export async function run(opened: ExecutionParts, options: RunOptions): Promise<
   const execution = { ...opened, layout: placeData(opened.layout, { ...options, host: opened.host }) };
   const { host, ledger, upstream, journal, secrets, clock } = execution;
   if (isOvertaken(execution, options)) return { end: { status: "cancelled" }, pushFault: OVERTAKEN };
-  options.signal.addEventListener("abort", () => upstream.hurry());
+  options.signal.addEventListener("abort", () => {
+    upstream.hurry();
+    for (const source of execution.sources) source.stop();
+  });
   const startedAt = clock.now();
   const limits = shareOfCeilings(
     { ...options, spentBeforeUsd: ledger.state?.totalCostUsd ?? 0 },
@@ -81,6 +84,9 @@ export async function run(opened: ExecutionParts, options: RunOptions): Promise<
         return ending;
       })
       .catch(endAfterError);
+    const borrowed = recorder.cursor.steps.filter(({ result }) => result.source);
+    if (!options.signal.aborted) await record?.borrow(recordingsBehind({ steps: borrowed }));
+    for (const fault of execution.sources.flatMap(({ faults }) => faults)) journal.warnOnce(fault);
     await record?.writeRecordFile(recordingsBehind(recorder.cursor));
     const outcome = await conclude(execution, { recorder, ceilings, lastTip, edits }, end, startedAt);
     record?.tidy(recordingsBehind(recorder.cursor));
@@ -186,7 +192,11 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
   if (state.phase !== undefined) events.emit("phase.changed", { phase: state.phase });
   for (const { message, code } of [...workspace.warnings, ...(facts.inputs.warnings ?? [])])
     events.warnOnce(message, code);
-  const warnings = [prepared.plan.warnings, (record ?? options.replay)?.faults];
+  const warnings = [
+    prepared.plan.warnings,
+    (record ?? options.replay)?.faults,
+    ...execution.sources.map(({ faults }) => faults),
+  ];
   for (const message of warnings.flatMap((list) => list ?? [])) events.warnOnce(message);
   if (carry.note) events.emit("info", { message: carry.note });
 
@@ -198,7 +208,15 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
   const unkeyed = [...results.unstored.values()].filter(({ key }) => results.catalogue.withKey(key).length === 0);
   const merges = [await recorder.store(unkeyed)];
   const title = `run ${state.run.number} of ${hank.name}`;
-  await recorder.note({ kind, title, from: target?.sha, merges, edits: [[BRANCH.inputs, inputs], ...carry.atStart()] });
+  const status = options.abandonsLast ? ABANDONED : undefined;
+  await recorder.note({
+    kind,
+    title,
+    status,
+    from: target?.sha,
+    merges,
+    edits: [[BRANCH.inputs, inputs], ...carry.atStart()],
+  });
 
   if (recorder.matrix && options.matrix?.kind !== "shard") {
     const gathered = await gatherShards(execution, recorder, ceilings);

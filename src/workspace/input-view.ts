@@ -1,9 +1,9 @@
 /** Enforces `reads`: the inputs that a process may not see are moved out of the workspace while it runs. */
-import { lutimesSync, mkdirSync, renameSync } from "node:fs";
+import { chmodSync, lutimesSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { makeParentsInside, removeTree, statInside } from "../base/files/confined-files.js";
 import { compilePatterns, isNegation } from "../base/files/patterns.js";
-import { parentsOf } from "../base/files/select.js";
+import { parentsOf, readEntries } from "../base/files/select.js";
 import {
   DATA_DIR_NAME,
   FEEDBACK_PICTURES,
@@ -45,6 +45,8 @@ export class InputView {
   /** Where each hidden file or directory is kept, by its path in `agentRoot`. */
   private readonly moved = new Map<string, string>();
   private hidden = new Set<string>();
+  /** The modes of the directories that are away because they would be empty, the deepest first. */
+  private readonly emptied = new Map<string, number>();
   private count = 0;
 
   constructor(
@@ -55,6 +57,7 @@ export class InputView {
   /** Leaves only these inputs in place. Without a list, all of them are there. */
   show(paths?: string[]): void {
     const { hashes, repository, beside, previous } = this.inputs;
+    this.putBackDirs();
     const shown = new Set(paths);
     const hidden = paths ? Object.keys(hashes).filter((path) => !shown.has(path) && !repository.has(path)) : [];
     // The history has every file.
@@ -84,6 +87,43 @@ export class InputView {
     for (const dir of new Set([...toShow.map(([path]) => path), ...toHide].map(dirname)))
       if (`${dir}/`.startsWith(IN_DATA) && statInside(rootOf(dir), dir))
         lutimesSync(join(rootOf(dir), dir), DATA_TIME, DATA_TIME);
+    const inUse = parentsOf([...shown]);
+    if (paths) this.takeEmptyDirs([...parentsOf(beside)].filter((dir) => !inUse.has(dir)));
+  }
+
+  /** Snapshots have the directories of the files beside the data, so those are there while the disk is read or laid. */
+  async withDirs<T>(work: () => Promise<T>): Promise<T> {
+    const dirs = this.putBackDirs();
+    const result = await work();
+    this.takeEmptyDirs(dirs);
+    return result;
+  }
+
+  /** A codon that sees nothing in `pull-request/` then finds what it would on the base, and has the same key. */
+  private takeEmptyDirs(dirs: string[]): void {
+    const { agentRoot } = this.layout;
+    for (const dir of dirs.toSorted().reverse()) {
+      const stats = statInside(agentRoot, dir);
+      if (!stats?.isDirectory() || readEntries(join(agentRoot, dir)).length > 0) continue;
+      removeTree(join(agentRoot, dir));
+      this.emptied.set(dir, stats.mode & 0o7777);
+    }
+  }
+
+  private putBackDirs(): string[] {
+    const { agentRoot } = this.layout;
+    const putBack: string[] = [];
+    for (const [dir, mode] of [...this.emptied].reverse()) {
+      // An agent may have put something of its own there.
+      const isFree =
+        !statInside(agentRoot, dir) && (dirname(dir) === "." || statInside(agentRoot, dirname(dir))?.isDirectory());
+      if (!isFree) continue;
+      mkdirSync(join(agentRoot, dir));
+      chmodSync(join(agentRoot, dir), mode);
+      putBack.push(dir);
+    }
+    this.emptied.clear();
+    return putBack;
   }
 
   /** Those of these paths, as an agent would write them, that it would find if they were not hidden. */

@@ -6,7 +6,7 @@ import { loadHank } from "../../src/hank/load.js";
 import { foldEvents } from "../../src/report/fold.js";
 import { toResult } from "../../src/report/result.js";
 import type { Clock } from "../../src/run/engine/clock.js";
-import type { RunOptions } from "../../src/run/execution.js";
+import type { ExecutionOptions, RunOptions } from "../../src/run/execution.js";
 import { readHistory } from "../../src/run/history.js";
 import { openExecution } from "../../src/run/open-execution.js";
 import { git, scratch, type Tree, writeTree } from "./files.js";
@@ -48,7 +48,7 @@ export function standIn(files: Tree, agent: (turn: StandInTurn) => void | Promis
   return {
     cwd,
     edit: (tree: Tree) => writeTree(cwd, tree),
-    async run(machine: string, options: Partial<RunOptions> = {}) {
+    async run(machine: string, options: Partial<RunOptions> = {}, opening: Partial<ExecutionOptions> = {}) {
       const host = {
         cwd,
         env: { PATH: process.env.PATH },
@@ -58,7 +58,14 @@ export function standIn(files: Tree, agent: (turn: StandInTurn) => void | Promis
         stderr: process.stderr,
       };
       const remote = { url: join(cwd, "origin.git"), ref: "refs/heads/hank/test" };
-      const execution = await openExecution({ host, dir: join(cwd, machine), remote, secrets: createSecrets(), clock });
+      const execution = await openExecution({
+        host,
+        dir: join(cwd, machine),
+        remote,
+        secrets: createSecrets(),
+        clock,
+        ...opening,
+      });
       try {
         const { hank } = loadHank(join(cwd, "h/hank.json"), { cwd, env: {} });
         const settings = {

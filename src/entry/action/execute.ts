@@ -11,6 +11,7 @@ import { openExecution } from "../../run/open-execution.js";
 import { type BranchOwner, branchName, findCheckpointRef } from "../../store/checkpoint/branches.js";
 import { shardRef } from "../../store/checkpoint/format.js";
 import { defaultExecutionDir } from "../../workspace/slug.js";
+import { baseRunsOf, dropIfAnothers, markOwner } from "./base-run.js";
 import { addContext } from "./context.js";
 import { type Discussion, NO_COMMAND, NO_SLUG, superseded, tellSender } from "./conversation.js";
 import { checkDeliverInput, destinationOf } from "./destination.js";
@@ -57,9 +58,12 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   hideExecutions(host.cwd);
   const dir = defaultExecutionDir(host.cwd, slug);
   const remote = origin && ref ? { ...origin, ref, shard, optional: !carriesOn && !matrix } : undefined;
-  const execution = await openExecution({ host, dir, remote, secrets, order: event.order, startNew });
+  const reuseFrom = home?.pullRequest ? await baseRunsOf(step, home.pullRequest, admission.subject) : [];
+  dropIfAnothers(dir, owner);
+  const execution = await openExecution({ host, dir, remote, reuseFrom, secrets, order: event.order, startNew });
   if (admission.hear) execution.subscribe(admission.hear);
   try {
+    markOwner(dir, owner);
     const target = conversation && home && canWrite && { github, slug, owner, execution, conversation, home };
     const steered = target ? await steer(step, target, admission.subject, followsSplit) : {};
     const stop = steered.stop ?? (home ? undefined : await overtaken(step, execution.state));
@@ -80,6 +84,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
     const { outputDir } = execution.layout;
     runner.setOutputs({ branch: pushesTo && branchName(pushesTo), "execution-path": dir, "output-path": outputDir });
     const delivers = inputs.deliver !== "checkout" && trust.level === "own";
+    const isNew = !carriesOn && isNewWork(step, subject.hank, execution.state);
     return await drive(step, {
       subject,
       execution,
@@ -88,7 +93,8 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       ref: pushesTo,
       postTo: canWrite && !shard ? { github, conversation: home, aside: admission.issue && conversation } : undefined,
       destination: delivers ? await destinationOf(step, owner, subject, home?.pullRequest) : undefined,
-      startNew: startNew || (!carriesOn && isNewWork(step, subject.hank, execution.state)),
+      startNew: startNew || (isNew && !inputs.reuse),
+      abandonsLast: isNew && inputs.reuse && execution.state?.status !== "completed",
       // A job whose delivery failed is re-run for the delivery's sake.
       redelivers: delivers && event.order[1] > 1,
       isolation: trust.level === "named" || trust.level === "unasked" ? "required" : inputs.isolation,

@@ -82,6 +82,7 @@ const inputsSchema = z.object({
   writable: listOf(LINES).prefault(""),
   "pass-env": listOf(WORDS, variable).prefault(""),
   "pass-files": listOf(LINES).prefault(""),
+  reuse: flag.prefault("false"),
   "start-new": flag.prefault("false"),
   jobs: count.prefault("4"),
   strict: flag.prefault("false"),

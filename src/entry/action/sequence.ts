@@ -14,7 +14,7 @@ export function isRerun({ event }: ActionStep, last: ExecutionState | undefined)
   return event.order[1] > 1 && event.order[0] === last?.run.order[0];
 }
 
-/** Such a run may fetch what has changed since the last, so it takes nothing over from one that failed. */
+/** Such a run may fetch what has changed since the last, so it is no resume of one that failed. */
 export function isNewWork(step: ActionStep, hank: Hank, last: ExecutionState | undefined): boolean {
   const { event, inputs } = step;
   if (!last || !PERIODIC.includes(event.name) || last.status === "paused") return false;

@@ -23,6 +23,8 @@ export interface Subject {
   slug: string;
   /** Which use of the hank this is, where only its comment can record that. */
   use?: string;
+  /** The slugs under which the same task runs on branches, the likeliest first. Absent where that is not known. */
+  branchSlugs?: string[];
   data: string;
   source?: PullRequestSource;
   issue?: KeptIssue;

@@ -19,6 +19,7 @@ import {
   isCommand,
   isDispatch,
   type Newcomer,
+  suffixesOnBranches,
   suffixFor,
   twinOf,
 } from "../../github/uses/assign.js";
@@ -31,6 +32,13 @@ import { originOf } from "./origin.js";
 import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
 
+interface Naming {
+  suffix: string;
+  /** Goes into the marker of the comment, where no list records the use. */
+  id?: string;
+  onBranches?: string[];
+}
+
 export async function nameUse(step: ActionStep, admission: Admission): Promise<Subject> {
   const { event, inputs, runner } = step;
   const { subject } = admission;
@@ -39,11 +47,10 @@ export async function nameUse(step: ActionStep, admission: Admission): Promise<S
 
   const mayPush = inputs.checkpoints || inputs.deliver !== "checkout";
   const listed = mayPush ? await suffixByList(step, admission, use) : undefined;
-  const { suffix, id } =
-    listed === undefined ? suffixByComments(step, admission, use) : { suffix: listed, id: undefined };
+  const { suffix, id, onBranches }: Naming = listed ?? suffixByComments(step, admission, use);
   const slug = withSuffix(subject.slug, suffix);
   if (suffix) runner.log(`Another use of this hank has the name ${subject.slug}, so this one is ${slug}.`);
-  return { ...subject, slug, use: id };
+  return { ...subject, slug, use: id, branchSlugs: onBranches?.map((other) => withSuffix(subject.slug, other)) };
 }
 
 function useOf(step: ActionStep, { conversation, subject }: Admission): Newcomer {
@@ -80,7 +87,7 @@ function hasJob(checkout: string, { workflow, job }: Pick<HankUse, "workflow" | 
 }
 
 /** Absent where the list cannot say. */
-async function suffixByList(step: ActionStep, admission: Admission, use: Newcomer): Promise<string | undefined> {
+async function suffixByList(step: ActionStep, admission: Admission, use: Newcomer): Promise<Naming | undefined> {
   const { host, inputs, scratchDir } = step;
   const { slug } = admission.subject;
   // An event on an issue has no conversation unless a writer asked for a run.
@@ -93,20 +100,20 @@ async function suffixByList(step: ActionStep, admission: Admission, use: Newcome
     entry: hankUse,
     subject: "Record a use of the hank",
   };
-  let suffix: string | undefined;
+  let naming: Naming | undefined;
   try {
     const request = { env: host.env, remote: await originOf(step), dir: join(scratchDir, "uses") };
     await updateList(list, request, async (uses) => {
       const isUnclaimed = !uses.some((other) => other.scope === use.scope && other.suffix === "");
       const isSlugTaken = isUnclaimed && isDispatch(use) && (await hasOtherProposal(step, admission));
       const assigned = assignSuffix(uses, use, { isGone, isSlugTaken });
-      suffix = assigned.suffix;
+      naming = { suffix: assigned.suffix, onBranches: suffixesOnBranches(uses, use) };
       return mayWrite ? assigned.uses : uses;
     });
-    return suffix;
+    return naming;
   } catch (error) {
     if (!(error instanceof ClientError)) throw error;
-    if (inputs.deliver !== "pull-request") return suffix || undefined;
+    if (inputs.deliver !== "pull-request") return naming?.suffix ? naming : undefined;
     throw new UserError(
       `could not update ${list.ref}, which says whose pull request is whose: ${oneLine(error.message, 300)}`,
       'check that the workflow\'s permissions have "contents: write", then re-run the job',
@@ -123,12 +130,8 @@ async function hasOtherProposal(step: ActionStep, { github, subject }: Admission
   return open !== undefined && !open.title.includes(titleOf(step, subject));
 }
 
-/** A job that pushes nothing has only the comments to go by. `id` goes into the marker of its own. */
-function suffixByComments(
-  { event }: ActionStep,
-  { conversation, subject }: Admission,
-  newcomer: Newcomer,
-): { suffix: string; id?: string } {
+/** A job that pushes nothing has only the comments to go by. */
+function suffixByComments({ event }: ActionStep, { conversation, subject }: Admission, newcomer: Newcomer): Naming {
   const shownAs = (suffix: string): ReturnType<typeof statusShown> =>
     statusShown(conversation?.comments ?? [], withSuffix(subject.slug, suffix));
   const apart = (use: Newcomer): { suffix: string; id: string } => ({ suffix: suffixFor(use), id: idOf(use) });

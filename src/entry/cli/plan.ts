@@ -23,8 +23,10 @@ export async function plan(args: string[], host: Host): Promise<number> {
     const { hank, until, rehearse, startNew } = valid.options;
     const steps = hank.steps.slice(0, until && until.place.stepIndex + 1);
     const record = rehearse ? undefined : await openRecord({ ...sources, warn: () => undefined }, results, startNew);
-    const hasAnswers = ({ id, ci }: Codon): boolean =>
-      ci.reuse !== false && !until?.isOnly && record?.covers(id) === true;
+    const covers = await record?.coverage();
+    const hasAnswers = ({ id, ci }: Codon): boolean => ci.reuse !== false && !until?.isOnly && covers?.(id) === true;
+    for (const fault of results.otherExecutions.flatMap(({ faults }) => faults))
+      printLines(host.stderr, `warning: ${fault}`);
     return viewOfPlan({ ...hank, steps }, { plan, redo, lacking }, iterations, decisions.skips, hasAnswers);
   });
   if (flags.values.json) printJson(host, view);

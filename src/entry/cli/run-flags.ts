@@ -47,6 +47,7 @@ export const RUN_OPTIONS = {
   "overwrite-output": flag,
   remote: text,
   branch: text,
+  "reuse-from": { ...text, multiple: true },
   workspace: { ...text, default: "empty" },
   "deliver-partial": flag,
   "pass-env": { ...text, multiple: true },

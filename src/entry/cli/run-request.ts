@@ -19,7 +19,7 @@ import { defaultExecutionDir, slugOf } from "../../workspace/slug.js";
 import { listed, noMoreThan, oneOf, positive } from "./arguments.js";
 import { localContext } from "./context.js";
 import { recordedData } from "./invocation.js";
-import { remoteOf } from "./remote.js";
+import { remoteOf, sourcesOf } from "./remote.js";
 import type { RunFlags } from "./run-flags.js";
 
 const DEFAULT_JOBS = 4;
@@ -47,6 +47,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     matrix: roleOf(values),
   };
   const remote = branch && { ...branch, shard: settings.matrix?.kind === "shard" ? settings.matrix.shard : undefined };
+  const reuseFrom = await sourcesOf(values["reuse-from"] ?? [], { remote, startNew: settings.startNew }, host);
 
   const loaded = loadHank(named[0] ?? ".", {
     cwd,
@@ -88,7 +89,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   return {
     loaded,
     valid: {
-      execution: { host, dir, remote, secrets, startNew: settings.startNew },
+      execution: { host, dir, remote, reuseFrom, secrets, startNew: settings.startNew },
       options: { ...options, passEnv: [...settings.passEnv, ...hank.requirements.env] },
     },
   };

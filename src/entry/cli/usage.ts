@@ -46,6 +46,7 @@ PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or b
   --overwrite-output    Replace an output of the same name instead of numbering the new one
   --remote URL          Push checkpoints to this repository, and resume from it
   --branch NAME         ... on this branch
+  --reuse-from SOURCE   Also take results and answers from this checkpoint branch or execution directory; repeatable
   --workspace KIND      empty (default), or repo to work on a copy of the repository
   --deliver-partial     Apply the change to the repository even if the work is unfinished
   --pass-env NAME       Pass this variable to rigs and agents; repeatable

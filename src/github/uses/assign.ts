@@ -39,6 +39,8 @@ export interface Surroundings {
 const DISPATCHES = ["workflow_dispatch", "repository_dispatch", "issues"];
 /** A dispatch's suffix can be worked out again, so old ones are forgotten. */
 const DISPATCHES_KEPT = 100;
+/** Each costs a fetch for a step that none of them has. */
+const BRANCH_USES_TRIED = 3;
 const LONGEST_JOB_NAME = 20;
 
 export const isDispatch = ({ event, scope }: Newcomer): boolean => scope === "ref" && DISPATCHES.includes(event);
@@ -54,6 +56,13 @@ export function suffixFor({ id, job }: Newcomer): string {
       .slice(0, LONGEST_JOB_NAME)
       .match(/[a-z0-9]+/g) ?? [];
   return [...words, id.slice(0, 8)].join("-");
+}
+
+/** The uses whose runs a pull request can draw on: those for the same task on a branch, its own job's first. */
+export function suffixesOnBranches(all: HankUse[], { id, task }: Newcomer): string[] {
+  const alike = all.filter((other) => other.scope === "ref" && other.task === task);
+  const ranked = [...alike.filter((other) => other.id === id), ...alike];
+  return [...new Set(ranked.map(({ suffix }) => suffix))].slice(0, BRANCH_USES_TRIED);
 }
 
 /** Returns the suffix, and the list as it should be from now on. */

@@ -173,7 +173,12 @@ function describeCodon(
         .join(", "),
     ],
     ["Checkpoint", codon.checkpoint && shortSha(codon.checkpoint)],
-    ["Reused from", reused && codon.endedAt !== undefined && `run ${codon.origin.run}, ${date(codon.endedAt)}`],
+    [
+      "Reused from",
+      reused &&
+        codon.endedAt !== undefined &&
+        `run ${codon.origin.run}${codon.source ? ` of ${codon.source}` : ""}, ${date(codon.endedAt)}`,
+    ],
     ["Attached", someOf(codon.attached, 50)],
     ["Outputs", someOf(codon.outputs, 50)],
     ["Archived", codon.archived.length > 0 && counted(codon.archived.length, "file")],

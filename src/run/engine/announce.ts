@@ -41,7 +41,7 @@ export class Announcer {
         ...{ codonId: place.id, codonName: place.codon.name, model: modelShown(place.codon), loop: place.loop },
         ...{ previousCodonId: was ?? result.codonId, run, finishedAt, checkpoint, finalMessage },
         ...{ status: record.status, cost: record.costUsd, duration: record.durationMs },
-        ...{ noAgent: record.noAgent, until: result.until },
+        ...{ noAgent: record.noAgent, until: result.until, source: result.source },
         handoffs: handoffsOf(place.codon, result),
       });
     }

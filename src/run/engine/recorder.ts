@@ -144,6 +144,27 @@ export class Recorder {
     if (side) await this.push();
   }
 
+  /** Puts the results that were just taken from other executions on our own branch. */
+  async keepBorrowed(found: Result[]): Promise<void> {
+    const { ledger, steps, results } = this.parts;
+    const borrowed = found.filter((result) => results.borrowedCommitsOf(result));
+    if (borrowed.length === 0) return;
+    const side = ledger.fork();
+    for (const result of borrowed) {
+      const { id, step, key, codonId, record } = result;
+      for (const { kind, edits } of results.borrowedCommitsOf(result) ?? []) {
+        const commit = await side.commit({
+          ...{ kind, codonId, result: { id, step, key }, title: "from another execution" },
+          record: kind === "archive" ? undefined : record && { ...record, undelivered: undefined },
+          edits: [...edits, steps.write({ result })],
+        });
+        result.checkpoint ??= commit.sha;
+        results.add(commit, { result });
+      }
+    }
+    await this.note({ kind: "borrowed", title: counted(borrowed.length, "result"), merges: [side.tip] });
+  }
+
   /** Gives results that no commit has a commit each, off the line. They last if a commit here merges the returned tip. */
   async store(unstored: Result[]): Promise<string | undefined> {
     const { ledger, steps, results } = this.parts;

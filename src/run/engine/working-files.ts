@@ -78,10 +78,10 @@ export class WorkingFiles {
 
   /** What was written since the disk was last read or laid. `listed` is what the branch knows so far. */
   async capture(by: Writes["by"], listed: Snapshot): Promise<Writes | undefined> {
-    const { disk, main, cache, events } = this.parts;
+    const { disk, main, cache, events, view } = this.parts;
     const forced = await this.parts.forcedIn?.(disk.options.areas.workspace ?? "");
     // An iteration's files must outlast its directory, so they are all copied. Its `.git` is not merged.
-    const own = await disk.capture({ copiesAllIn: main ? ["workspace"] : [], forced });
+    const own = await view.withDirs(() => disk.capture({ copiesAllIn: main ? ["workspace"] : [], forced }));
     const home = (await main?.capture({ areas: ["home"] }))?.changes ?? [];
     const merged = own.changes.filter(([path]) => !(main && path.startsWith("workspace/.git/")));
     const changes = [...sparing(this.hidden, merged), ...home];
@@ -99,7 +99,15 @@ export class WorkingFiles {
    * Makes the disk hold what these steps left, and then the `unfinished` one. Rigs that ran on another machine are
    * replayed only where a codon runs `next`, since only that needs their files. Says whether any rig came out different.
    */
-  async restore(steps: readonly CodonResult[], unfinished: CodonResult | undefined, next?: Place): Promise<boolean> {
+  restore(steps: readonly CodonResult[], unfinished: CodonResult | undefined, next?: Place): Promise<boolean> {
+    return this.parts.view.withDirs(() => this.lay(steps, unfinished, next));
+  }
+
+  private async lay(
+    steps: readonly CodonResult[],
+    unfinished: CodonResult | undefined,
+    next?: Place,
+  ): Promise<boolean> {
     const { disk, cache, start, isFromThisRun, signal } = this.parts;
     const all = unfinished ? [...steps, unfinished] : steps;
     if (next && !this.withIgnored) [this.withIgnored, this.isRenewed, this.owesReplay] = [true, false, true];
@@ -135,8 +143,8 @@ export class WorkingFiles {
 
   /** Undoes what has been written since `unfinished` was captured. */
   async rewind(steps: readonly CodonResult[], unfinished: CodonResult): Promise<void> {
-    const { disk, main } = this.parts;
-    if (main) await disk.compare(disk.snapshot);
+    const { disk, main, view } = this.parts;
+    if (main) await view.withDirs(() => disk.compare(disk.snapshot));
     this.forget();
     await this.restore(steps, unfinished, unfinished.place);
   }

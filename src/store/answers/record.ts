@@ -5,8 +5,6 @@ import {
   formatRecord,
   MAX_RECORD_BYTES,
   oversized,
-  type ParsedRecord,
-  parseRecord,
   type Recording,
   type StoredAnswer,
   scopeKey,
@@ -14,32 +12,27 @@ import {
 import type { AttemptRequest, BegunAttempt, RecordSource } from "../../agents/answers/source.js";
 import { digest } from "../../base/digest.js";
 import { writeAtomically } from "../../base/files/atomic.js";
-import { shortSha, someOf } from "../../base/format.js";
+import { someOf } from "../../base/format.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import type { TreeFile } from "../../base/git/tree.js";
 import type { Layout } from "../../base/layout.js";
-import { messageOf, UserError } from "../../base/user-error.js";
-import { BRANCH } from "../checkpoint/format.js";
+import { once } from "../../base/memoized.js";
+import { messageOf } from "../../base/user-error.js";
 import type { Checkpoints } from "../checkpoint/open.js";
 import type { RecordingNote } from "../checkpoint/recording-note.js";
+import type { Source } from "../checkpoint/source.js";
+import type { Store } from "../checkpoint/store.js";
+import { catalogueOf } from "../results/borrowing.js";
 import type { Catalogue } from "../results/catalogue.js";
 import { Drafts, type RecordingDraft } from "./drafts.js";
-
-/** A step draws on this many of its latest attempts. Each holds all that it used, so older ones add little. */
-const ATTEMPTS_KEPT = 5;
+import { type Known, Recordings } from "./recordings.js";
 
 export interface RecordParts extends Pick<Checkpoints, "store"> {
   layout: Layout;
   secrets: Secrets;
+  /** The other executions whose answers it may use. */
+  sources: readonly Source[];
   warn(message: string): void;
-}
-
-interface Known {
-  note: RecordingNote;
-  /** The commits that each hold a part of it, in order. */
-  commits: string[];
-  /** Absent once a person has voided it. */
-  standing?: { isFromFinishedRun: boolean };
 }
 
 /** What the next commit must carry. */
@@ -54,9 +47,7 @@ export class AnswerRecord implements RecordSource {
   readonly forgottenUsd: number;
   /** Warnings about the files that earlier runs left on this machine. */
   readonly faults: string[] = [];
-  /** By id, the oldest first. */
-  private readonly known = new Map<string, Known>();
-  private readonly byScope = new Map<string, Known[]>();
+  private readonly own: Recordings;
   private readonly files: Drafts;
   private readonly drafts = new Map<string, RecordingDraft>();
   private readonly changed = new Set<RecordingDraft>();
@@ -70,33 +61,28 @@ export class AnswerRecord implements RecordSource {
     startsNew: boolean,
   ) {
     this.files = new Drafts(parts.layout.answersDir);
-    this.load(catalogue);
-    const saved = (id: string): number => this.known.get(id)?.note.answers ?? 0;
+    this.own = new Recordings(parts.store, parts.warn).load(catalogue);
+    const saved = (id: string): number => this.own.known.get(id)?.note.answers ?? 0;
     for (const draft of this.files.find(saved, (fault) => this.faults.push(fault))) {
       this.drafts.set(draft.note.id, draft);
-      if (!this.known.has(draft.note.id)) this.add(draft.note, catalogue.standingOf(draft.note.base, draft.note.step));
+      if (!this.own.known.has(draft.note.id))
+        this.own.add(draft.note, catalogue.standingOf(draft.note.base, draft.note.step));
       if (draft.unsaved.length > 0) this.changed.add(draft);
     }
-    if (startsNew) for (const known of this.known.values()) known.standing = undefined;
+    if (startsNew) for (const known of this.own.known.values()) known.standing = undefined;
     const unsaved = [...this.changed].flatMap((draft) => draft.unsaved);
     this.forgottenUsd = unsaved.reduce((sum, { paidUsd = 0 }) => sum + paidUsd, 0);
   }
 
   /** Takes in the commits that it does not know yet. */
   load(catalogue: Catalogue): void {
-    for (const { sha, recordings = [] } of catalogue.withRecordings) {
-      for (const note of recordings) {
-        const known = this.known.get(note.id) ?? this.add(note, catalogue.standingOf(note.base, note.step));
-        known.note = { ...note, dropped: note.dropped || known.note.dropped };
-        if (!known.commits.includes(sha)) known.commits.push(sha);
-      }
-    }
+    this.own.load(catalogue);
   }
 
-  /** Whether a codon, in any of its iterations or tasks, has answers to draw on. */
-  covers(codonId: string): boolean {
-    const codon = digest(codonId);
-    return [...this.byScope.keys()].some((scope) => this.usable(scope).some(({ note }) => note.codon === codon));
+  /** Says whether a codon, in any of its iterations or tasks, has answers to draw on. */
+  async coverage(): Promise<(codonId: string) => boolean> {
+    const all = [this.own, ...(await this.others())];
+    return (codonId) => all.some((recordings) => recordings.covers(codonId));
   }
 
   async begin({ scope, codonId, step, follows, isFresh, warn }: AttemptRequest): Promise<BegunAttempt> {
@@ -111,27 +97,41 @@ export class AnswerRecord implements RecordSource {
       base: store.line.at(-1)?.sha ?? "",
       answers: 0,
     };
-    const earlier: (StoredAnswer & { outdated?: boolean })[] = [];
-    for (const known of isFresh || this.passedOver.has(step) ? [] : this.usable(note.scope)) {
-      for (const answer of (await this.read(known))?.answers ?? []) {
-        earlier.push({ ...answer, outdated: answer.reachesOut && known.standing?.isFromFinishedRun });
-      }
-    }
+    const earlier = isFresh || this.passedOver.has(step) ? [] : await this.earlierAnswers(note.scope);
 
     const draft: RecordingDraft = { note, scope, unsaved: [], holdsSecret: false, bytes: 0 };
     this.drafts.set(id, draft);
     for (const one of [...follows, id]) this.begun.add(one);
     const write = (answer: StoredAnswer): void => {
-      const fault = this.files.append(draft, answer);
+      const fault = this.write(draft, answer);
       if (fault) warn(`Some answers of "${scope.step}" are not recorded: ${fault}`);
-      if (!this.known.has(id)) this.add(note, { isFromFinishedRun: false });
-      this.changed.add(draft);
     };
     return { id, answers: new AttemptAnswers({ scope, earlier, secrets, warn, write }) };
   }
 
+  /** Copies the recordings behind results that came from other executions. What those paid is no part of our spend. */
+  async borrow(ids: string[]): Promise<void> {
+    const lacking = ids.filter((id) => !this.own.known.has(id));
+    const others = lacking.length > 0 ? await this.others() : [];
+    const found = lacking.map(async (id) => {
+      const other = others.find(({ known }) => known.has(id));
+      const known = other?.known.get(id);
+      return known && { note: known.note, recording: await other?.read(known) };
+    });
+    // They all go into one file of the next commit.
+    let room = MAX_RECORD_BYTES / 2;
+    for (const { note, recording } of (await Promise.all(found)).filter((one) => one !== undefined)) {
+      room -= recording ? formatRecord([recording]).length : 0;
+      if (!recording || room < 0) continue;
+      const ours = { ...note, base: this.parts.store.line.at(-1)?.sha ?? "", answers: 0 };
+      const draft = { note: ours, scope: recording.scope, unsaved: [], holdsSecret: false, bytes: 0 };
+      this.drafts.set(note.id, draft);
+      for (const answer of recording.answers) this.write(draft, { ...answer, paidUsd: undefined });
+    }
+  }
+
   drop(id: string): void {
-    const [draft, known] = [this.drafts.get(id), this.known.get(id)];
+    const [draft, known] = [this.drafts.get(id), this.own.known.get(id)];
     // An attempt that made no call has shown nothing to be wrong with the earlier answers.
     if (!draft || !known) return;
     known.note.dropped = draft.note.dropped = true;
@@ -165,7 +165,7 @@ export class AnswerRecord implements RecordSource {
     const { layout, warn } = this.parts;
     const recordings: Recording[] = [];
     for (const id of new Set([...ofResults, ...this.begun])) {
-      const known = this.known.get(id);
+      const known = this.own.known.get(id);
       const recording = known && (await this.read(known));
       if (recording) recordings.push(recording);
     }
@@ -195,51 +195,49 @@ export class AnswerRecord implements RecordSource {
   tidy(ofResults: string[]): void {
     const wanted = new Set(ofResults);
     const isOfUse = ({ id, scope }: RecordingNote): boolean =>
-      wanted.has(id) || this.usable(scope).some(({ note }) => note.id === id);
+      wanted.has(id) || this.own.usable(scope).some(({ note }) => note.id === id);
     const kept = [...this.drafts.values()].filter(
       (draft) => this.changed.has(draft) || (draft.holdsSecret && isOfUse(draft.note)),
     );
     this.files.keepOnly(kept.map(({ note }) => note.id));
   }
 
-  private add(note: RecordingNote, standing: Known["standing"]): Known {
-    const known = { note: { ...note }, commits: [], standing };
-    this.known.set(note.id, known);
-    this.byScope.set(note.scope, [...(this.byScope.get(note.scope) ?? []), known]);
-    return known;
+  private async read(known: Known): Promise<Recording | undefined> {
+    const { id } = known.note;
+    return (this.drafts.has(id) ? this.files.read(id) : undefined) ?? this.own.read(known);
   }
 
-  /** The oldest first. */
-  private usable(scope: string): Known[] {
-    const all = this.byScope.get(scope) ?? [];
-    const sinceDrop = all.slice(all.findLastIndex(({ note }) => note.dropped) + 1);
-    return sinceDrop.filter(({ standing }) => standing).slice(-ATTEMPTS_KEPT);
+  private write(draft: RecordingDraft, answer: StoredAnswer): string | undefined {
+    const fault = this.files.append(draft, answer);
+    if (!this.own.known.has(draft.note.id)) this.own.add(draft.note, { isFromFinishedRun: false });
+    this.changed.add(draft);
+    return fault;
   }
 
-  private async read({ note: { id }, commits }: Known): Promise<Recording | undefined> {
-    const local = this.drafts.has(id) ? this.files.read(id) : undefined;
-    if (local) return local;
-    const parts: Recording[] = [];
-    for (const sha of commits) {
-      const { recordings, fault } = await this.readCommit(sha);
-      if (fault)
-        this.parts.warn(
-          `the record of answers in commit ${shortSha(sha)} ${fault}, so some calls may be paid for again`,
-        );
-      parts.push(...recordings.filter((recording) => recording.id === id));
-    }
-    return parts[0] && { ...parts[0], answers: parts.flatMap(({ answers }) => answers) };
+  /** The oldest first, so that ours win. Once an attempt of ours has gone wrong, theirs might lead the same way. */
+  private async earlierAnswers(scope: string): Promise<(StoredAnswer & { outdated?: boolean })[]> {
+    const others = this.own.hasDropped(scope) ? [] : (await this.others()).toReversed();
+    const theirs = others.flatMap((other) => other.usable(scope).map((known) => other.read(known)));
+    const earlier = (await Promise.all(theirs)).flatMap((recording) => datedAnswers(recording, true));
+    for (const known of this.own.usable(scope))
+      earlier.push(...datedAnswers(await this.read(known), known.standing?.isFromFinishedRun));
+    return earlier;
   }
 
-  private async readCommit(sha: string): Promise<ParsedRecord> {
-    try {
-      const file = await this.parts.store.readFile(sha, BRANCH.answers, MAX_RECORD_BYTES);
-      return file ? (oversized(file.size) ?? parseRecord(file.content)) : { recordings: [], fault: "is missing" };
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return { recordings: [], fault: `cannot be read (${error.message})` };
-    }
-  }
+  private readonly others = once(async (): Promise<Recordings[]> => {
+    const { sources, warn } = this.parts;
+    const opened = sources.map((source) =>
+      source.attempt(async (store) => {
+        const readFile: Store["readFile"] = (...args) => source.attempt(() => store.readFile(...args));
+        return new Recordings({ readFile }, warn).load(await catalogueOf(store));
+      }),
+    );
+    return (await Promise.all(opened)).filter((recordings) => recordings !== undefined);
+  });
+}
+
+function datedAnswers(recording: Recording | undefined, isOld = false): (StoredAnswer & { outdated?: boolean })[] {
+  return (recording?.answers ?? []).map((answer) => ({ ...answer, outdated: answer.reachesOut && isOld }));
 }
 
 function shareable(answers: StoredAnswer[]): StoredAnswer[] {

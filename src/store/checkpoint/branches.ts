@@ -1,7 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { shellWord } from "../../base/format.js";
 import { createSecrets } from "../../base/gate/secrets.js";
 import type { Remote } from "../../base/git/git.js";
@@ -64,19 +62,29 @@ export async function findCheckpointRef(
   remote: Remote,
   host: Pick<Host, "cwd" | "env">,
 ): Promise<string> {
-  const [ref, former] = [checkpointRef(prefix, owner, slug), checkpointRef(FORMER_PREFIX, owner, slug)];
+  const ref = checkpointRef(prefix, owner, slug);
   if (checkPrefix(prefix) !== DEFAULT_PREFIX) return ref;
   try {
-    // Git matches a pattern against the end of a name, so this one finds both.
-    const refs = await connected(remote, host, (connection) =>
-      connection.retrying(() => connection.list(branchName(former))),
-    );
-    return refs.has(former) && !refs.has(ref) ? former : ref;
+    return (await findCheckpointRefs({ prefix, owner, slugs: [slug] }, remote, host))[0] ?? ref;
   } catch (error) {
     // Opening the execution meets the same fault, and knows whether the run can do without its branch.
     if (error instanceof RemoteError) return ref;
     throw error;
   }
+}
+
+/** The refs of those of these slugs that the remote has, in their order. */
+export async function findCheckpointRefs(
+  { prefix, owner, slugs }: { prefix: string; owner: BranchOwner; slugs: string[] },
+  remote: Remote,
+  host: Pick<Host, "cwd" | "env">,
+): Promise<string[]> {
+  const prefixes = checkPrefix(prefix) === DEFAULT_PREFIX ? [prefix, FORMER_PREFIX] : [prefix];
+  const names = slugs.map((slug) => prefixes.map((one) => checkpointRef(one, owner, slug)));
+  const refs = await connected(remote, host, (connection) =>
+    connection.retrying(() => connection.list(...names.flat())),
+  );
+  return names.flatMap((choices) => choices.find((ref) => refs.has(ref)) ?? []);
 }
 
 /** Starts each of an owner's missing branches where another owner's of the same slug stands. Those stay as they are. */
@@ -105,9 +113,8 @@ async function connected<T>(
   host: Pick<Host, "cwd" | "env">,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
-  const repository = new Repository(mkdtempSync(join(tmpdir(), "hank-refs-")), host.env);
+  const repository = Repository.temporary(host.env);
   try {
-    repository.prepare();
     return await work(new Connection(repository, remote, host, createSecrets([remote.token ?? ""])));
   } finally {
     rmSync(repository.dir, { recursive: true, force: true });

@@ -23,6 +23,8 @@ export const NOTE_KINDS = [
   "steps",
   /** Keeps the commits of a parallel loop's iteration, or of a matrix's shard, as its second parent. */
   "iteration",
+  /** Keeps the commits of results that were copied from another execution, as its second parent. */
+  "borrowed",
   /** The store's own: it keeps another run's commits on the branch, as its second parent. */
   "merge",
 ] as const;
@@ -38,7 +40,7 @@ export const trailers = z.object({
   /** Set where `step.json` has a result, or a newer version of one, for later runs to find. */
   result: z.object({ id: z.string(), step: z.string(), key: z.string() }).optional(),
   recordings: z.array(recordingNote).optional().catch(undefined),
-  /** On an `end` commit: how the run ended. */
+  /** On an `end` commit: how the run ended. On a `run` commit, `abandoned`: this run is no resume of the last. */
   status: z.string().optional(),
   /** On a `rollback` commit: the steps before it, whose results and answers it does not void. */
   spares: z.array(z.string()).optional(),

@@ -26,7 +26,10 @@ export const MAX_DEPTH = 256;
 
 /** Stored checkpoints that we will not build on. */
 export class DamagedHistory extends UserError {
-  constructor(problem: string, otherRemedy = "") {
+  constructor(
+    readonly problem: string,
+    readonly otherRemedy = "",
+  ) {
     super(
       `the stored checkpoints cannot be used: ${problem}`,
       `${otherRemedy}run with --start-new (in the Action, start-new: true) to begin again; the old commits stay in the history`,

@@ -1,6 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import type { Secrets } from "../../base/gate/secrets.js";
 import type { Remote } from "../../base/git/git.js";
 import type { Host } from "../../base/host.js";
@@ -16,7 +14,8 @@ import type { PusherOptions } from "./pusher.js";
 import { outranks, writeMerge } from "./race.js";
 import { branchName, Connection } from "./remote.js";
 import { RemoteError } from "./remote-faults.js";
-import { FETCHED_REF, Repository, SHALLOW } from "./repository.js";
+import { Repository } from "./repository.js";
+import { type ReuseSource, Source } from "./source.js";
 import { Store } from "./store.js";
 import { Upstream } from "./upstream.js";
 
@@ -36,6 +35,7 @@ export interface StoreOptions {
   host: Pick<Host, "cwd" | "env">;
   secrets: Secrets;
   remote?: CheckpointRemote;
+  reuseFrom?: ReuseSource[];
   /** Begin a new line where the stored one cannot be used. A sound one is opened as usual. */
   startNew?: boolean;
   /** Writes nothing in the execution directory, so it needs no lock. It sees the line as it was on opening. */
@@ -47,6 +47,8 @@ export interface Checkpoints {
   store: Store;
   ledger: Ledger;
   upstream: Upstream;
+  /** The other executions that a run may take results and answers from. An earlier one comes first. */
+  sources: Source[];
   /** Waits for pushes. */
   close(): Promise<void>;
 }
@@ -59,12 +61,15 @@ export function openCheckpoints(options: StoreOptions): Promise<Checkpoints> {
 async function open(options: StoreOptions): Promise<Checkpoints> {
   const { layout, host, secrets, remote, readOnly = false } = options;
   const own = new Repository(layout.gitDir, host.env);
-  const repository = readOnly && remote ? borrow(own, host) : own;
+  const repository = readOnly && remote ? Repository.temporary(host.env, own.dir) : own;
+  const sources = (options.reuseFrom ?? []).map((source) => new Source(source, host, secrets));
   const release = (): void => {
+    for (const source of sources) source.close();
     repository.objects.close();
     if (repository !== own) rmSync(repository.dir, { recursive: true, force: true });
   };
   try {
+    for (const source of sources) if (!source.given.optional) await source.require();
     if (!readOnly) repository.prepare();
     const history = new History(repository);
     const link = remote && (await connect(repository, history, remote, options));
@@ -89,24 +94,11 @@ async function open(options: StoreOptions): Promise<Checkpoints> {
       await upstream.close();
       release();
     };
-    return { store: new Store(repository, history, ledger, upstream), ledger, upstream, close };
+    return { store: new Store(repository, history, ledger, upstream), ledger, upstream, sources, close };
   } catch (error) {
     release();
     throw error;
   }
-}
-
-/** A temporary repository that sees another's objects, to fetch into without touching that one. */
-function borrow(source: Repository, { env }: StoreOptions["host"]): Repository {
-  const copy = new Repository(mkdtempSync(join(tmpdir(), "hank-view-")), env);
-  copy.prepare();
-  const tip = source.readTip();
-  if (tip) {
-    copy.write("objects/info/alternates", `${join(source.dir, "objects")}\n`);
-    for (const name of [SHALLOW, FETCHED_REF]) if (source.read(name)) copy.write(name, source.read(name) ?? "");
-    copy.moveTip(tip);
-  }
-  return copy;
 }
 
 async function connect(

@@ -25,43 +25,45 @@ export class Connection {
   ) {}
 
   /** Tips by full ref name. */
-  async list(pattern: string): Promise<Map<string, string>> {
-    const listing = await this.run(`read ${branchName(pattern)}`, [
+  async list(...patterns: string[]): Promise<Map<string, string>> {
+    const listing = await this.run(`read ${branchName(patterns[0] ?? "")}`, [
       "ls-remote",
       "--refs",
       "--",
       this.remote.url,
-      pattern,
+      ...patterns,
     ]);
     return new Map(Array.from(listing.matchAll(/^(\w+)\t(.*)$/gm), ([, sha = "", ref = ""]) => [ref, sha]));
   }
 
-  /**
-   * Returns the remote's tip, having fetched what is new of its live line. No other branch comes along, nor do the
-   * files of other lines. A first fetch also leaves most of what came before the last restart, which voided it.
-   */
+  /** Returns the remote's tip, having fetched what is new of its live line. The files of other lines do not come along. */
   async fetch(ref: string): Promise<string | undefined> {
     const { repository } = this;
     const tip = (await this.list(ref)).get(ref);
     const ours = repository.readTip();
     if (!tip || (ours && (await repository.contains(ours, tip)))) return tip;
-
-    for (let depth = FIRST_DEPTH; ; depth *= 8) {
-      const limit = ours ? [] : [`--depth=${depth}`];
-      await this.run(`fetch ${branchName(ref)}`, [...FETCH, ...limit, "checkpoints", ref], this.filtered);
-      if (ours || (await repository.reachesRestart(tip))) break;
-    }
+    await this.fetchCommits(ref, tip, !ours);
     await this.fetchMissing(ref, [tip]);
     repository.write(FETCHED_REF, `${tip}\n`);
     return tip;
   }
 
+  /** The same into an empty repository, without any file. */
+  async fetchHistory(ref: string): Promise<string | undefined> {
+    const tip = (await this.list(ref)).get(ref);
+    if (tip) await this.fetchCommits(ref, tip, true);
+    return tip;
+  }
+
   /** The files along these commits' first parents, which a filtered fetch passed over. */
   async fetchMissing(ref: string, commits: string[], ...flags: string[]): Promise<void> {
-    const missing = await this.repository.missingFrom(commits, ...flags);
-    if (missing.length === 0) return;
+    await this.fetchObjects(ref, await this.repository.missingFrom(commits, ...flags));
+  }
+
+  async fetchObjects(ref: string, ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
     const byId = { ...this.filtered, "fetch.negotiationAlgorithm": "noop" };
-    await this.run(`fetch ${branchName(ref)}`, [...FETCH, "--stdin", "checkpoints"], byId, missing.join("\n"));
+    await this.run(`fetch ${branchName(ref)}`, [...FETCH, "--stdin", "checkpoints"], byId, ids.join("\n"));
   }
 
   /** A commit from before the last restart, without its history. */
@@ -100,6 +102,15 @@ export class Connection {
   /** Ends whatever is under way. */
   close(): void {
     this.closing.abort();
+  }
+
+  /** A first fetch leaves most of what came before the last restart, which voided it. */
+  private async fetchCommits(ref: string, tip: string, isFirst: boolean): Promise<void> {
+    for (let depth = FIRST_DEPTH; ; depth *= 8) {
+      const limit = isFirst ? [`--depth=${depth}`] : [];
+      await this.run(`fetch ${branchName(ref)}`, [...FETCH, ...limit, "checkpoints", ref], this.filtered);
+      if (!isFirst || (await this.repository.reachesRestart(tip))) return;
+    }
   }
 
   /** Git filters a fetch only from a remote with a name. No other command knows it, so none fetches behind our back. */

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { writeAtomically } from "../../base/files/atomic.js";
 import { type GitOptions, git, gitSucceeds, gitText, ifGitFails, sealedGitEnv } from "../../base/git/git.js";
@@ -43,6 +44,19 @@ export class Repository {
   ) {
     this.git = { cwd: dir, env: { ...sealedGitEnv(env), GIT_DIR: dir } };
     this.objects = new ObjectReader(this.git);
+  }
+
+  /** One to fetch into, which the caller removes. It sees the objects and the branch of `seenDir`, and none of its settings. */
+  static temporary(env: Environment, seenDir?: string): Repository {
+    const copy = new Repository(mkdtempSync(join(tmpdir(), "hank-view-")), env);
+    copy.prepare();
+    const seen = seenDir === undefined ? undefined : new Repository(seenDir, env);
+    const tip = seen?.readTip();
+    if (!seen || !tip) return copy;
+    copy.write("objects/info/alternates", `${join(seen.dir, "objects")}\n`);
+    for (const name of [SHALLOW, FETCHED_REF]) if (seen.read(name)) copy.write(name, seen.read(name) ?? "");
+    copy.moveTip(tip);
+    return copy;
   }
 
   /** Creates the directory, or completes one whose creation was cut short. */

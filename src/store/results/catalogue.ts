@@ -3,6 +3,9 @@ import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { isAbandoned } from "../checkpoint/codon-commits.js";
 import type { Store } from "../checkpoint/store.js";
 
+/** The status of a run that neither completed nor is resumed. Its results are checked as those of a finished run are. */
+export const ABANDONED = "abandoned";
+
 export interface Catalogued {
   commit: Checkpoint;
   /** A run has completed since it was made. */
@@ -26,28 +29,37 @@ export class Catalogue {
   /** The commits that hold recorded answers, with parents before their children. */
   readonly withRecordings: readonly Checkpoint[];
 
-  static async of({ line, history }: Store): Promise<Catalogue> {
+  /** A person has asked for new work, by a restart or a rollback, and no run has completed since. */
+  readonly awaitsNewWork: boolean;
+
+  /** `abandonsLast` counts the last run as finished, as the first commit of this one is about to. */
+  static async of({ line, history }: Pick<Store, "line" | "history">, abandonsLast = false): Promise<Catalogue> {
     const [start, tip] = [line[0], line.at(-1)];
+    if (!start || !tip) return new Catalogue();
     const first = line.findLast(({ kind }) => kind === "restart") ?? start;
-    return start && tip ? new Catalogue(await history.graph(start.sha, tip.sha), first?.sha) : new Catalogue();
+    return new Catalogue(await history.graph(start.sha, tip.sha), first, abandonsLast);
   }
 
   /** `graph` has parents before their children, and the tip last. Only what comes after `first` counts. */
-  constructor(graph: readonly Checkpoint[] = [], first?: string) {
+  constructor(graph: readonly Checkpoint[] = [], first?: Checkpoint, abandonsLast = false) {
     const { ages, rollbacks } = this;
-    ages.set(first, { rollbacks: 0, completions: 0 });
+    ages.set(first?.sha, { rollbacks: 0, completions: 0 });
     for (const { sha, parents, kind, status, spares } of graph) {
       const before = parents.flatMap((parent) => ages.get(parent) ?? []);
-      if (sha === first || before.length === 0) continue;
+      if (sha === first?.sha || before.length === 0) continue;
       const age = {
         rollbacks: Math.max(...before.map((one) => one.rollbacks)) + Number(kind === "rollback"),
-        completions: Math.max(...before.map((one) => one.completions)) + Number(status === "completed"),
+        completions:
+          Math.max(...before.map((one) => one.completions)) + Number(status === "completed" || status === ABANDONED),
       };
       ages.set(sha, age);
       if (kind === "rollback") rollbacks.push({ ...age, spared: new Set(spares) });
     }
 
-    this.now = ages.get(graph.at(-1)?.sha);
+    const now = ages.get(graph.at(-1)?.sha);
+    const askedAt = rollbacks.at(-1)?.completions ?? (first?.kind === "restart" ? 0 : undefined);
+    this.awaitsNewWork = askedAt !== undefined && askedAt === now?.completions;
+    this.now = now && { ...now, completions: now.completions + Number(abandonsLast) };
     this.withRecordings = graph.filter(({ recordings }) => recordings);
     for (const commit of graph) {
       const standing = commit.result && this.standingOf(commit.sha, commit.result.step);

@@ -32,7 +32,12 @@ export class LocalCache {
   /** Stands in for the directory where nothing may be written. */
   private readonly unwritten?: Map<string, string>;
 
-  constructor(layout: Layout, { repository, history }: Store, secrets: Secrets, readOnly = false) {
+  constructor(
+    layout: Layout,
+    { repository, history }: Store,
+    secrets: Secrets,
+    readonly readOnly = false,
+  ) {
     this.dir = join(layout.stateDir, "snapshots");
     const saved: SavedFiles = {
       holding: async (ids) =>

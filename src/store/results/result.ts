@@ -9,12 +9,12 @@ import { codonRecord } from "../../hank/plan/codon-record.js";
 import { below, inWorkspace, staysInside } from "../../workspace/snapshot/areas.js";
 import {
   apply,
-  asDirectory,
   asLeaf,
   type Change,
   entryAt,
   type Snapshot,
   versionOf,
+  withoutIfEmpty,
 } from "../../workspace/snapshot/snapshot.js";
 import { keyParts, spend, taskProgress } from "../checkpoint/state.js";
 
@@ -70,6 +70,8 @@ const result = z.object({
   /** The run that began it, and the runtime id that its codon had there. */
   run: count,
   codonId: z.string(),
+  /** The name of the execution that it was taken from, where that is another. `run` is then one of its runs. */
+  source: z.string().optional(),
   /** A hash of which step it is, the key, and what the key was made of. */
   step: z.string(),
   key: z.string(),
@@ -169,9 +171,5 @@ export function applyArchive(snapshot: Snapshot, archive: Archive): Snapshot {
     const [from, to] = [inWorkspace(path), archivePathOf(archive, path)];
     return file ? [[from, null] as const, [to, { ...file, ignored: undefined, nested: undefined }] as const] : [];
   });
-  return archive.emptied.reduce(
-    (now, dir) =>
-      asDirectory(entryAt(now, inWorkspace(dir)))?.entries.size === 0 ? apply(now, [[inWorkspace(dir), null]]) : now,
-    apply(snapshot, moves),
-  );
+  return archive.emptied.map(inWorkspace).reduce(withoutIfEmpty, apply(snapshot, moves));
 }

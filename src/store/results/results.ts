@@ -3,6 +3,7 @@ import type { Place } from "../../hank/plan/place.js";
 import { asSeenByAgent } from "../../workspace/snapshot/areas.js";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import type { Upstream } from "../checkpoint/upstream.js";
+import type { BorrowedCommit, Borrowing, Offer } from "./borrowing.js";
 import { Catalogue } from "./catalogue.js";
 import type { ConditionsOf } from "./conditions.js";
 import type { Cursor } from "./cursor.js";
@@ -18,6 +19,7 @@ interface ResultSources {
   upstream: Pick<Upstream, "fetchFiles">;
   steps: StoredSteps;
   cache: LocalCache;
+  borrowing: Borrowing;
   decisions: Decisions;
   conditionsOf: ConditionsOf;
   /** Whether this run only goes on with the one that a result is part of, so that its conditions are not compared. */
@@ -26,6 +28,12 @@ interface ResultSources {
   keepsFlaws?: boolean;
   /** Whether the last run found that this result's rig writes the same on the present inputs. */
   isRigChecked(result: Result): boolean;
+}
+
+interface Candidate extends Partial<Offer> {
+  result: Result;
+  isFromFinishedRun?: boolean;
+  isRigAlone?: boolean;
 }
 
 /** Finds what earlier runs, and this one, made of a step. */
@@ -45,6 +53,11 @@ export class Results {
 
   constructor(private readonly sources: ResultSources) {}
 
+  /** Those that this run may draw on. */
+  get otherExecutions(): Borrowing["sources"] {
+    return this.sources.borrowing.sources;
+  }
+
   add(commit: Checkpoint, step: StoredStep): void {
     this.sources.steps.remember(commit, step);
     this.catalogue.add(commit);
@@ -55,6 +68,11 @@ export class Results {
   commitsOf({ id, key }: Result): Checkpoint[] | undefined {
     const commits = this.catalogue.commitsOf(id);
     return this.unstored.get(key)?.id === id || commits.at(-1)?.result?.key !== key ? undefined : commits;
+  }
+
+  /** The commits to make for a result that was taken from another execution, and is in none of ours yet. */
+  borrowedCommitsOf(result: Result): BorrowedCommit[] | undefined {
+    return this.catalogue.commitsOf(result.id).length > 0 ? undefined : this.sources.borrowing.commitsFor(result);
   }
 
   /** This run works on it, so it counts whatever would speak against an older one. */
@@ -81,17 +99,19 @@ export class Results {
     let unfinished: Result | undefined;
     let sentBack: Result | undefined;
     let isNewest = true;
-    for await (const { result, isFromFinishedRun, isRigAlone } of this.candidates(cursor.keyOf(place).key)) {
+    for await (const candidate of this.candidates(cursor.keyOf(place).key)) {
+      const { result, isRigAlone, take } = candidate;
       // On another machine a rig alone would only be replayed, so it may as well run.
       const mayGoOn = isNewest && !(isRigAlone && result.writes.some(({ id }) => !this.sources.cache.holds(id)));
       isNewest = false;
       if (this.rejected.has(result.id) || !(isDone(result) || mayGoOn)) continue;
       if (!this.isFromThisRun(result)) {
-        const objection = await this.objectionTo(result, cursor, place, isFromFinishedRun);
+        const objection = await this.objectionTo(candidate, cursor, place);
         if (objection && !this.refusals.has(result.key)) this.refusals.set(result.key, objection);
         if (objection || !this.rigHolds(result, cursor, place, rig)) continue;
       }
       const unheard = unheardBy(result, feedback);
+      if (take && (unheard !== 0 || !(await take()))) continue;
       if (unheard && isDone(result)) sentBack ??= reopen(result, place.codon, feedback);
       if (unheard !== 0) continue;
       if (isDone(result)) return result;
@@ -100,10 +120,8 @@ export class Results {
     return unfinished ?? (sentBack && !this.rejected.has(sentBack.id) ? sentBack : undefined);
   }
 
-  private async *candidates(
-    key: string,
-  ): AsyncGenerator<{ result: Result; isFromFinishedRun?: boolean; isRigAlone?: boolean }> {
-    const { steps, upstream } = this.sources;
+  private async *candidates(key: string): AsyncGenerator<Candidate> {
+    const { steps, upstream, borrowing } = this.sources;
     const [stored, unstored] = [this.catalogue.withKey(key), this.unstored.get(key)];
     if (unstored && !stored.some(({ commit }) => commit.result?.id === unstored.id)) yield { result: unstored };
     for (const { commit, isFromFinishedRun } of stored) {
@@ -114,13 +132,16 @@ export class Results {
       const result = unstored?.id === id ? unstored : (await steps.read(commit)).result;
       yield { result, isFromFinishedRun, isRigAlone: commit.kind === "rig-setup" };
     }
+    // Whatever speaks against our own result speaks against another execution's too.
+    if ((stored.length > 0 || unstored) && !borrowing.wasAskedFor(key)) return;
+    for await (const offer of borrowing.offersFor(key))
+      if (this.catalogue.commitsOf(offer.result.id).length === 0) yield { ...offer, isFromFinishedRun: true };
   }
 
   private async objectionTo(
-    result: Result,
+    { result, isFromFinishedRun, take }: Candidate,
     cursor: Cursor,
     place: Place,
-    isFromFinishedRun = false,
   ): Promise<string | undefined> {
     const { decisions, conditionsOf, isResumed, keepsFlaws } = this.sources;
     const status = result.record?.status;
@@ -134,7 +155,7 @@ export class Results {
     if (result.parts.replay) return "a replay runs every codon";
     if (!keepsFlaws && lackedHandoff(place, cursor, result)) return "it left no handoff last time";
     const retry = keepsFlaws ? undefined : whyNotFinal(place, result);
-    if (retry || isResumed(result)) return retry;
+    if (retry || (!take && isResumed(result))) return retry;
     if (result.rigFailed) return "a step of its rig failed last time";
     const changed = changedNames({ before: result.conditions ?? {}, now: await conditionsOf(place.codon) });
     return changed.map(reasonFor).join("; ") || undefined;

@@ -64,6 +64,11 @@ export class Contents {
     if (ids.length > 0) for (const id of await this.options.saved.holding(ids)) this.saved.add(id);
   }
 
+  /** For a file that has just been added to the checkpoints' repository, or that a run would add. */
+  countAsSaved(id: string): void {
+    this.saved.add(id);
+  }
+
   /** Whether the file can be laid down. For one that only a checkpoint holds, `lookUp` must come first. */
   has(leaf: Leaf): boolean {
     if (leaf.kind === "link") return leaf.target !== undefined;

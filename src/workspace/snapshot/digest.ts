@@ -1,11 +1,19 @@
 import { createHash } from "node:crypto";
-import { asDirectory, type Directory, EMPTY, type Entry, type Snapshot } from "./snapshot.js";
+import { inWorkspace } from "./areas.js";
+import { asDirectory, type Directory, EMPTY, type Entry, type Snapshot, withoutIfEmpty } from "./snapshot.js";
 
 /**
  * Returns a hash of a snapshot's workspace and archive, but for the files that are as in `start`. It remembers directories, so each
  * snapshot costs only what is new in it. Names pass `redact`, or the hash would confirm a guess at a secret in one.
+ * `inputDirs` hold the files beside the data, and count only for what else is in them.
  */
-export function snapshotDigester(start: Snapshot, redact: (name: string) => string): (snapshot: Snapshot) => string {
+export function snapshotDigester(
+  start: Snapshot,
+  redact: (name: string) => string,
+  inputDirs: string[],
+): (snapshot: Snapshot) => string {
+  const deepestFirst = inputDirs.map(inWorkspace).sort().reverse();
+  const digests = new WeakMap<Snapshot, string>();
   const known = new WeakMap<Directory, string>();
 
   function digestOf(entry: Entry | undefined, original: Entry | undefined): string {
@@ -24,6 +32,14 @@ export function snapshotDigester(start: Snapshot, redact: (name: string) => stri
     return digest;
   }
 
-  return ({ entries }) =>
-    ["workspace", "rigArchive"].map((area) => digestOf(entries.get(area), start.entries.get(area))).join();
+  function digestAll(snapshot: Snapshot): string {
+    const { entries } = deepestFirst.reduce(withoutIfEmpty, snapshot);
+    return ["workspace", "rigArchive"].map((area) => digestOf(entries.get(area), start.entries.get(area))).join();
+  }
+
+  return (snapshot) => {
+    const digest = digests.get(snapshot) ?? digestAll(snapshot);
+    digests.set(snapshot, digest);
+    return digest;
+  };
 }

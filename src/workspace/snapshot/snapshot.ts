@@ -121,3 +121,7 @@ export function* entriesIn(
     if (entry.kind === "directory" && enters(prefix + name)) yield* entriesIn(entry, enters, `${prefix}${name}/`);
   }
 }
+
+export function withoutIfEmpty(snapshot: Snapshot, dir: string): Snapshot {
+  return asDirectory(entryAt(snapshot, dir))?.entries.size === 0 ? apply(snapshot, [[dir, null]]) : snapshot;
+}
