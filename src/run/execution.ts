@@ -138,4 +138,6 @@ export interface RunOutcome {
   pushFault?: PushFault;
   /** Under `workspace: repo`, puts the change into the checkout, or rejects and leaves that as it was. */
   applyChange?(): Promise<void>;
+  /** For a completed run whose work did not reach people. The next run must not take it for known. */
+  withdrawCarried?(): Promise<void>;
 }

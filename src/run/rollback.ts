@@ -5,7 +5,7 @@ import { byCodon, isDone } from "../store/checkpoint/codon-commits.js";
 import { BRANCH } from "../store/checkpoint/format.js";
 import { Publisher } from "../store/checkpoint/publisher.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
-import { afterRollback } from "../store/results/carry.js";
+import { withoutWhatItLeft } from "../store/results/carry.js";
 import { approvalOf } from "../store/results/decisions.js";
 import { forgetEdits, markDisk, readMark, unmarkDisk, withEdits } from "../store/results/edits.js";
 import { openDisk, startOf } from "../store/results/first-snapshot.js";
@@ -67,7 +67,7 @@ export async function rollBack(
     ({ path }) => !withheld.some((one) => one.path === path),
   );
   if (withheld.length > 0) edits.set(BRANCH.withheld, ledger.writeJson([...before, ...withheld]));
-  for (const edit of await afterRollback(ledger)) edits.set(...edit);
+  for (const edit of await withoutWhatItLeft(ledger)) edits.set(...edit);
 
   const mark = readMark(cache);
   for (const forget of [unmarkDisk, forgetEdits]) forget(cache);

@@ -9,6 +9,7 @@ import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import { BRANCH, MAX_FILE_BYTES } from "../store/checkpoint/format.js";
 import type { Edits } from "../store/checkpoint/repository.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
+import { withoutWhatItLeft } from "../store/results/carry.js";
 import { ABANDONED, Catalogue } from "../store/results/catalogue.js";
 import { markDisk, unmarkDisk } from "../store/results/edits.js";
 import { repositoryDigest } from "../store/results/first-snapshot.js";
@@ -90,7 +91,7 @@ export async function run(opened: ExecutionParts, options: RunOptions): Promise<
     await record?.writeRecordFile(recordingsBehind(recorder.cursor));
     const outcome = await conclude(execution, { recorder, ceilings, lastTip, edits }, end, startedAt);
     record?.tidy(recordingsBehind(recorder.cursor));
-    return { ...outcome, applyChange: () => applyChange(ready) };
+    return { ...outcome, applyChange: () => applyChange(ready), withdrawCarried: () => withdrawCarried(ready) };
   } finally {
     ceilings.close();
     await harnesses.close();
@@ -271,6 +272,12 @@ async function work(run: Run, callsBefore: number): Promise<RunEnd> {
 
 function leaveToNext({ prepared, publisher, engine: { recorder, events } }: Run): Promise<Edits> {
   return prepared.carry.atEnd(recorder.cursor.snapshot, publisher, events.warnOnce);
+}
+
+async function withdrawCarried({ execution: { ledger, upstream }, options }: Run): Promise<void> {
+  if (options.hank.carry.length === 0 || ledger.state?.status !== "completed") return;
+  await ledger.commit({ kind: "noted", title: "the work was not delivered", edits: await withoutWhatItLeft(ledger) });
+  await upstream.flush();
 }
 
 async function applyChange({ execution, options, prepared: { repo, cache, facts, applied } }: Run): Promise<void> {

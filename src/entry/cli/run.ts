@@ -81,12 +81,16 @@ async function execute(request: NonNullable<RunRequest["valid"]>, flags: RunFlag
       applyEvent(state, event);
       progress.show(event);
     });
-    const { end, pushFault, applyChange } = await execution.run({ ...options, signal: interruption.signal });
+    const { end, pushFault, applyChange, withdrawCarried } = await execution.run({
+      ...options,
+      signal: interruption.signal,
+    });
     const facts: VerdictFacts = { ...(await gatherContents({ store: execution.store, state })), failOn };
     if (end.status === "completed" && options.workspace === "repo" && (await hasChange(execution.store))) {
       facts.change = { to: "checkout", evenIfPartial: flags.values["deliver-partial"] ?? false };
     }
     if (verdictOf(state, facts).delivery) facts.fault = await applyChange?.().then(() => undefined, problemOf);
+    if (verdictOf(state, facts).status !== "completed") await withdrawCarried?.();
     const findings = facts.review ? await describeFindings(facts.review, reviewedFiles(options, host)) : [];
     for (const line of findings) progress.say(line);
     for (const post of facts.posts?.list ?? []) progress.say(postLine(post));

@@ -130,8 +130,8 @@ export class Carry {
   }
 }
 
-/** A finished run that is rolled back has left nothing, so the next gets what that one got. */
-export async function afterRollback(ledger: Ledger): Promise<Edits> {
+/** For a finished run that is rolled back or not delivered. The next run then gets what that one got. */
+export async function withoutWhatItLeft(ledger: Ledger): Promise<Edits> {
   if (ledger.state?.status !== "completed") return [];
   return [[inCarry(LEFT), subtree(subtree(await ledger.treeAt(), BRANCH.carry), GOT)]];
 }
