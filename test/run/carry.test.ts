@@ -6,7 +6,9 @@ import { git } from "../support/files.js";
 import { codon, command, loop } from "../support/hanks.js";
 import { standIn } from "../support/stand-in.js";
 
-const carrying = (carry: string[], steps = {}) => ({ "h/hank.ci.json": { version: 1, carry, steps } });
+const carrying = (carry: string[], steps = {}) => ({
+  "h/hank.ci.json": { version: 1, carry, steps, params: { depth: { default: "1" } } },
+});
 /** Adds the data to what it was given, so that the file tells the whole history. */
 const NOTE = "cat previous/known read_only_data_source/input.txt 2>/dev/null | tr -d '\\n' > known";
 
@@ -40,6 +42,7 @@ describe("on a new machine, previous/ has", () => {
     project.edit(scripts({ note: `${NOTE} # edited` }));
     expect([await project.on("B"), project.calls()]).toEqual(["AB", ["note"]]);
     expect(await project.on("B", "--start-new")).toBe("ABB");
+    expect(await project.on("B", "--set", "depth=2")).toBe("ABBB");
     await project.hank("restart", ...REMOTE);
     expect(await project.on("B")).toBe("B");
   });

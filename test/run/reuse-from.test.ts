@@ -19,7 +19,7 @@ test("what is unchanged is copied from another branch, which stays as it was, an
   const project = rehearsals({
     ...hankOf(
       codon("plan", { ...SAVED, rigSetup: [command("echo set > rig.txt")], outputFiles: [{ copy: ["plan.md"] }] }),
-      loop("map", 9, [codon("one", { ...SAVED, archiveOnSuccess: ["*.out"] })]),
+      loop("map", 9, [codon("one", { ...SAVED, rigSetup: [command("true")], archiveOnSuccess: ["*.out"] })]),
       codon("sum", SAVED),
     ),
     ...sidecar({
@@ -48,7 +48,7 @@ test("what is unchanged is copied from another branch, which stays as it was, an
   expect(git(project.cwd, "--git-dir=origin.git", "show", `${checkpoint}:workspace/plan.md`)).toBe("planned");
   await project.hank("approve", ...REMOTE);
   const done = await project.run("two", ...TOPIC);
-  expect([project.calls(), tipOfMain()]).toEqual([["one", "sum"], before]);
+  expect([project.calls(), tipOfMain()]).toEqual([["one#1", "sum"], before]);
   expect(done.stderr).toMatch(/Reused 2 codons .*\(taken from hank\/main\)/);
 
   git(project.cwd, "--git-dir=origin.git", "branch", "-D", "hank/main");
@@ -91,8 +91,9 @@ test("the shards of a matrix get only what the other branch lacks, and their rig
   project.calls();
   await project.run("split", ...TOPIC, "--split", "1");
   await project.run("shard", ...TOPIC, "--shard", "1");
-  expect((await project.run("join", ...REMOTE, ...QUICK, "--join")).json.status).toBe("completed");
-  expect(project.calls()).toEqual(["one"]);
+  const { code, stderr } = await project.run("join", ...REMOTE, ...QUICK, "--join");
+  expect(code, stderr).toBe(0);
+  expect(project.calls()).toEqual(["one#1"]);
   expect(project.files("join").workspace).toMatchObject({ "input.txt": "input\n", "other.txt": "new" });
 });
 

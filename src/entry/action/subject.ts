@@ -23,7 +23,7 @@ export interface Subject {
   slug: string;
   /** Which use of the hank this is, where only its comment can record that. */
   use?: string;
-  /** The slugs under which the same task runs on branches, the likeliest first. Absent where that is not known. */
+  /** The slugs under which the same hank runs on branches, the likeliest first. Absent where that is not known. */
   branchSlugs?: string[];
   data: string;
   source?: PullRequestSource;

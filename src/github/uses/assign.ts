@@ -58,10 +58,10 @@ export function suffixFor({ id, job }: Newcomer): string {
   return [...words, id.slice(0, 8)].join("-");
 }
 
-/** The uses whose runs a pull request can draw on: those for the same task on a branch, its own job's first. */
+/** The uses whose runs a pull request can draw on: those on branches, with its own task and job first. */
 export function suffixesOnBranches(all: HankUse[], { id, task }: Newcomer): string[] {
-  const alike = all.filter((other) => other.scope === "ref" && other.task === task);
-  const ranked = [...alike.filter((other) => other.id === id), ...alike];
+  const likeness = (other: HankUse): number => 2 * Number(other.task === task) + Number(other.id === id);
+  const ranked = all.filter(({ scope }) => scope === "ref").sort((a, b) => likeness(b) - likeness(a));
   return [...new Set(ranked.map(({ suffix }) => suffix))].slice(0, BRANCH_USES_TRIED);
 }
 

@@ -141,7 +141,7 @@ export class Recorder {
       merges: [side, this.at.loopStart ? undefined : (old?.listed?.in ?? old?.commits.findLast(isWork))?.sha],
       edits: [...edits, steps.writeList(listed), [BRANCH.step, undefined]],
     });
-    if (side) await this.push();
+    await this.push();
   }
 
   /** Puts the results that were just taken from other executions on our own branch. */

@@ -54,7 +54,7 @@ export async function runSteps(engine: Engine, course: Course): Promise<RunEnd |
 async function takeOver(plan: Plan, { recorder, ceilings, events }: Engine, announcer: Announcer): Promise<void> {
   const { unfinished, cursor } = plan;
   const found = [plan, ...(plan.iterations ?? [])].flatMap(({ reused }) => reused);
-  await recorder.keepBorrowed(found.map(({ result }) => result));
+  if (!ceilings.stop) await recorder.keepBorrowed(found.map(({ result }) => result));
   announcer.reuse(found);
   if (!cursor.loopStart) announcer.flush();
   for (const message of plan.warnings) events.warnOnce(message);
