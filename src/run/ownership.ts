@@ -2,7 +2,7 @@ import { UserError } from "../base/user-error.js";
 import type { Checkpoint } from "../store/checkpoint/checkpoint.js";
 import { byCodon } from "../store/checkpoint/codon-commits.js";
 import { DamagedHistory } from "../store/checkpoint/format.js";
-import type { Source } from "../store/checkpoint/source.js";
+import type { OtherExecution } from "../store/checkpoint/source.js";
 import type { ExecutionState } from "../store/checkpoint/state.js";
 import type { Definitions } from "../store/results/key.js";
 import type { RunOptions } from "./execution.js";
@@ -28,7 +28,7 @@ export function checkOwnership(
 }
 
 /** A source that was asked for by name and can give nothing is a slip too. */
-export function checkSources(sources: readonly Source[], rehearse: boolean): void {
+export function checkSources(sources: readonly OtherExecution[], rehearse: boolean): void {
   const other = sources.find(({ given, isRehearsal }) => !given.optional && isRehearsal !== rehearse);
   if (!other) return;
   const [theirs, ours] = rehearse ? ["a live run", "a rehearsal"] : ["a rehearsal", "a live run"];

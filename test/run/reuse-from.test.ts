@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createSecrets } from "../../src/base/gate/secrets.js";
-import { Source } from "../../src/store/checkpoint/source.js";
+import { OtherExecution } from "../../src/store/checkpoint/source.js";
 import { hankOf, REMOTE, rehearsals, scripts, sidecar, statuses } from "../support/execution.js";
 import { git } from "../support/files.js";
 import { startGitServer } from "../support/git-server.js";
@@ -174,7 +174,7 @@ test("of another branch, only the files that are asked for are fetched", async (
   await project.run("main", "--remote", origin.url, "--branch", "hank/main", ...QUICK);
 
   const at = { url: origin.url, ref: "refs/heads/hank/main" };
-  const source = new Source(
+  const source = new OtherExecution(
     { name: "main", at },
     { cwd: project.cwd, env: { PATH: process.env.PATH } },
     createSecrets(),

@@ -20,7 +20,7 @@ import { once } from "../../base/memoized.js";
 import { messageOf } from "../../base/user-error.js";
 import type { Checkpoints } from "../checkpoint/open.js";
 import type { RecordingNote } from "../checkpoint/recording-note.js";
-import type { Source } from "../checkpoint/source.js";
+import type { OtherExecution } from "../checkpoint/source.js";
 import type { Store } from "../checkpoint/store.js";
 import { catalogueOf } from "../results/borrowing.js";
 import type { Catalogue } from "../results/catalogue.js";
@@ -31,7 +31,7 @@ export interface RecordParts extends Pick<Checkpoints, "store"> {
   layout: Layout;
   secrets: Secrets;
   /** The other executions whose answers it may use. */
-  sources: readonly Source[];
+  sources: readonly OtherExecution[];
   warn(message: string): void;
 }
 

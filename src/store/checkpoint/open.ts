@@ -15,7 +15,7 @@ import { outranks, writeMerge } from "./race.js";
 import { branchName, Connection } from "./remote.js";
 import { RemoteError } from "./remote-faults.js";
 import { Repository } from "./repository.js";
-import { type ReuseSource, Source } from "./source.js";
+import { OtherExecution, type ReuseSource } from "./source.js";
 import { Store } from "./store.js";
 import { Upstream } from "./upstream.js";
 
@@ -48,7 +48,7 @@ export interface Checkpoints {
   ledger: Ledger;
   upstream: Upstream;
   /** The other executions that a run may take results and answers from. An earlier one comes first. */
-  sources: Source[];
+  sources: OtherExecution[];
   /** Waits for pushes. */
   close(): Promise<void>;
 }
@@ -62,7 +62,7 @@ async function open(options: StoreOptions): Promise<Checkpoints> {
   const { layout, host, secrets, remote, readOnly = false } = options;
   const own = new Repository(layout.gitDir, host.env);
   const repository = readOnly && remote ? Repository.temporary(host.env, own.dir) : own;
-  const sources = (options.reuseFrom ?? []).map((source) => new Source(source, host, secrets));
+  const sources = (options.reuseFrom ?? []).map((source) => new OtherExecution(source, host, secrets));
   const release = (): void => {
     for (const source of sources) source.close();
     repository.objects.close();

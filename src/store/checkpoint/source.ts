@@ -23,7 +23,7 @@ export interface ReuseSource {
   optional?: boolean;
 }
 
-export class Source {
+export class OtherExecution {
   /** Warnings about what could not be read. */
   readonly faults: string[] = [];
   isRehearsal?: boolean;

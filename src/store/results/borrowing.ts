@@ -6,7 +6,7 @@ import type { Contents } from "../../workspace/snapshot/contents.js";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { BRANCH, DamagedHistory } from "../checkpoint/format.js";
 import type { Edits, Repository } from "../checkpoint/repository.js";
-import type { Source, SourceStore } from "../checkpoint/source.js";
+import type { OtherExecution, SourceStore } from "../checkpoint/source.js";
 import { Catalogue } from "./catalogue.js";
 import { isDone, type Result, storedStep } from "./result.js";
 
@@ -42,14 +42,14 @@ export function catalogueOf(store: SourceStore): Promise<Catalogue> {
 }
 
 export class Borrowing {
-  private readonly offers = new Map<string, Map<Source, Promise<Offer | undefined>>>();
+  private readonly offers = new Map<string, Map<OtherExecution, Promise<Offer | undefined>>>();
   private readonly taken = new Map<string, BorrowedCommit[]>();
   /** By id, whether a file or a tree is free of secrets, and so has been copied. */
   private readonly copied = new Map<string, Promise<boolean>>();
 
   /** An earlier source comes first. */
   constructor(
-    readonly sources: readonly Source[],
+    readonly sources: readonly OtherExecution[],
     private readonly parts: BorrowingParts,
   ) {}
 
@@ -59,7 +59,7 @@ export class Borrowing {
 
   /** The newest completed result of each source. */
   async *offersFor(key: string): AsyncGenerator<Offer> {
-    const known = this.offers.get(key) ?? new Map<Source, Promise<Offer | undefined>>();
+    const known = this.offers.get(key) ?? new Map<OtherExecution, Promise<Offer | undefined>>();
     this.offers.set(key, known);
     for (const source of this.sources) {
       if (!known.has(source))
@@ -77,7 +77,7 @@ export class Borrowing {
     return this.taken.get(id);
   }
 
-  private async offerOf(source: Source, store: SourceStore, key: string): Promise<Offer | undefined> {
+  private async offerOf(source: OtherExecution, store: SourceStore, key: string): Promise<Offer | undefined> {
     const catalogue = await catalogueOf(store);
     for (const { commit } of catalogue.withKey(key)) {
       const versions = catalogue.commitsOf(commit.result?.id ?? "");
