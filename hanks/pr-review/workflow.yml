@@ -16,17 +16,23 @@ permissions:
   issues: read # the issues that a pull request closes
   statuses: write
 
+# Pushes and comments queue apart, so no comment cancels a push's review or takes its place.
+concurrency:
+  group: >-
+    review-${{ github.event.pull_request.number || github.event.issue.number }}-${{ github.event_name == 'pull_request' && 'push' ||
+    (github.event.comment.in_reply_to_id || contains(github.event.comment.body || github.event.review.body, '/hank')) && 'talk' ||
+    github.run_id }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
+
 jobs:
   review:
     if: >-
       (github.event_name == 'pull_request' && !github.event.pull_request.draft) ||
       ((github.event.issue.pull_request || github.event.pull_request) &&
-      contains(github.event.comment.body || github.event.review.body, '/hank'))
+      (github.event.comment.in_reply_to_id || contains(github.event.comment.body || github.event.review.body, '/hank')))
     runs-on: ubuntu-latest
-    # On the job, so that other comments take no place in the queue. Only a push cancels, since anyone can comment.
-    concurrency:
-      group: review-${{ github.event.pull_request.number || github.event.issue.number }}
-      cancel-in-progress: ${{ github.event.action == 'synchronize' }}
+    # The two queues take turns here. Each sends one job at a time, so none is dropped.
+    concurrency: review-${{ github.event.pull_request.number || github.event.issue.number }}
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }

@@ -10,15 +10,21 @@ export const PULL_REQUEST_FILES = [DIFF_FILE, META_FILE, ATTRIBUTES_FILE];
 export const HISTORY_FILE = "github/history.md";
 /** What people have said on the pull request or issue. */
 export const DISCUSSION_FILES = ["github/thread.md", "github/dismissed.md"];
+/** The hank's own earlier findings. Each run changes it, so the discussion's files are compared in its place. */
+export const FINDINGS_FILE = "github/findings.json";
+/** What awaits an answer. It counts in keys, so that no answer is taken from a run that did not see its question. */
+export const QUESTIONS_FILE = "github/questions.json";
 /** How the names of the pictures in feedback and answers begin. Every step may see them. */
 export const FEEDBACK_PICTURES = "github/feedback-";
 
-/** A picture such as `github/issue-1a2b.png` goes wherever its text does. Any other file is its own. */
-export const textOfPicture = (path: string): string => path.replace(/^(github\/(?:issue|thread))-\w+\.\w+$/, "$1.md");
+const textOfPicture = (path: string): string => path.replace(/^(github\/(?:issue|thread))-\w+\.\w+$/, "$1.md");
+
+/** A picture such as `github/issue-1a2b.png` goes wherever its text does, and the questions go with the findings. */
+export const goesWith = (path: string): string => (path === QUESTIONS_FILE ? FINDINGS_FILE : textOfPicture(path));
 
 /** Whether an input may change without voiding a key. */
 export const isDiscussion = (path: string): boolean =>
-  DISCUSSION_FILES.includes(textOfPicture(path)) || path.startsWith(FEEDBACK_PICTURES);
+  DISCUSSION_FILES.includes(textOfPicture(path)) || path === FINDINGS_FILE || path.startsWith(FEEDBACK_PICTURES);
 /** In `agentRoot`: the files that the sidecar's `carry` brings from an earlier run. */
 export const PREVIOUS_DIR = "previous";
 export const isPrevious = (path: string): boolean => `${path}/`.startsWith(`${PREVIOUS_DIR}/`);

@@ -1,10 +1,14 @@
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
+import { FINDING_ID } from "./review/record.js";
 
 export type Command =
   | { verb: "approve" | "retry" | "restart" }
-  | { verb: "answer" | "revise" | "skip" | "rollback" | "run" | "remember"; argument: string }
-  | { verb: "invalid"; problem: string };
+  | { verb: "answer" | "revise" | "skip" | "rollback" | "run" | "ask" | "remember"; argument: string }
+  /** Without ids, it is for the finding in whose thread it stands. */
+  | { verb: "dismiss"; ids: string[] }
+  /** `isSentence` where its writer may have meant to say something in their own words. */
+  | { verb: "invalid"; problem: string; isSentence?: true };
 
 /** A command, and the hank that it names if it names one. */
 export type AddressedCommand = Command & { hank?: string };
@@ -13,6 +17,8 @@ const USAGE = {
   approve: "approve",
   answer: "answer TEXT",
   revise: "revise TEXT",
+  ask: "ask TEXT",
+  dismiss: "dismiss ID",
   retry: "retry",
   skip: "skip ID",
   rollback: "rollback TARGET",
@@ -21,9 +27,6 @@ const USAGE = {
   remember: "remember TEXT",
 };
 type Verb = keyof typeof USAGE;
-
-/** Whoever writes a sentence after `/hank` most likely wants this. */
-export const TRY_REVISE = 'To ask for a change in your own words, begin with "/hank revise"';
 
 const COMMAND_LINE = /^[ \t]*\/hank(?=\s|$)(.*)$/gim;
 
@@ -36,7 +39,7 @@ export function mentionsHank(comment: string): boolean {
 
 /**
  * The commands in a comment: its lines that begin `/hank`, outside code, quotes, list items and what HTML hides. An
- * answer, or feedback, takes all the other words of the comment. A lesson takes those up to the next command.
+ * answer, or feedback, takes all the other words of the comment. A lesson or a question takes those up to the next command.
  */
 export function parseCommands(comment: string): AddressedCommand[] {
   const body = comment.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -57,7 +60,7 @@ export function parseCommands(comment: string): AddressedCommand[] {
     from = index + line.length;
     const read = (end?: number): AddressedCommand =>
       isQuoted ? QUOTED : parseLine(words.trim(), above.trim(), body.slice(from, end));
-    const command = read().verb === "remember" ? read(lines[at + 1]?.index) : read();
+    const command = ["remember", "ask"].includes(read().verb) ? read(lines[at + 1]?.index) : read();
     commands.push(command);
     if (command.verb === "answer" || command.verb === "revise") break;
   }
@@ -108,24 +111,33 @@ function parseLine(line: string, above: string, below: string): AddressedCommand
   const verbs = Object.values(USAGE).join(", ");
   return {
     verb: "invalid",
-    problem: `${first ? `"${first}" is not a command` : "the command is missing"}; use ${verbs}. ${TRY_REVISE}`,
+    problem: `${first ? `"${first}" is not a command` : "the command is missing"}; use ${verbs}`,
+    isSentence: true,
   };
 }
 
 function parseArguments(verb: Verb, text: string, above: string, below: string): AddressedCommand {
   const invalid: Command = { verb: "invalid", problem: `the form is "/hank ${USAGE[verb]}", on a line of its own` };
-  if (verb === "answer" || verb === "revise") {
+  if (verb === "answer" || verb === "revise" || verb === "ask") {
     const argument = [`${text}${below}`.trim(), above].filter(Boolean).join("\n\nWritten above that:\n\n");
     // Feedback may lie wholly in the review.
     return argument || verb === "revise" ? { verb, argument } : invalid;
   }
   if (verb === "remember") return `${text}${below}`.trim() ? { verb, argument: `${text}${below}`.trim() } : invalid;
+  if (verb === "dismiss") return { verb, ids: idsAtStart(text) };
   const [word, extra] = splitWord(text);
   if (extra) return invalid;
   if (verb === "approve" || verb === "retry" || verb === "restart") {
     return word ? { verb, hank: unquote(word) } : { verb };
   }
   return word ? { verb, argument: unquote(word) } : invalid;
+}
+
+/** The first word counts whatever it looks like, so that a mistyped id is refused. A reason may follow the ids. */
+function idsAtStart(text: string): string[] {
+  const words = (text.toLowerCase().match(/[^\s,;:.`]+/g) ?? []).filter((word) => word !== "and");
+  const end = words.findIndex((word, index) => index > 0 && !word.match(FINDING_ID));
+  return end < 0 ? words : words.slice(0, end);
 }
 
 function splitWord(text: string): [word: string, rest: string] {

@@ -1,5 +1,6 @@
-import { type AddressedCommand, type Command, mentionsHank, parseCommands, TRY_REVISE } from "./command-syntax.js";
+import { type AddressedCommand, type Command, mentionsHank, parseCommands } from "./command-syntax.js";
 import { EVAL_PREFIX } from "./marker.js";
+import type { Ask } from "./review/questions.js";
 import { type Comment, precedes } from "./thread.js";
 
 /** A comment by someone with write permission, and the commands in it. */
@@ -25,6 +26,32 @@ export async function writersRequests(
     .filter(({ author }) => writers.has(author))
     .map((comment) => ({ comment, commands: parseCommands(comment.body) }))
     .filter(({ commands }) => commands.length > 0);
+}
+
+/** A stranger's comment could be made to keep a Markdown parser busy. */
+const FROM_AN_AUTHOR = { comments: 20, length: 4000 };
+
+/** The questions of a pull request's author who cannot write. Any other command of theirs is passed over. */
+export function authorsRequests(comments: Comment[], author: string): CommandComment<AddressedCommand>[] {
+  return comments
+    .filter((comment) => comment.author === author && !comment.byBot && !comment.marker)
+    .filter(({ body }) => body.length <= FROM_AN_AUTHOR.length && mentionsHank(body))
+    .slice(-FROM_AN_AUTHOR.comments)
+    .map((comment) => ({ comment, commands: parseCommands(comment.body).filter(({ verb }) => verb === "ask") }))
+    .filter(({ commands }) => commands.length > 0);
+}
+
+type Requests = Record<"requests" | "authorsRequests", CommandComment<AddressedCommand>[]>;
+
+/** Every `/hank ask` that is for this hank and was not refused, whether or not it has its answer. */
+export function asksFor(slug: string, conversation: Requests & { comments: Comment[] }): Ask[] {
+  const asks = (requests: CommandComment<AddressedCommand>[], role: Ask["role"]): Ask[] =>
+    pendingFor(slug, requests, conversation.comments).flatMap(({ comment, commands }) => {
+      const texts = commands.flatMap((command) => (command.verb === "ask" ? command.argument : []));
+      return texts.length > 0 ? { comment, text: texts.join("\n\n"), role } : [];
+    });
+  const all = [...asks(conversation.requests, "writer"), ...asks(conversation.authorsRequests, "author")];
+  return all.sort((a, b) => a.comment.id - b.comment.id);
 }
 
 /**
@@ -67,14 +94,15 @@ function addressTo(slug: string, { hank, ...command }: AddressedCommand, earlier
     const names = slugs.map((other) => nameOf(other, slugs)).join(", ");
     return {
       verb: "invalid",
-      problem: `no hank here is named "${hank}"; this conversation has ${names}. ${TRY_REVISE}`,
+      problem: `no hank here is named "${hank}"; this conversation has ${names}`,
+      isSentence: true,
     };
   }
   if (!meant.includes(slug)) return undefined;
   if (meant.length === 1) return command;
   if (!seen.includes(slug) && !reachesUnseen) return undefined;
   if (command.verb === "invalid") return command;
-  const example = `/hank ${nameOf(slug, slugs)} ${command.verb}${"argument" in command ? " ..." : ""}`;
+  const example = `/hank ${nameOf(slug, slugs)} ${command.verb}${"argument" in command || "ids" in command ? " ..." : ""}`;
   return { verb: "invalid", problem: `this conversation has several hanks, so name one, as in "${example}"` };
 }
 

@@ -36,6 +36,8 @@ export interface WorkflowEvent {
   edited?: "base" | "words";
   /** The id of the comment that started the run, or of a review or thread comment that may hold a command. */
   commentId?: number;
+  /** The id of the reply in a review thread that started the run. */
+  replyId?: number;
   /** Under `workflow_run`: whether the first workflow ran for a fork. GitHub then lists no pull request. */
   followsFork: boolean;
   followedRunId?: number;
@@ -77,7 +79,7 @@ const pullRequestPayload = z.object({
 
 const label = z.object({ name: z.string() });
 
-const remark = z.object({ id: z.number(), body: z.string().nullish() }).nullish();
+const remark = z.object({ id: z.number(), body: z.string().nullish(), in_reply_to_id: z.number().nullish() }).nullish();
 
 const issuePayload = z.object({
   number: z.int(),
@@ -153,6 +155,7 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
     pullRequest,
     edited: isEdit ? (payload.changes?.base ? "base" : "words") : undefined,
     commentId: commentIdOf(name, payload),
+    replyId: payload.comment?.in_reply_to_id ? payload.comment.id : undefined,
     followsFork,
     followedRunId: (name === "workflow_run" && payload.workflow_run?.id) || undefined,
   };

@@ -17,6 +17,7 @@ export const FEATURES = {
   status: { action: "set the commit status", permission: "statuses: write" },
   readThreads: { action: "read the review threads", permission: "pull-requests: read" },
   review: { action: "post the review", permission: "pull-requests: write" },
+  answer: { action: "post an answer", permission: "pull-requests: write" },
   resolve: { action: "resolve or reopen a review thread", permission: "contents: write" },
   commands: { action: "read the /hank commands", permission: "pull-requests: write" },
   pullRequest: { action: "read the pull request", permission: "pull-requests: read" },
@@ -69,6 +70,23 @@ export function explainFault(error: unknown, { action, permission }: Feature): U
   });
 }
 
+export type TrySending = <T>(feature: Feature, send: () => Promise<T>) => Promise<T | undefined>;
+
+/** Warns once of each feature that fails, and does not ask again for what the token may not do. */
+export function attempts(warn: (fault: UserError) => void): TrySending {
+  const faults = new Map<Feature, unknown>();
+  return async (feature, send) => {
+    if (isPermanent(faults.get(feature))) return undefined;
+    try {
+      return await send();
+    } catch (error) {
+      if (!faults.has(feature)) warn(explainFault(error, feature));
+      faults.set(feature, error);
+      return undefined;
+    }
+  };
+}
+
 function remedy(error: unknown, permission: string): string {
   if (isRateLimit(error)) return "the repository has reached GitHub's rate limit; re-run the job later";
   if (statusOf(error) === 401) {
@@ -82,6 +100,8 @@ function remedy(error: unknown, permission: string): string {
     return "unlock the conversation, since the job's token cannot write in a locked one";
   if (statusOf(error) === 410 && /disabled/i.test(messageOf(error)))
     return "turn on Issues under the repository's Settings, General, Features";
+  if (/\bone pending review\b/i.test(messageOf(error)))
+    return "submit or discard the review that the token's account has begun on this pull request";
   if (isPermanent(error)) return `add "${permission}" to the workflow's permissions`;
   return "re-run the job once GitHub's API is answering; finished codons are reused";
 }

@@ -6,7 +6,7 @@ import { GRADES, type Grade } from "./review/finding.js";
 export type Marker =
   | StatusMarker
   | { kind: "waiting"; slug: string; checkpoint: string }
-  | { kind: "reply"; slug: string; commentId: number };
+  | { kind: "reply" | "answer"; slug: string; commentId: number };
 
 export interface StatusMarker {
   kind: "status";
@@ -28,7 +28,7 @@ export function changeOf({ headSha, baseRef }: Pick<PullRequest, "headSha" | "ba
 /** Begins the slug in an eval's comment, and no hank's. */
 export const EVAL_PREFIX = "eval:";
 
-const MARKER = /^<!-- hank-action:(status|waiting|reply) (\S+) ([\w.]+) -->(?:<!-- ([\w= ]+) -->)?/;
+const MARKER = /^<!-- hank-action:(status|waiting|reply|answer) (\S+) ([\w.]+) -->(?:<!-- ([\w= ]+) -->)?/;
 
 export function withMarker(marker: Marker, body: string): string {
   return `<!-- hank-action:${marker.kind} ${marker.slug} ${detailOf(marker)} -->${extrasOf(marker)}\n${body}`;
@@ -62,6 +62,7 @@ export function readMarker(body: string): Marker | undefined {
     case "waiting":
       return { kind, slug, checkpoint: detail };
     case "reply":
+    case "answer":
       return { kind, slug, commentId: Number(detail) };
     default:
       return undefined;

@@ -1,3 +1,4 @@
+import { messageOf } from "../base/user-error.js";
 import type { GitHub } from "./client.js";
 import { statusOf } from "./faults.js";
 import type { Comment, Thread } from "./thread.js";
@@ -14,6 +15,8 @@ export interface ReviewThread {
   /** Its first and last line in the head commit. Absent once those lines have changed. */
   startLine?: number;
   line?: number;
+  /** Its last line in the commit that it was opened on. */
+  originalLine: number;
   isResolved: boolean;
   resolvedBy?: string;
   /** The first 100, oldest first. */
@@ -25,6 +28,8 @@ export interface NewThread {
   path: string;
   line: number;
   endLine: number;
+  /** `LEFT` for the lines of the base. */
+  side: "LEFT" | "RIGHT";
   body: string;
 }
 
@@ -33,6 +38,7 @@ interface ThreadNode {
   path: string;
   startLine: number | null;
   line: number | null;
+  originalLine: number | null;
   isResolved: boolean;
   resolvedBy: { login: string } | null;
   comments: {
@@ -40,6 +46,7 @@ interface ThreadNode {
       fullDatabaseId: string;
       url: string;
       body: string;
+      state: "PENDING" | "SUBMITTED";
       author: { __typename: string; login: string } | null;
     }[];
   };
@@ -57,8 +64,8 @@ const LIST = `query ReviewThreads($owner: String!, $repo: String!, $number: Int!
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes {
-          id path startLine line isResolved resolvedBy { login }
-          comments(first: 100) { nodes { fullDatabaseId url body author { __typename login } } }
+          id path startLine line originalLine isResolved resolvedBy { login }
+          comments(first: 100) { nodes { fullDatabaseId url body state author { __typename login } } }
         }
       }
     }
@@ -85,7 +92,9 @@ export async function listReviewThreads(
 
 async function toThread(node: ThreadNode, isOurs: Thread["isOurs"]): Promise<ReviewThread> {
   const comments: ReviewComment[] = [];
-  for (const { fullDatabaseId, url, body, author } of node.comments.nodes) {
+  for (const { fullDatabaseId, url, body, state, author } of node.comments.nodes) {
+    // A person's token also sees the review that its owner is still writing.
+    if (state === "PENDING") continue;
     // GraphQL leaves `[bot]` off an app's login, which could then pass for the person of that name.
     const byBot = author?.__typename === "Bot";
     const account = { author: `${author?.login ?? ""}${byBot ? "[bot]" : ""}`, byBot };
@@ -98,6 +107,7 @@ async function toThread(node: ThreadNode, isOurs: Thread["isOurs"]): Promise<Rev
     path,
     startLine: line && (node.startLine ?? line),
     line,
+    originalLine: node.originalLine ?? 1,
     isResolved,
     resolvedBy: resolvedBy?.login,
     comments,
@@ -114,12 +124,12 @@ export async function postReview(
   threads: NewThread[],
 ): Promise<unknown[]> {
   if (threads.length === 0) return [];
-  const comments = threads.map(({ path, line, endLine, body }) => ({
+  const comments = threads.map(({ path, line, endLine, side, body }) => ({
     path,
     body,
     line: endLine,
-    side: "RIGHT",
-    ...(endLine > line && { start_line: line, start_side: "RIGHT" }),
+    side,
+    ...(endLine > line && { start_line: line, start_side: side }),
   }));
   try {
     const target = { ...github.repo, pull_number: review.number, commit_id: review.sha };
@@ -128,12 +138,26 @@ export async function postReview(
     await github.api.rest.pulls.createReview({ ...target, event: "COMMENT", body: review.body, comments, request });
     return [];
   } catch (error) {
-    if (statusOf(error) !== 422) throw error;
+    if (!isAboutAThread(error)) throw error;
     if (threads.length === 1) return [error];
     const half = Math.ceil(threads.length / 2);
     const first = await postReview(github, review, threads.slice(0, half));
     return first.concat(await postReview(github, review, threads.slice(half)));
   }
+}
+
+/** GitHub also answers 422 for a pending review, a commit that is gone or too many posts, which no half would escape. */
+function isAboutAThread(error: unknown): boolean {
+  return (
+    statusOf(error) === 422 &&
+    /\b(line|path|position|hunk|diff|thread)\b|_(line|side)\b|too long/i.test(messageOf(error))
+  );
+}
+
+/** `start` is the thread's first comment, since GitHub takes no reply to a reply. */
+export async function replyInThread({ api, repo }: GitHub, number: number, start: number, body: string): Promise<void> {
+  const request = { retries: 0 };
+  await api.rest.pulls.createReplyForReviewComment({ ...repo, pull_number: number, comment_id: start, body, request });
 }
 
 export async function editReviewComment({ api, repo }: GitHub, id: number, body: string): Promise<void> {

@@ -73,7 +73,10 @@ export function openThread(github: GitHub, pullNumber: number, usesJobToken: boo
     },
     async post(marker, text) {
       const body = withMarker(marker, text);
-      const { id, html_url, user, created_at } = (await api.rest.issues.createComment({ ...issue, body })).data;
+      // A retry could post an answer twice. One that is lost is still awaited, and the next run posts it.
+      const once = marker.kind === "answer" && { request: { retries: 0 } };
+      const { id, html_url, user, created_at } = (await api.rest.issues.createComment({ ...issue, body, ...once }))
+        .data;
       const author = user?.login ?? "";
       return { id, url: html_url, body, author, byBot: user?.type === "Bot", createdAt: created_at, marker };
     },

@@ -3,7 +3,15 @@ import { z } from "zod";
 import { bytes, counted } from "../base/format.js";
 import { DATA_DIR_NAME } from "../base/layout.js";
 import { messageOf, UsageError } from "../base/user-error.js";
-import { type FailOn, type Review, type ReviewFinding, SEVERITIES } from "../github/review/finding.js";
+import {
+  bySeverity,
+  type FailOn,
+  type FindingRemark,
+  type Review,
+  type ReviewFinding,
+  STATUSES,
+} from "../github/review/finding.js";
+import { FINDING_ID } from "../github/review/record.js";
 import { type Hank, codonsOf as writtenCodonsOf } from "../hank/hank.js";
 import type { Store } from "../store/checkpoint/store.js";
 import { type CodonState, isFinished } from "./codon-state.js";
@@ -25,6 +33,11 @@ const path = z
   .transform((written) => posix.normalize(written).split(`${DATA_DIR_NAME}/`).at(-1) ?? written);
 const line = z.union([z.number(), z.string().transform(Number)]).pipe(z.int().positive());
 
+const words = z.string().trim().min(1);
+/** A hank that knows nothing of earlier findings may have ids and statuses of its own. */
+const id = words.toLowerCase().optional().catch(undefined);
+const status = words.toLowerCase().pipe(z.enum(STATUSES));
+
 const finding = z
   .object({
     path,
@@ -34,25 +47,55 @@ const finding = z
       .string()
       .catch("")
       .transform((word) => (GRAVE.test(word) ? "error" : SLIGHT.test(word) ? "notice" : "warning")),
-    message: z.string().trim().min(1),
-    suggestion: z.string().catch(""),
+    message: words,
+    suggestion: z.string().optional().catch(undefined),
+    id,
+    thread: z.unknown().optional(),
   })
-  .transform(({ endLine, suggestion, ...fields }): ReviewFinding => {
+  .transform(({ endLine, suggestion, id, thread, ...fields }): ReviewFinding => {
     const last = endLine ?? fields.line;
-    // Models write an empty suggestion for none. One whose range makes no sense would replace the wrong lines.
-    const isUsable = suggestion.trim() !== "" && last >= fields.line;
-    const text = suggestion.replaceAll("\r\n", "\n").replace(/\n$/, "");
-    return { ...fields, endLine: Math.max(last, fields.line), ...(isUsable && { suggestion: text }) };
+    // A suggestion whose range makes no sense would replace the wrong lines.
+    const text = last >= fields.line ? suggestion?.replaceAll("\r\n", "\n").replace(/\n$/, "") : undefined;
+    return {
+      ...fields,
+      endLine: Math.max(last, fields.line),
+      ...(text !== undefined && { suggestion: text }),
+      ...(id && { id }),
+      ...(thread === false && { isThreadless: true }),
+    };
   });
+
+const remark = z.object({
+  id: words.toLowerCase(),
+  status: status.optional().catch(undefined),
+  message: words.optional().catch(undefined),
+  reply: words.optional().catch(undefined),
+});
+
+/** A finding, or what the hank says of an earlier one, or both. A status needs its reason. */
+const entry = z.unknown().transform((written, context): { found?: ReviewFinding; said?: FindingRemark } => {
+  const { id, status, message, reply } = remark.safeParse(written).data ?? {};
+  const said = id && { id, ...(reply && { reply }) };
+  if (said && status && (message || reply)) return { said: { ...said, status, ...(message && { reason: message }) } };
+  const found = finding.safeParse(written).data;
+  // A finding that cannot be read must not pass for a remark on an earlier one.
+  const isRemark = said && !status && (reply || id.match(FINDING_ID));
+  if (!found && !isRemark) context.addIssue("neither a finding nor a remark");
+  return { found, said: isRemark ? said : undefined };
+});
 
 interface ReviewSource {
   store: Pick<Store, "readFile">;
   state: RunState;
 }
 
+export function hasFindings(hank: Hank): boolean {
+  return writtenCodonsOf(hank).some(({ ci }) => ci.findings);
+}
+
 /** A gate that could never close would pass for one that found nothing. */
 export function checkFailOn(hank: Hank, failOn: FailOn): void {
-  if (failOn === "never" || failOn === "partial" || writtenCodonsOf(hank).some(({ ci }) => ci.findings)) return;
+  if (failOn === "never" || failOn === "partial" || hasFindings(hank)) return;
   throw new UsageError(
     `"fail-on" is ${failOn}, but the hank reports no findings`,
     'name a file of them with "findings" in its sidecar, or use "partial" to fail only on missing work',
@@ -83,13 +126,17 @@ export async function gatherReview({ store, state }: ReviewSource): Promise<Revi
   }
 
   const all = new Map<string, ReviewFinding>();
+  const remarks: FindingRemark[] = [];
   const unreviewed = new Set<string>();
   for (const codon of reviewers) {
-    for (const found of await read(codon, "findings", finding)) all.set(JSON.stringify(found), found);
+    for (const { found, said } of await read(codon, "findings", entry)) {
+      if (found) all.set(JSON.stringify(found), found);
+      if (said) remarks.push(said);
+    }
     for (const left of await read(codon, "unreviewed", path)) unreviewed.add(left);
   }
-  const findings = [...all.values()].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  return { findings, dismissed: 0, unreviewed: [...unreviewed], problems };
+  const findings = [...all.values()].sort(bySeverity);
+  return { findings, remarks, dismissed: 0, unreviewed: [...unreviewed], problems };
 }
 
 const WANTED = { findings: "a path, a line number and a message", unreviewed: "a path" };

@@ -46,6 +46,8 @@ export interface Execution {
   acknowledge(origin: CommandOrigin): Promise<void>;
   /** Records how an eval has scored a run. */
   noteScore(score: EventData["sample.scored"]): Promise<void>;
+  /** Commits the state's `review`, if it differs. Before the first run there is nothing to keep. */
+  keepReview(review: unknown): Promise<void>;
   /** Rejects with a `UserError` only before `run.started`. After that, the outcome says what happened. */
   run(options: RunOptions): Promise<RunOutcome>;
   /** Waits for pushes and releases the lock. */

@@ -11,7 +11,7 @@ import { Journal } from "./journal.js";
 import { openOlderFormat } from "./migration/open.js";
 import { run } from "./run.js";
 import type { ExecutionParts } from "./state.js";
-import { acknowledge, noteScore, steer } from "./steer.js";
+import { acknowledge, keepReview, noteScore, steer } from "./steer.js";
 
 export function openExecution(options: ExecutionOptions): Promise<Execution> {
   return open(options).catch(explainFullDisk);
@@ -56,6 +56,7 @@ function expose(parts: ExecutionParts, unlock: () => void): Execution {
     steer: (command, origin = {}) => steer(parts, command, origin),
     acknowledge: (origin) => acknowledge(parts, origin),
     noteScore: (score) => noteScore(parts, score),
+    keepReview: (review) => keepReview(parts, review),
     run: (options) => run(parts, options).catch(explainFullDisk),
     async close() {
       try {

@@ -38,11 +38,20 @@ export const BLANK_STATE: ExecutionState = {
 
 type Lasting = Pick<
   ExecutionState,
-  "slug" | "rehearsal" | "run" | "totalCostUsd" | "lastCommand" | "lastCommandOn" | "issue"
+  "slug" | "rehearsal" | "run" | "totalCostUsd" | "lastCommand" | "lastCommandOn" | "issue" | "review"
 >;
 
 /** The part of the state that no rollback or restart takes back. */
 export function lastingState({ ledger, order }: ExecutionParts): Lasting {
-  const { slug, rehearsal, run, totalCostUsd, lastCommand, lastCommandOn, issue } = ledger.state ?? BLANK_STATE;
-  return { slug, rehearsal, run: { number: run.number, order }, totalCostUsd, lastCommand, lastCommandOn, issue };
+  const { slug, rehearsal, run, totalCostUsd, lastCommand, lastCommandOn, issue, review } = ledger.state ?? BLANK_STATE;
+  return {
+    slug,
+    rehearsal,
+    run: { number: run.number, order },
+    totalCostUsd,
+    lastCommand,
+    lastCommandOn,
+    issue,
+    review,
+  };
 }

@@ -1,3 +1,4 @@
+import { digest } from "../base/digest.js";
 import type { EventData } from "../base/events.js";
 import { grouped, shortSha } from "../base/format.js";
 import { QUESTION_FILE } from "../base/layout.js";
@@ -59,6 +60,14 @@ export async function noteScore(
 ): Promise<void> {
   journal.emit("sample.scored", score);
   await ledger.commit({ kind: "noted", title: "scored by an eval" });
+  upstream.push();
+}
+
+/** It leaves the run's order as it is, and so takes the branch from no run. */
+export async function keepReview({ ledger, upstream }: ExecutionParts, review: unknown): Promise<void> {
+  const { state } = ledger;
+  if (!state || upstream.superseded.aborted || digest(state.review ?? null) === digest(review)) return;
+  await ledger.commit({ kind: "noted", title: "kept the findings", state: { ...state, review } });
   upstream.push();
 }
 

@@ -4,14 +4,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { makeParentsInside, removeTree, statInside } from "../base/files/confined-files.js";
 import { compilePatterns, isNegation } from "../base/files/patterns.js";
 import { parentsOf, readEntries } from "../base/files/select.js";
-import {
-  DATA_DIR_NAME,
-  FEEDBACK_PICTURES,
-  HISTORY_FILE,
-  isPrevious,
-  type Layout,
-  textOfPicture,
-} from "../base/layout.js";
+import { DATA_DIR_NAME, FEEDBACK_PICTURES, goesWith, HISTORY_FILE, isPrevious, type Layout } from "../base/layout.js";
 import type { Codon } from "../hank/hank.js";
 import { DATA_TIME, IN_DATA, type Inputs } from "./inputs.js";
 import { layPrevious } from "./previous.js";
@@ -35,7 +28,7 @@ export function inputsSeen({ hashes, behind, own, repository }: Inputs, codon: C
     if (repository.has(path)) return false;
     if ((seesAll && !own.has(path)) || path.startsWith(FEEDBACK_PICTURES)) return true;
     // `reads` names a file as the agent sees it, or as it is in the data. It may lie behind a link to a directory.
-    const names = path.startsWith(IN_DATA) ? [path, path.slice(IN_DATA.length)] : [path, textOfPicture(path)];
+    const names = path.startsWith(IN_DATA) ? [path, path.slice(IN_DATA.length)] : [path, goesWith(path)];
     return !names.some(refused.matches) && names.some((name) => matches(name) || (behind.has(path) && reaches(name)));
   });
   return [...new Set(seen.flatMap((path) => behind.get(path) ?? path))];

@@ -25,6 +25,9 @@ describe("reading a comment", () => {
       "Too long.\n/hank revise As above.",
       [{ verb: "revise", argument: "As above.\n\nWritten above that:\n\nToo long." }],
     ],
+    ["/hank ask Why\nnot?", [{ verb: "ask", argument: "Why\nnot?" }]],
+    ["/hank dismiss `F12abc`, f00001 and f00002: meant", [{ verb: "dismiss", ids: ["f12abc", "f00001", "f00002"] }]],
+    ["/hank dismiss", [{ verb: "dismiss", ids: [] }]],
     ["/hank review approve", [{ verb: "approve", hank: "review" }]],
     ["/hank approve review", [{ verb: "approve", hank: "review" }]],
     ["/hank review answer yes", [{ verb: "answer", argument: "yes", hank: "review" }]],
@@ -87,14 +90,14 @@ describe("reading a comment", () => {
     ["/hank", "the command is missing"],
     ["/hank aprove", '"aprove" is not a command; use approve, answer TEXT'],
     ["/hank constructor", "is not a command"],
-    ["/hank make it shorter", 'begin with "/hank revise"'],
+    ["/hank make it shorter", '"make" is not a command'],
     ["> they said\n/hank approve", "put a blank line before it"],
     ["/hank skip", "/hank skip ID"],
     ["That is wrong.\n/hank remember", "/hank remember TEXT"],
     ["/hank answer ", "/hank answer TEXT"],
     ["/hank approve once CI is green", "on a line of its own"],
   ])("%j is refused with the right form", (body, problem) => {
-    expect(parseCommands(body)).toEqual([{ verb: "invalid", problem: expect.stringContaining(problem) }]);
+    expect(parseCommands(body)).toMatchObject([{ verb: "invalid", problem: expect.stringContaining(problem) }]);
   });
 });
 
@@ -169,7 +172,7 @@ describe("the commands that a hank has to handle", () => {
   test("an unknown name is refused by one hank only", async () => {
     const comments = thread(statusOf(REVIEW), statusOf(DOCS), { body: "/hank dosc approve" });
     const all = [...(await pending(REVIEW, comments)), ...(await pending(DOCS, comments))];
-    expect(all).toEqual([{ verb: "invalid", problem: expect.stringContaining('no hank here is named "dosc"') }]);
+    expect(all).toMatchObject([{ verb: "invalid", problem: expect.stringContaining('no hank here is named "dosc"') }]);
   });
 
   test("a rehearsal beside a live run does not make a name necessary", async () => {

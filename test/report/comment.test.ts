@@ -109,34 +109,74 @@ test("a comment leads with the outcome and the final handoff, then what needs a 
 
 const FOUND = { path: "src/a.ts", line: 4, endLine: 4, severity: "error", message: "`sum` subtracts." };
 
-function reviewed(findings: object[], fields: object = {}, status = "completed") {
-  const journal = new Journal([codon("review", { findings: "findings.json" })]).start();
-  journal.run("review", { files: { "review.md": "Mend it." }, status }).end();
-  return commentOn(journal, { review: { findings, dismissed: 0, unreviewed: [], problems: [], ...fields } });
+function reviewed(findings: object[], fields: object = {}, status = "completed", files = {}, view = {}) {
+  const journal = new Journal([codon("draft"), codon("review", { findings: "findings.json" })]).start();
+  journal.run("draft", { files: { "draft.json": JSON.stringify(findings.slice(0, 9)) } });
+  const written = { "review.md": "# Review\n\nAdds `sum`,\nfor the cart.\n\nLeft out: `yarn.lock`.", ...files };
+  journal.run("review", { files: { ...written, "findings.json": JSON.stringify(findings.slice(0, 9)) }, status }).end();
+  return commentOn(journal, { ...view, review: { findings, dismissed: 0, unreviewed: [], problems: [], ...fields } });
 }
 
-test("with one finding, a few lines show and the rest is folded away", async () => {
-  const comment = await reviewed([{ ...FOUND, endLine: 6, threadUrl: `${REPO}/pull/7#discussion_r1` }], {
-    dismissed: 1,
-  });
+test("a review says what the change does, then the verdict, then each finding once", async () => {
+  const found = { ...FOUND, id: "f12345", endLine: 6, threadUrl: `${REPO}/pull/7#discussion_r1` };
+  const comment = await reviewed([found], { dismissed: 1, takesQuestions: true });
   expect(comment).toContain(`(${REPO}/blob/head/src/a.ts#L4-L6)`);
+  expect(comment.match(/subtracts/g)).toHaveLength(1);
   expect(short(comment).replace(/<\/summary>.*?<\/details>/gs, "")).toMatchInlineSnapshot(`
     "## ❌ Demo: 1 error
 
-    Commit [\`d5c094b\`](url) · 1 codon · 1m 05s · $0.50
+    Commit [\`d5c094b\`](url) · 2 codons · 1m 05s · $0.50
 
-    - ❌ [\`src/a.ts:4-6\`](url) \`sum\` subtracts. · [Thread](url)
+    Adds \`sum\`, for the cart.
 
-    _Not counted: 1 dismissed finding. To dismiss a finding, someone with write access resolves its thread, then pushes or re-runs the job._
+    **Verdict:** 1 error.
 
-    <details>
-    <summary><b><code>review.md</code></b> from <code>review</code>
+    - ❌ [\`src/a.ts:4-6\`](url) \`sum\` subtracts. · [Thread](url) · \`f12345\`
+
+    _Not counted: 1 dismissed finding. To ask or object, reply in a thread or comment \`/hank ask TEXT\`. To dismiss a finding, someone with write access comments \`/hank dismiss ID\`._
+
+    Left out: \`yarn.lock\`.
 
     <details>
     <summary>Codons, checkpoints and reuse
 
     [Report and files](url) · [Latest checkpoint](url) · [Log](url) · Run 1, isolated by bubblewrap"
   `);
+});
+
+test("after a push, findings come as new, still open, mended and withdrawn", async () => {
+  const older = (message: string, fields = {}) => ({ ...FOUND, message, isOlder: true, ...fields });
+  const settled = [
+    older("Mended.", { isMended: true, threadUrl: REPO }),
+    older("Mistaken.", { isMended: false, reason: "The caller checks.", foundIn: null }),
+  ];
+  const comment = short(await reviewed([FOUND, older("Stands.")], { settled }));
+  expect(comment.slice(comment.indexOf("**Verdict"), comment.indexOf("\n\nLeft out"))).toMatchInlineSnapshot(`
+    "**Verdict:** 2 errors.
+
+    **New** (1)
+
+    - ❌ [\`src/a.ts:4\`](url) \`sum\` subtracts.
+
+    **Still open** (1)
+
+    - ❌ [\`src/a.ts:4\`](url) Stands.
+
+    **Mended** (1)
+
+    - [\`src/a.ts:4\`](url) Mended. · [Thread](url)
+
+    **Withdrawn** (1)
+
+    - \`src/a.ts:4\` Mistaken. · The caller checks."
+  `);
+});
+
+test("no command is advised where no workflow would hear it", async () => {
+  const found = [{ ...FOUND, id: "f12345", threadUrl: REPO }];
+  expect(await reviewed(found, { takesQuestions: true }, undefined, {}, { isDeaf: true })).not.toContain("/hank");
+  const failed = new Journal([codon("a")]).start().end({ status: "failed", message: "No." });
+  expect(await commentOn(failed, { isDeaf: true })).not.toContain("/hank");
 });
 
 test.each([
@@ -151,9 +191,14 @@ test.each([
   expect((await reviewed(findings, fields, status)).split("\n")[0]).toBe(heading);
 });
 
-test("a dismissed finding does not show again through the reviewer's own handoff", async () => {
-  expect(await reviewed([], { dismissed: 1 })).not.toContain("<details open>");
-  expect(await reviewed([])).toContain("<details open>");
+test.each([
+  ["cites lines", "Mend it.\n\n- `src/b.ts:9` was dismissed."],
+  ["quotes a finding", "Mend it.\n\n- `sum` subtracts."],
+  ["opens with a finding", "In src/a.ts:4, `sum` is wrong."],
+])("a reviewer's handoff that %s is folded away", async (_, text) => {
+  const comment = await reviewed([FOUND], {}, undefined, { "review.md": text });
+  expect(comment.replace(/<details>.*<\/details>/s, "")).not.toMatch(/dismissed|is wrong|subtracts.*subtracts/s);
+  expect(comment).toContain("<code>review.md</code>");
 });
 
 test("of 3,000 findings ten show, and those without a thread come next", async () => {

@@ -36,11 +36,31 @@ test.each([
     { endLine: 3, suggestion: "  x\ny" },
   ],
   [{ endLine: "5", suggestion: null }, { endLine: 5 }],
-  [{ endLine: null, suggestion: "" }, { endLine: 3 }],
+  [
+    { endLine: null, suggestion: "" },
+    { endLine: 3, suggestion: "" },
+  ],
   [{ endLine: 2, suggestion: "x" }, { endLine: 3 }],
   [{ endLine: "the end", suggestion: "x" }, { endLine: 3 }],
 ])("the range and suggestion %j are read as %j", async (written, read) => {
   expect((await gather([{ ...at("a", 3), ...written }])).findings).toEqual([{ ...at("a", 3), ...read }]);
+});
+
+test("what a hank says of earlier findings is no finding, and a status takes a reason", async () => {
+  const review = await gather([
+    { id: "F00001", status: "Fixed", message: "Mended." },
+    { ...at("a", 1), id: "f00002", status: "withdrawn", reply: "Sorry." },
+    { ...at("a", 2), id: "f00003", reply: "It stands.", thread: false },
+    { id: "f00004", status: "fixed" },
+    { id: "R1", path: "a", message: "No line." },
+  ]);
+  expect(review.findings).toEqual([{ ...at("a", 2), id: "f00003", isThreadless: true }]);
+  expect(review.remarks).toEqual([
+    { id: "f00001", status: "fixed", reason: "Mended." },
+    { id: "f00002", status: "withdrawn", reason: "look", reply: "Sorry." },
+    { id: "f00003", reply: "It stands." },
+  ]);
+  expect(review.problems).toEqual([expect.stringMatching(/has 2 items without .* item 4$/)]);
 });
 
 test("a bad item is named, and does not cost the good ones", async () => {

@@ -6,17 +6,14 @@ import { FEEDBACK_PICTURES, HISTORY_FILE } from "../../base/layout.js";
 import { type Problem, UserError } from "../../base/user-error.js";
 import type { GitHub } from "../../github/client.js";
 import { readFailedLogs } from "../../github/context/ci-logs.js";
-import { closedIssuesText, issueText, LONGEST_THREAD, threadText } from "../../github/context/discussion.js";
-import { type ContextFiles, excerpt } from "../../github/context/excerpt.js";
+import { closedIssuesText, issueText, threadText } from "../../github/context/discussion.js";
+import type { ContextFiles } from "../../github/context/excerpt.js";
 import { withGuides } from "../../github/context/guides.js";
 import { fetchHistory } from "../../github/context/history.js";
 import { hasWords, withPictures } from "../../github/context/pictures.js";
 import type { IssueText } from "../../github/event.js";
 import { explainFault, FEATURES, type Feature, isPermanent, onIssue } from "../../github/faults.js";
 import { issuesClosedBy } from "../../github/issues.js";
-import { dismissedMarkdown } from "../../github/review/dismissed.js";
-import { ownThreads } from "../../github/review/own-threads.js";
-import { listReviewThreads } from "../../github/review-threads.js";
 import { byTime, listReviewRemarks } from "../../github/reviews.js";
 import type { ContextKind, Hank } from "../../hank/hank.js";
 import { changedPaths } from "../../workspace/changed-files.js";
@@ -24,8 +21,8 @@ import { BASE_REF } from "../../workspace/pull-request.js";
 import { headGit } from "../../workspace/source-tree.js";
 import type { Discussion } from "./conversation.js";
 import { checkedOut } from "./destination.js";
-import { readHunks } from "./findings.js";
 import { originOf } from "./origin.js";
+import type { PullRequestReview } from "./review.js";
 import type { ActionStep } from "./step.js";
 import type { Subject } from "./subject.js";
 
@@ -33,6 +30,9 @@ export interface Gathering {
   github: GitHub;
   /** The issue or pull request that the run is for. */
   home: Discussion | undefined;
+  review?: PullRequestReview;
+  /** Which part of a matrix the job is. */
+  part?: "split" | "follower";
   note(problem: Problem): void;
 }
 
@@ -110,24 +110,21 @@ async function readIssues(step: ActionStep, { github, home }: Gathering, { issue
   return illustrated(step, github, "issue", closedIssuesText(issues, leftOut, secrets));
 }
 
-async function readThread(
-  step: ActionStep,
-  { github, home }: Gathering,
-  { slug, source }: Subject,
-): Promise<ContextFiles> {
+async function readThread(step: ActionStep, { github, home, review, part }: Gathering): Promise<ContextFiles> {
   if (!home) return {};
   const { number, pullRequest, thread, isWriter } = home;
   // Asked again, because a conversation whose comments could not be read has none.
   const comments = home.comments.length > 0 ? home.comments : await thread.list();
-  const threads = pullRequest ? await listReviewThreads(github, number, thread) : [];
+  const talk = await review?.recall();
   const remarks = pullRequest ? await listReviewRemarks(github, number) : [];
   const summaries = remarks.filter(({ review }) => review?.kind !== "thread");
-  const text = await threadText({ comments: byTime(comments, summaries), threads }, isWriter, step.secrets);
+  const text = await threadText(
+    { comments: byTime(comments, summaries), threads: talk?.threads ?? [] },
+    isWriter,
+    step.secrets,
+  );
   const files = await illustrated(step, github, "thread", text);
-  if (!pullRequest || !source) return files;
-  const hunks = await readHunks(source, step.host.env);
-  const dismissed = dismissedMarkdown(await ownThreads(threads, { slug, hunks }, isWriter), hunks);
-  return { ...files, "github/dismissed.md": excerpt(dismissed, LONGEST_THREAD, "end", step.secrets) };
+  return { ...files, ...(talk && (await review?.files(talk, part))) };
 }
 
 /** `github/NAME.md`, and its pictures. They lie beside it, since a new directory would change every key. */

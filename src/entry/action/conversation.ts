@@ -4,7 +4,7 @@ import type { Problem } from "../../base/user-error.js";
 import { hasOnlyDeliveries } from "../../github/change/lineage.js";
 import { canWrite, type GitHub, getPullRequest } from "../../github/client.js";
 import type { AddressedCommand } from "../../github/command-syntax.js";
-import { type CommandComment, writersRequests } from "../../github/commands.js";
+import { authorsRequests, type CommandComment, writersRequests } from "../../github/commands.js";
 import type { PullRequest } from "../../github/event.js";
 import { explainFault, FEATURES, type Feature, isPermanent, onIssue } from "../../github/faults.js";
 import { byTime, listReviewRemarks } from "../../github/reviews.js";
@@ -22,6 +22,10 @@ export interface Discussion {
   thread: Thread;
   comments: Comment[];
   requests: CommandComment<AddressedCommand>[];
+  /** The questions of a pull request's author who cannot write. */
+  authorsRequests: CommandComment<AddressedCommand>[];
+  /** Someone has written in a review thread, and may await an answer there. */
+  hasReplies?: boolean;
   /** Asks GitHub once about each person. */
   isWriter(login: string): Promise<boolean>;
 }
@@ -74,12 +78,18 @@ async function readPullRequest(step: ActionStep, github: GitHub, number: number)
   const pullRequest = await attempt(FEATURES.pullRequest, getPullRequest(github, number), event.pullRequest);
   const comments = await attempt(FEATURES.commands, thread.list(), []);
   const remarks = await attempt(FEATURES.readThreads, listReviewRemarks(github, number), []);
-  const requests = await attempt(FEATURES.commands, writersRequests(byTime(comments, remarks), isWriter), []);
+  const written = byTime(comments, remarks);
+  const requests = await attempt(FEATURES.commands, writersRequests(written, isWriter), []);
   // An app is no collaborator, but it can open a pull request only where someone installed it.
   const { author, fromFork, byApp, byInsider } = pullRequest;
   const isAsked = !fromFork && !byApp;
   const openedByStranger = isAsked && !(await attempt(FEATURES.author, isWriter(author), byInsider));
-  return { ...conversation, pullRequest, openedByStranger, comments, requests };
+  const unheard = written.filter((comment) => !requests.some((request) => request.comment === comment));
+  const talk = {
+    authorsRequests: authorsRequests(unheard, author),
+    hasReplies: remarks.some(({ review, byBot }) => review?.kind === "thread" && !byBot),
+  };
+  return { ...conversation, ...talk, pullRequest, openedByStranger, comments, requests };
 }
 
 /** A workflow for pull requests hears the comments on issues too, and must not fail for lack of a permission there. */
@@ -103,7 +113,14 @@ function unread(step: ActionStep, github: GitHub, number: number): Discussion {
     answers.set(login, answer);
     return answer;
   }
-  return { number, thread: openThread(github, number, usesJobToken(step)), comments: [], requests: [], isWriter };
+  return {
+    number,
+    thread: openThread(github, number, usesJobToken(step)),
+    comments: [],
+    requests: [],
+    authorsRequests: [],
+    isWriter,
+  };
 }
 
 /** Why there is nothing to do, as far as that shows before the hank is loaded. */
@@ -111,7 +128,8 @@ export async function reasonToSkip(step: ActionStep, conversation: Discussion | 
   const { event, host, scratchDir } = step;
   if (event.commentId !== undefined) {
     // Not only this comment counts: its run may have taken the place of a queued one, which GitHub then dropped.
-    if (!conversation?.requests.length) return NO_COMMAND;
+    const { requests = [], authorsRequests = [], hasReplies } = conversation ?? {};
+    if (!conversation || (requests.length + authorsRequests.length === 0 && !hasReplies)) return NO_COMMAND;
     return conversation.pullRequest?.closed ? CLOSED : undefined;
   }
   if (event.edited && conversation?.pullRequest?.closed) return CLOSED;

@@ -26,6 +26,7 @@ import { concludePart, goesOnInMatrix } from "./matrix.js";
 import { checkPostedLabels, post } from "./posts.js";
 import { type LiveUpdates, type PostTarget, startPublishing } from "./publishing.js";
 import { saveResults } from "./results.js";
+import type { PullRequestReview } from "./review.js";
 import { isRerun } from "./sequence.js";
 import { installBubblewrap } from "./set-up.js";
 import { type ActionStep, type Conclusion, problemMarkdown, skip } from "./step.js";
@@ -43,6 +44,8 @@ interface Drive extends Pick<RunOptions, "startNew" | "abandonsLast" | "redelive
   ref?: string;
   /** Absent in a leg of a matrix, and where the token cannot write. */
   postTo?: Pick<PostTarget, "github" | "conversation" | "aside">;
+  /** Where findings are kept, if the run is for a pull request and may post there. */
+  review?: PullRequestReview;
   /** Warnings from before the run. */
   notes: Problem[];
   /** Absent where the change is only applied to the checkout. */

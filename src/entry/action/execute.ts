@@ -5,7 +5,9 @@ import { hideExecutions } from "../../base/files/repository.js";
 import type { Problem } from "../../base/user-error.js";
 import type { GitHub } from "../../github/client.js";
 import { statusShown } from "../../github/comments.js";
+import { explainFault, FEATURES } from "../../github/faults.js";
 import type { Trust } from "../../github/trust.js";
+import { isBuiltin } from "../../hank/builtin.js";
 import type { Execution, RunOptions } from "../../run/execution.js";
 import { openExecution } from "../../run/open-execution.js";
 import { type BranchOwner, branchName, findCheckpointRef } from "../../store/checkpoint/branches.js";
@@ -16,6 +18,7 @@ import { addContext } from "./context.js";
 import { type Discussion, NO_COMMAND, NO_SLUG, superseded, tellSender } from "./conversation.js";
 import { checkDeliverInput, destinationOf } from "./destination.js";
 import { drive } from "./drive.js";
+import { catchUp, reviewOf } from "./findings.js";
 import { takeUpIssue } from "./issue.js";
 import { roleOf } from "./matrix.js";
 import { originOf } from "./origin.js";
@@ -64,13 +67,19 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   if (admission.hear) execution.subscribe(admission.hear);
   try {
     markOwner(dir, owner);
-    const target = conversation && home && canWrite && { github, slug, owner, execution, conversation, home };
+    const review = reviewOf(step, { github, home, subject: admission.subject, execution, canWrite });
+    const whose = { hank: admission.subject.hank, isOwnHank: !isBuiltin(inputs.hank[0] ?? ".") };
+    const target = conversation &&
+      home &&
+      canWrite && { ...whose, github, slug, owner, execution, conversation, home, review };
     const steered = target ? await steer(step, target, admission.subject, followsSplit) : {};
     const stop = steered.stop ?? (home ? undefined : await overtaken(step, execution.state));
     if (stop) return skip(step, stop);
 
     const notes: Problem[] = [];
-    const gathering = { github, home, note: (problem: Problem) => void notes.push(problem) };
+    if (canWrite && !followsSplit) await catchUp(review, execution);
+    const part = matrix && (followsSplit ? ("follower" as const) : ("split" as const));
+    const gathering = { github, home, review, part, note: (problem: Problem) => void notes.push(problem) };
     const start = { kept: execution.state?.issue, isFresh: startNew || steered.restarted === true };
     const plain =
       home && !home.pullRequest
@@ -90,6 +99,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       execution,
       matrix,
       notes,
+      review: canWrite && !shard ? review : undefined,
       ref: pushesTo,
       postTo: canWrite && !shard ? { github, conversation: home, aside: admission.issue && conversation } : undefined,
       destination: delivers ? await destinationOf(step, owner, subject, home?.pullRequest) : undefined,
@@ -126,14 +136,26 @@ async function steer(
   // Before the commands, because a restart forgets the commit.
   const outdated = movedOn(target.execution, subject);
   if (followsSplit) return { stop: outdated };
-  if (wouldReplay(step, target)) return { stop: NO_COMMAND };
+  if (wouldReplay(step, target) && !(await isAsked(step, target))) return { stop: NO_COMMAND };
   const verbs = (await obeyCommands(step, target)).map(({ verb }) => verb);
   const restarted = verbs.includes("restart");
   if (step.event.commentId === undefined) return { restarted };
-  if (verbs.length === 0) return { stop: NO_COMMAND };
-  if (!outdated || verbs.includes("run")) return { restarted };
+  if (verbs.length === 0 && !(await isAsked(step, target))) return { stop: NO_COMMAND };
+  // A comment's job may get its turn before that of a push. It is the newer, so the review of the push falls to it.
+  if (!outdated || verbs.includes("run") || target.review?.setting.remembers) return { restarted };
   await tellSender(step, target.conversation, NO_SLUG, outdated);
   return { stop: outdated };
+}
+
+/**
+ * Another comment's job may have taken the place of the question's own. But anyone can start such a job, so it never goes
+ * on with a run that has stopped.
+ */
+async function isAsked({ event }: ActionStep, { review, execution }: SteeredExecution): Promise<boolean> {
+  const questions = await review?.openQuestions().catch((error) => {
+    throw explainFault(error, FEATURES.readThreads);
+  });
+  return !!questions?.some(({ comment }) => comment.id === event.commentId || execution.state?.status === "completed");
 }
 
 /**

@@ -20,6 +20,7 @@ import {
 } from "./conversation.js";
 import { stampOfHead } from "./destination.js";
 import { type Admission, execute } from "./execute.js";
+import { hearingReplies } from "./findings.js";
 import { reasonToSkipIssue } from "./issue.js";
 import { takeLessons } from "./lessons.js";
 import { checkMatrixInputs } from "./matrix.js";
@@ -50,21 +51,24 @@ export async function runMode(step: ActionStep): Promise<Conclusion> {
   }
 }
 
-async function admit(step: ActionStep, github: GitHub, conversation: Discussion | undefined): Promise<Conclusion> {
+async function admit(started: ActionStep, github: GitHub, conversation: Discussion | undefined): Promise<Conclusion> {
   const pullRequest = conversation?.pullRequest;
   const trust = decideTrust({
-    event: step.event,
+    event: started.event,
     pullRequest,
     openedByStranger: conversation?.openedByStranger,
-    rehearse: step.inputs.rehearse,
-    outsiders: step.inputs.outsiders,
+    rehearse: started.inputs.rehearse,
+    outsiders: started.inputs.outsiders,
     namedCommits: namedCommits(conversation?.requests ?? []),
   });
-  const loaded = await loadSubject(step, pullRequest, trust);
+  const loaded = await loadSubject(started, pullRequest, trust);
   if ("problem" in loaded) {
-    await tellSender(step, conversation, NO_SLUG, loaded.problem);
+    await tellSender(started, conversation, NO_SLUG, loaded.problem);
     return { status: "invalid" };
   }
+  const step = hearingReplies(started, loaded.hank);
+  const idle = step === started ? undefined : await reasonToSkip(step, conversation);
+  if (idle) return skip(step, idle);
   const subject = await nameUse(step, { github, conversation, subject: loaded, trust });
   const admission = { github, conversation, subject, trust };
   if (trust.level === "refused") return skipOutsider(step, admission, trust);

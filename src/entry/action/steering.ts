@@ -4,19 +4,22 @@ import { messageOf, UserError } from "../../base/user-error.js";
 import { branchStem, openerOf } from "../../github/change/branch.js";
 import type { GitHub } from "../../github/client.js";
 import type { Command } from "../../github/command-syntax.js";
-import { pendingFor } from "../../github/commands.js";
+import { commandPrefix, pendingFor } from "../../github/commands.js";
 import { waitsShown } from "../../github/comments.js";
 import { gatherFeedback } from "../../github/context/feedback.js";
-import { explainFault, FEATURES } from "../../github/faults.js";
+import { explainFault, FEATURES, isApiError } from "../../github/faults.js";
 import { findOpenPullRequest } from "../../github/pulls.js";
 import { listReviewThreads } from "../../github/review-threads.js";
 import { byTime, listReviewRemarks } from "../../github/reviews.js";
 import { type Comment, precedes } from "../../github/thread.js";
+import { codonsOf, type Hank } from "../../hank/hank.js";
+import { hasFindings } from "../../report/findings.js";
 import type { Execution } from "../../run/execution.js";
 import type { BranchOwner } from "../../store/checkpoint/branches.js";
 import { byCodon } from "../../store/checkpoint/codon-commits.js";
 import { withFeedbackPictures } from "./context.js";
 import { type Discussion, refuse } from "./conversation.js";
+import type { PullRequestReview } from "./review.js";
 import type { ActionStep } from "./step.js";
 
 const SHORTEST_COMMIT_PREFIX = 7;
@@ -24,6 +27,9 @@ const LONGEST_REFUSAL = 1000;
 
 export interface SteeredExecution {
   github: GitHub;
+  hank: Hank;
+  /** It lies in this repository, so people here can edit it. */
+  isOwnHank: boolean;
   slug: string;
   owner: BranchOwner;
   execution: Execution;
@@ -31,6 +37,8 @@ export interface SteeredExecution {
   conversation: Discussion;
   /** Where the run reports. That is another conversation when the commands are on a pull request that it opened. */
   home: Discussion;
+  /** Absent on an issue. */
+  review?: PullRequestReview;
 }
 
 /** Handles every command that no run has handled yet, in order. Returns those that it carried out. */
@@ -80,13 +88,19 @@ function placeOf(
 }
 
 async function obey(step: ActionStep, command: Command, comment: Comment, target: SteeredExecution): Promise<string> {
-  const { execution, home } = target;
+  const { execution, home, review } = target;
   const origin = { by: comment.author, ...placeOf(comment, target) };
   const illustrated = async (text: string): Promise<string> =>
     (await withFeedbackPictures(step, target.github, text)).text;
   switch (command.verb) {
     case "invalid":
-      throw new UserError(command.problem);
+      throw new UserError(command.problem, command.isSentence && howToSay(target));
+    case "ask":
+      if (!review?.setting.answers) throw new UserError("this hank answers no questions here", howToSay(target));
+      return review.ask(comment).catch(explainThreads);
+    case "dismiss":
+      if (!review || !hasFindings(target.hank)) throw new UserError("this hank has no findings here");
+      return review.dismiss(command.ids, comment).catch(explainThreads);
     case "remember":
       throw new Error("a lesson is taken out before the run");
     case "retry":
@@ -100,6 +114,8 @@ async function obey(step: ActionStep, command: Command, comment: Comment, target
       pauseSeenBy(comment, target);
       return execution.steer({ action: "answer", text: await illustrated(command.argument) }, origin);
     case "revise": {
+      if (!mayTakeFeedback(target))
+        throw new UserError("this hank takes no feedback", howToSay(target) ?? PUSH_INSTEAD);
       pauseSeenBy(comment, target);
       const text = await feedbackOf(step, comment, command.argument, target);
       if (text === undefined) return "earlier feedback holds it";
@@ -110,8 +126,32 @@ async function obey(step: ActionStep, command: Command, comment: Comment, target
     case "rollback":
       return execution.steer({ action: "rollback", target: command.argument }, origin);
     case "restart":
+      await review?.restart();
+      // Without checkpoints every run starts afresh, and only the findings are left to settle.
+      if (!execution.state && review?.setting.remembers) return "started over";
       return execution.steer({ action: "restart" }, origin);
   }
+}
+
+const PUSH_INSTEAD = 'push a change, or say what you want in the workflow\'s "instructions"';
+
+/** The command that takes a person's own words, if the hank would accept one now. */
+function howToSay({ hank, slug, execution: { state }, conversation, review }: SteeredExecution): string | undefined {
+  const begin = (purpose: string, verb: string): string =>
+    `to ${purpose} in your own words, begin with "${commandPrefix(slug, conversation.comments)} ${verb}"`;
+  const isRevisable = state?.status === "completed" && codonsOf(hank).some(({ ci }) => ci.revise);
+  if (state?.pause?.reason === "question") return begin("answer its question", "answer");
+  if (state?.pause?.reason === "approval" || isRevisable) return begin("ask for a change", "revise");
+  return review?.setting.answers ? begin("ask about the review or object to it", "ask") : undefined;
+}
+
+/** The advice to add `revise` to the sidecar is only for someone who has one, and does not mean to talk to a reviewer. */
+function mayTakeFeedback({ hank, review, isOwnHank }: SteeredExecution): boolean {
+  return codonsOf(hank).some(({ ci }) => ci.revise || ci.approval) || (isOwnHank && !review?.setting.answers);
+}
+
+function explainThreads(error: unknown): never {
+  throw isApiError(error) ? explainFault(error, FEATURES.readThreads) : error;
 }
 
 /** What writers have said of the result, in comments or in a review, is part of the feedback. */
@@ -122,7 +162,9 @@ async function feedbackOf(
   { github, slug, owner, execution, conversation }: SteeredExecution,
 ): Promise<string | undefined> {
   const { comments, thread, isWriter } = conversation;
-  const shown = comments.findLast(({ marker }) => marker && marker.kind !== "reply" && marker.slug === slug);
+  const shown = comments.findLast(
+    ({ marker }) => (marker?.kind === "status" || marker?.kind === "waiting") && marker.slug === slug,
+  );
   const since = comments.filter((comment) => !shown || precedes(shown, comment));
   const wasGiven = (passage: string): boolean =>
     (execution.state?.feedback ?? []).some((given) => `${given.text}\n\n`.includes(`${secrets.redact(passage)}\n\n`));

@@ -8,6 +8,7 @@ import { type Verdict, type VerdictFacts, verdictOf } from "../../report/verdict
 import type { Execution } from "../../run/execution.js";
 import { readHistory } from "../../run/history.js";
 import { artifactListUrl } from "./link-artifact.js";
+import { mayHearComments } from "./listeners.js";
 import { goesOnInMatrix } from "./matrix.js";
 import type { ActionStep } from "./step.js";
 
@@ -35,7 +36,7 @@ export interface ShownRun {
 }
 
 export async function watchExecution(
-  { event, inputs, runner, secrets }: ActionStep,
+  { event, host, inputs, runner, secrets }: ActionStep,
   { store, upstream }: Execution,
   { pushes, command, signal }: { pushes: boolean; command?: string; signal: AbortSignal },
 ): Promise<ShownRun> {
@@ -46,6 +47,7 @@ export async function watchExecution(
   let delivery: string | undefined;
   let isOnRemote = pushes;
   let settled = false;
+  const isDeaf = command !== undefined && !mayHearComments(event, host.cwd);
   const known: VerdictFacts = { failOn: inputs["fail-on"] };
   const facts = (): VerdictFacts => ({ superseded: upstream.superseded.reason, ...known });
 
@@ -55,12 +57,13 @@ export async function watchExecution(
   }
 
   function links(): Links {
+    const head = state.commit;
     const commit = (sha: string): string => `${event.repoUrl}/commit/${sha}`;
     const file = (sha: string, path: string): string => `${event.repoUrl}/blob/${sha}/${encodePath(path)}`;
     return {
       run: event.runUrl,
       commit,
-      ...(state.commit && { source: file.bind(null, state.commit) }),
+      ...(head && { source: (path, sha = head) => file(sha, path) }),
       ...(inputs.artifact && end() && !goesOnInMatrix(end()) && { artifact: artifactListUrl(event) }),
       ...(isOnRemote && { checkpoint: commit, file }),
     };
@@ -85,6 +88,7 @@ export async function watchExecution(
         files,
         links: links(),
         command,
+        isDeaf,
         delivery,
         notes,
         secrets,

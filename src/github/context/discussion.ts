@@ -5,7 +5,9 @@ import { mentionsHank, parseCommands, wordsBesideCommands } from "../command-syn
 import type { IssueText } from "../event.js";
 import type { CheckedIssue } from "../issues.js";
 import { isMarked } from "../marker.js";
-import type { ReviewThread } from "../review-threads.js";
+import { findingIn } from "../review/own-threads.js";
+import { readThreadMarker } from "../review/thread-marker.js";
+import type { ReviewComment, ReviewThread } from "../review-threads.js";
 import type { Comment } from "../thread.js";
 import { excerpt } from "./excerpt.js";
 
@@ -39,9 +41,17 @@ export async function threadText(
   const sections = await quoted(comments, isWriter);
   for (const { path, comments } of threads) {
     const remarks = await quoted(comments, isWriter);
-    if (remarks.length > 0) sections.push(`## Review thread on ${path}`, ...remarks);
+    // Until a run has updated a thread of release 1.0, it reads as it did, so that the upgrade voids no finished review.
+    const finding = readThreadMarker(comments[0]?.body ?? "")?.marker.id ? findingOf(comments) : [];
+    if (remarks.length > 0) sections.push(`## Review thread on ${path}`, ...finding, ...remarks);
   }
   return excerpt(sections.join("\n\n") || "No maintainer has commented.", LONGEST_THREAD, "end", secrets);
+}
+
+/** A reply to one of our findings makes no sense without it. */
+export function findingOf([first]: ReviewComment[]): string[] {
+  const finding = first && findingIn(first);
+  return finding ? [`### An automatic review found\n\n${finding}`] : [];
 }
 
 /** The words of writers. Those of an answer or of feedback reach the agent through their command, and so are left out. */
@@ -58,6 +68,6 @@ export async function quoted(remarks: Remark[], isWriter: IsWriter, { withFeedba
 function wordsOf(body: string, withFeedback: boolean): string {
   const last = mentionsHank(body) ? parseCommands(body).at(-1) : undefined;
   if (!last) return body.trim();
-  if (last.verb === "revise" && withFeedback) return last.argument;
+  if (last.verb === "ask" || (last.verb === "revise" && withFeedback)) return last.argument;
   return last.verb === "revise" || last.verb === "answer" ? "" : wordsBesideCommands(body);
 }

@@ -1,10 +1,9 @@
 /** What `/hank revise` takes along. People ask for a change by reviewing it, and then only point at that. */
 
 import { parseCommands } from "../command-syntax.js";
-import { isMarked, withoutMarker } from "../marker.js";
 import type { ReviewThread } from "../review-threads.js";
 import type { Comment } from "../thread.js";
-import { type IsWriter, quoted } from "./discussion.js";
+import { findingOf, type IsWriter, quoted } from "./discussion.js";
 
 export interface FeedbackSources {
   /** The comment with the command, and the words that it gave. */
@@ -44,7 +43,7 @@ function isApprovalBy(login: string, { author, review }: Comment): boolean {
   return author === login && review?.kind === "approval";
 }
 
-/** A writer who answers one of our findings has taken it up, and the answer makes no sense without it. */
+/** A writer who answers one of our findings has taken it up. */
 async function threadPassage(
   { path, line, comments }: ReviewThread,
   isWriter: IsWriter,
@@ -52,10 +51,7 @@ async function threadPassage(
 ): Promise<string | undefined> {
   const remarks = await quoted(comments, isWriter, { withFeedback: true });
   if (remarks.length === 0 && !holdsCommand) return undefined;
-  const finding = comments.find(({ isOurs, body }) => isOurs && isMarked(body));
-  return [
-    `## Open review thread on ${path}${line ? `, line ${line}` : ""}`,
-    ...(finding ? [`### An automatic review found\n\n${withoutMarker(finding.body).trim()}`] : []),
-    ...remarks,
-  ].join("\n\n");
+  return [`## Open review thread on ${path}${line ? `, line ${line}` : ""}`, ...findingOf(comments), ...remarks].join(
+    "\n\n",
+  );
 }

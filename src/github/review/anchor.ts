@@ -1,4 +1,5 @@
 import { digest } from "../../base/digest.js";
+import { groupBy } from "../../base/group-by.js";
 import { type Hunk, linesIn } from "./diff.js";
 
 /** Finds some lines of a file again after later pushes, by what they say and not by their numbers. */
@@ -9,6 +10,8 @@ export interface Anchor {
   around: string[];
   /** How many of `around` must still hold: more than held for any equal lines when the anchor was made. */
   need: number;
+  /** How many equal lines the file had, these included. Anchors that were made from the diff alone lack it. */
+  copies?: number;
 }
 
 const NEIGHBOURS = 3;
@@ -18,29 +21,67 @@ interface DiffPlace {
   line: number;
 }
 
-/** `hunks` are all those of the file. */
-export function anchorAt(hunks: Hunk[], here: DiffPlace, count: number): Anchor {
+/** `file` has all the lines of the file. */
+export function anchorAt(file: Hunk, line: number, count: number): Anchor {
+  const here = { hunk: file, line };
   const anchor = { count, content: contentAt(here, count), around: aroundOf(here, count), need: 0 };
-  const twins = placesLike(anchor, hunks).filter(({ line }) => line !== here.line);
+  const twins = placesLike(anchor, [file]).filter((place) => place.line !== line);
   const need = twins.reduce((most, { likeness }) => Math.max(most, likeness + 1), 0);
-  return { ...anchor, need: Math.min(need, anchor.around.length) };
+  return { ...anchor, need: Math.min(need, anchor.around.length), copies: twins.length + 1 };
 }
 
-/** Where the lines start now, if the diff still shows them. `hint` is where GitHub has followed them to. */
-export function locate(anchor: Anchor, hunks: Hunk[], hint?: number): number | undefined {
+interface Clues {
+  /** Where they were last seen. */
+  last: number;
+  /** Where GitHub has followed them to. */
+  hint?: number;
+}
+
+/** Where the lines start now, unless they have changed. While no equal lines are gone, they cannot have. */
+export function locate(anchor: Anchor, hunks: Hunk[], { last, hint }: Clues): Likeness | undefined {
   const places = placesLike(anchor, hunks);
-  if (places.some(({ line }) => line === hint)) return hint;
-  return places.filter(({ likeness }) => likeness >= anchor.need).sort((a, b) => b.likeness - a.likeness)[0]?.line;
+  const need = anchor.copies && places.length >= anchor.copies ? 0 : anchor.need;
+  const best = places
+    .filter(({ likeness }) => likeness >= need)
+    .sort((a, b) => b.likeness - a.likeness || Math.abs(a.line - last) - Math.abs(b.line - last));
+  return places.find(({ line }) => line === hint) ?? best[0];
 }
 
-function placesLike({ count, content, around }: Anchor, hunks: Hunk[]): { line: number; likeness: number }[] {
-  return hunks
-    .flatMap((hunk) => hunk.lines.map((_, index) => ({ hunk, line: hunk.start + index })))
-    .filter((place) => contentAt(place, count) === content)
-    .map((place) => ({
-      line: place.line,
-      likeness: aroundOf(place, count).filter((hash, index) => hash === around[index]).length,
-    }));
+/** Whether this line was among the anchored lines, which now begin at `start`, or beside them when the anchor was made. */
+export function wasBeside({ count, around }: Anchor, start: number, file: Hunk, line: number): boolean {
+  return (
+    (start <= line && line < start + count) || around[offsetsAround(count).indexOf(line - start)] === hashAt(file, line)
+  );
+}
+
+/** A place, and how many of the anchor's neighbours it has. */
+interface Likeness {
+  line: number;
+  likeness: number;
+}
+
+function placesLike({ count, content, around }: Anchor, hunks: Hunk[]): Likeness[] {
+  return hunks.flatMap((hunk) =>
+    (linesByContent(hunk, count).get(content) ?? []).map((line) => ({
+      line,
+      likeness: aroundOf({ hunk, line }, count).filter((hash, index) => hash === around[index]).length,
+    })),
+  );
+}
+
+/** A long file may have hundreds of findings, and would be hashed for each. */
+const indexes = new WeakMap<Hunk, Map<number, Map<string, number[]>>>();
+
+function linesByContent(hunk: Hunk, count: number): Map<string, number[]> {
+  const byCount = indexes.get(hunk) ?? new Map<number, Map<string, number[]>>();
+  const index =
+    byCount.get(count) ??
+    groupBy(
+      hunk.lines.map((_, offset) => hunk.start + offset),
+      (line) => contentAt({ hunk, line }, count),
+    );
+  indexes.set(hunk, byCount.set(count, index));
+  return index;
 }
 
 /** Indenting a line does not make it another. */
@@ -49,8 +90,13 @@ function contentAt({ hunk, line }: DiffPlace, count: number): string {
 }
 
 function aroundOf({ hunk, line }: DiffPlace, count: number): string[] {
-  return Array.from({ length: 2 * NEIGHBOURS }, (_, index) => {
-    const offset = index < NEIGHBOURS ? index - NEIGHBOURS : count + index - NEIGHBOURS;
-    return digest(hunk.lines[line - hunk.start + offset]?.text.trim() ?? null).slice(0, 4);
-  });
+  return offsetsAround(count).map((offset) => hashAt(hunk, line + offset));
+}
+
+function offsetsAround(count: number): number[] {
+  return Array.from({ length: 2 * NEIGHBOURS }, (_, index) => index - NEIGHBOURS + (index < NEIGHBOURS ? 0 : count));
+}
+
+function hashAt({ start, lines }: Hunk, line: number): string {
+  return digest(lines[line - start]?.text.trim() ?? null).slice(0, 4);
 }

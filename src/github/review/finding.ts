@@ -20,8 +20,33 @@ export interface ReviewFinding {
   message: string;
   /** What should stand in place of those lines. */
   suggestion?: string;
+  /** As a hank writes it, the earlier finding that it is. As it is shown, what `/hank dismiss` takes. */
+  id?: string;
+  /** The hank wants it in the comment only. */
+  isThreadless?: boolean;
   /** Its review thread, once it has one. */
   threadUrl?: string;
+  /** The commit that has its file, where that is not the head: the base for a deleted one, and `null` for none. */
+  foundIn?: string | null;
+  /** It was first raised at an earlier commit. */
+  isOlder?: boolean;
+}
+
+export const STATUSES = ["fixed", "withdrawn"] as const;
+
+/** What a hank says of an earlier finding, or to a question. */
+export interface FindingRemark {
+  id: string;
+  status?: (typeof STATUSES)[number];
+  /** Of the status. */
+  reason?: string;
+  reply?: string;
+}
+
+/** A finding that was settled at the head commit. */
+export interface SettledFinding extends ReviewFinding {
+  isMended: boolean;
+  reason?: string;
 }
 
 /** What a run found. */
@@ -29,6 +54,9 @@ export interface Review {
   /** The gravest first, without those that were dismissed. */
   findings: ReviewFinding[];
   dismissed: number;
+  remarks?: FindingRemark[];
+  settled?: SettledFinding[];
+  takesQuestions?: boolean;
   /** The files that the hank says it left out. */
   unreviewed: string[];
   /** Why a file of findings, or an item in one, could not be read. */
@@ -37,6 +65,11 @@ export interface Review {
 
 export function isAtLeast(severity: Gravity, least: Gravity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(least);
+}
+
+/** For `sort`: the gravest first. */
+export function bySeverity(a: { severity: Gravity }, b: { severity: Gravity }): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
 
 export function countsOf({ findings }: Review): Record<Gravity, number> {

@@ -1,27 +1,40 @@
 import type { Anchor } from "./anchor.js";
-import type { Gravity } from "./finding.js";
+import type { FindingRecord } from "./record.js";
 
-/** The hidden first line of a review thread that we opened. The thread is the only record of its finding. */
-export interface ThreadMarker {
+/** The hidden first line of a review thread that we opened. Release 1.0 wrote no `id`, nor anything after it. */
+export interface ThreadMarker
+  extends Pick<FindingRecord, "severity" | "state" | "since" | "until" | "isDeleted">,
+    Partial<Pick<FindingRecord, "id" | "path" | "line">> {
   slug: string;
-  severity: Gravity;
   anchor: Anchor;
-  /** We resolved it, because its finding was gone. Under a person's token, GitHub would name that person. */
-  isGone: boolean;
+  /** The last reply that the hank has read and left without an answer. */
+  heard?: number;
 }
 
-const MARKER = /^<!-- hank-action:finding (\S+) (error|warning|notice) (open|gone) (\d+)\.(\w+)\.(\d)\.([\w.]+) -->\s*/;
+const MARKER =
+  /^<!-- hank-action:finding (\S+) (error|warning|notice) (open|gone|fixed|withdrawn|dismissed) (\d+)\.(\w+)\.(\d)\.([\w.]+) (?:(\S+) )?-->\s*/;
 
-export function withThreadMarker({ slug, severity, anchor, isGone }: ThreadMarker, text: string): string {
+export function withThreadMarker(marker: ThreadMarker, text: string): string {
+  const { slug, severity, state, anchor, id, path, line, since, until, isDeleted, heard } = marker;
   const place = [anchor.count, anchor.content, anchor.need, ...anchor.around].join(".");
-  return `<!-- hank-action:finding ${slug} ${severity} ${isGone ? "gone" : "open"} ${place} -->\n${text}`;
+  const fields = Object.entries({ id, path, line, copies: anchor.copies, since, until, deleted: isDeleted, heard });
+  const rest = new URLSearchParams(
+    fields.flatMap(([name, value]): [string, string][] => (value ? [[name, String(value)]] : [])),
+  );
+  return `<!-- hank-action:finding ${slug} ${severity} ${state} ${place} ${rest} -->\n${text}`;
 }
 
 /** Anyone can type a marker, so it counts only in a comment that we wrote. */
 export function readThreadMarker(body: string): { marker: ThreadMarker; text: string } | undefined {
-  const [line, slug = "", severity, state, count, content = "", need, around = ""] = MARKER.exec(body) ?? [];
-  if (!line) return undefined;
-  const anchor = { count: Number(count), content, need: Number(need), around: around.split(".") };
-  const marker = { slug, severity: severity as Gravity, anchor, isGone: state === "gone" };
-  return { marker, text: body.slice(line.length) };
+  const [whole, slug = "", severity, state, count, content = "", need, around = "", rest] = MARKER.exec(body) ?? [];
+  if (!whole) return undefined;
+  const { id, path, line, copies, since, until, deleted, heard } = Object.fromEntries(new URLSearchParams(rest));
+  const number = (text?: string): number | undefined => Number(text) || undefined;
+  const marker: ThreadMarker = {
+    ...{ slug, id, path, since, until, line: number(line), heard: number(heard), isDeleted: deleted !== undefined },
+    severity: severity as ThreadMarker["severity"],
+    state: state as ThreadMarker["state"],
+    anchor: { count: Number(count), content, need: Number(need), around: around.split("."), copies: number(copies) },
+  };
+  return { marker, text: body.slice(whole.length) };
 }

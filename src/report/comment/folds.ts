@@ -15,6 +15,12 @@ interface Fold {
   body(maxBytes: number): string;
 }
 
+interface AlreadyShown {
+  lead?: Lead;
+  /** False for a review, whose handoffs and final messages are drafts of the findings that the comment lists. */
+  showsWork: boolean;
+}
+
 const MIN_BYTES = 1200;
 const MAX_BYTES = 16_000;
 const MAX_FOLDS = 60;
@@ -22,9 +28,11 @@ const SHOWN_UNWRAPPED = 4;
 const FRAME_BYTES = sizeOf(fold("", "")) + 2;
 
 /** Every other handoff, and each codon's tasks, resets and sentinels' notes, sharing the room that is left. */
-export function foldedDetails(view: View, steps: ShownStep[], lead: Lead | undefined, maxBytes: number): string {
+export function foldedDetails(view: View, steps: ShownStep[], shown: AlreadyShown, maxBytes: number): string {
   const all = steps.flatMap((step) =>
-    step.codons.flatMap((codon) => foldsOf(view, codon, lead)).map((item) => ({ ...item, isInLongLoop: isLong(step) })),
+    step.codons
+      .flatMap((codon) => foldsOf(view, codon, shown))
+      .map((item) => ({ ...item, isInLongLoop: isLong(step) })),
   );
   const reset = steps.flatMap((step) => step.codons).filter((codon) => codon.resets.length > 0);
   if (reset.length > 0) all.push({ ...resetFold(view, reset), isInLongLoop: false });
@@ -49,13 +57,13 @@ export function foldedDetails(view: View, steps: ShownStep[], lead: Lead | undef
   return rendered.size > SHOWN_UNWRAPPED ? fold(`<b>Handoffs and notes</b> (${all.length})`, body) : body;
 }
 
-function foldsOf(view: View, codon: CodonState, lead: Lead | undefined): Fold[] {
+function foldsOf(view: View, codon: CodonState, { lead, showsWork }: AlreadyShown): Fold[] {
   const isLead = lead?.codon.id === codon.id;
   const others = handoffsOf(codon).filter(({ path }) => !isLead || path !== lead.handoff?.path);
   const showsMessage = !isLead && codon.handoffs.length === 0 && codon.finalMessage?.trim();
   return [
-    ...others.map((handoff) => handoffFold(view, handoff)),
-    ...(showsMessage ? [messageFold(view, codon)] : []),
+    ...(showsWork ? others.map((handoff) => handoffFold(view, handoff)) : []),
+    ...(showsWork && showsMessage ? [messageFold(view, codon)] : []),
     ...(codon.tasks.size > 0 ? [taskFold(view, codon)] : []),
     ...(codon.sentinelNotes.length > 0 ? [sentinelFold(view, codon)] : []),
   ];

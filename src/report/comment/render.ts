@@ -3,7 +3,6 @@ import { newCodon } from "../codon-state.js";
 import { type Concern, concernsOf } from "../concerns.js";
 import { awaitedHandoff, type Lead, leadOf } from "../handoffs.js";
 import { missingWorkOf } from "../missing-work.js";
-import { definitionOf } from "../run-state.js";
 import { stepsOf } from "../steps.js";
 import { describeRehearsal, waitOf } from "../wording.js";
 import { codonTable } from "./codon-table.js";
@@ -12,6 +11,7 @@ import { foldedDetails, messageBody } from "./folds.js";
 import { handoffBody } from "./handoff-body.js";
 import { blocks, codeInSummary, fold, link, sizeOf } from "./markup.js";
 import { postList } from "./posts.js";
+import { reviewersAccount, verdictLine } from "./review-account.js";
 import { commitLink, concernList, facts, footer, headline, history, nextStep } from "./sections.js";
 import type { View } from "./view.js";
 
@@ -59,9 +59,13 @@ export function renderWaiting(view: View): string | undefined {
 function renderRun(view: View, maxBytes: number): string {
   const steps = stepsOf(view.state);
   const concerns = concernsIn(view);
+  const lead = leadFor(view);
+  const account = reviewersAccount(view, lead);
   const top = blocks(
     headline(view),
     facts(view, steps, concerns.length),
+    account?.opening,
+    account?.opening && verdictLine(view),
     nextStep(view),
     view.review && findingList(view, view.review),
     postList(view),
@@ -73,16 +77,14 @@ function renderRun(view: View, maxBytes: number): string {
   let room = maxBytes - sizeOf(top + attention + past + links) - SEPARATORS;
   const table = codonTable(view, steps, room - LEAD.atLeast);
   room -= sizeOf(table);
-  const lead = leadFor(view);
-  const first = leadSection(view, lead, Math.min(LEAD.atMost, Math.floor(room * 0.8)));
+  const leadRoom = Math.min(LEAD.atMost, Math.floor(room * 0.8));
+  const first = account ? account.rest(leadRoom) : leadSection(view, lead, leadRoom);
   room -= sizeOf(first);
-  const folds = foldedDetails(view, steps, first ? lead : undefined, room);
+  const folds = foldedDetails(view, steps, { lead: first ? lead : undefined, showsWork: !account }, room);
   const course = blocks(table && "### Codons", table, past, folds);
   const isDone = view.state.end?.status === "completed" && view.state.steeredSince.length === 0;
   const details = isDone ? fold("Codons, checkpoints and reuse", course) : course;
-  return isRepeated(view, lead)
-    ? blocks(top, attention, first, details, links)
-    : blocks(top, first, attention, details, links);
+  return account ? blocks(top, attention, first, details, links) : blocks(top, first, attention, details, links);
 }
 
 function concernsIn({ notes, state, files, review }: View): Concern[] {
@@ -93,12 +95,6 @@ function concernsIn({ notes, state, files, review }: View): Concern[] {
     ...[...ofTheReview, ...notes].map((text): Concern => ({ kind: "warning", text })),
     ...concernsOf(state, files),
   ];
-}
-
-/** A reviewing codon's own handoff says again what the list of findings says, unless a person is asked to approve it. */
-function isRepeated({ state, review }: View, lead: Lead | undefined): boolean {
-  const hasFindings = review && review.findings.length + review.dismissed > 0;
-  return Boolean(lead && hasFindings && definitionOf(state, lead.codon)?.findings && !waitOf(state));
 }
 
 /** Half-way through a run, the latest handoff is not a result, and showing it first would suggest that it is. */
@@ -115,6 +111,6 @@ function leadSection(view: View, lead: Lead | undefined, maxBytes: number): stri
   const summary = `<b>${what}</b> from ${codeInSummary(view, codon.id)}`;
   const room = maxBytes - sizeOf(fold(summary, "", { open: true }));
   const body = handoff ? handoffBody(view, handoff, room) : messageBody(view, codon, room);
-  const section = fold(summary, body, { open: !isRepeated(view, lead) });
+  const section = fold(summary, body, { open: true });
   return sizeOf(section) <= maxBytes ? section : "";
 }

@@ -58,7 +58,7 @@ export function nextStep(view: View): string {
   if (reason === "superseded") return text(view, [cause, remedy].filter(Boolean).join("; "), 800);
   const mend = remedy ? `${prose(view, remedy, 800).replace(/\.$/, "")}. Then re-run` : "re-run";
   const kept = view.links.checkpoint ? " Finished codons are kept." : "";
-  const retry = view.command ? `, or comment ${typed("retry")}` : "";
+  const retry = view.command && !view.isDeaf ? `, or comment ${typed("retry")}` : "";
   return blocks(view.delivery, cause && causeOf(view, cause), `**Next step:** ${mend} the job${retry}.${kept}`);
 }
 

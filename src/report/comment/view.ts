@@ -10,6 +10,8 @@ export interface View extends VerdictFacts {
   links: Links;
   /** What a person's command starts with: `/hank`, or `/hank NAME`. Absent where there is nowhere to comment. */
   command?: string;
+  /** No workflow of the repository starts for a comment. */
+  isDeaf?: boolean;
   /** Where the run's change went, as Markdown that is safe to post. */
   delivery?: string;
   /** The caller's own warnings, such as a push that failed. */
@@ -22,8 +24,8 @@ export interface Links {
   run?: string;
   artifact?: string;
   commit?(sha: string): string;
-  /** A file of the repository, at the commit that the run is for. */
-  source?(path: string): string;
+  /** A file of the repository, by default at the commit that the run is for. */
+  source?(path: string, commit?: string): string;
   checkpoint?(sha: string): string;
   file?(sha: string, pathOnBranch: string): string;
 }

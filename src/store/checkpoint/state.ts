@@ -45,6 +45,8 @@ export const executionState = z.object({
   /** The same for each pull request that the run opened, by its number. */
   lastCommandOn: z.record(z.string(), count).optional(),
   issue: keptIssue.optional(),
+  /** What a pull request's threads do not record of its findings. The Action gives it its shape. */
+  review: z.unknown().optional(),
 
   // What follows belongs to the live line, and goes back with it.
   status: z.enum(["running", "completed", "failed", "paused", "cancelled"]),

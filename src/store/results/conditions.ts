@@ -8,7 +8,7 @@ import { slowDigest } from "../../base/digest.js";
 import { hashFile } from "../../base/files/hash.js";
 import { findProgram } from "../../base/files/programs.js";
 import { unlessUnreadable } from "../../base/files/select.js";
-import { DISCUSSION_FILES } from "../../base/layout.js";
+import { DISCUSSION_FILES, FINDINGS_FILE } from "../../base/layout.js";
 import { memoized } from "../../base/memoized.js";
 import { programsIn } from "../../hank/flow/shell.js";
 import type { Codon } from "../../hank/hank.js";
@@ -41,12 +41,13 @@ export function conditionsFrom({ inputs, credentials, path, hashIgnored }: Condi
   }));
   return memoized(async (codon: Codon) => {
     const rig = rigCommandsOf(codon);
-    const discussion = { ...inputs, hashes: versionsOf(DISCUSSION_FILES) as Inputs["hashes"] };
+    const discussion = { ...inputs, hashes: versionsOf([...DISCUSSION_FILES, FINDINGS_FILE]) as Inputs["hashes"] };
+    const seen = inputsSeen(discussion, codon, rig.length > 0 ? "rig" : widestReader(codon));
     const servers = codon.toolkit?.servers.map(({ command }) => command) ?? [];
     const names = [...[...rig, ...checksOf(codon)].flatMap(programsIn), ...servers];
     return hashParts({
       ...(await shared(undefined)),
-      discussion: versionsOf(inputsSeen(discussion, codon, rig.length > 0 ? "rig" : widestReader(codon))),
+      discussion: versionsOf(seen.includes(FINDINGS_FILE) ? DISCUSSION_FILES : seen),
       programs: versionsOfPrograms(names, codon.env.PATH ?? path),
     });
   });

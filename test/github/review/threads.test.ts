@@ -1,69 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { descendants, parseMarkdown } from "../../../src/base/gate/markdown-tree.js";
-import { createSecrets } from "../../../src/base/gate/secrets.js";
-import { readOwnThreads, updateThreads } from "../../../src/entry/action/review-threads.js";
-import { canWrite, connect } from "../../../src/github/client.js";
-import { hunksOf } from "../../../src/github/review/diff.js";
-import { dismissedMarkdown } from "../../../src/github/review/dismissed.js";
-import { openThread } from "../../../src/github/thread.js";
-import { git, scratch, type Tree, writeTree } from "../../support/files.js";
-import { type Account, JOB_BOT, startGitHub } from "../../support/github-server.js";
-
-const SECRET = "sk-made-up-0123456789";
-const lines = (...all: string[]) => `${all.join("\n")}\n`;
-const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}`);
-const at = (line: number, fields: object = {}) => ({
-  ...{ path: "a.js", line, endLine: line, severity: "warning", message: "Look." },
-  ...fields,
-});
-
-async function setUp(change: Tree, { base = {}, user = JOB_BOT }: { base?: Tree; user?: Account } = {}) {
-  const server = await startGitHub({ user });
-  server.permissions.set("maintainer", "write").set("forker", "read");
-  const dir = scratch();
-  git(dir, "init");
-  server.diffs.dir = dir;
-  function commit(tree: Tree): string {
-    writeTree(dir, tree);
-    git(dir, "add", "-A");
-    git(dir, "commit", "--allow-empty", "-m", "Change");
-    return git(dir, "rev-parse", "HEAD");
-  }
-  const pull = { number: 7, base: { ref: "main", sha: commit(base) }, head: { ref: "topic", sha: commit(change) } };
-  server.pulls.set(7, pull);
-
-  const github = connect({ apiUrl: server.url, repo: { owner: "acme", repo: "demo" } }, server.token);
-  const thread = openThread(github, 7, user === JOB_BOT);
-  const target = (sha = pull.head.sha) => {
-    const hunks = hunksOf(`${git(dir, "diff", pull.base.sha, sha)}\n`);
-    return {
-      github,
-      number: 7,
-      thread,
-      isWriter: (login: string) => canWrite(github, login),
-      sha,
-      hunks,
-      slug: "review-1a2b3c4d",
-    };
-  };
-  const warnings: string[] = [];
-  const warn = ({ message, remedy }) => warnings.push(`${message}; ${remedy}`);
-  return {
-    server,
-    warnings,
-    head: () => pull.head.sha,
-    push: (tree: Tree) => Object.assign(pull.head, { sha: commit(tree) }),
-    run(findings: object[], { wasReviewed = () => true, sha = pull.head.sha, slug = "review-1a2b3c4d" } = {}) {
-      const options = { wasReviewed, secrets: createSecrets([SECRET]), warn };
-      return updateThreads({ ...target(sha), slug }, { findings, dismissed: 0, unreviewed: [], problems: [] }, options);
-    },
-    dismissed: async () => dismissedMarkdown(await readOwnThreads(target()), target().hunks),
-    /** Who has resolved each thread. */
-    states: () => server.threads.map(({ resolvedBy }) => resolvedBy ?? "open"),
-    texts: () => server.threads.map(({ comments }) => comments[0].body.replace(/^.*\n/, "")),
-    writes: () => server.requests.filter((line) => !/^GET|ReviewThreads/.test(line)),
-  };
-}
+import { readCode } from "../../../src/github/review/code.js";
+import { placeShown } from "../../../src/github/review/shown.js";
+import { JOB_BOT } from "../../support/github-server.js";
+import { at, lines, numbered, SECRET, setUp } from "./pull-request.js";
 
 describe("a finding", () => {
   test("is posted once, in one review with the others, and follows its lines and its wording", async () => {
@@ -82,15 +22,49 @@ describe("a finding", () => {
     await run([at(3, { severity: "error", message: "Reworded `x`." }), at(2)]);
 
     expect(server.reviews).toHaveLength(1);
-    expect(texts()).toEqual(["❌ **Error:** Reworded `x`.", "⚠️ **Warning:** Look."]);
+    expect(texts()).toEqual(["❌ **Error:** Reworded `x`.", expect.stringMatching(/Look.*now at `a.js:2`/s)]);
   });
 
-  test("shares a thread with the others on its line, those that come later too", async () => {
+  test("has a thread of its own beside another on its line, and each keeps its own", async () => {
     const { run, texts } = await setUp({ "a.js": lines("one", "two") });
-    const [first, second] = [at(1, { message: "First." }), at(1, { message: "Second.", endLine: 2, suggestion: "x" })];
-    await run([first]);
-    await run([first, second]);
-    expect(texts()).toEqual(["⚠️ **Warning:** First.\n\n⚠️ **Warning:** Second.\n\n```\nx\n```"]);
+    await run([at(1, { message: "Not awaited." })]);
+    await run([at(1, { message: "Open to injection." }), at(1, { message: "This is not awaited." })]);
+    expect(texts()).toEqual(["⚠️ **Warning:** This is not awaited.", "⚠️ **Warning:** Open to injection."]);
+  });
+
+  test.each([
+    ["one line, with an empty suggestion", at(2, { suggestion: "" }), "```suggestion\n```"],
+    ["a range, with only a line break", at(1, { endLine: 2, suggestion: "\r\n" }), "```suggestion\n```"],
+    ["no line, with null", at(2, { suggestion: null }), "Look."],
+    ["no line, where its range does not fit", at(2, { endLine: 9, suggestion: "" }), "Look."],
+  ])("offers to delete %s", async (_, finding, end) => {
+    const { run, texts } = await setUp({ "a.js": lines("one", "two") });
+    await run([finding]);
+    expect(texts()[0].endsWith(end)).toBe(true);
+  });
+
+  test("on a deleted or a renamed file has a thread, and no link that is dead", async () => {
+    const old = { "gone.js": lines("a", "b", "c"), "old.js": lines(...numbered(20)) };
+    const { server, run, push, states, head, base } = await setUp({}, { base: old, remembers: true });
+    push({ "new.js": lines("first", ...numbered(20)) }, "gone.js", "old.js");
+    const onDeleted = at(2, { path: "gone.js", endLine: 3, suggestion: "x" });
+
+    const review = await run([onDeleted, at(1, { path: "old.js" }), at(1, { path: "never.js" })]);
+
+    expect(server.reviews[0].comments).toMatchObject([
+      { path: "gone.js", side: "LEFT", start_side: "LEFT", start_line: 2, line: 3 },
+      { path: "new.js", side: "RIGHT", line: 1 },
+    ]);
+    expect(server.threads[0].comments[0].body).not.toContain("```suggestion");
+    const commits = { gitDir: `${server.diffs.dir}/.git`, mergeBase: base, headSha: head() };
+    const code = await readCode(commits, process.env, ["gone.js", "new.js", "never.js"]);
+    expect(placeShown(review, code, base).findings.map(({ foundIn }) => foundIn)).toEqual([base, undefined, null]);
+
+    push({ "other.js": "x\n" });
+    expect((await run([])).findings).toHaveLength(3);
+    push({ "gone.js": old["gone.js"] });
+    await run([]);
+    expect(states()).toEqual([JOB_BOT.login, "open"]);
   });
 
   test.each([JOB_BOT, { login: "maintainer", type: "User" }, { login: "our-app[bot]", type: "Bot" }])(
@@ -148,16 +122,16 @@ describe("a dismissal", () => {
   });
 
   test("takes a writer, holds when the lines move, and never covers a graver finding", async () => {
-    const { server, run, push, states, dismissed } = await setUp({ "a.js": lines("one", "two") });
+    const { server, run, push, states, told } = await setUp({ "a.js": lines("one", "two") });
     await run([at(1), at(2, { message: "Other." })]);
     server.threads[0].resolvedBy = "maintainer";
     server.threads[1].resolvedBy = "forker";
-    const told = await dismissed();
-    expect(told).toBe("# Dismissed findings\n\n## `a.js`\n\n```\none\n```\n\n⚠️ **Warning:** Look.\n");
+    const { dismissed } = await told();
+    expect(dismissed).toBe("# Dismissed findings\n\n## `a.js`\n\n```\none\n```\n\n⚠️ **Warning:** Look.\n");
 
     push({ "a.js": lines("zero", "one", "two") });
     expect(await run([at(2), at(3)])).toMatchObject({ findings: [{ line: 3 }], dismissed: 1 });
-    expect([states(), await dismissed()]).toEqual([["maintainer", "open"], told]);
+    expect([states(), (await told()).dismissed]).toEqual([["maintainer", "open"], dismissed]);
 
     const graver = await run([at(2, { severity: "error" }), at(2), at(3)]);
     expect(graver).toMatchObject({ findings: [{ line: 2, severity: "error" }, { line: 3 }], dismissed: 1 });
@@ -165,11 +139,11 @@ describe("a dismissal", () => {
   });
 
   test("ends when its lines change", async () => {
-    const { server, run, push, states, dismissed } = await setUp({ "a.js": lines("one") });
+    const { server, run, push, states, told } = await setUp({ "a.js": lines("one") });
     await run([at(1)]);
     server.threads[0].resolvedBy = "maintainer";
     push({ "a.js": lines("a poor mend") });
-    expect(await dismissed()).toContain("None.");
+    expect((await told()).dismissed).toContain("None.");
     await run([at(1)]);
     expect(states()).toEqual(["maintainer", "open"]);
   });
@@ -209,6 +183,18 @@ describe("when GitHub", () => {
     expect(warnings).toEqual([expect.stringMatching(/could not open 1 thread: GitHub answered 422.*part of the diff/)]);
   });
 
+  test.each([
+    ["User can only have one pending review per pull request", "submit or discard the review"],
+    ["Variable $commitOID of type GitObjectID was provided invalid value", "re-run"],
+    ["The commitOID is not part of the pull request", "re-run"],
+    ["was submitted too quickly", "re-run"],
+  ])("refuses the whole review with %j, it is asked once", async (reason, remedy) => {
+    const { server, run, warnings, writes } = await setUp({ "a.js": lines(...numbered(30)) });
+    server.faults.push({ on: /reviews$/, status: 422, body: { message: "Unprocessable Entity", errors: [reason] } });
+    expect((await run(numbered(30).map((_, n) => at(n + 1)))).findings).toHaveLength(30);
+    expect([writes().length, warnings]).toEqual([1, [expect.stringContaining(remedy)]]);
+  });
+
   test("posts the review but answers 502, it is not posted again", async () => {
     const { server, run } = await setUp({ "a.js": lines("one") });
     server.faults.push({ on: /reviews$/, status: 502, times: 1, afterEffect: true });
@@ -220,12 +206,12 @@ describe("when GitHub", () => {
     const { server, run, states, warnings } = await setUp({ "a.js": lines("one", "two", "three") });
     await run([at(1), at(2)]);
     server.grant({ "pull-requests": "write", contents: "read" });
-    await run([at(3)]);
+    await run([at(3, { message: "Other." })]);
     expect([states(), server.forbidden.length]).toEqual([["open", "open", "open"], 1]);
     expect(warnings).toEqual([expect.stringContaining('add "contents: write"')]);
 
     server.grant();
-    await run([at(3)]);
+    await run([at(3, { message: "Other." })]);
     expect(states()).toEqual([JOB_BOT.login, JOB_BOT.login, "open"]);
   });
 
@@ -239,7 +225,7 @@ describe("when GitHub", () => {
     server.grant(grants);
     const headers = { "x-ratelimit-reset": "2100000000" };
     if (errors.length > 0) server.faults.push({ on: /graphql/, status: 200, body: { errors }, headers });
-    expect((await run([at(1)])).findings).toEqual([at(1)]);
+    expect((await run([at(1)])).findings).toMatchObject([at(1)]);
     expect(warnings).toEqual([expect.stringMatching(new RegExp(warning, "s"))]);
   });
 

@@ -37,8 +37,8 @@ export function commentRoutes(world: World) {
     state: {
       comments,
       addComment,
-      /** The comments that the Action posted: its status comments, its calls for a person, or its refusals. */
-      posted: (kind: "status" | "waiting" | "reply" = "status") =>
+      /** The comments that the Action posted: its status comments, its calls for a person, its refusals or its answers. */
+      posted: (kind: "status" | "waiting" | "reply" | "answer" = "status") =>
         comments.filter(({ user, body }) => user === world.user && body.startsWith(`<!-- hank-action:${kind} `)),
     },
     routes: {

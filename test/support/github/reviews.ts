@@ -20,6 +20,8 @@ export interface StoredThread {
   commit: string;
   startLine: number;
   line: number;
+  /** `LEFT` for lines of the base. */
+  side?: string;
   resolvedBy?: string;
   comments: { id: number; body: string; user: Account; html_url: string; pull_request_review_id: number }[];
 }
@@ -64,14 +66,15 @@ export function reviewRoutes(world: World) {
       user: account(author),
       html_url,
       pull_request_review_id: review.id,
+      in_reply_to_id: thread.comments[0]?.id,
     };
     thread.comments.push(comment);
     return comment;
   }
 
   function addThread(author: string | Account, body: string, place: Partial<StoredThread>, review?): StoredThread {
-    const { pull = 7, path = "", line = 1, startLine = line, commit = world.pulls.get(pull)?.head.sha } = place;
-    const thread = { id: `PRRT_${world.nextId()}`, pull, path, commit, startLine, line, comments: [] };
+    const { pull = 7, path = "", line = 1, startLine = line, side, commit = world.pulls.get(pull)?.head.sha } = place;
+    const thread = { id: `PRRT_${world.nextId()}`, pull, path, commit, startLine, line, side, comments: [] };
     reply(thread, author, body, review);
     threads.push(thread);
     return thread;
@@ -87,20 +90,23 @@ export function reviewRoutes(world: World) {
   const hunksIn = (path: string, ...args: string[]) =>
     parsePatch(`${git(diffs.dir, "diff", ...args, "--", path)}\n`).flatMap(({ hunks }) => hunks);
 
-  function problemWith({ path, line, start_line, body }: Record<string, never>, range: string): string | undefined {
+  function problemWith(
+    { path, line, start_line, side, body }: Record<string, never>,
+    range: string,
+  ): string | undefined {
     if (body.length > LONGEST_BODY) return "Body is too long (maximum is 65536 characters)";
     if (start_line >= line) return "Pull request review thread start line must precede the end line.";
     const hunks = diffs.tooLarge.has(path) ? [] : hunksIn(path, range);
-    const hunk = hunks.find(({ newStart, newLines }) => newStart <= line && line < newStart + newLines);
+    const ranges = hunks.map((one) => (side === "LEFT" ? [one.oldStart, one.oldLines] : [one.newStart, one.newLines]));
+    const hunk = ranges.find(([start, count]) => start <= line && line < start + count);
     if (!hunk) return "Pull request review thread line must be part of the diff";
-    if (start_line < hunk.newStart)
-      return "Pull request review thread start line must be part of the same hunk as the line.";
+    if (start_line < hunk[0]) return "Pull request review thread start line must be part of the same hunk as the line.";
   }
 
   /** The thread's last line at the pull request's head, or `null` once any of its lines has changed. */
-  function lineNow({ pull, path, commit, startLine, line }: StoredThread): number | null {
+  function lineNow({ pull, path, commit, startLine, line, side }: StoredThread): number | null {
     const head = world.pulls.get(pull)?.head.sha;
-    if (head === commit) return line;
+    if (head === commit || side === "LEFT") return line;
     const edits = hunksIn(path, "--unified=0", commit, head).filter(({ oldStart }) => oldStart <= line);
     if (edits.some(({ oldStart, oldLines }) => oldStart + oldLines > startLine)) return null;
     return edits.reduce((moved, { oldLines, newLines }) => moved + newLines - oldLines, line);
@@ -109,14 +115,21 @@ export function reviewRoutes(world: World) {
   function asNode(thread: StoredThread) {
     const { id, path, resolvedBy, startLine, line } = thread;
     const now = lineNow(thread);
-    const comments = thread.comments.map(({ id, body, user, html_url }) => ({
+    const comments = thread.comments.map(({ id, body, user, html_url, pull_request_review_id }) => ({
       fullDatabaseId: String(id),
+      state: allReviews.find((one) => one.id === pull_request_review_id)?.state === "PENDING" ? "PENDING" : "SUBMITTED",
       url: html_url,
       body,
       author: actor(user),
     }));
     return {
-      ...{ id, path, line: now, startLine: now && startLine < line ? now - (line - startLine) : null },
+      ...{
+        id,
+        path,
+        originalLine: line,
+        line: now,
+        startLine: now && startLine < line ? now - (line - startLine) : null,
+      },
       ...{ isResolved: resolvedBy !== undefined, resolvedBy: resolvedBy && { login: resolvedBy } },
       comments: (args) => connection(comments, args),
     };
@@ -141,14 +154,21 @@ export function reviewRoutes(world: World) {
         world.need("pull-requests: write");
         const pull = Number(params.pull_number);
         const { commit_id: commit, comments } = review;
+        if (allReviews.some(({ state, user }) => state === "PENDING" && user.login === world.user.login))
+          return refusal("User can only have one pending review per pull request");
         const range = `${world.pulls.get(pull)?.base.sha}...${commit}`;
         const problem = review.body ? comments.map((comment) => problemWith(comment, range)).find(Boolean) : "No body";
         if (problem) return refusal(problem);
         const posted = addReview(world.user, review.body, "COMMENTED", pull);
-        for (const { path, line, start_line: startLine, body } of comments) {
-          addThread(world.user, body, { pull, path, commit, line, startLine }, posted);
+        for (const { path, line, start_line: startLine, side, body } of comments) {
+          addThread(world.user, body, { pull, path, commit, line, startLine, side }, posted);
         }
         return [200, { id: reviews.push(review as never) }];
+      },
+      "POST ~/pulls/{pull_number}/comments/{comment_id}/replies"({ params, body: { body } }: Call): Answer {
+        world.need("pull-requests: write");
+        const thread = threads.find(({ comments }) => comments[0].id === Number(params.comment_id));
+        return thread ? [201, reply(thread, world.user, body)] : NOT_FOUND;
       },
       "PATCH ~/pulls/comments/{comment_id}"({ params, body: { body } }: Call): Answer {
         world.need("pull-requests: write");
