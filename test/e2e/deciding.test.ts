@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { hank } from "../support/cli.js";
 import { scratch, writeTree } from "../support/files.js";
 import { codon, command, loop } from "../support/hanks.js";
-import { live, programs } from "../support/workbench.js";
+import { works } from "../support/tools.js";
+import { live, programs, rehearsed } from "../support/workbench.js";
 
 const rig = (run: string) => ({ rigSetup: [command(run, { allowFailure: false })], checkpointedFiles: ["*.md"] });
 
@@ -74,4 +75,28 @@ test("until an agent is to start, a run needs no key and no agent program", asyn
     codon: "b",
     remedy: expect.stringContaining("ANTHROPIC_API_KEY"),
   });
+});
+
+test("parallel iterations each decide in their sandbox, and an until that never held is not green", async () => {
+  const sidecar = (attach: string) => ({
+    l: { parallel: true, each: "read_only_data_source/*", until: "false" },
+    a: { if: 'grep -q work "$HANK_ITEM" && pwd > where.md', attach: [attach] },
+  });
+  const bench = rehearsed([loop("l", 5, [codon("a", rig("ln -s ../.hankweave/checkpoints.git/HEAD out"))])], {
+    sidecar: sidecar("<%ITEM%>"),
+    scripts: { a: "grep -x work > got.md" },
+    files: { "data/[b].txt": "work\n" },
+  });
+  expect(await bench.run("--fail-on", "partial")).toMatchObject({
+    code: 1,
+    json: {
+      missing: [{ kind: "until", codon: "l" }],
+      codons: [{ attached: ["read_only_data_source/[b].txt"] }, { noAgent: "declined" }],
+    },
+  });
+  expect(bench.read("got.md")).toBe("work\n");
+  if (works("bubblewrap")) expect(bench.read("where.md")).toBe(`${bench.workspacePath()}\n`);
+
+  writeTree(bench.cwd, { "hank/hank.ci.json": { version: 1, steps: sidecar("out") } });
+  expect((await bench.run()).json.message).toMatch(/^out cannot be attached, because it is a link to nothing in the/);
 });
