@@ -186,6 +186,10 @@ test("mode: eval compares a pull request with its base in one comment, on new ma
   const mended = await runStep(project, { with: inputs });
   expect([mended.code, mended.outputs["pass-rate"], calls()], mended.log).toEqual([0, "1", "bb"]);
   expect(project.github.comments).toMatchObject([{ body: expect.stringContaining("No case changed") }]);
+  // A runner that keeps its workspace must not take the pull request's samples to the base.
+  git(mended.checkout, "fetch", "--quiet", project.origin.dir, "main");
+  git(mended.checkout, "checkout", "--quiet", "FETCH_HEAD");
+  await runStep(project, { on: project.onDefaultBranch("push"), with: inputs, checkout: mended.checkout });
   expect([ofMain(), project.github.forbidden]).toEqual([before, []]);
 
   const fork = await startProject({ fork: true });

@@ -175,6 +175,11 @@ describe("the commands that a hank has to handle", () => {
     expect(all).toMatchObject([{ verb: "invalid", problem: expect.stringContaining('no hank here is named "dosc"') }]);
   });
 
+  test("an eval's comment does not make a name necessary", async () => {
+    const comments = thread(statusOf(REVIEW), statusOf(`eval:${DOCS}`), { body: "/hank approve" });
+    expect(await pending(REVIEW, comments)).toEqual([{ verb: "approve" }]);
+  });
+
   test("a rehearsal beside a live run does not make a name necessary", async () => {
     const rehearsal = `${REVIEW}-rehearsal`;
     const comments = thread(statusOf(REVIEW), statusOf(rehearsal), { body: "/hank approve" });

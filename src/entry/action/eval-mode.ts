@@ -6,7 +6,6 @@ import { UserError } from "../../base/user-error.js";
 import { connect } from "../../github/client.js";
 import { statusComment } from "../../github/comments.js";
 import { startDelivery } from "../../github/delivery.js";
-import type { PullRequest } from "../../github/event.js";
 import { FEATURES } from "../../github/faults.js";
 import { EVAL_PREFIX } from "../../github/marker.js";
 import type { Thread } from "../../github/thread.js";
@@ -17,13 +16,14 @@ import { hankFileAt } from "../../hank/find.js";
 import { renderEvalComment } from "../../report/eval/comment.js";
 import { renderEvalText } from "../../report/eval/text.js";
 import { catchSignals } from "../../run/signals.js";
-import { branchOff, checkPrefix, checkpointRef } from "../../store/checkpoint/branches.js";
+import { type BranchOwner, branchOff, checkPrefix, checkpointRef } from "../../store/checkpoint/branches.js";
 import { checkedOutTree } from "../../workspace/checked-out-tree.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
-import { type EvalRequest, type Evaluation, evalSlug, evaluate } from "../eval/evaluate.js";
+import { type EvalRequest, type Evaluation, evalDir, evalSlug, evaluate } from "../eval/evaluate.js";
 import { exportCases, exportVariant } from "../eval/export.js";
 import type { Variant } from "../eval/variant.js";
 import { artifactName } from "./artifact.js";
+import { dropIfAnothers, markOwner } from "./base-run.js";
 import { readConversation, reasonToSkip } from "./conversation.js";
 import { artifactListUrl } from "./link-artifact.js";
 import { originOf } from "./origin.js";
@@ -66,10 +66,15 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
     inputs.key ?? [event.workflowFile, event.job, ...event.matrixValues].join(" "),
     rehearse,
   );
+  const owner = pullRequest ? { pullRequest: pullRequest.number } : { ref: event.ref };
+  dropIfAnothers(evalDir(host, slug), owner);
   if (inputs.isolation !== "off") await installBubblewrap(host.env);
   const evaluation = await evaluate({
     ...{ host, secrets, slug, hankPath, repeat: inputs.repeat, jobs: inputs.jobs, startNew: inputs["start-new"] },
-    variants: (dir) => variantsOf(step, named, source, dir),
+    variants(dir) {
+      markOwner(dir, owner);
+      return variantsOf(step, named, source, dir);
+    },
     cases: readCases(found.path, found.cwd),
     casesFrom: found.cwd,
     casesAt: [resolve(host.cwd, cases), resolve(found.cwd, found.path)],
@@ -80,7 +85,8 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
       signal: catchSignals().signal,
     },
     gates: { minPassRate, failOnRegression },
-    connect: inputs.checkpoints && canWrite ? (slugs) => connectSamples(step, pullRequest, slugs) : undefined,
+    connect:
+      inputs.checkpoints && canWrite ? (slugs) => connectSamples(step, owner, pullRequest?.baseRef, slugs) : undefined,
     say: runner.log,
   });
   const thread = inputs.comment && canWrite ? conversation?.thread : undefined;
@@ -140,16 +146,16 @@ async function variantsOf(
   return base ? [base, head] : [head];
 }
 
-/** A pull request's samples begin as its base branch's are, so what an eval there has scored is not paid for again. */
+/** A pull request's samples begin as copies of its base branch's. To only draw on their results would lose the failures. */
 async function connectSamples(
   step: ActionStep,
-  pullRequest: PullRequest | undefined,
+  owner: BranchOwner,
+  baseRef: string | undefined,
   slugs: string[],
 ): ReturnType<NonNullable<EvalRequest["connect"]>> {
   const { event, host, inputs } = step;
   const [origin, prefix] = [await originOf(step), inputs["checkpoint-prefix"]];
-  const owner = pullRequest ? { pullRequest: pullRequest.number } : { ref: event.ref };
-  if (pullRequest) await branchOff({ prefix, from: { ref: pullRequest.baseRef }, to: owner, slugs }, origin, host);
+  if (baseRef) await branchOff({ prefix, from: { ref: baseRef }, to: owner, slugs }, origin, host);
   return (slug) => ({ remote: { ...origin, ref: checkpointRef(prefix, owner, slug) }, order: event.order });
 }
 

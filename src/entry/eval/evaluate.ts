@@ -66,11 +66,14 @@ export function evalSlug(hankPath: string, key: string | undefined, rehearse: bo
   return slugOf({ name: basename(hankPath.replace(/(^|\/)hank\.json$/, "")), hankPath, key, rehearse });
 }
 
+export const evalDir = ({ cwd }: Host, slug: string): string =>
+  join(realPathOf(cwd), EXECUTIONS_DIR_NAME, "evals", slug);
+
 /** Rejects with a `UserError`, before anything is spent, for whatever is wrong with the hank, a case or a judge. */
 export async function evaluate(request: EvalRequest): Promise<Evaluation> {
   const { host, secrets, slug, hankPath, settings, gates } = request;
   hideExecutions(host.cwd);
-  const dir = join(realPathOf(host.cwd), EXECUTIONS_DIR_NAME, "evals", slug);
+  const dir = evalDir(host, slug);
   const lock = await lockExecution(layoutAt(dir));
   try {
     const variants = await request.variants(dir);
