@@ -75,12 +75,17 @@ export class PullRequestReview {
     const threads = await listReviewThreads(github, number, thread);
     const own = await ownThreads(threads, slug, isWriter);
     const records = [...own.map(({ record }) => record), ...this.memory.findings];
-    const code = await readCode(commits, env, [...paths, ...records.map(({ path }) => path)]);
+    const read = (findings: { path: string }[]): Promise<Code> =>
+      readCode(commits, env, [...paths, ...findings.map(({ path }) => path)]);
+    const before = await read(records);
+    const known = knownFindings(own, this.memory.findings, before);
+    const hasMoved = known.some(({ path }) => before.hunks.has(path) && !before.files.has(path));
+    const code = hasMoved ? await read([...records, ...known]) : before;
     // An outsider's words must have no part in the review of their own commit.
     const asks = asksFor(slug, conversation).filter(
       ({ role }) => role === "writer" || this.memory.commit === commits.headSha,
     );
-    return { slug, threads, comments, asks, isWriter, code, known: knownFindings(own, this.memory.findings, code) };
+    return { slug, threads, comments, asks, isWriter, code, known };
   }
 
   async openQuestions(): Promise<ReviewQuestion[]> {

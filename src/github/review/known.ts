@@ -1,6 +1,7 @@
 /** The findings that a pull request has so far, found again at its head commit. */
 import { locate } from "./anchor.js";
 import type { Code } from "./code.js";
+import { linesIn } from "./diff.js";
 import type { OwnThread } from "./own-threads.js";
 import type { FindingRecord } from "./record.js";
 
@@ -14,6 +15,8 @@ export interface KnownFinding extends FindingRecord {
 
 /** Equal lines in another file are the same ones only if some of their neighbours are too. */
 const LIKENESS_ELSEWHERE = 3;
+/** Or if their own file is gone, and they are too long to be equal by chance. */
+const TELLING_LENGTH = 20;
 
 /** A record that is `kept` is newer than its thread, which could not be updated. A writer's resolve is newer still. */
 export function knownFindings(threads: OwnThread[], kept: FindingRecord[], code: Code): KnownFinding[] {
@@ -25,10 +28,14 @@ export function knownFindings(threads: OwnThread[], kept: FindingRecord[], code:
     const newer = record.state === "dismissed" ? undefined : byId.get(id);
     byId.set(id, { ...(newer ?? { ...record, id, isReopened }), thread });
   }
-  return [...byId.values()].map((finding) => {
-    const place = placeOf(finding, code);
-    return { ...finding, ...place, isChanged: !place };
-  });
+  const inPlace = [...byId.values()].map((finding) => ({ finding, place: inItsFile(finding, code) }));
+  const isFree = ({ path, line }: FileLine): boolean =>
+    !inPlace.some(({ place }) => place?.path === path && place.line === line);
+  return inPlace.map(({ finding, place = elsewhere(finding, code).find(isFree) }) => ({
+    ...finding,
+    ...place,
+    isChanged: !place,
+  }));
 }
 
 export function endLineOf({ line, span, anchor }: FindingRecord): number {
@@ -37,22 +44,40 @@ export function endLineOf({ line, span, anchor }: FindingRecord): number {
 
 type FileLine = Pick<FindingRecord, "path" | "line">;
 
-function placeOf(finding: Omit<KnownFinding, "isChanged">, code: Code): FileLine | undefined {
-  const { path, line: last, anchor, isDeleted = false, thread } = finding;
+function inItsFile(finding: Omit<KnownFinding, "isChanged">, code: Code): FileLine | undefined {
+  const { line: last, anchor, isDeleted = false, thread } = finding;
+  const path = code.renamed.get(finding.path) ?? finding.path;
   if (!anchor) return { path, line: last };
+  const file = code.files.get(path);
+  if (!file || code.deleted.has(path) !== isDeleted) return undefined;
+  // Release 1.0 knew only the lines of the diff, and so nothing of equal ones outside it.
+  const hunks = anchor.copies ? [file] : (code.hunks.get(path) ?? []);
+  const found = locate(anchor, hunks, { last, hint: thread?.path === path ? thread.startLine : undefined });
+  return found && { path, line: found.line };
+}
 
-  const search = (where: string, least: number): (FileLine & { likeness: number })[] => {
-    const file = code.files.get(where);
-    // Release 1.0 knew only the lines of the diff, and so nothing of equal ones outside it.
-    const hunks = anchor.copies ? (file ? [file] : []) : (code.hunks.get(where) ?? []);
-    const found = locate(anchor, hunks, { last, hint: thread?.path === where ? thread.startLine : undefined });
-    return found && found.likeness >= least ? [{ path: where, ...found }] : [];
-  };
-  const renamedTo = code.renamed.get(path);
-  const isThere = code.files.has(path) && code.deleted.has(path) === isDeleted;
-  const places = isThere
-    ? search(path, 0)
-    : code.arrived.flatMap((other) => (isDeleted ? [] : search(other, other === renamedTo ? 0 : LIKENESS_ELSEWHERE)));
-  const [best] = places.sort((a, b) => b.likeness - a.likeness);
-  return best && { path: best.path, line: best.line };
+/**
+ * The likeliest first. Git knows of no rename where the pull request itself had added the file. An open finding also follows
+ * lines that have left a file that stays, since moving a fault does not mend it.
+ */
+function elsewhere({ path, line: last, anchor, isDeleted, state }: FindingRecord, code: Code): FileLine[] {
+  const isFileGone = !code.files.has(path) || code.deleted.has(path);
+  if (!anchor || isDeleted || !(isFileGone || state === "open")) return [];
+  const others = [...new Set([...code.arrived, ...code.hunks.keys()])];
+  return others
+    .filter((other) => other !== path && !code.deleted.has(other))
+    .flatMap((other) => {
+      const file = code.files.get(other);
+      const found = locate({ ...anchor, copies: undefined }, file ? [file] : (code.hunks.get(other) ?? []), { last });
+      if (!found) return [];
+      const text = file
+        ? linesIn(file, found.line, found.line + anchor.count - 1)
+            .join("")
+            .trim()
+        : "";
+      const isTelling = isFileGone && code.arrived.includes(other) && text.length >= TELLING_LENGTH;
+      return found.likeness >= LIKENESS_ELSEWHERE || isTelling ? { path: other, ...found } : [];
+    })
+    .sort((a, b) => b.likeness - a.likeness)
+    .map((place) => ({ path: place.path, line: place.line }));
 }

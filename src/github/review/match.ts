@@ -6,7 +6,7 @@ import { isAtLeast, type ReviewFinding } from "./finding.js";
 import { endLineOf, type KnownFinding } from "./known.js";
 import { likenessOf, NEARLY_THE_SAME, SOMEWHAT } from "./words.js";
 
-export interface Matching {
+export interface MatchFacts {
   code: Code;
   /** The short id of the head commit. */
   commit: string;
@@ -28,7 +28,7 @@ const MOST_DRIFT = 10;
 export function matchFindings(
   raised: ReviewFinding[],
   earlier: KnownFinding[],
-  matching: Matching,
+  matching: MatchFacts,
 ): Map<ReviewFinding, Match> {
   const byId = new Map(earlier.map((known) => [known.id, known]));
   const byPath = groupBy(earlier, ({ path }) => path);
@@ -50,12 +50,12 @@ export function matchFindings(
   return matches;
 }
 
-type Candidate = Match & { score: number };
+type ScoredMatch = Match & { score: number };
 
 const BY_ID = 10;
 
 /** A dismissal ends with its lines, since people also resolve a thread after a mend, which may be a poor one. */
-function matchById(found: ReviewFinding, known: KnownFinding, { commit, asked }: Matching): Candidate | undefined {
+function matchById(found: ReviewFinding, known: KnownFinding, { commit, asked }: MatchFacts): ScoredMatch | undefined {
   const { state, isChanged, until, reason } = known;
   const holds = isAtLeast(known.severity, found.severity) && (!isChanged || until === commit);
   if (state === "dismissed") return holds ? { known, covers: true, score: BY_ID } : undefined;
@@ -66,8 +66,8 @@ function matchById(found: ReviewFinding, known: KnownFinding, { commit, asked }:
 function matchByPlace(
   found: ReviewFinding,
   known: KnownFinding,
-  { code, commit, wasShown }: Matching,
-): Candidate | undefined {
+  { code, commit, wasShown }: MatchFacts,
+): ScoredMatch | undefined {
   const { anchor, line, isChanged, state } = known;
   const file = code.files.get(known.path);
   const overlaps = found.line <= endLineOf(known) && line <= found.endLine;

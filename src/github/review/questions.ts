@@ -69,9 +69,11 @@ export async function saidIn(thread: ReviewThread, { slug, known, asks, isWriter
 }
 
 /** Oldest first, as many as may still be answered. */
-export async function openQuestions(talk: Talk): Promise<ReviewQuestion[]> {
+export async function openQuestions(all: Talk): Promise<ReviewQuestion[]> {
+  const given = answersIn(all).length;
+  // Otherwise an author's words below a writer's reply would keep that from its answer.
+  const talk = { ...all, asks: all.asks.filter(({ role }) => role === "writer" || given < MOST_ANSWERS.author) };
   const questions = [...(await inThreads(talk)), ...(await inConversation(talk))];
-  const given = answersIn(talk).length;
   const allowed: ReviewQuestion[] = [];
   for (const one of questions.sort((a, b) => a.comment.id - b.comment.id)) {
     if (given + allowed.length < MOST_ANSWERS[isByAuthor(one) ? "author" : "writer"]) allowed.push(one);

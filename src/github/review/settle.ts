@@ -4,10 +4,10 @@ import { anchorAt } from "./anchor.js";
 import type { Code } from "./code.js";
 import { isAtLeast, type Review, type ReviewFinding } from "./finding.js";
 import { endLineOf, type KnownFinding } from "./known.js";
-import { type Match, type Matching, matchFindings } from "./match.js";
+import { type Match, type MatchFacts, matchFindings } from "./match.js";
 import { type FindingRecord, idFrom } from "./record.js";
 
-export interface Judging extends Matching {
+export interface Judging extends MatchFacts {
   /** Whether the run would have found a fault in this file. */
   wasReviewed(path: string): boolean;
 }

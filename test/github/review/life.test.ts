@@ -25,6 +25,8 @@ describe.each(ASKED_FOR)("a finding %s", (_, fields) => {
     ["a comment above it is edited", { "a.js": lines("// Loads one user.", ...FILE.slice(1)) }, [], "a.js:2"],
     ["it is moved and indented, with CRLF", { "a.js": `x\r\ny\r\nz\r\n\t${QUERY}\r\n` }, [], "a.js:4"],
     ["its file is renamed", { "b.js": lines("// New.", ...FILE) }, ["a.js"], "b.js:3"],
+    ["its file is renamed and rewritten around it", { "b.js": lines("a", "b", QUERY, "c") }, ["a.js"], "b.js:3"],
+    ["its function moves to another file", { "a.js": "// Moved.\n", "b.js": lines("x", ...FILE) }, [], "b.js:3"],
     ["an equal line is written above it", { "a.js": lines(QUERY, "", "", "", ...FILE) }, [], "a.js:6"],
   ])("stands through the hank's silence when %s", async (_, tree, gone, place) => {
     const { run, push, states, told } = await remembering();
@@ -186,6 +188,13 @@ test.each([
   server.threads[0].resolvedBy = "maintainer";
   expect((await run([{ ...AWAIT, message: second }])).findings).toHaveLength(covers ? 0 : 1);
   expect(states()).toEqual(covers ? ["maintainer"] : ["maintainer", "open"]);
+});
+
+test("a finding that is mended does not pass to its twin in another file", async () => {
+  const { run, push } = await remembering({ "a.js": lines(...FILE), "b.js": lines(...FILE) });
+  await run([AWAIT, { ...AWAIT, path: "b.js" }]);
+  push({ "a.js": lines(FILE[0], "mended", ...FILE.slice(2)) });
+  expect(places(await run([]))).toEqual(["b.js:2 error"]);
 });
 
 test("a finding stands when someone who cannot write resolves its thread, or a person reopens it", async () => {

@@ -168,13 +168,17 @@ test("answers stop at the cap, sooner for an author who cannot write, and the la
   answered(MOST_ANSWERS.author);
   server.addComment("forker", "/hank ask Why?");
   expect((await told()).questions).toBeNull();
+  server.reply(server.threads[0], "maintainer", "Why?");
+  server.reply(server.threads[0], "forker", "/hank ask Yes, why?");
+  expect((await told()).questions).toMatchObject([{ replies: [{ author: "maintainer" }] }]);
+  await run(answering());
 
-  answered(MOST_ANSWERS.writer - 1);
+  answered(MOST_ANSWERS.writer - 2);
   server.addComment("maintainer", "/hank ask One?");
   const tooMany = server.addComment("maintainer", "/hank ask Two?");
   await expect((await open()).ask(tooMany)).rejects.toThrow("at most 40 answers");
   await run(answering());
-  expect([answers().length, answers().at(-1)]).toEqual([40, expect.stringContaining("the last answer")]);
+  expect([answers().length, answers().at(-1)]).toEqual([39, expect.stringContaining("the last answer")]);
 });
 
 test("the parts of a matrix are asked what its split was", async () => {
