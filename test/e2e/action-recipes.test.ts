@@ -182,6 +182,29 @@ describe.skipIf(lacks("act", "claude"))("under act, with the real Claude Code pr
     expect([github.comments, github.statuses, project.checkpointRefs()]).toEqual([[], [], []]);
   });
 
+  test("for a nightly audit pays for the files that changed, and reports each problem once", {
+    timeout: 600_000,
+  }, async () => {
+    let wordings = 0;
+    const script: Script = (request) => {
+      const quotes = request.prompt.match(/^Step \w+ is missing/gm) ?? [];
+      const problems = quotes.map((quote) => ({ quote, problem: `${quote}, in wording ${++wordings}.` }));
+      return steps(write(/Write `(.+?)`/.exec(request.prompt)?.[1], JSON.stringify(problems)))(request);
+    };
+    const base = { ...shippedHank("audit"), "docs/a.md": "Step one is missing\n", "docs/deep/b.md": "Fine\n" };
+    const { github, run, commitTo, onMain } = await startRecipe("Audit", { base }, script);
+    const night = async () => (await run(onMain("schedule"))).requests;
+    const reported = () => [...github.issues.values()].map(({ body }) => body.match(/Step \w+/g));
+
+    const first = await night();
+    expect([first.length, reported()]).toEqual([4, [["Step one"]]]);
+    expect(first[0].prompt).toContain("Look for steps that cannot work as written, and unfinished text.");
+    expect([await night(), reported()]).toEqual([[], [["Step one"]]]);
+
+    commitTo("main", { "docs/a.md": "Step two is missing\nStep one is missing\n" });
+    expect([(await night()).length, reported()]).toEqual([2, [["Step one"], ["Step two"]]]);
+  });
+
   test("for release notes reads the history between two tags", { timeout: 300_000 }, async () => {
     const log = 'cd read_only_data_source && git log --format="- %s" "$(git describe --tags --abbrev=0 HEAD^)..HEAD"';
     const script = steps({ bash: `mkdir -p .hank; (${log}) > .hank/answer.md` });

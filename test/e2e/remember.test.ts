@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { activityOn } from "../support/activity.js";
-import { git } from "../support/files.js";
+import { hank } from "../support/cli.js";
+import { git, scratch } from "../support/files.js";
 import { codon } from "../support/hanks.js";
 import { startModelServer, steps } from "../support/model-server.js";
 import { startProject } from "../support/project.js";
 import { rehearsedHank, rehearseStep, runStep, type StepOptions } from "../support/step.js";
 import { lacks, tools } from "../support/tools.js";
 
-test("a night gets the last night's files, and its re-run gets the same", async () => {
+test("a night gets the last night's files, its re-run the same, and a pull request none after /hank restart", async () => {
   const note = "(cat previous/known 2>/dev/null; printf +) > known";
   const base = {
     ...rehearsedHank({ note }, { note: { outputFiles: [{ copy: ["known"] }] } }),
@@ -21,6 +22,11 @@ test("a night gets the last night's files, and its re-run gets the same", async 
   expect(await known({ runId: 1 })).toBe("+");
   expect(await known({ runId: 2 })).toBe("++");
   expect(await known({ runId: 2, attempt: 2 })).toBe("++");
+
+  expect(await known({ on: project.onPullRequest() })).toBe("+");
+  project.push({ "more.txt": "" });
+  expect(await known({ on: project.onPullRequest() })).toBe("++");
+  expect(await known({ on: project.onComment("maintainer", "/hank restart") })).toBe("+");
 });
 
 test.skipIf(lacks("claude", "bubblewrap"))(
@@ -36,9 +42,9 @@ test.skipIf(lacks("claude", "bubblewrap"))(
       change: { "README.md": "Unseen.\n" },
     });
     const { onMain, look } = activityOn(project);
+    const env = { ...model.env, HANK_CLAUDE_PATH: tools.claude };
     async function run(options: StepOptions) {
       const before = model.requests.length;
-      const env = { ...model.env, HANK_CLAUDE_PATH: tools.claude };
       const result = await runStep(project, { env, ...options, with: { hank: "h", ...options.with } });
       return { ...result, paid: model.requests.length - before };
     }
@@ -56,6 +62,11 @@ test.skipIf(lacks("claude", "bubblewrap"))(
     expect(project.github.posted()[0].body).toContain("taken from main");
     expect(look("rev-parse", main.outputs.branch)).toBe(main.outputs.checkpoint);
     expect(pull.artifact["answers.jsonl"]).toMatch(/"narrow".*"wide"/s);
+
+    const clone = scratch();
+    git(clone, "clone", "--quiet", "--branch", "main", project.origin.dir, ".");
+    const local = await hank(["run", "h", "--json", "--reuse-from", main.outputs.branch], { cwd: clone, env });
+    expect(local.json.codons.map(({ status }) => status)).toEqual(["reused", "reused"]);
 
     // The runner has kept its workspace.
     git(pull.checkout, "fetch", "--quiet", project.origin.dir, "main");

@@ -181,3 +181,18 @@ test("under workspace: repo nothing that is carried is in the change, and the re
   project.edit({ "previous/v1.md": "" });
   expect((await run("B")).message).toContain("the repository has previous/v1.md");
 });
+
+test("a run whose change was held back leaves nothing", async () => {
+  const project = rehearsals({
+    ...hankOf(codon("note")),
+    ...carrying(["known"], { note: { handoff: "never-written.md" } }),
+    ...scripts({ note: `${NOTE}; touch made` }),
+    ".gitignore": "log\norigin.git\n",
+  });
+  git(project.cwd, "init", "--quiet");
+  for (const data of ["A", "B"]) {
+    project.edit({ "data/input.txt": data });
+    expect((await project.run(".hank/x", "--workspace", "repo")).json.reason).toBe("partial");
+  }
+  expect(project.files(".hank/x").workspace.known).toBe("B");
+});
