@@ -20,18 +20,20 @@ function auditor({ prompt, step }) {
   return step === 0 ? { write: { path: /Write `(.+?)`/.exec(prompt)[1], content: "[]" } } : "Done.";
 }
 
-/** It has no comments to list, and the runs post nothing. */
-async function startGitHub() {
-  const server = createServer((_, response) =>
-    response.writeHead(200, { "content-type": "application/json" }).end("[]"),
-  );
+/** Everyone can write, and nobody has commented. The runs post nothing. */
+async function startGitHub(pulls) {
+  const server = createServer(({ url }, response) => {
+    const answer = pulls.get(url.split("/pulls/")[1]) ?? (url.endsWith("/permission") ? { permission: "write" } : []);
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer));
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return server;
 }
 
 export default async function measure() {
   const root = mkdtempSync(join(tmpdir(), "hank-bench-"));
-  const [model, github] = await Promise.all([startScriptedModel(auditor), startGitHub()]);
+  const pulls = new Map();
+  const [model, github] = await Promise.all([startScriptedModel(auditor), startGitHub(pulls)]);
   const [origin, work] = [join(root, "origin.git"), join(root, "work")];
   const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
   const git = (cwd, ...args) => execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8" }).trim();
@@ -101,6 +103,7 @@ export default async function measure() {
         head,
         base: target,
       };
+      pulls.set(String(number), pull);
       return paidBy("pull_request", branch, { action: "opened", number, pull_request: pull, sender: user });
     }
     rows.push(row("A pull request that changes only the README", await onPullRequest(1, { "README.md": "New\n" }), 0));
