@@ -16,11 +16,12 @@ test("every shipped hank validates without a warning", async () => {
   expect(code).toBe(0);
 });
 
-test.each(names)("every codon of %s has a rehearsal script and says what it reads", (name) => {
+test.each(names)("every agent of %s has a rehearsal script and says what it reads", (name) => {
   const read = (file: string) => JSON.parse(readFileSync(join(repoRoot, "hanks", name, file), "utf8"));
   const { steps } = read("hank.ci.json");
 
   for (const { id } of read("hank.json").hank.flatMap((step) => step.codons ?? step)) {
+    if (steps[id].if === false) continue;
     expect(existsSync(join(repoRoot, "hanks", name, "rehearsal", `${id}.sh`)), id).toBe(true);
     expect(steps[id].reads, id).toBeInstanceOf(Array);
   }

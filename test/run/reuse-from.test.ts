@@ -188,3 +188,16 @@ test("of another branch, only the files that are asked for are fetched", async (
   source.close();
   expect(sizes).toEqual(["not fetched", big.length]);
 });
+
+test("a change to the repository that is taken from another execution is delivered whole", async () => {
+  const project = rehearsals({
+    ...hankOf(codon("a")),
+    ...scripts({ a: "echo new > made; rm old" }),
+    ...{ old: "old", ".gitignore": "log\norigin.git\n" },
+  });
+  git(project.cwd, "init", "--quiet");
+  await project.run(".hank/first", "--workspace", "repo", "--until", "a", ...QUICK);
+  const second = await project.run(".hank/x", "--workspace", "repo", "--reuse-from", ".hank/first", ...QUICK);
+  expect(statuses(second)).toEqual({ a: "reused" });
+  expect(["made", "old"].filter((path) => existsSync(join(project.cwd, path)))).toEqual(["made"]);
+});
