@@ -6,7 +6,7 @@ branding:
 
 inputs:
   hank:
-    description: A hank file, its directory, or builtin:pr-review, builtin:work-item or builtin:task. With mode validate, any number of paths or globs, one a line.
+    description: A hank file, its directory, builtin:pr-review, builtin:work-item, builtin:task, or an address such as github:OWNER/REPO#REF:PATH. With mode validate, any number of paths or globs, one a line.
     default: .
   instructions:
     description: Added to every codon's system prompt. For builtin:task, it is the task.

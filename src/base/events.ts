@@ -53,6 +53,9 @@ const outlineLoop = z.object({
   codons: listOf(outlineCodon),
 });
 
+/** For a hank from another repository. */
+const hankOrigin = z.object({ repository: text, ref: text, commit: sha, path: text });
+
 const runEnd = z.union([
   z.object({ status: z.enum(["completed", "cancelled"]) }),
   z.object({ status: z.literal("failed"), codonId: maybe(id), message: text, remedy: note }),
@@ -129,7 +132,9 @@ export const LASTING_EVENTS = {
   "run.started": z.object({
     /** Counts the runs of this execution from 1. */
     run: count.catch(1),
-    hank: z.object({ name: text, file: text, description: note }).catch({ name: "", file: "" }),
+    hank: z
+      .object({ name: text, file: text, description: note, origin: maybe(hankOrigin) })
+      .catch({ name: "", file: "" }),
     rehearsal: flag,
     /** Every answer comes from a record. Such a run is a rehearsal too. */
     replay: mark,

@@ -1,4 +1,5 @@
 import type { Environment } from "../base/host.js";
+import type { HankOrigin } from "./address.js";
 import type { Finding } from "./diagnostic.js";
 import type { Field, Pruned } from "./document.js";
 import type { HankFiles, Target, TextTarget } from "./files.js";
@@ -17,6 +18,8 @@ export interface LoadOptions {
   env: Environment;
   /** Stands for the repository, where the hank was exported from a commit. */
   exportRoot?: string;
+  /** Where that commit is another repository's. */
+  origin?: HankOrigin;
   /** Where `hankweave.json` is, if not in `cwd`. */
   settingsDir?: string;
   /** The running bundle's directory, which the built-in hanks lie beside. */

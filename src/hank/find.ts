@@ -1,6 +1,7 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { codeOf, UsageError } from "../base/user-error.js";
+import { isAddress } from "./address.js";
 import { isBuiltin } from "./builtin.js";
 import { LIMITS } from "./limits.js";
 import { readText } from "./read-text.js";
@@ -37,7 +38,7 @@ export function looksLikeHank(path: string): boolean {
 
 /** The hank file that a path means: itself or, for a directory, its `hank.json` or its only other hank. */
 export function hankFileAt(path: string, cwd: string): string {
-  if (isBuiltin(path)) return path;
+  if (isBuiltin(path) || isAddress(path)) return path;
   const absolute = resolve(cwd, path);
   const stats = statOf(absolute);
   if (!stats) throw new UsageError(`no hank found: ${quote(path)} does not exist`, HOW_TO_START);
@@ -51,7 +52,7 @@ export function hankFileAt(path: string, cwd: string): string {
 }
 
 /**
- * The hank files among `paths`, absolute. A file or a `builtin:NAME` is taken as it is, a directory is searched,
+ * The hank files among `paths`, absolute. A file, an address or a `builtin:NAME` is taken as it is, a directory is searched,
  * anything else is a glob, and `!glob` excludes. Throws a `UsageError` for a path that gives none.
  */
 export async function findHanks(paths: readonly string[], cwd: string): Promise<string[]> {
@@ -60,7 +61,7 @@ export async function findHanks(paths: readonly string[], cwd: string): Promise<
   const searcher = (): Promise<typeof import("./search.js")> => import("./search.js");
   let found: string[] = [];
   for (const path of named.length > 0 ? named : ["."]) {
-    if (isBuiltin(path)) {
+    if (isBuiltin(path) || isAddress(path)) {
       found.push(path);
       continue;
     }

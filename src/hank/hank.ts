@@ -1,4 +1,5 @@
 import type { PromptMetadata } from "../base/events.js";
+import type { HankOrigin } from "./address.js";
 import type { CodonFile, ContainerBudget, LoopFile } from "./schema/hank.js";
 import type { SentinelFile } from "./schema/sentinel.js";
 import type { SettingsFile } from "./schema/settings.js";
@@ -8,6 +9,8 @@ import type { StepOptions } from "./schema/sidecar.js";
 export interface Hank {
   file: string;
   dir: string;
+  /** Present if it was fetched from another repository. */
+  origin?: HankOrigin;
   /** `meta.name`, or else the name of the hank's directory. */
   name: string;
   description?: string;

@@ -1,7 +1,9 @@
 import { dirname, join, relative, sep } from "node:path";
+import { isWithin } from "../base/files/locations.js";
 import { counted } from "../base/format.js";
 import { groupBy } from "../base/group-by.js";
 import { UsageError } from "../base/user-error.js";
+import { addressOf } from "./address.js";
 import { builtinDir, isBuiltin } from "./builtin.js";
 import type { Counts, Diagnostic, Finding, HankResult, Location } from "./diagnostic.js";
 import type { Draft, LoadOptions } from "./draft.js";
@@ -28,13 +30,15 @@ export interface LoadedHank {
 
 /** Validates the hank at `path`, a file, its directory or `builtin:NAME`. Throws a `UsageError` when there is none, or for bad `params`. */
 export function loadHank(path: string, options: LoadOptions): LoadedHank {
-  const { cwd, bundleDir = "", instructions = "" } = options;
+  const { cwd, origin, exportRoot = cwd, bundleDir = "", instructions = "" } = options;
   if (path === "builtin:task" && options.checkEnv && instructions.trim() === "") {
     throw new UsageError(`${path} has no task`, 'say what to do in the input "instructions", or with --instructions');
   }
   const file = isBuiltin(path) ? join(builtinDir(path, bundleDir), "hank.json") : hankFileAt(path, cwd);
-  // A built-in hank has the same name wherever it is installed.
+  // A built-in or fetched hank has the same name wherever its files are.
   const shown = (target: string): string => {
+    if (origin && isWithin(exportRoot, target))
+      return addressOf({ ...origin, path: relative(exportRoot, target).replaceAll(sep, "/") });
     const inside = relative(dirname(file), target);
     return (isBuiltin(path) && !inside.startsWith("..") ? join(path, inside) : relative(cwd, target)).replaceAll(
       sep,
@@ -45,7 +49,9 @@ export function loadHank(path: string, options: LoadOptions): LoadedHank {
   const draft = "rule" in read ? undefined : read;
   const { findings, handoffs } = "rule" in read ? { findings: [read], handoffs: [] } : checkDraft(read);
 
-  const ignored = new Set([...(options.ignore ?? []), ...(draft?.sidecar?.value?.ignore ?? [])]);
+  // Only a hank's user can say that its author may change it.
+  const bySidecar = draft?.sidecar?.value?.ignore?.filter((rule) => rule !== "hank-ref-can-move");
+  const ignored = new Set([...(options.ignore ?? []), ...(bySidecar ?? [])]);
   const heeded = findings.filter(({ rule }) => RULES[rule].severity === "error" || !ignored.has(rule));
   const diagnostics = toDiagnostics(withoutRepeats(heeded), file, shown);
   const valid = !diagnostics.some(({ severity }) => severity === "error" || options.strict);

@@ -31,6 +31,7 @@ export function resolveHank(draft: Draft): Hank {
   return {
     file: draft.file,
     dir: draft.files.dir,
+    origin: draft.options.origin,
     name: meta?.name ?? basename(draft.files.dir),
     description: meta?.description,
     compat: draft.compat,

@@ -101,7 +101,12 @@ export function activityOf(event: HankEvent): { codonId: string; text: string } 
 
 export function heading(state: RunState): Line[] {
   const { hank, run, commit, rehearsal } = state;
-  const facts = [`run ${run}`, ...(commit ? [`commit ${shortSha(commit)}`] : []), say.describeIsolation(state)];
+  const facts = [
+    `run ${run}`,
+    ...(commit ? [`commit ${shortSha(commit)}`] : []),
+    ...(hank.origin ? [`from ${say.describeOrigin(state)}`] : []),
+    say.describeIsolation(state),
+  ];
   return [
     { text: `${hank.name} (${facts.join(", ")})`, tone: "strong" },
     ...say.describeParams(state).map((param) => ({ text: `  ${clip(param, 200)}` })),

@@ -25,6 +25,7 @@ interface RunResult {
   replay?: true;
   isolation: "bubblewrap" | "none";
   commit?: string;
+  hankOrigin?: RunState["hank"]["origin"];
   params?: Record<string, string>;
   costUsd: number | null;
   costIsEstimate?: boolean;
@@ -85,6 +86,7 @@ export function toResult(state: RunState, facts: VerdictFacts = {}): RunResult {
     ...(state.replay && { replay: true }),
     isolation: state.isolation,
     ...(state.commit && { commit: state.commit }),
+    ...(state.hank.origin && { hankOrigin: state.hank.origin }),
     ...(state.params && { params: Object.fromEntries(state.params.map(({ name, value }) => [name, value])) }),
     costUsd: rounded(state.costUsd),
     costIsEstimate: state.costIsEstimate,

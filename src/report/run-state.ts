@@ -6,7 +6,7 @@ import { type CodonState, type Notice, writtenId } from "./codon-state.js";
 export interface RunState {
   /** 0 before the first run. */
   run: number;
-  hank: { name: string; file: string; description?: string };
+  hank: EventData["run.started"]["hank"];
   rehearsal: boolean;
   /** The rehearsal is of the kind in which recorded answers stand in for the model. */
   replay: boolean;

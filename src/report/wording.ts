@@ -1,7 +1,7 @@
 // The sentences that views share. They are plain text that may quote a user or an agent, so each view gates them.
 
 import type { BudgetBreach, RunEnd } from "../base/events.js";
-import { counted, date, duration, money, percent, someOf, tokens } from "../base/format.js";
+import { counted, date, duration, money, percent, shortSha, someOf, tokens } from "../base/format.js";
 import { type CodonState, isFinished, type Reset, shownStatus } from "./codon-state.js";
 import { describeCalls } from "./replay.js";
 import type { RunState, Steer } from "./run-state.js";
@@ -164,4 +164,9 @@ export function describeParams({ params = [] }: RunState, withDefaults = false):
     .filter(({ isDefault }) => withDefaults || !isDefault)
     .map(({ name, value }) => `${name}=${value}`);
   return withDefaults ? shown : shown.slice(0, PARAMS_SHOWN);
+}
+
+/** Such as `github.com/acme/hanks at 3f2a91c`, for a hank from another repository. */
+export function describeOrigin({ hank: { origin } }: RunState): string | undefined {
+  return origin && `${origin.repository.replace(/^https?:\/\//, "")} at ${shortSha(origin.commit)}`;
 }

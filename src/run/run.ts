@@ -25,6 +25,7 @@ import { conclude, endAfterError, endAfterStop, refusePause } from "./conclude.j
 import { Ceilings } from "./engine/ceilings.js";
 import { runSteps } from "./engine/run-steps.js";
 import type { RunOptions, RunOutcome } from "./execution.js";
+import { checkHankCommit } from "./hank-commit.js";
 import { tryLaterServers } from "./later-servers.js";
 import { tallyCalls } from "./open-calls.js";
 import { checkParams, checkRole, gatherShards, shareOfCeilings } from "./parallel/matrix.js";
@@ -37,6 +38,8 @@ interface Run extends Assembly {
   options: RunOptions;
   staged: StagedInputs;
   ceilings: Ceilings;
+  /** Says that a resumed run has its hank at another commit. */
+  hankMoved?: string;
 }
 
 const OVERTAKEN: PushFault = {
@@ -113,6 +116,7 @@ async function prepare(
   ceilings: Ceilings,
 ): Promise<Run> {
   const { host, layout, ledger, secrets } = execution;
+  const hankMoved = checkHankCommit(options, ledger.state);
   const spending: CommandSpending = {
     gateway: harnesses.gateway,
     refusal: () => ceilings.refusal(),
@@ -141,7 +145,7 @@ async function prepare(
   const assembly = await assemble({ execution, options, workspace, harnesses, ceilings }, prepared, state);
   // Where an `if` decides on every agent, this waits for the first that starts.
   if (hasWork(plan) && needAnAgent(steps.slice(plan.cursor.place?.stepIndex))) await harnesses.prepare(ceilings.signal);
-  return { execution, options, staged, ceilings, prepared, ...assembly };
+  return { execution, options, staged, ceilings, prepared, hankMoved, ...assembly };
 }
 
 function firstState(
@@ -165,12 +169,22 @@ function firstState(
     run: { ...lasting.run, number: lasting.run.number + 1 },
     phase: steps.findLast(({ place }) => place.codon.ci.phase !== undefined)?.place.codon.ci.phase,
     dataCommit: options.pullRequest?.headSha,
+    hankCommit: options.hank.origin?.commit,
     issue: options.issue ?? lasting.issue,
     reviser: codonsOf(options.hank).findLast(({ ci }) => ci.revise)?.id,
   };
 }
 
-async function begin({ execution, options, engine, course, ceilings, prepared, record }: Run): Promise<void> {
+async function begin({
+  execution,
+  options,
+  engine,
+  course,
+  ceilings,
+  prepared,
+  record,
+  hankMoved,
+}: Run): Promise<void> {
   const { workspace, recorder, results, events } = engine;
   const { facts, target, redo, carry } = prepared;
   const { hank } = options;
@@ -179,7 +193,7 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
   for (const { result } of recorder.cursor.steps) told.add(result.id);
   events.emit("run.started", {
     run: state.run.number,
-    hank: { name: hank.name, file: options.hankPath, description: hank.description },
+    hank: { name: hank.name, file: options.hankPath, description: hank.description, origin: hank.origin },
     rehearsal: state.rehearsal,
     replay: options.replay && true,
     isolation: workspace.isolation,
@@ -194,6 +208,7 @@ async function begin({ execution, options, engine, course, ceilings, prepared, r
   for (const { message, code } of [...workspace.warnings, ...(facts.inputs.warnings ?? [])])
     events.warnOnce(message, code);
   const warnings = [
+    hankMoved,
     prepared.plan.warnings,
     (record ?? options.replay)?.faults,
     ...execution.sources.map(({ faults }) => faults),

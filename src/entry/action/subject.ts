@@ -5,16 +5,18 @@ import { UserError } from "../../base/user-error.js";
 import type { ContextFiles } from "../../github/context/excerpt.js";
 import type { PullRequest } from "../../github/event.js";
 import type { Trust } from "../../github/trust.js";
+import { lastingAddressOf } from "../../hank/address.js";
 import { isBuiltin } from "../../hank/builtin.js";
 import { hankFileAt } from "../../hank/find.js";
 import type { Hank } from "../../hank/hank.js";
+import { locateHank } from "../../hank/locate.js";
 import type { KeptIssue } from "../../store/checkpoint/state.js";
 import { exportHank, fetchPullRequest } from "../../workspace/pull-request.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
 import { slugOf } from "../../workspace/slug.js";
 import { originOf } from "./origin.js";
 import type { ActionStep } from "./step.js";
-import { validateForRun } from "./validation.js";
+import { fetchOptions, validateForRun } from "./validation.js";
 
 /** A valid hank, and the files that it runs on. */
 export interface Subject {
@@ -35,7 +37,7 @@ export interface Subject {
   history?: string;
 }
 
-/** Nothing is fetched for a run that was refused, and an outsider's commit never supplies the hank. */
+/** No commit is fetched for a run that was refused, and an outsider's commit never supplies the hank. */
 export async function loadSubject(
   step: ActionStep,
   pullRequest: PullRequest | undefined,
@@ -49,15 +51,17 @@ export async function loadSubject(
   const willRun = trust.level !== "refused";
   const { rehearse } = inputs;
 
+  const { origin, ...located } = await locateHank(named, fetchOptions(step));
   const fetched = pullRequest && willRun ? await fetchHead(step, pullRequest) : undefined;
   const { path, source } =
-    fetched && trust.level === "own" && !isBuiltin(named)
+    fetched && trust.level === "own" && !isBuiltin(named) && !origin
       ? await exportHeadHank(fetched, named, step)
-      : { path: named, source: fetched };
+      : { path: located.path, source: fetched };
   const root = source?.exportRoot ?? host.cwd;
   const { hank, result } = validateForRun(step, path, {
     cwd: root,
-    exportRoot: source?.exportRoot,
+    exportRoot: located.exportRoot ?? source?.exportRoot,
+    origin,
     settingsDir: host.cwd,
     checkEnv: willRun && !rehearse,
   });
@@ -66,7 +70,8 @@ export async function loadSubject(
     return { problem: { message: ["the hank cannot run:", ...lines].join("\n") } };
   }
 
-  const hankPath = isBuiltin(named) ? result.file : portablePath(host.cwd, resolve(host.cwd, result.file));
+  const ownPath = (): string => portablePath(host.cwd, resolve(host.cwd, result.file));
+  const hankPath = origin ? lastingAddressOf(origin) : isBuiltin(named) ? result.file : ownPath();
   const data = resolve(host.cwd, inputs.data);
   const slug = slugOf({ name: hank.name, hankPath, dataPath: portablePath(host.cwd, data), key: inputs.key, rehearse });
   return { hank, hankPath, slug, data, source };

@@ -6,6 +6,7 @@ import { redactJson } from "../../base/gate/secrets.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { findHanks, hankFileAt } from "../../hank/find.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../../hank/load.js";
+import { type FetchOptions, loadHanks } from "../../hank/locate.js";
 import { sidecarOf } from "../../hank/read-draft.js";
 import { ignoreProblem } from "../../hank/rules/ignorable.js";
 import { columnsOf } from "../../report/diagnostics/github.js";
@@ -19,7 +20,7 @@ export async function validateMode(step: ActionStep): Promise<Conclusion> {
   const options = { ...loadOptions(step), mayLackParams: true };
   const files = await findHanks(step.inputs.hank, step.host.cwd);
   refuseStrayLinks(step, files);
-  const loaded = files.map((file) => loadHank(file, options));
+  const loaded = await loadHanks(files, options, fetchOptions(step));
   step.runner.log(renderText(loaded, {}));
   annotate(step, loaded);
   return conclude(step, loaded);
@@ -51,6 +52,10 @@ function refuseStrayLinks({ host: { cwd }, inputs }: ActionStep, hankFiles: stri
       "replace the link with a copy, or give the input the real path",
     );
   }
+}
+
+export function fetchOptions({ host, inputs, scratchDir }: ActionStep): FetchOptions {
+  return { env: host.env, token: inputs["github-token"], dir: scratchDir };
 }
 
 export function loadOptions({ host, inputs }: ActionStep): LoadOptions {

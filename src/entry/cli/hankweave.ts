@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Host } from "../../base/host.js";
 import { UsageError } from "../../base/user-error.js";
+import { isAddress } from "../../hank/address.js";
 import { hankFileAt } from "../../hank/find.js";
 import { noMoreThan } from "./arguments.js";
 import { parseRunFlags, type RunFlags } from "./run-flags.js";
@@ -11,10 +12,10 @@ export async function hankweave(args: string[], host: Host): Promise<number> {
   const { values, positionals } = parseRunFlags("run", args);
   noMoreThan(values.config ? 1 : 2, positionals, "run");
   const [first, second] = positionals;
-  if (first && /^(https?:\/\/|git@)|\.(hank|tar\.zst)$/.test(first)) {
-    throw new UsageError("a hank cannot be run from a URL or a bundle", "clone or unpack it, and give its path");
-  }
-  const namesHank = !values.config && (second !== undefined || first?.endsWith(".json"));
+  const isFetched = first !== undefined && isAddress(first);
+  if (first && !isFetched && /\.(hank|tar\.zst)$/.test(first))
+    throw new UsageError("a hank cannot be run from a bundle", "unpack it, and give its path");
+  const namesHank = !values.config && (second !== undefined || isFetched || first?.endsWith(".json"));
   const data = namesHank ? second : first;
   const besideData = [data ?? values.data ?? "."].map((dir) => join(dir, "hank.json"));
   const hank = values.config ?? (namesHank ? first : besideData.find((path) => existsSync(resolve(host.cwd, path))));

@@ -7,6 +7,7 @@ import type { Host } from "../../base/host.js";
 import { QUESTION_FILE } from "../../base/layout.js";
 import { UsageError, UserError } from "../../base/user-error.js";
 import { FAIL_ON } from "../../github/review/finding.js";
+import { withoutLogin } from "../../hank/address.js";
 import type { LoadedHank } from "../../hank/load.js";
 import { hasChange } from "../../report/change.js";
 import { renderDiagnostics } from "../../report/diagnostics/text.js";
@@ -125,14 +126,14 @@ function reviewedFiles({ pullRequest }: Pick<RunOptions, "pullRequest">, host: H
   return { root: pullRequest.checkout, cwd: realPathOf(host.cwd), read };
 }
 
-/** A retry must never start new, and cannot read stdin a second time. */
+/** A retry must never start new, and cannot read stdin a second time. A login in the hank's address is not stored. */
 function argumentsToRepeat({ values, positionals }: RunFlags, data: RunOptions["data"]): string[] {
-  const { "start-new": _, new: __, json: ___, ...kept } = values;
+  const { "start-new": _, new: __, json: ___, config, ...kept } = values;
   const repeated = typeof data === "string" ? kept : { ...kept, input: data.text };
   const flags = Object.entries(repeated).flatMap(([name, given]) =>
     [given ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
   );
-  return [...flags, "--", ...positionals];
+  return [...flags, "--", ...(config ? [config, ...positionals] : positionals).map(withoutLogin)];
 }
 
 async function questionAt({ store }: Execution, checkpoint: string): Promise<string> {

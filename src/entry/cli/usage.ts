@@ -1,6 +1,6 @@
 export const USAGE = `Usage: hank COMMAND [options]
 
-  validate [PATH...]   Check hanks, with no key and no network
+  validate [PATH...]   Check hanks, with no key
   run PATH             Run a hank, or go on where it stopped
   plan PATH            Say what a run would reuse and redo, and why
   prompt PATH ID       Print a codon's prompts, as its agent would get them
@@ -24,7 +24,8 @@ export const USAGE = `Usage: hank COMMAND [options]
 export const RUN_USAGE = `Usage: hank run PATH [options]
        hank plan PATH [options]
 
-PATH is a hank file, its directory, or builtin:pr-review, builtin:work-item or builtin:task.
+PATH is a hank file, its directory, builtin:pr-review, builtin:work-item or builtin:task,
+or an address in another repository: URL#REF:PATH, or github:OWNER/REPO#REF:PATH.
 "run" reuses finished work and runs the rest; "plan" only says which is which.
 
   --rehearse            Run rehearsal/<codon id>.sh in each agent's place: no model, no key

@@ -2,7 +2,8 @@ import type { Host } from "../../base/host.js";
 import { UsageError } from "../../base/user-error.js";
 import { findHanks } from "../../hank/find.js";
 import { FORMAT_VERSIONS } from "../../hank/hank.js";
-import { type LoadedHank, loadHank } from "../../hank/load.js";
+import type { LoadedHank } from "../../hank/load.js";
+import { loadHanks } from "../../hank/locate.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { ignoreProblem } from "../../hank/rules/ignorable.js";
 import { renderAnnotations } from "../../report/diagnostics/github.js";
@@ -16,6 +17,7 @@ import { printHelp } from "./print.js";
 const USAGE = `Usage: hank validate [PATH...] [options]
 
 Checks hank files. A directory is searched (default: .), and '!glob' excludes.
+An address such as github:OWNER/REPO#REF:PATH is fetched.
 
   --format FORMAT   text (default), json, github or sarif
   --strict          Fail on warnings too
@@ -69,7 +71,7 @@ export async function validate(args: string[], host: Host): Promise<number> {
     params: assignmentsIn(values.set ?? []),
     mayLackParams: !values["check-env"],
   };
-  const loaded = (await findHanks(positionals, cwd)).map((file) => loadHank(file, options));
+  const loaded = await loadHanks(await findHanks(positionals, cwd), options, { env });
   host.stdout.write(FORMATS[format](loaded, host));
   return loaded.every(({ result }) => result.valid) ? 0 : 1;
 }

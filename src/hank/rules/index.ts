@@ -13,6 +13,7 @@ import { checkExpects } from "./expects.js";
 import { checkHandoffs } from "./handoffs.js";
 import { checkModels } from "./models.js";
 import { checkNetwork } from "./network.js";
+import { checkOrigin } from "./origin.js";
 import { checkParams } from "./params.js";
 import { checkPlaceholders } from "./placeholders.js";
 import { checkPrompts } from "./prompts.js";
@@ -43,6 +44,7 @@ const FAMILIES: ((draft: Draft, flow: Flow) => Iterable<Finding>)[] = [
   checkNetwork,
   checkExpects,
   checkEnvironment,
+  checkOrigin,
 ];
 
 export function checkDraft(draft: Draft): { findings: Finding[]; handoffs: FileFlow[] } {

@@ -39,6 +39,7 @@ export const RULES = {
   "model-needs-login": warning("A model's provider takes no key, only a login that is stored on the machine."),
   "model-definition-incomplete": error("An entry of models describes a new model, but has neither basedOn nor limit."),
 
+  "hank-ref-can-move": warning("A hank from another repository is named by a branch or a tag, not by a commit."),
   "path-empty": error("A path is the empty string."),
   "path-not-portable": error("A path is absolute, or has a backslash or a NUL."),
   "path-escapes": error("A path leaves the hank's directory."),

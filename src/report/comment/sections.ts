@@ -25,6 +25,7 @@ export function facts(view: View, steps: ShownStep[], concerns: number): string 
   const { state } = view;
   const parts = [
     commitLink(view),
+    originLink(view),
     say.describeProgress(steps),
     duration(state.durationMs),
     !state.rehearsal && text(view, say.describeCost(state)),
@@ -37,6 +38,15 @@ export function facts(view: View, steps: ShownStep[], concerns: number): string 
 
 export function commitLink({ state: { commit }, links }: View): string | undefined {
   return commit && `Commit ${link(`\`${shortSha(commit)}\``, links.commit?.(commit))}`;
+}
+
+function originLink(view: View): string | undefined {
+  const [{ origin }, words] = [view.state.hank, say.describeOrigin(view.state)];
+  if (!origin || !words) return undefined;
+  const page = /^https:\/\/[\w./:-]+$/.test(origin.repository)
+    ? `${origin.repository}/commit/${origin.commit}`
+    : undefined;
+  return `Hank from ${link(text(view, words), page)}`;
 }
 
 /** Why the run stopped, and what a person does next. */

@@ -63,6 +63,7 @@ export function buildReport(state: RunState, evidence: Evidence, facts: VerdictF
       `Run ${state.run}`,
       date(state.startedAt),
       state.commit && `commit ${shortSha(state.commit)}`,
+      state.hank.origin && `hank from ${say.describeOrigin(state)}`,
       ...say.describeParams(state, true),
       say.describeIsolation(state),
     ),

@@ -91,6 +91,8 @@ export const executionState = z.object({
   /** A hash of the inputs. Every rig on the live line has been run on these, or shown to write the same on them. */
   inputs: z.string().optional(),
   dataCommit: commitId.optional(),
+  /** For a hank from another repository. */
+  hankCommit: commitId.optional(),
 });
 
 export type ExecutionState = z.infer<typeof executionState>;

@@ -36,7 +36,7 @@ describe("bad usage", () => {
     ["run . --anthropic-base-url localhost:8080", "is not a URL"],
     ["--replay logs hank.json", "there is no record at logs"],
     ["--diet-journal hank.json", "--diet-journal is not supported"],
-    ["https://example.invalid/x.git", "clone"],
+    ["x.hank", "unpack"],
     ["status", "there is no execution"],
     ["skip", "ID is missing"],
   ])("hank %s exits 2, and names the cause and a remedy", async (line, cause) => {
