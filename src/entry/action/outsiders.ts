@@ -126,11 +126,14 @@ async function unmetByFiles(
   const repository = repositoryGit(cwd, cwd, env);
   const tracked = await gitRecords(["ls-tree", "-r", "-z", "--name-only", "HEAD"], repository);
   const changed = await gitRecords(["diff", "--name-only", "--no-renames", "-z", "HEAD", "--"], repository);
-  const own = [...(isBuiltin(hankPath) ? [] : hank.ownPaths), resolve(cwd, "hankweave.json")].filter(existsSync);
+  const own = [...(isBuiltin(hankPath) || hank.origin ? [] : hank.ownPaths), resolve(cwd, "hankweave.json")].filter(
+    existsSync,
+  );
   const holds = (files: string[], path: string): boolean => files.some((file) => `${file}/`.startsWith(`${path}/`));
   const foreign = own
     .map((path) => relative(realPathOf(cwd), realPathOf(path)))
     .filter((path) => !holds(tracked, path) || holds(changed, path));
+  if (hank.origin) foreign.unshift(hankPath);
   if (foreign.length > 0) {
     const remedy = "use a built-in hank, or one that is committed to the base and that no earlier step changes";
     unmet.push({ message: `the base does not have ${someOf(foreign, 5)} as it is here`, remedy });
