@@ -12,7 +12,7 @@ import type { Environment } from "../base/host.js";
 import { UsageError, UserError } from "../base/user-error.js";
 import { type HankAddress, isCommitId, PROTOCOLS, parseAddress, withoutLogin } from "./address.js";
 import { hankFileAt, looksLikeHank } from "./find.js";
-import type { FetchOptions, LocatedHank } from "./locate.js";
+import type { HankFetching, LocatedHank } from "./locate.js";
 import { didYouMean, quote } from "./wording.js";
 
 const NAMES_SHOWN = 8;
@@ -37,7 +37,7 @@ const CAUSES: [sign: RegExp, cause: string, remedy: string][] = [
 ];
 const UNKNOWN = [/^/, "git failed", "check the address and the network, then run again"] as const;
 
-export async function fetchHank(named: string, options: FetchOptions & { dir: string }): Promise<LocatedHank> {
+export async function fetchHank(named: string, options: HankFetching & { dir: string }): Promise<LocatedHank> {
   const server = options.env.GITHUB_SERVER_URL || "https://github.com";
   const address = parseAddress(named, server);
   const { repository, url } = address;
@@ -71,7 +71,7 @@ export async function fetchHank(named: string, options: FetchOptions & { dir: st
   }
 }
 
-function onlineEnv({ url }: HankAddress, server: string, { env, token }: FetchOptions): Environment {
+function onlineEnv({ url }: HankAddress, server: string, { env, token }: HankFetching): Environment {
   const hasLogin = withoutLogin(url) !== url;
   const isOurServer = /^https?:/.test(url) && new URL(url).origin === new URL(server).origin;
   const sent = isOurServer && !hasLogin ? token : undefined;

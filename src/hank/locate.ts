@@ -5,7 +5,7 @@ import type { Environment } from "../base/host.js";
 import { type HankOrigin, isAddress } from "./address.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "./load.js";
 
-export interface FetchOptions {
+export interface HankFetching {
   env: Environment;
   /** The job's. Only the job's own server gets it. */
   token?: string;
@@ -23,7 +23,7 @@ export interface LocatedHank {
 let untilExit: string | undefined;
 
 /** Fetches a hank that is named by its address. Any other name comes back as it is. */
-export async function locateHank(named: string, options: FetchOptions): Promise<LocatedHank> {
+export async function locateHank(named: string, options: HankFetching): Promise<LocatedHank> {
   if (!isAddress(named)) return { path: named };
   // On demand, so that validating a local hank does not load git.
   const { fetchHank } = await import("./fetch.js");
@@ -31,7 +31,7 @@ export async function locateHank(named: string, options: FetchOptions): Promise<
 }
 
 /** One after another, since git may ask a person for a key's passphrase. */
-export async function loadHanks(names: string[], options: LoadOptions, fetching: FetchOptions): Promise<LoadedHank[]> {
+export async function loadHanks(names: string[], options: LoadOptions, fetching: HankFetching): Promise<LoadedHank[]> {
   const loaded: LoadedHank[] = [];
   for (const named of names) {
     const { path, ...place } = await locateHank(named, fetching);

@@ -6,7 +6,7 @@ import { redactJson } from "../../base/gate/secrets.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { findHanks, hankFileAt } from "../../hank/find.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../../hank/load.js";
-import { type FetchOptions, loadHanks } from "../../hank/locate.js";
+import { type HankFetching, loadHanks } from "../../hank/locate.js";
 import { sidecarOf } from "../../hank/read-draft.js";
 import { ignoreProblem } from "../../hank/rules/ignorable.js";
 import { columnsOf } from "../../report/diagnostics/github.js";
@@ -54,7 +54,7 @@ function refuseStrayLinks({ host: { cwd }, inputs }: ActionStep, hankFiles: stri
   }
 }
 
-export function fetchOptions({ host, inputs, scratchDir }: ActionStep): FetchOptions {
+export function fetchOptions({ host, inputs, scratchDir }: ActionStep): HankFetching {
   return { env: host.env, token: inputs["github-token"], dir: scratchDir };
 }
 
