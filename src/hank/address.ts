@@ -44,9 +44,6 @@ export function withoutLogin(named: string): string {
 
 export const addressOf = ({ repository, ref, path }: HankOrigin): string => `${repository}#${ref}:${path}`;
 
-/** It is the same hank at every commit, so that an upgrade keeps its checkpoints, its comment and its issues. */
-export const lastingAddressOf = (origin: HankOrigin): string => addressOf({ ...origin, ref: "" });
-
 /** `server` is what `github:` stands for. */
 export function parseAddress(named: string, server: string): HankAddress {
   function refuse(cause: string, remedy = FORMS): never {

@@ -39,7 +39,7 @@ const UNKNOWN = [/^/, "git failed", "check the address and the network, then run
 
 export async function fetchHank(named: string, options: HankFetching & { dir: string }): Promise<LocatedHank> {
   const server = options.env.GITHUB_SERVER_URL || "https://github.com";
-  const address = parseAddress(named, server);
+  const address = { ...parseAddress(named, server), ...options.at };
   const { repository, url } = address;
   mkdirSync(options.dir, { recursive: true });
   const dir = realpathSync(mkdtempSync(join(options.dir, "fetched-")));

@@ -11,6 +11,8 @@ export interface HankFetching {
   token?: string;
   /** Where to put what is fetched. By default it lasts as long as this process. */
   dir?: string;
+  /** In place of the ref and the path that the address has. */
+  at?: { ref: string; path: string };
 }
 
 /** The path to give `loadHank` and, for a hank that was fetched, what to add to its options. */

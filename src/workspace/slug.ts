@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { EXECUTIONS_DIR_NAME } from "../base/files/repository.js";
+import { EXECUTIONS_DIR_NAME, portablePath } from "../base/files/repository.js";
+import { addressOf, type HankOrigin } from "../hank/address.js";
+import { isBuiltin } from "../hank/builtin.js";
 
 interface SlugParts {
   name: string;
-  /** The hank file and the data, each from `portablePath`. Literal text has no path. */
+  /** From `hankPathOf` and `portablePath`. Literal text has no path. */
   hankPath: string;
   dataPath?: string;
   key?: string;
@@ -39,4 +41,13 @@ export function isSlugOf(slug: string, other: string): boolean {
 
 export function defaultExecutionDir(cwd: string, slug: string): string {
   return join(cwd, EXECUTIONS_DIR_NAME, slug);
+}
+
+/**
+ * A hank's name in a slug, the same on every machine. `file` is its file or `builtin:NAME`. One from another repository
+ * is the same at every commit, so that an upgrade keeps its checkpoints, its comment and its issues.
+ */
+export function hankPathOf(file: string, origin: HankOrigin | undefined, cwd: string): string {
+  if (origin) return addressOf({ ...origin, ref: "" });
+  return isBuiltin(file) ? file : portablePath(cwd, file);
 }

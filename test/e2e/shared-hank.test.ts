@@ -23,7 +23,10 @@ test("every command takes an address, and a resume after the ref has moved says 
     "h/rehearsal/c.sh": "grep new word.txt",
   });
   const address = `${server.url.replace("//", `//x-access-token:${PASSWORD}@`)}#main:h`;
-  const [cwd, TMPDIR] = [scratch({ "data/a.txt": "a" }), scratch()];
+  const [cwd, TMPDIR] = [
+    scratch({ "data/a.txt": "a", "cases/one/data/a.txt": "a", "cases/one/case.json": { check: "test -s word.txt" } }),
+    scratch(),
+  ];
   let printed = "";
   async function cli(...args: string[]) {
     const result = await hank(args, { cwd, env: { TMPDIR, SITE: "staging" } });
@@ -43,6 +46,8 @@ test("every command takes an address, and a resume after the ref has moved says 
 
   expect(statuses(resumed)).toEqual(["a reused", "b completed", "c completed"]);
   expect(resumed.json.warnings.join()).toContain(`has moved from ${first.slice(0, 7)} to ${second.slice(0, 7)}`);
+  const compared = await cli("eval", address, "--cases", "cases", "--against", first, ...flags.slice(3), "--rehearse");
+  expect(compared.stderr).toMatch(/Passed +0 of 1 +1 of 1/);
   expect(printed + JSON.stringify(readTree(cwd))).not.toContain(PASSWORD);
   expect(readdirSync(TMPDIR)).toEqual([]);
 });
@@ -69,6 +74,10 @@ test("the Action fetches with its token, names the commit, and does not split a 
   expect([moved.code, moved.log]).toEqual([1, expect.stringMatching(new RegExp(`since the split.*${first}`))]);
   const pinned = await step({ shard: "1", hank: `github:acme/hanks#${first}` });
   expect([pinned.code, pinned.codons()], pinned.log).toEqual([0, { "a#0": "completed", "a#1": "completed" }]);
+
+  project.push({ "cases/one/data/items/1.md": "1", "cases/one/case.json": { check: "true" } });
+  const scored = await step({ mode: "eval", cases: "cases", hank: `github:acme/hanks#${first}` });
+  expect(scored.outputs["pass-rate"], scored.log).toBe("1");
 
   const validated = await step({ mode: "validate", rehearse: "false", strict: "true" });
   expect([validated.outputs.status, validated.summary]).toEqual([

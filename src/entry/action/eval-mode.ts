@@ -1,7 +1,7 @@
 /** `mode: eval`: scores the hank and, on a pull request, compares it with its base in one comment. */
+
 import { join, resolve } from "node:path";
 import { digest } from "../../base/digest.js";
-import { portablePath } from "../../base/files/repository.js";
 import { UserError } from "../../base/user-error.js";
 import { connect } from "../../github/client.js";
 import { statusComment } from "../../github/comments.js";
@@ -10,15 +10,16 @@ import { FEATURES } from "../../github/faults.js";
 import { EVAL_PREFIX } from "../../github/marker.js";
 import type { Thread } from "../../github/thread.js";
 import { decideTrust } from "../../github/trust.js";
-import { isBuiltin } from "../../hank/builtin.js";
 import { readCases } from "../../hank/cases.js";
 import { hankFileAt } from "../../hank/find.js";
+import { type LocatedHank, locateHank } from "../../hank/locate.js";
 import { renderEvalComment } from "../../report/eval/comment.js";
 import { renderEvalText } from "../../report/eval/text.js";
 import { catchSignals } from "../../run/signals.js";
 import { type BranchOwner, branchOff, checkPrefix, checkpointRef } from "../../store/checkpoint/branches.js";
 import { checkedOutTree } from "../../workspace/checked-out-tree.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
+import { hankPathOf } from "../../workspace/slug.js";
 import { type EvalRequest, type Evaluation, evalDir, evalSlug, evaluate } from "../eval/evaluate.js";
 import { exportCases, exportVariant } from "../eval/export.js";
 import type { Variant } from "../eval/variant.js";
@@ -30,7 +31,7 @@ import { originOf } from "./origin.js";
 import { installBubblewrap } from "./set-up.js";
 import { type ActionStep, type Conclusion, skip, tokenOf } from "./step.js";
 import { fetchHead } from "./subject.js";
-import { loadOptions } from "./validation.js";
+import { fetchOptions, loadOptions } from "./validation.js";
 
 export async function evalMode(step: ActionStep): Promise<Conclusion> {
   const { event, host, inputs, runner, secrets } = step;
@@ -59,7 +60,8 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
         withUntracked: true,
       })
     : { path: cases, cwd: host.cwd };
-  const hankPath = isBuiltin(named) ? named : portablePath(host.cwd, hankFileAt(named, host.cwd));
+  const located = await locateHank(named, fetchOptions(step));
+  const hankPath = hankPathOf(hankFileAt(named, host.cwd), located.origin, host.cwd);
   // Two jobs must not share branches, or a comment, by accident.
   const slug = evalSlug(
     hankPath,
@@ -73,7 +75,7 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
     ...{ host, secrets, slug, hankPath, repeat: inputs.repeat, jobs: inputs.jobs, startNew: inputs["start-new"] },
     variants(dir) {
       markOwner(dir, owner);
-      return variantsOf(step, named, source, dir);
+      return variantsOf(step, located, source, dir);
     },
     cases: readCases(found.path, found.cwd),
     casesFrom: found.cwd,
@@ -120,7 +122,7 @@ function settingsOf({ host, inputs }: ActionStep): EvalRequest["settings"] {
 /** The base is the commit that the pull request began from, so that whatever differs is the pull request's doing. */
 async function variantsOf(
   step: ActionStep,
-  path: string,
+  { path, ...place }: LocatedHank,
   source: PullRequestSource | undefined,
   dir: string,
 ): Promise<Variant[]> {
@@ -128,7 +130,7 @@ async function variantsOf(
   const here = {
     name: "current",
     path,
-    load: { ...loadOptions(step), hasCostCeiling: true, checkEnv: !inputs.rehearse },
+    load: { ...loadOptions(step), ...place, hasCostCeiling: true, checkEnv: !inputs.rehearse },
   };
   const at = (name: string, commit: PullRequestSource, into: string): Promise<Variant | undefined> =>
     exportVariant(

@@ -5,7 +5,6 @@ import { UserError } from "../../base/user-error.js";
 import type { ContextFiles } from "../../github/context/excerpt.js";
 import type { PullRequest } from "../../github/event.js";
 import type { Trust } from "../../github/trust.js";
-import { lastingAddressOf } from "../../hank/address.js";
 import { isBuiltin } from "../../hank/builtin.js";
 import { hankFileAt } from "../../hank/find.js";
 import type { Hank } from "../../hank/hank.js";
@@ -13,7 +12,7 @@ import { locateHank } from "../../hank/locate.js";
 import type { KeptIssue } from "../../store/checkpoint/state.js";
 import { exportHank, fetchPullRequest } from "../../workspace/pull-request.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
-import { slugOf } from "../../workspace/slug.js";
+import { hankPathOf, slugOf } from "../../workspace/slug.js";
 import { originOf } from "./origin.js";
 import type { ActionStep } from "./step.js";
 import { fetchOptions, validateForRun } from "./validation.js";
@@ -70,8 +69,7 @@ export async function loadSubject(
     return { problem: { message: ["the hank cannot run:", ...lines].join("\n") } };
   }
 
-  const ownPath = (): string => portablePath(host.cwd, resolve(host.cwd, result.file));
-  const hankPath = origin ? lastingAddressOf(origin) : isBuiltin(named) ? result.file : ownPath();
+  const hankPath = hankPathOf(result.file, origin, host.cwd);
   const data = resolve(host.cwd, inputs.data);
   const slug = slugOf({ name: hank.name, hankPath, dataPath: portablePath(host.cwd, data), key: inputs.key, rehearse });
   return { hank, hankPath, slug, data, source };

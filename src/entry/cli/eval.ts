@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { findRepository, gitDirsOf, realPathOf } from "../../base/files/locations.js";
-import { portablePath, repositoryGit } from "../../base/files/repository.js";
+import { repositoryGit } from "../../base/files/repository.js";
 import { secretValues } from "../../base/gate/secret-values.js";
 import { createSecrets } from "../../base/gate/secrets.js";
 import { gitText, ifGitFails } from "../../base/git/git.js";
@@ -12,10 +12,12 @@ import { readCases } from "../../hank/cases.js";
 import { hankFileAt } from "../../hank/find.js";
 import { FORMAT_VERSIONS } from "../../hank/hank.js";
 import type { LoadOptions } from "../../hank/load.js";
+import { type LocatedHank, locateHank } from "../../hank/locate.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { quote } from "../../hank/wording.js";
 import { renderEvalText } from "../../report/eval/text.js";
 import { catchSignals } from "../../run/signals.js";
+import { hankPathOf } from "../../workspace/slug.js";
 import { evalSlug, evaluate } from "../eval/evaluate.js";
 import { exportVariant } from "../eval/export.js";
 import type { Variant } from "../eval/variant.js";
@@ -55,8 +57,9 @@ export async function evalCommand(args: string[], host: Host): Promise<number> {
   const { maxCostUsd, maxTimeSeconds, jobs, ...settings } = commonSettings(values, cwd);
   const gates = { minPassRate: rateIn(values["min-pass-rate"]), failOnRegression };
   const repeat = positive("--repeat", values.repeat, { whole: true }) ?? 1;
-  const path = hankFileAt(positionals[0] ?? ".", cwd);
-  const hankPath = isBuiltin(path) ? path : portablePath(cwd, path);
+  const named = hankFileAt(positionals[0] ?? ".", cwd);
+  const located = await locateHank(named, { env });
+  const hankPath = hankPathOf(named, located.origin, cwd);
   requireGit(env);
 
   const output = values.json ? host.stderr : host.stdout;
@@ -65,7 +68,7 @@ export async function evalCommand(args: string[], host: Host): Promise<number> {
     const { result, reportDir } = await evaluate({
       ...{ host, hankPath, repeat, jobs, gates, slug: evalSlug(hankPath, key, rehearse) },
       secrets: createSecrets(secretValues({ GITHUB_TOKEN: env.GITHUB_TOKEN, GH_TOKEN: env.GH_TOKEN })),
-      variants: (dir) => variantsOf(path, values, host, dir),
+      variants: (dir) => variantsOf(named, located, values, host, dir),
       cases: readCases(cases, cwd),
       casesFrom: cwd,
       casesAt: [resolve(cwd, cases)],
@@ -91,10 +94,17 @@ function rateIn(value: string | undefined): number | undefined {
 }
 
 /** Two variants differ in one thing: the version or, without `--against`, the model. */
-async function variantsOf(path: string, values: EvalFlags, host: Host, dir: string): Promise<Variant[]> {
+async function variantsOf(
+  named: string,
+  { path, ...place }: LocatedHank,
+  values: EvalFlags,
+  host: Host,
+  dir: string,
+): Promise<Variant[]> {
   const { cwd, env, bundleDir } = host;
   const { against, model: models = [], instructions, rehearse } = values;
   const load: LoadOptions = {
+    ...place,
     ...{ cwd, env, bundleDir, instructions, checkEnv: !rehearse },
     params: assignmentsIn(values.set ?? []),
     compat: values.compat === undefined ? undefined : oneOf("--compat", values.compat, FORMAT_VERSIONS),
@@ -111,7 +121,10 @@ async function variantsOf(path: string, values: EvalFlags, host: Host, dir: stri
     return models.length === 2
       ? models.map((model) => on(model))
       : [on(undefined), ...models.map((model) => on(model))];
-  return [await versionAt(against, on(models[0], against), host, dir), on(models[0], "current")];
+  const [baseline, current] = [on(models[0], against), on(models[0], "current")];
+  if (!place.origin) return [await versionAt(against, baseline, host, dir), current];
+  const { path: earlier, ...from } = await locateHank(named, { env, at: { ref: against, path: place.origin.path } });
+  return [{ ...baseline, path: earlier, load: { ...baseline.load, ...from, isBaseline: true } }, current];
 }
 
 async function versionAt(ref: string, variant: Variant, host: Host, dir: string): Promise<Variant> {

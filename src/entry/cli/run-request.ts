@@ -7,18 +7,16 @@ import { secretValues } from "../../base/gate/secret-values.js";
 import { createSecrets } from "../../base/gate/secrets.js";
 import type { Host } from "../../base/host.js";
 import { UsageError } from "../../base/user-error.js";
-import { lastingAddressOf } from "../../hank/address.js";
-import { isBuiltin } from "../../hank/builtin.js";
-import { isModelCredential } from "../../hank/credentials.js";
 import { FORMAT_VERSIONS, type Hank } from "../../hank/hank.js";
 import { parseNetwork } from "../../hank/hosts.js";
 import { type LoadedHank, loadHank } from "../../hank/load.js";
 import { locateHank } from "../../hank/locate.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { type Until, untilCodon } from "../../hank/plan/until.js";
+import { withRequired } from "../../hank/required-variables.js";
 import type { ExecutionOptions, RunOptions } from "../../run/execution.js";
 import type { MatrixRole } from "../../run/parallel/matrix.js";
-import { defaultExecutionDir, slugOf } from "../../workspace/slug.js";
+import { defaultExecutionDir, hankPathOf, slugOf } from "../../workspace/slug.js";
 import { listed, noMoreThan, oneOf, positive } from "./arguments.js";
 import { localContext } from "./context.js";
 import { recordedData } from "./invocation.js";
@@ -70,15 +68,13 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   });
   const { hank } = loaded;
   if (!hank) return { loaded };
-  if (hank.origin) checkPassed(hank, settings.passEnv, env);
 
   const chosenDir = values.execution && resolve(cwd, values.execution);
   const written = values.data ?? named[1] ?? (chosenDir && !settings.startNew ? recordedData(chosenDir) : undefined);
   // A diff names files from the top of the repository, wherever the command was typed.
   const here = (values.base && findRepository(realPathOf(cwd))) || ".";
   const data = await dataOf(values.input, written ?? here, host);
-  const ownPath = isBuiltin(loaded.result.file) ? loaded.result.file : portablePath(cwd, hank.file);
-  const hankPath = hank.origin ? lastingAddressOf(hank.origin) : ownPath;
+  const hankPath = hankPathOf(loaded.result.file, hank.origin, cwd);
   const dataPath = typeof data === "string" ? portablePath(cwd, data) : undefined;
   const slug = slugOf({ name: hank.name, hankPath, dataPath, key: values.key, rehearse: settings.rehearse });
   const output = values.output ?? hank.settings.outputDirectory;
@@ -97,7 +93,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     loaded,
     valid: {
       execution: { host, dir, remote, reuseFrom, secrets, startNew: settings.startNew },
-      options: { ...options, passEnv: [...settings.passEnv, ...(hank.origin ? [] : hank.requirements.env)] },
+      options: { ...options, passEnv: withRequired(hank, settings.passEnv, env) },
     },
   };
 }
@@ -132,16 +128,6 @@ export function commonSettings(values: CommonFlags, cwd: string): CommonSettings
     jobs: positive("--jobs", values.jobs, { whole: true }) ?? DEFAULT_JOBS,
     passEnv: variableNames(listed(values["pass-env"])),
   };
-}
-
-/** A hank of the user's own gets the variables that it requires. Someone else's could ask for any secret that way. */
-function checkPassed({ requirements }: Hank, passEnv: string[], env: Host["env"]): void {
-  const unpassed = requirements.env.filter((name) => env[name] && !isModelCredential(name) && !passEnv.includes(name));
-  if (unpassed.length === 0) return;
-  throw new UsageError(
-    `the hank asks for ${unpassed.join(", ")}, and comes from another repository`,
-    `if its rigs and agents may have that, add --pass-env ${unpassed.join(",")}`,
-  );
 }
 
 function roleOf({ split, shard, join, remote }: RunFlags["values"]): MatrixRole | undefined {

@@ -30,7 +30,7 @@ const rootOf = ({ dir, source }: Export): string => join(dir, basename(source.ch
 /** The variant with its hank from the commit, and no case in it. Absent if the commit lacks the hank. */
 export async function exportVariant(variant: Variant, request: Export): Promise<Variant | undefined> {
   const { host, source } = request;
-  if (isBuiltin(variant.path)) return undefined;
+  if (isBuiltin(variant.path) || variant.load.origin) return undefined;
   const named = hankFileAt(variant.path, host.cwd);
   const file = pathInCheckout(source, join(realPathOf(dirname(named)), basename(named)));
   if (!file || !(await committedAt(source, file, host.env))?.mode.startsWith("100")) return undefined;

@@ -1,4 +1,5 @@
 /** One column of an eval: a version of the hank, as each case's parameters make it. */
+
 import { digest, slowDigest } from "../../base/digest.js";
 import { isWithin, realPathOf } from "../../base/files/locations.js";
 import type { Secrets } from "../../base/gate/secrets.js";
@@ -7,6 +8,7 @@ import { UsageError, UserError } from "../../base/user-error.js";
 import type { Case } from "../../hank/cases.js";
 import { type Codon, codonsOf, type Hank } from "../../hank/hank.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../../hank/load.js";
+import { withRequired } from "../../hank/required-variables.js";
 import { renderDiagnostics } from "../../report/diagnostics/text.js";
 import type { RunOptions } from "../../run/execution.js";
 import { passedByKind } from "../../sandbox/environment.js";
@@ -73,8 +75,8 @@ async function load(variant: Variant, one: Case, context: VariantContext, warns:
     throw new UsageError(message, "give the cases a directory of their own");
   }
   // A hank comes with the pull request, so in a workflow only that may say which variables it gets.
-  const required = context.settings.settings === "input" ? [] : hank.requirements.env;
-  const passEnv = [...context.settings.passEnv, ...required];
+  const { settings, host } = context;
+  const passEnv = settings.settings === "input" ? settings.passEnv : withRequired(hank, settings.passEnv, host.env);
   return { hank, hankPath: result.file, passEnv, prefixes: await prefixesOf(hank, passEnv, context) };
 }
 
