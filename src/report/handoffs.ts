@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Handoff } from "../base/events.js";
 import type { Store } from "../store/checkpoint/store.js";
 import { type CodonState, isFinished } from "./codon-state.js";
@@ -68,7 +69,7 @@ export function awaitedHandoff(state: RunState): HandoffAt | undefined {
   if (!wait) return undefined;
   const { codonId, checkpoint } = wait;
   const codon = state.codons.get(codonId);
-  const path = wait.file ?? (wait.reason === "question" ? "QUESTION.md" : codon && mainHandoff(codon)?.path);
+  const path = wait.file ?? (wait.reason === "question" ? "QUESTION.md" : codon && mainHandoff(state, codon)?.path);
   if (path === undefined) return undefined;
   const own = codon?.checkpoint === checkpoint ? codon.handoffs.find((handoff) => handoff.path === path) : undefined;
   return { codonId, checkpoint, path, blob: own?.blob ?? `${checkpoint}:${path}` };
@@ -90,7 +91,7 @@ export function leadOf(state: RunState): Lead | undefined {
     .reverse()
     .map((codon) => {
       const named = handoffsOf(codon).find(({ path }) => path === definitionOf(state, codon)?.handoff);
-      return { codon, named, handoff: named ?? mainHandoff(codon) };
+      return { codon, named, handoff: named ?? mainHandoff(state, codon) };
     });
   // A codon without an agent must not hide what an earlier one said, unless it is there to write a file.
   const speaking = all.filter(({ codon, named, handoff }) =>
@@ -105,8 +106,10 @@ export function leadOf(state: RunState): Lead | undefined {
   );
 }
 
-function mainHandoff(codon: CodonState): HandoffAt | undefined {
-  const handoffs = handoffsOf(codon);
+/** A file of posts is no account of the work, and must not hide a final message that says "Not ready". */
+function mainHandoff(state: RunState, codon: CodonState): HandoffAt | undefined {
+  const posts = definitionOf(state, codon)?.posts?.file;
+  const handoffs = handoffsOf(codon).filter(({ path }) => !posts || path !== posix.normalize(posts));
   return handoffs.find(({ path }) => isMarkdown(path)) ?? handoffs[0];
 }
 

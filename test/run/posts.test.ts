@@ -66,6 +66,11 @@ test("a secret fails the codon however it is escaped, and is not shown", async (
   expect(stdout + stderr).not.toContain(secret.slice(4));
 });
 
+test("the file of posts does not hide a final message that says the work is not ready", async () => {
+  const { json } = await poster(`${writes([])}; echo "Not ready"`).run();
+  expect(json.missing).toMatchObject([{ kind: "not-ready" }]);
+});
+
 test("an agent that leaves no file has left work undone, and runs again", async () => {
   const bench = poster("true");
   const { code, json } = await bench.run();
