@@ -1,9 +1,6 @@
 import { join, resolve } from "node:path";
-import type { Secrets } from "../../base/gate/secrets.js";
 import { requireGit } from "../../base/git/installed.js";
 import type { Host } from "../../base/host.js";
-import { type Layout, layoutAt } from "../../base/layout.js";
-import { UserError } from "../../base/user-error.js";
 import { gatherContents } from "../../report/findings.js";
 import { foldEvents } from "../../report/fold.js";
 import { toResult } from "../../report/result.js";
@@ -11,21 +8,17 @@ import { type ListedCheckpoint, renderCheckpoints, renderStatus } from "../../re
 import { readHistory } from "../../run/history.js";
 import type { Checkpoint } from "../../store/checkpoint/checkpoint.js";
 import { withListed } from "../../store/checkpoint/codon-commits.js";
-import { openCheckpoints } from "../../store/checkpoint/open.js";
 import type { Store } from "../../store/checkpoint/store.js";
 import { isLocked } from "../../workspace/lock.js";
 import { noMoreThan, parse } from "./arguments.js";
 import { printHelp, printJson, printLines } from "./print.js";
-import { TARGET_OPTIONS, withTarget } from "./target.js";
+import { type OpenTarget, TARGET_OPTIONS, withStore } from "./target.js";
 import { EXECUTION_USAGE } from "./usage.js";
 
 const OPTIONS = { ...TARGET_OPTIONS, json: { type: "boolean" }, output: { type: "string", short: "o" } } as const;
 
-interface InspectView {
+interface InspectView extends OpenTarget {
   host: Host;
-  store: Store;
-  layout: Layout;
-  secrets: Secrets;
   json: boolean;
   reportFile: string;
 }
@@ -63,27 +56,15 @@ async function taskOf(store: Store, { sha, kind }: Checkpoint): Promise<ListedCh
   return task && { id: task.id, title: task.title };
 }
 
-/** The commands that only look. They take no lock, so they work while a run goes on. */
 export async function inspect(command: keyof typeof VIEWS, args: string[], host: Host): Promise<number> {
   const { values, positionals } = parse(command, args, OPTIONS);
   if (values.help) return printHelp(host.stdout, EXECUTION_USAGE);
   noMoreThan(0, positionals, command);
   requireGit(host.env);
-  await withTarget(values, host, "look", async (target) => {
-    const layout = layoutAt(target.dir);
-    const { store, close } = await openCheckpoints({ ...target, layout, readOnly: true });
-    try {
-      if (store.line.length === 0) {
-        throw new UserError(
-          `${values.branch ?? target.dir} has no checkpoints`,
-          "check the name, or run the hank first",
-        );
-      }
-      const reportFile = resolve(host.cwd, values.output ?? join(target.isTemporary ? "." : target.dir, "report.html"));
-      await VIEWS[command]({ host, store, layout, secrets: target.secrets, json: values.json ?? false, reportFile });
-    } finally {
-      await close();
-    }
+  await withStore(values, host, (target) => {
+    const dir = target.isTemporary ? "." : target.layout.root;
+    const reportFile = resolve(host.cwd, values.output ?? join(dir, "report.html"));
+    return VIEWS[command]({ ...target, host, json: values.json ?? false, reportFile });
   });
   return 0;
 }

@@ -21,6 +21,7 @@ const COMMANDS: Record<string, () => Promise<Subcommand>> = {
   status: async () => (await import("./inspect.js")).inspect.bind(null, "status"),
   checkpoints: async () => (await import("./inspect.js")).inspect.bind(null, "checkpoints"),
   report: async () => (await import("./inspect.js")).inspect.bind(null, "report"),
+  diff: async () => (await import("./diff.js")).diff,
   approve: async () => (await import("./steer.js")).steer.bind(null, "approve"),
   answer: async () => (await import("./steer.js")).steer.bind(null, "answer"),
   revise: async () => (await import("./steer.js")).steer.bind(null, "revise"),

@@ -2,11 +2,13 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { EXECUTIONS_DIR_NAME } from "../../base/files/repository.js";
-import { createSecrets } from "../../base/gate/secrets.js";
+import { createSecrets, type Secrets } from "../../base/gate/secrets.js";
 import type { Host } from "../../base/host.js";
-import { layoutAt } from "../../base/layout.js";
-import { UsageError } from "../../base/user-error.js";
+import { type Layout, layoutAt } from "../../base/layout.js";
+import { UsageError, UserError } from "../../base/user-error.js";
 import type { ExecutionOptions } from "../../run/execution.js";
+import { openCheckpoints } from "../../store/checkpoint/open.js";
+import type { Store } from "../../store/checkpoint/store.js";
 import type { Parsed } from "./arguments.js";
 import { printLines } from "./print.js";
 import { REMOTE_OPTIONS, remoteOf } from "./remote.js";
@@ -17,7 +19,7 @@ export const TARGET_OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-type TargetFlags = Parsed<typeof TARGET_OPTIONS>["values"];
+export type TargetFlags = Parsed<typeof TARGET_OPTIONS>["values"];
 
 /** With several executions here, a command that only looks takes the latest. One that changes something never guesses. */
 export async function withTarget<T>(
@@ -36,7 +38,32 @@ export async function withTarget<T>(
   }
 }
 
-const isExecution = (dir: string): boolean => existsSync(layoutAt(dir).gitDir);
+export interface OpenTarget {
+  /** Its branch or its directory, for a message. */
+  name: string;
+  store: Store;
+  layout: Layout;
+  secrets: Secrets;
+  isTemporary: boolean;
+}
+
+/** For the commands that only look. They take no lock, so they work while a run goes on. */
+export function withStore<T>(flags: TargetFlags, host: Host, use: (target: OpenTarget) => Promise<T>): Promise<T> {
+  return withTarget(flags, host, "look", async (target) => {
+    const layout = layoutAt(target.dir);
+    const name = flags.branch ?? flags.execution ?? (relative(host.cwd, target.dir) || ".");
+    const { store, close } = await openCheckpoints({ ...target, layout, readOnly: true });
+    try {
+      if (store.line.length === 0)
+        throw new UserError(`${name} has no checkpoints`, "check the name, or run the hank first");
+      return await use({ ...target, name, store, layout });
+    } finally {
+      await close();
+    }
+  });
+}
+
+export const isExecution = (dir: string): boolean => existsSync(layoutAt(dir).gitDir);
 
 function localDir({ execution, remote }: TargetFlags, { cwd, stderr }: Host, intent: "look" | "change"): string {
   if (execution !== undefined) {

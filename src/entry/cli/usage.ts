@@ -8,6 +8,7 @@ export const USAGE = `Usage: hank COMMAND [options]
   status               Show where an execution stands
   checkpoints          List its checkpoints
   report               Write its report.html
+  diff A B             Compare two executions, or two runs of one
   approve [COMMIT]     Let it go on after a pause for approval
   revise TEXT          Have a result reworked, with this feedback
   answer TEXT          Answer its agent's question
@@ -87,6 +88,17 @@ As for "hank run": --rehearse, --set, --instructions, --key, --workspace, --pass
 --writable and --compat.
 
 Exit codes: 0 scored, 1 a gate failed or samples could not run, 2 bad usage or cases, 3 stopped at a ceiling, 128+n after signal n.
+`;
+
+export const DIFF_USAGE = `Usage: hank diff A B [options]
+
+Shows what differs in outputs, handoffs, findings, cost and time, by codon. It writes nothing.
+A and B are each an execution's directory, DIR@N for its run N, or a bare N.
+
+  -e, --execution DIR   The execution of a bare N (default: the one in .hank/)
+  --remote URL          A and B may also be checkpoint branches of this repository
+  --branch NAME         ... and a bare N is a run of this one
+  --json                Print JSON, with every line that differs
 `;
 
 export const EXECUTION_USAGE = `Usage: hank status | checkpoints | report [options]

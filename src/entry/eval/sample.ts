@@ -5,7 +5,6 @@
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { sumCosts } from "../../base/costs.js";
 import { digest } from "../../base/digest.js";
 import { EVENTS, type EventData } from "../../base/events.js";
 import { removeTree } from "../../base/files/confined-files.js";
@@ -13,16 +12,12 @@ import { clip } from "../../base/format.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import type { Host } from "../../base/host.js";
 import type { Hank } from "../../hank/hank.js";
-import { asReused, fullCost } from "../../report/codon-state.js";
 import type { Sample } from "../../report/eval/result.js";
-import { sum } from "../../report/eval/statistics.js";
 import { foldEvents } from "../../report/fold.js";
+import { fullFiguresOn } from "../../report/full-figures.js";
 import { writeReport } from "../../report/html/write.js";
-import type { RunState } from "../../report/run-state.js";
 import type { Execution, ExecutionOptions, RunOptions } from "../../run/execution.js";
 import { openExecution } from "../../run/open-execution.js";
-import type { Checkpoint } from "../../store/checkpoint/checkpoint.js";
-import { withListed } from "../../store/checkpoint/codon-commits.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
 import { contextFrom } from "../cli/context.js";
 import { grade } from "./grade.js";
@@ -103,7 +98,7 @@ export class Sampler {
       const key = failedAt ? byStep[failedAt.step] : whole;
       const score = {
         ...run,
-        ...spendOf(state, this.execution.store.line),
+        ...fullFiguresOn(this.execution.store.line)(state.codons.values()),
         key: key ?? whole,
         isolation: state.isolation,
         reasons: kept,
@@ -188,14 +183,4 @@ export class Sampler {
 
 export function notRun({ stop, message }: NotRun): Sample {
   return { status: "not-run", stop, reasons: [message], costUsd: 0, durationMs: 0 };
-}
-
-/** Reuse and replay must not make a variant look cheaper or quicker than it is. Only a codon's record has the time of its replayed calls. */
-function spendOf({ codons }: RunState, line: readonly Checkpoint[]): Pick<Score, "costUsd" | "durationMs"> {
-  const records = new Map(withListed(line).flatMap(({ codonId, record }) => (record ? [[codonId, record]] : [])));
-  const whole = [...codons.values()].map(asReused);
-  return {
-    costUsd: sumCosts(whole.map(fullCost)),
-    durationMs: sum(whole.map((codon) => (records.get(codon.id) ?? codon).durationMs)),
-  };
 }
