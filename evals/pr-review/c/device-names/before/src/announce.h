@@ -1,0 +1,14 @@
+#ifndef ANNOUNCE_H
+#define ANNOUNCE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct announce {
+    uint32_t id;
+};
+
+/* Parses one datagram. Returns 0, or -1 if it is malformed. */
+int parse_announce(const uint8_t *packet, size_t size, struct announce *out);
+
+#endif

@@ -1,0 +1,16 @@
+package parcels;
+
+import java.util.Optional;
+
+public final class Carrier {
+    private Carrier() {}
+
+    public static Optional<Status> statusOf(String eventCode) {
+        return switch (eventCode) {
+            case "PU", "DP", "CH", "CR" -> Optional.of(Status.IN_TRANSIT);
+            case "DL" -> Optional.of(Status.DELIVERED);
+            case "RS" -> Optional.of(Status.RETURNED);
+            default -> Optional.empty();
+        };
+    }
+}

@@ -1,0 +1,14 @@
+package parcels;
+
+public enum Status {
+    LABELLED("Label printed"),
+    IN_TRANSIT("On its way"),
+    DELIVERED("Delivered"),
+    RETURNED("Returned to sender");
+
+    public final String label;
+
+    Status(String label) {
+        this.label = label;
+    }
+}

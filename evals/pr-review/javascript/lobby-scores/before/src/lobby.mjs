@@ -1,0 +1,6 @@
+export function describeGame(game) {
+  return {
+    id: game.id,
+    playerCount: game.players.length,
+  };
+}

@@ -1,0 +1,4 @@
+mod notification;
+mod preview;
+
+pub use notification::Notification;
