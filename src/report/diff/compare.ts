@@ -3,7 +3,7 @@ import { groupBy } from "../../base/group-by.js";
 import type { ReviewFinding } from "../../github/review/finding.js";
 import { type FileContent, HANDOFF_LIMITS } from "../handoffs.js";
 import { type DiffLine, linesBetween } from "../html/changed-lines.js";
-import type { CodonFacts, ComparedCodon, ComparedFile, ComparedRun, RunFacts } from "./side.js";
+import type { CodonFacts, ComparedCodon, ComparedFile, ComparedRun, SideFacts } from "./side.js";
 
 /** What only one side has lacks the other. */
 export interface Sides<T> {
@@ -30,7 +30,7 @@ export interface CodonDifference extends Sides<CodonFacts> {
 }
 
 /** The document of `diff --json`. */
-export interface RunDifference extends Required<Sides<RunFacts>> {
+export interface RunDifference extends Required<Sides<SideFacts>> {
   version: 1;
   same: boolean;
   codons: CodonDifference[];

@@ -12,7 +12,7 @@ import { definitionOf, type RunState } from "../run-state.js";
 import { codonsOf } from "../steps.js";
 import { verdictOf } from "../verdict.js";
 
-export interface RunFacts extends FullFigures {
+export interface SideFacts extends FullFigures {
   execution: string;
   run: number;
   verdict: string;
@@ -44,7 +44,7 @@ export interface ComparedCodon {
 }
 
 export interface ComparedRun {
-  facts: RunFacts;
+  facts: SideFacts;
   /** In the hank's order. An iteration goes by its item, since its number changes when another item comes or goes. */
   codons: Map<string, ComparedCodon>;
   outputs: Map<string, ComparedFile>;

@@ -2,7 +2,7 @@ import { bytes, clip, counted, duration, money } from "../../base/format.js";
 import { oneLine, printable } from "../../base/gate/log.js";
 import type { ReviewFinding } from "../../github/review/finding.js";
 import type { CodonDifference, FileDifference, RunDifference, ShownLine, Sides } from "./compare.js";
-import type { CodonFacts, RunFacts } from "./side.js";
+import type { CodonFacts, SideFacts } from "./side.js";
 
 const MOST_LINES = 40;
 const WIDEST_LINE = 2000;
@@ -21,7 +21,7 @@ export function describeDifference({ a, b, same, codons, files, notCompared }: R
   return blocks.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1);
 }
 
-function runLine(side: string, { execution, run, verdict, rehearsal, params, costUsd, durationMs }: RunFacts): string {
+function runLine(side: string, { execution, run, verdict, rehearsal, params, costUsd, durationMs }: SideFacts): string {
   const settings = Object.entries(params).flatMap(([name, value]) => (value ? clip(`${name}=${value}`, 60) : []));
   const name = [execution, `run ${run}`, ...(rehearsal ? ["a rehearsal"] : []), ...settings].join(", ");
   return oneLine(`${side}: ${name}: ${verdict}; ${money(costUsd)}, ${duration(durationMs)}`);

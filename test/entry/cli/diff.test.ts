@@ -137,6 +137,6 @@ test("a reused codon counts at what it cost, and a run from before a new start c
   await run("run", { startNew: true });
 
   const { stdout, stderr } = await hank(["diff", "1", "2"], { cwd: join(cwd, "run") });
-  expect(stdout, stderr).toMatch(/^A: \., run 1: Passed; \$0\.75, .*\nB: \., run 2: Passed; \$0\.35, /);
+  expect(stdout, stderr).toMatch(/^A: \., run 1: Completed; \$0\.75, .*\nB: \., run 2: Completed; \$0\.35, /);
   expect(stdout).toMatch(/\nadvise: completed, sonnet → haiku, \$0\.50 → \$0\.10, .*, same result\n/);
 });
