@@ -9,6 +9,7 @@ on:
     types: [submitted]
   pull_request_review_comment:
     types: [created]
+  merge_group:
 
 permissions:
   contents: write # the checkpoints, and resolving threads
@@ -27,12 +28,13 @@ concurrency:
 jobs:
   review:
     if: >-
+      github.event_name == 'merge_group' ||
       (github.event_name == 'pull_request' && !github.event.pull_request.draft) ||
       ((github.event.issue.pull_request || github.event.pull_request) &&
       (github.event.comment.in_reply_to_id || contains(github.event.comment.body || github.event.review.body, '/hank')))
     runs-on: ubuntu-latest
     # The two queues take turns here. Each sends one job at a time, so none is dropped.
-    concurrency: review-${{ github.event.pull_request.number || github.event.issue.number }}
+    concurrency: review-${{ github.event.pull_request.number || github.event.issue.number || github.ref }}
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }

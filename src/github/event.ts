@@ -32,6 +32,8 @@ export interface WorkflowEvent {
   /** A comment or a `workflow_run` gives only the number. */
   pullNumber?: number;
   pullRequest?: PullRequest;
+  /** Under `merge_group`: the pull request merged on top of those ahead of it in the queue, and the commit below that. */
+  mergeGroup?: Pick<PullRequest, "headSha" | "baseSha">;
   /** Where the event is an edit of the pull request: whether it gave it another base, or changed only its words. */
   edited?: "base" | "words";
   /** The id of the comment that started the run, or of a review or thread comment that may hold a command. */
@@ -64,7 +66,8 @@ export interface PullRequest extends PullRequestMeta {
 
 const repository = z.object({ id: z.number().optional() }).nullish();
 const account = z.object({ login: z.string(), type: z.string().nullish() }).nullish();
-const side = z.object({ ref: z.string(), sha: z.string().regex(/^[0-9a-f]{40,64}$/), repo: repository });
+const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+const side = z.object({ ref: z.string(), sha: commitId, repo: repository });
 
 const pullRequestPayload = z.object({
   number: z.int(),
@@ -96,6 +99,7 @@ const eventPayload = z.object({
   repository: z.object({ id: z.number().optional(), default_branch: z.string().nullish() }).nullish(),
   sender: account,
   pull_request: pullRequestPayload.nullish(),
+  merge_group: z.object({ head_ref: z.string(), head_sha: commitId, base_sha: commitId }).nullish(),
   issue: issuePayload.nullish(),
   label: label.nullish(),
   changes: z.object({ base: z.unknown().optional() }).nullish(),
@@ -126,6 +130,7 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
   const pullRequest = payload.pull_request ? toPullRequest(payload.pull_request, repositoryId) : undefined;
   if (pullRequest && payload.action === "closed") pullRequest.closed = true;
   const isEdit = /^pull_request(_target)?$/.test(name) && payload.action === "edited";
+  const group = payload.merge_group ?? undefined;
   const commented = payload.issue?.pull_request ? payload.issue.number : undefined;
   // The list also holds pull requests that forks have opened in their own repositories.
   const followed = payload.workflow_run?.pull_requests?.find(({ base }) => !base || base.repo?.id === repositoryId);
@@ -151,7 +156,8 @@ export async function readEvent(env: Environment): Promise<WorkflowEvent> {
     issue: payload.issue && !payload.issue.pull_request ? toIssue(payload.issue) : undefined,
     addedLabel: name === "issues" && payload.action === "labeled" ? payload.label?.name : undefined,
     sender: payload.sender?.login ?? env.GITHUB_ACTOR,
-    pullNumber: pullRequest?.number ?? commented ?? followed?.number,
+    pullNumber: pullRequest?.number ?? commented ?? followed?.number ?? (group && queuedNumber(group.head_ref)),
+    mergeGroup: group && { headSha: group.head_sha, baseSha: group.base_sha },
     pullRequest,
     edited: isEdit ? (payload.changes?.base ? "base" : "words") : undefined,
     commentId: commentIdOf(name, payload),
@@ -184,6 +190,13 @@ function commentIdOf(name: string, { comment, review }: z.infer<typeof eventPayl
   if (name === "issue_comment") return comment?.id;
   const written = name.startsWith("pull_request_review") ? (comment ?? review) : undefined;
   return mentionsHank(written?.body ?? "") ? written?.id : undefined;
+}
+
+/** Only the name of the queue's branch says which pull request it is for. */
+function queuedNumber(ref: string): number {
+  const [, number] = /\/pr-(\d+)(?:-[0-9a-f]+)?$/.exec(ref) ?? [];
+  if (number) return Number(number);
+  throw new UserError(`the merge queue's branch ${ref} names no pull request`, "please report this");
 }
 
 function toIssue({ number, title, body, state, labels }: z.infer<typeof issuePayload>): WorkflowEvent["issue"] {

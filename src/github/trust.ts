@@ -7,7 +7,7 @@ const SOURCES = { fork: "a fork", dependabot: "Dependabot", stranger: "someone w
 export type Outsider = keyof typeof SOURCES;
 
 interface TrustQuestion {
-  event: Pick<WorkflowEvent, "name" | "sender" | "followsFork">;
+  event: Pick<WorkflowEvent, "name" | "sender" | "followsFork" | "mergeGroup">;
   pullRequest?: Pick<PullRequest, "author" | "fromFork" | "headSha">;
   /** Anyone who can read a repository can open a pull request between two of its branches. */
   openedByStranger?: boolean;
@@ -62,6 +62,8 @@ export function decideTrust(question: TrustQuestion): Trust {
 }
 
 function outsider({ event, pullRequest, openedByStranger }: TrustQuestion): Outsider | undefined {
+  // Only a writer can queue a pull request, and the workflow itself is then read from its commit.
+  if (event.mergeGroup) return undefined;
   if (event.followsFork || pullRequest?.fromFork) return "fork";
   if (event.sender === DEPENDABOT || pullRequest?.author === DEPENDABOT) return "dependabot";
   return openedByStranger ? "stranger" : undefined;

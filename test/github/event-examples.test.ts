@@ -8,10 +8,14 @@ import { repoRoot, scratch } from "../support/files.js";
 const FILES = fastGlob.sync("node_modules/@octokit/webhooks-examples/*/index.json", { cwd: repoRoot });
 
 /** What the payload says to a person, who goes by addresses where the code goes by ids. */
-function meaningOf(name, { repository, pull_request: pull, issue, comment, workflow_run: run }) {
+function meaningOf(name, { repository, pull_request: pull, issue, comment, workflow_run: run, merge_group: group }) {
   const followed = run?.pull_requests?.find(({ base }) => base.repo.url === repository.url);
   return {
-    pullNumber: pull?.number ?? (issue?.pull_request && issue.number) ?? followed?.number,
+    pullNumber:
+      pull?.number ??
+      (issue?.pull_request && issue.number) ??
+      followed?.number ??
+      (group && Number(group.head_ref.split("/").at(-1).split("-")[1])),
     commentId: name === "issue_comment" ? comment.id : undefined,
     followsFork: Boolean(run?.head_repository) && run.head_repository.html_url !== repository.html_url,
     pullRequest: pull && {

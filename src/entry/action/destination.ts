@@ -23,7 +23,13 @@ export interface ChangeTarget {
 }
 
 /** Before anything is spent. */
-export function checkDeliverInput({ inputs }: ActionStep, pullRequest: PullRequest | undefined): void {
+export function checkDeliverInput({ event, inputs }: ActionStep, pullRequest: PullRequest | undefined): void {
+  if (inputs.deliver !== "checkout" && event.mergeGroup) {
+    throw new UserError(
+      `"deliver: ${inputs.deliver}" has nowhere to deliver to in a merge queue`,
+      'use "deliver: checkout" on merge_group, or leave that event out',
+    );
+  }
   if (inputs.deliver !== "checkout" && inputs.workspace !== "repo") {
     throw new UserError(`"deliver: ${inputs.deliver}" needs a change to deliver`, 'add "workspace: repo"');
   }

@@ -81,7 +81,7 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   const annotations = isPart ? [] : await publishFindings(step, plan, watch);
   const newHead = await deliver(step, plan, outcome, watch);
   if (newHead) publisher?.followTo(newHead);
-  if (postTo) await post(step, { ...postTo, subject, order, watch, newHead });
+  if (postTo && !step.event.mergeGroup) await post(step, { ...postTo, subject, order, watch, newHead });
   if (verdictOf(watch.state, watch.facts()).status !== "completed") await outcome.withdrawCarried?.();
   if (pushFault && !step.inputs.rehearse) watch.learn({ fault: watch.facts().fault ?? unsaved(pushFault) });
   const onward = howToGoOn(step, outcome.end, pushFault ? undefined : ref);

@@ -50,8 +50,11 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   const owner = ownerOf(step, home);
   const origin = inputs.checkpoints && canWrite ? await originOf(step) : undefined;
   const ref = origin && (await findCheckpointRef({ prefix: inputs["checkpoint-prefix"], owner, slug }, origin, host));
+  // A merge group goes on from its pull request's checkpoints, and leaves nothing there or in the conversation.
+  const isQueued = event.mergeGroup !== undefined;
+  const ownRef = isQueued ? undefined : ref;
   // With no branch to meet on, a split runs the whole hank.
-  const matrix = ref ? roleOf(inputs) : undefined;
+  const matrix = ownRef ? roleOf(inputs) : undefined;
   const followsSplit = matrix !== undefined && matrix.kind !== "split";
   // Starting new here would throw away the work that a person has just approved, or that the split has done.
   const carriesOn = followsSplit || event.commentId !== undefined;
@@ -60,18 +63,23 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
 
   hideExecutions(host.cwd);
   const dir = defaultExecutionDir(host.cwd, slug);
-  const remote = origin && ref ? { ...origin, ref, shard, optional: !carriesOn && !matrix } : undefined;
+  const optional = !carriesOn && !matrix && !isQueued;
+  const remote = origin && ref ? { ...origin, ref, shard, optional, isReadOnly: isQueued } : undefined;
   const reuseFrom = home?.pullRequest ? await baseRunsOf(step, home.pullRequest, admission.subject) : [];
-  dropIfAnothers(dir, owner);
-  const execution = await openExecution({ host, dir, remote, reuseFrom, secrets, order: event.order, startNew });
+  const dirOwner = isQueued ? { ref: event.ref } : owner;
+  dropIfAnothers(dir, dirOwner);
+  // No run on the pull request takes a queue's place, however much later it began.
+  const order = isQueued ? undefined : event.order;
+  const execution = await openExecution({ host, dir, remote, reuseFrom, secrets, order, startNew });
   if (admission.hear) execution.subscribe(admission.hear);
   try {
-    markOwner(dir, owner);
-    const review = reviewOf(step, { github, home, subject: admission.subject, execution, canWrite });
+    markOwner(dir, dirOwner);
+    const canTalk = canWrite && !isQueued;
+    const review = reviewOf(step, { github, home, subject: admission.subject, execution, canWrite: canTalk });
     const whose = { hank: admission.subject.hank, isOwnHank: !isBuiltin(inputs.hank[0] ?? ".") };
     const target = conversation &&
       home &&
-      canWrite && { ...whose, github, slug, owner, execution, conversation, home, review };
+      canTalk && { ...whose, github, slug, owner, execution, conversation, home, review };
     const steered = target ? await steer(step, target, admission.subject, followsSplit) : {};
     const stop = steered.stop ?? (home ? undefined : await overtaken(step, execution.state));
     if (stop) return skip(step, stop);
@@ -89,11 +97,12 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
     const said = [...feedback.map(({ text }) => text), ...answers.map(({ answer }) => answer)];
     const subject = await addContext(step, gathering, plain, said);
 
-    const pushesTo = ref && shard ? shardRef(ref, shard) : ref;
+    const pushesTo = ownRef && shard ? shardRef(ownRef, shard) : ownRef;
     const { outputDir } = execution.layout;
     runner.setOutputs({ branch: pushesTo && branchName(pushesTo), "execution-path": dir, "output-path": outputDir });
     const delivers = inputs.deliver !== "checkout" && trust.level === "own";
     const isNew = !carriesOn && isNewWork(step, subject.hank, execution.state);
+    const postTo = { github, conversation: isQueued ? undefined : home, aside: admission.issue && conversation };
     return await drive(step, {
       subject,
       execution,
@@ -101,7 +110,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       notes,
       review: canWrite && !shard ? review : undefined,
       ref: pushesTo,
-      postTo: canWrite && !shard ? { github, conversation: home, aside: admission.issue && conversation } : undefined,
+      postTo: canWrite && !shard ? postTo : undefined,
       destination: delivers ? await destinationOf(step, owner, subject, home?.pullRequest) : undefined,
       startNew: startNew || (isNew && !inputs.reuse),
       abandonsLast: isNew && inputs.reuse && execution.state?.status !== "completed",

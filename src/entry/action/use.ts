@@ -92,7 +92,7 @@ async function suffixByList(step: ActionStep, admission: Admission, use: Newcome
   const { slug } = admission.subject;
   // An event on an issue has no conversation unless a writer asked for a run.
   const isAsked = use.scope !== "issue" || admission.conversation !== undefined;
-  const mayWrite = isAsked && ["own", "named", "unasked"].includes(admission.trust.level);
+  const mayWrite = isAsked && !step.event.mergeGroup && ["own", "named", "unasked"].includes(admission.trust.level);
   const isGone = (other: HankUse): boolean => use.isListed && other.isListed && !hasJob(host.cwd, other);
   const list = {
     ref: `refs/hank-uses/${slug}`,
@@ -140,8 +140,9 @@ function suffixByComments({ event }: ActionStep, { conversation, subject }: Admi
   const known = [twinOf(newcomer), newcomer].find((use) => shownAs(suffixFor(use)));
   if (known) return apart(known);
   const holder = shownAs("");
-  if (!holder?.use) return { suffix: "", id: isCommand(newcomer) ? undefined : idOf(newcomer) };
-  if (holder.use !== idOf(newcomer)) return isCommand(newcomer) ? { suffix: "", id: holder.use } : apart(newcomer);
+  const isFollowUp = isCommand(newcomer) || event.mergeGroup !== undefined;
+  if (!holder?.use) return { suffix: "", id: isFollowUp ? undefined : idOf(newcomer) };
+  if (holder.use !== idOf(newcomer)) return isFollowUp ? { suffix: "", id: holder.use } : apart(newcomer);
   const isSecondStep = newcomer.task !== "" && holder.order.join() === event.order.join();
   return isSecondStep ? apart(twinOf(newcomer)) : { suffix: "", id: holder.use };
 }

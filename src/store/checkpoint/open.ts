@@ -26,6 +26,8 @@ export interface CheckpointRemote extends Remote {
   optional?: boolean;
   /** Go on from `ref`, but push to the branch of this shard of a matrix. */
   shard?: number;
+  /** Go on from `ref`, and push nothing. */
+  isReadOnly?: boolean;
   /** The waits before each further try at a remote that cannot be reached. */
   retryDelaysMs?: number[];
 }
@@ -88,7 +90,7 @@ async function open(options: StoreOptions): Promise<Checkpoints> {
     if (tip && remote) repository.moveTip(tip);
     const state = tip ? await history.state(tip) : undefined;
     const ledger = new Ledger(repository, history, secrets, { line, state, unusable, readOnly });
-    const upstream = new Upstream(repository, ledger, link, readOnly);
+    const upstream = new Upstream(repository, ledger, link, readOnly || remote?.isReadOnly === true);
     await upstream.fetchFiles(withListed(line).map(({ sha }) => sha));
     const close = async (): Promise<void> => {
       await upstream.close();

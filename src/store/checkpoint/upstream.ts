@@ -28,8 +28,9 @@ export class Upstream {
     this.superseded = this.pusher?.superseded ?? new AbortController().signal;
   }
 
+  /** Whether checkpoints go anywhere. */
   get exists(): boolean {
-    return this.link !== undefined;
+    return this.pusher !== undefined;
   }
 
   /** Starts to push the tip in the background. Pushes are coalesced. */
