@@ -56,7 +56,7 @@ inputs:
     description: The label that starts a run on an issue.
     default: hank
   model:
-    description: Runs every codon on this model.
+    description: Runs every codon on this model. A line of the form ID=MODEL is for one codon or loop.
   compat:
     description: The version of the format, 0.9, 0.11 or 0.13. By default the hank's $schema decides.
   isolation:

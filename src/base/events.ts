@@ -143,6 +143,8 @@ export const LASTING_EVENTS = {
     commit: maybe(sha),
     /** The parameters, each with its value in this run. */
     params: maybe(listOf(z.object({ name: id, value: text, isDefault: flag }))),
+    /** The globs of `--items`. */
+    trial: maybe(texts),
     outline: listOf(z.union([outlineCodon, outlineLoop])),
     /** Codons that earlier runs finished and this one keeps, in order. The journal has their events. */
     reused: listOf(id),

@@ -43,6 +43,8 @@ export interface LoadOptions {
   /** The run has a `--max-cost`, so an unpriced model matters. */
   hasCostCeiling?: boolean;
   model?: string;
+  /** By the id of a codon or a loop. These outrank `model`. */
+  stepModels?: Map<string, string>;
   shimIdleTimeout?: number;
   ignoreRigFailures?: boolean;
   anthropicBaseUrl?: string;
@@ -86,6 +88,8 @@ export interface DraftCodon extends StepBase {
   loop?: DraftLoop;
   /** The step before it, in its loop or at the top level. Absent too when that step is damaged. */
   previous?: DraftStep;
+  /** What `stepModels` gives it. */
+  chosenModel?: string;
   model?: Model;
   prompts: TextTarget[];
   systemPrompts: TextTarget[];

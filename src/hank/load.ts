@@ -11,6 +11,7 @@ import { hankFileAt } from "./find.js";
 import type { Hank } from "./hank.js";
 import { withSystemSection } from "./instructions.js";
 import { LIMITS } from "./limits.js";
+import { checkModelChoices } from "./model-choices.js";
 import { withParams } from "./param-use.js";
 import { paramsOf } from "./params.js";
 import { readDraft } from "./read-draft.js";
@@ -58,6 +59,7 @@ export function loadHank(path: string, options: LoadOptions): LoadedHank {
   const hankweave = valid && draft ? differencesOf(draft) : [];
   const result = { file: shown(file), valid, counts: countsOf(draft), diagnostics, handoffs, hankweave };
   if (!valid || !draft) return { result };
+  if (!options.isBaseline) checkModelChoices(draft);
   const declared = draft.sidecar?.valid.params ?? {};
   const given = Object.entries(options.params ?? {}).filter(([name]) => !options.isBaseline || name in declared);
   const params = paramsOf(declared, Object.fromEntries(given), options.mayLackParams);

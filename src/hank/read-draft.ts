@@ -128,14 +128,14 @@ class StepReader {
       endsOnContext: end?.type === "contextExceeded",
     };
     for (const item of field.get("codons").items()) {
-      loop.codons.push(Object.assign(this.#codon(item), { loop, previous: adjacent(loop.codons, item) }));
+      loop.codons.push(Object.assign(this.#codon(item, loop.id), { loop, previous: adjacent(loop.codons, item) }));
     }
     this.draft.loops.push(loop);
     return loop;
   }
 
-  #codon(field: Field<CodonFile>): DraftCodon {
-    const { files, globalModels, codons } = this.draft;
+  #codon(field: Field<CodonFile>, loopId?: string): DraftCodon {
+    const { files, globalModels, codons, options } = this.draft;
     const copySources = new Map<string | number, Target>();
     for (const operation of field.get("rigSetup").items()) {
       const [from] = operation.value?.type === "copy" ? operation.get("copy").get("from").strings() : [];
@@ -144,13 +144,15 @@ class StepReader {
     }
     const identity = this.#identity(field, "codon");
     const schemas = identity.ci?.get("expects").get("schemas").entries() ?? [];
+    const chosenModel = [identity.id, loopId].map((id) => id && options.stepModels?.get(id)).find(Boolean);
     const codon: DraftCodon = {
       kind: "codon",
       field,
       ...identity,
       skills: readSkills(files, identity.ci?.get("skills").strings() ?? []),
       schemas: files.read(schemas.flatMap((schema) => schema.strings())),
-      model: this.#model(globalModels[0]?.name ?? field.value?.model),
+      chosenModel,
+      model: this.#model(chosenModel ?? globalModels[0]?.name ?? field.value?.model),
       prompts: files.read(field.get("promptFile").strings()),
       systemPrompts: files.read(field.get("appendSystemPromptFile").strings()),
       copySources,

@@ -72,6 +72,7 @@ const HANDLERS: { [T in EventType]?: Handler<T> } = {
       replay: run.replay ?? false,
       commit: run.commit,
       params: run.params,
+      trial: run.trial,
       redo: run.redo,
       end: undefined,
       beforeJoin: undefined,

@@ -46,6 +46,11 @@ const flaws =
       .map((codon) => ({ codon: codon.id, message: describeFlaw(codon) ?? "failed, and the hank ignores that" }));
 
 const KINDS = {
+  trial: {
+    find: ({ trial }) =>
+      trial ? [{ message: `this was a trial, of only the items that match ${trial.join(" ")}` }] : [],
+    summary: () => "only the items of a trial",
+  },
   truncated: {
     find: flaws(({ status }) => status === "truncated"),
     summary: (count) => `${counted(count, "codon")} truncated`,

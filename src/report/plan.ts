@@ -3,7 +3,7 @@ import { counted, money, someOf } from "../base/format.js";
 import { oneLine } from "../base/gate/log.js";
 import type { Codon, Hank, Step } from "../hank/hank.js";
 import type { CodonResult } from "../store/results/cursor.js";
-import { warningsOfItems } from "../store/results/iterations.js";
+import { warningsOfItems } from "../store/results/items.js";
 import type { Redo } from "../store/results/live-line.js";
 import { type Plan, stepsOf } from "../store/results/plan.js";
 import { NO_AGENT } from "./wording.js";

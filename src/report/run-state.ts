@@ -13,6 +13,8 @@ export interface RunState {
   isolation: "bubblewrap" | "none";
   commit?: string;
   params?: EventData["run.started"]["params"];
+  /** The globs of `--items`. */
+  trial?: string[];
   outline: OutlineStep[];
   /** The outline's codons, by their ids as written. */
   definitions: Map<string, OutlineCodon>;

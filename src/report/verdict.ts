@@ -87,7 +87,8 @@ function finished(state: RunState, facts: VerdictFacts, missing: MissingWork[]):
     const message = `${holdsChange ? "the change was not delivered" : "nothing was posted"}, because the work is unfinished: ${outcome}`;
     const isRefused = missing.some(({ kind }) => kind === "not-ready");
     const mend = isRefused ? 'say what to change with "revise"' : "raise the budget or mend what went wrong";
-    const remedy = `${mend}, or set "deliver-partial" to take the ${holdsChange ? "change" : "work"} as it is`;
+    const orTake = `or set "deliver-partial" to take the ${holdsChange ? "change" : "work"} as it is`;
+    const remedy = state.trial ? "run it without --items" : `${mend}, ${orTake}`;
     return {
       ...failed(`${title}. Not delivered`, { message, remedy }),
       outcome: `${outcome}. Not delivered`,

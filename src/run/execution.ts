@@ -108,6 +108,8 @@ export interface RunOptions {
   jobs: number;
   matrix?: MatrixRole;
   until?: Until;
+  /** `--items`: the `each` loops run only for the items that these globs match, so the run is never whole. */
+  trial?: string[];
   pullRequest?: PullRequestSource;
   /** Text files to lay down beside the data, by their paths in `agentRoot`. They count as inputs. */
   context?: Record<string, string | Buffer>;

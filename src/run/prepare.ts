@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../base/digest.js";
+import { portablePath } from "../base/files/repository.js";
 import { parentsOf } from "../base/files/select.js";
 import type { Secrets } from "../base/gate/secrets.js";
 import type { Host } from "../base/host.js";
@@ -149,6 +150,8 @@ async function openPlanning(
     hank,
     rehearsal,
     overwriteOutput,
+    trial: options.trial,
+    dataPath: typeof options.data === "string" ? portablePath(host.cwd, options.data) : undefined,
     inputs,
     definitions,
     start,

@@ -13,6 +13,7 @@ import { withoutWhatItLeft } from "../store/results/carry.js";
 import { ABANDONED, Catalogue } from "../store/results/catalogue.js";
 import { markDisk, unmarkDisk } from "../store/results/edits.js";
 import { repositoryDigest } from "../store/results/first-snapshot.js";
+import { checkItemsInData } from "../store/results/items.js";
 import { hasWork, stepsOf } from "../store/results/plan.js";
 import { createWorkspace } from "../workspace/create.js";
 import { placeData } from "../workspace/data-place.js";
@@ -139,6 +140,7 @@ async function prepare(
   const staged = await stageInputs({ ...options, host, layout });
   const prepared = await prepareRun(execution, options, staged.inputs, { workspace, layInputs: staged.lay });
   const { plan, planner, redo } = prepared;
+  checkItemsInData(plan.cursor, options.until);
   checkParams(options, ledger.state, prepared.facts.definitions);
   checkRole(options, ledger.state, { next: (planner.undone ?? plan).cursor.place, redo });
   const state = firstState(execution, options, prepared);
@@ -199,6 +201,7 @@ async function begin({
     isolation: workspace.isolation,
     commit: state.dataCommit,
     params: hank.params.length > 0 ? hank.params : undefined,
+    trial: options.trial,
     outline: outlineOf(hank),
     reused: recorder.cursor.steps.map(({ place }) => place.id),
     redo,
@@ -281,11 +284,13 @@ async function work(run: Run, callsBefore: number): Promise<RunEnd> {
     markDisk(cache, recorder.line, { repository: repositoryDigest(facts.inputs), beside: facts.inputs.beside });
     if (redo) cache.prune(first.snapshot(), recorder.cursor.steps);
   }
-  if (end.status === "completed") run.mirror?.prune();
+  // A trial has none of the other items' outputs, which are no less wanted for that.
+  if (end.status === "completed" && !options.trial) run.mirror?.prune();
   return end;
 }
 
-function leaveToNext({ prepared, publisher, engine: { recorder, events } }: Run): Promise<Edits> {
+async function leaveToNext({ prepared, publisher, options, engine: { recorder, events } }: Run): Promise<Edits> {
+  if (options.trial) return [];
   return prepared.carry.atEnd(recorder.cursor.snapshot, publisher, events.warnOnce);
 }
 

@@ -149,8 +149,9 @@ describe("two uses of one hank", () => {
     const base = { ...editor('echo done > "$HANK_PARAM_FILE"'), ...sidecar };
     const { run, onMain, opened, look } = await projectWith(base, PROPOSES);
     const dispatch = (params: string) =>
-      run({ on: onMain("workflow_dispatch"), from: "task.yml:task", with: { params } });
-    await dispatch("file=\n");
+      run({ on: onMain("workflow_dispatch"), from: "task.yml:task", with: { params, model: "opus\nedit = sonnet" } });
+    const { outputs } = await dispatch("file=\n");
+    expect(JSON.parse(readFileSync(outputs["result-file"], "utf8")).codons).toMatchObject([{ model: "sonnet" }]);
     expect((await dispatch("file=b\n")).summary).toContain("`file=b`");
     expect(
       opened().map(({ head, title }) => [look("diff", "--name-only", "main", head.ref), title.endsWith("(file=b)")]),

@@ -88,11 +88,15 @@ test("each failure and each gap is told with its true cause, and a failed before
   const hint = 'for the files in the data, write "read_only_data_source/items/*"';
   expect((await bench.hank("plan", "hank", "--data", "data")).stdout).toContain(hint);
 
+  expect((await bench.run()).json).toMatchObject({
+    status: "failed",
+    costUsd: 0,
+    remedy: expect.stringContaining(hint),
+  });
+  writeTree(bench.cwd, { "hank/hank.ci.json": { version: 1, steps: { l: { each: "none/*" } } } });
+
   const { json } = await bench.run();
-  expect(json.warnings).toEqual([
-    expect.stringMatching(/names ci.log, .*git ignores it/),
-    expect.stringContaining(hint),
-  ]);
+  expect(json.warnings).toEqual([expect.stringMatching(/names ci.log, .*git ignores it/)]);
   expect(json.remedy).toContain('"hank restart"');
   await bench.hank("restart");
   bench.model.script = writing("Good.");

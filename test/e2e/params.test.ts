@@ -58,4 +58,11 @@ test("a parameter and an item reach prompts, paths and commands as text, and onl
   expect(only.json.codons.filter(({ status }) => status === "completed")).toMatchObject([
     { id: "read#1", item: "read_only_data_source/docs/b.md", model: "haiku" },
   ]);
+
+  const trial = await bench.run("--set", "topic=typos", "--items", "b*", "--model", "sum=sonnet");
+  expect([trial.json.missing[0].kind, trial.json.codons.map(({ id, model }) => `${id} ${model}`)]).toEqual([
+    "trial",
+    ["first haiku", "read#0 haiku", "sum sonnet"],
+  ]);
+  expect(trial.stderr).toContain("Partial, with only the items of a trial");
 });

@@ -57,22 +57,6 @@ test("a prompt that names a file which git ignores gets a warning, unless it onl
   expect(named).toEqual(["ci.log", "logs/b.log"]);
 });
 
-test.each([
-  [
-    "items/*",
-    [
-      '"items/*" matches no file, so "l" has nothing to do; for the files in the data, write "read_only_data_source/items/*"',
-    ],
-  ],
-  ["others/*", []],
-])("an each loop over %s, with items only in the data", async (each, warnings) => {
-  const bench = rehearsed([loop("l", 1, [codon("a")])], { sidecar: { l: { each } }, files: { "data/items/1": "x" } });
-  await bench.run();
-  expect(bench.events("error").flatMap(({ code, message }) => (code === "empty-pattern" ? message : []))).toEqual(
-    warnings,
-  );
-});
-
 test("a plan warns of such a loop while an earlier codon may yet write its items, and not once one has", async () => {
   const bench = rehearsed([codon("a"), loop("l", 1, [codon("b")])], {
     sidecar: { l: { each: "items/*" } },

@@ -21,7 +21,7 @@ function listOf(separator: RegExp, item = z.string()): z.ZodType<string[], strin
 
 const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
 const LINES = /\s*\n\s*/;
-const QUOTED = /^(["'])((?:(?!\1).)*)\1$/;
+const QUOTED = /^([^=]*=)(["'])((?:(?!\2).)*)\2$/;
 const WORDS = /[\s,]+/;
 
 const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "use true or false" });
@@ -35,12 +35,16 @@ const network = z.string().transform((written, context) => {
   return z.NEVER;
 });
 
-/** As in a `.env` file, `#` begins a line of comment, and a value may stand in quotes. An empty one means the default. */
-const params = listOf(LINES).transform((lines, context): GivenParams => {
-  const assignments = lines.filter((line) => !line.startsWith("#")).map((line) => line.replace(/\s*=\s*/, "="));
+/** As in a `.env` file, `#` begins a line of comment, and a value may stand in quotes. */
+const settings = listOf(LINES).transform((lines) =>
+  lines.filter((line) => !line.startsWith("#")).map((line) => line.replace(/\s*=\s*/, "=").replace(QUOTED, "$1$3")),
+);
+
+/** An empty value means the default. */
+const params = settings.transform((assignments, context): GivenParams => {
   try {
     const given = Object.entries(assignmentsIn(assignments));
-    return Object.fromEntries(given.map(([name, value]) => [name, value?.replace(QUOTED, "$2") || undefined]));
+    return Object.fromEntries(given.map(([name, value]) => [name, value || undefined]));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     context.addIssue(`${error.message}; ${error.remedy}`);
@@ -75,7 +79,7 @@ const inputsSchema = z.object({
     .pipe(z.array(oneOf(...CONTEXT_KINDS)))
     .prefault(""),
   "trigger-label": z.string().prefault("hank"),
-  model: z.string().optional(),
+  model: settings.prefault(""),
   compat: oneOf("0.9", "0.11", "0.13").optional(),
   isolation: oneOf("auto", "required", "off").prefault("auto"),
   network: network.optional(),

@@ -7,6 +7,7 @@ import { messageOf, UserError } from "../../base/user-error.js";
 import { findHanks, hankFileAt } from "../../hank/find.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../../hank/load.js";
 import { type HankFetching, loadHanks } from "../../hank/locate.js";
+import { modelChoices } from "../../hank/model-choices.js";
 import { sidecarOf } from "../../hank/read-draft.js";
 import { ignoreProblem } from "../../hank/rules/ignorable.js";
 import { columnsOf } from "../../report/diagnostics/github.js";
@@ -63,7 +64,7 @@ export function loadOptions({ host, inputs }: ActionStep): LoadOptions {
   const problem = ignore.map(ignoreProblem).find(Boolean);
   if (problem) throw new UserError(`input "ignore": ${problem.message}`, problem.hint);
   const { cwd, env, bundleDir } = host;
-  return { cwd, env, bundleDir, compat, model, strict, ignore, instructions, params };
+  return { cwd, env, bundleDir, compat, strict, ignore, instructions, params, ...modelChoices(model) };
 }
 
 function annotate({ host, inputs, runner, secrets }: ActionStep, loaded: LoadedHank[]): void {

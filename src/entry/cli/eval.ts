@@ -1,3 +1,4 @@
+import { modelChoices } from "../../hank/model-choices.js";
 import { join, relative, resolve } from "node:path";
 import { findRepository, gitDirsOf, realPathOf } from "../../base/files/locations.js";
 import { repositoryGit } from "../../base/files/repository.js";
@@ -115,7 +116,7 @@ async function variantsOf(
   const on = (model: string | undefined, name = model ?? "current"): Variant => ({
     name,
     path,
-    load: { ...load, model },
+    load: { ...load, ...modelChoices(model === undefined ? [] : [model]) },
   });
   if (!against)
     return models.length === 2

@@ -33,13 +33,14 @@ export const RUN_OPTIONS = {
   data: text,
   base: text,
   input: { ...text, short: "i" },
-  model: { ...text, short: "m" },
+  model: { ...text, short: "m", multiple: true },
   instructions: text,
   set: { ...text, multiple: true },
   "max-cost": text,
   "max-time": text,
   until: text,
   only: text,
+  items: { ...text, multiple: true },
   "start-new": { ...flag, short: "n" },
   execution: { ...text, short: "e" },
   key: text,
@@ -73,6 +74,9 @@ export const RUN_OPTIONS = {
   ...WITHOUT_EFFECT,
 } as const;
 
+/** An empty list, which a script may well pass, means none. */
+const MAY_BE_EMPTY = ["input", "pass-env", "pass-file", "network", "writable"];
+
 export type RunFlags = Parsed<typeof RUN_OPTIONS>;
 
 export function parseRunFlags(command: string, args: string[]): RunFlags {
@@ -86,6 +90,6 @@ export function parseRunFlags(command: string, args: string[]): RunFlags {
 
 /** An unset variable in a script gives an empty value. */
 export function refuseEmpty(values: object): void {
-  const empty = Object.entries(values).find(([name, value]) => value === "" && name !== "input");
+  const empty = Object.entries(values).find(([name, value]) => [value].flat().includes("") && !MAY_BE_EMPTY.includes(name));
   if (empty) throw new UsageError(`--${empty[0]} is empty`, "give it a value, or leave it out");
 }

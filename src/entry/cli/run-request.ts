@@ -11,6 +11,7 @@ import { FORMAT_VERSIONS, type Hank } from "../../hank/hank.js";
 import { parseNetwork } from "../../hank/hosts.js";
 import { type LoadedHank, loadHank } from "../../hank/load.js";
 import { locateHank } from "../../hank/locate.js";
+import { modelChoices } from "../../hank/model-choices.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { type Until, untilCodon } from "../../hank/plan/until.js";
 import { withRequired } from "../../hank/required-variables.js";
@@ -60,7 +61,7 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
     params: assignmentsIn(values.set ?? []),
     checkEnv: checkEnv && !settings.rehearse,
     compat: values.compat === undefined ? undefined : oneOf("--compat", values.compat, FORMAT_VERSIONS),
-    model: values.model,
+    ...modelChoices(values.model),
     hasCostCeiling: settings.maxCostUsd !== undefined && !settings.rehearse,
     shimIdleTimeout: idleTimeout(values["shim-idle-timeout"]),
     ignoreRigFailures: values["ignore-rig-failures"],
@@ -77,13 +78,15 @@ export async function readRequest(flags: RunFlags, host: Host, checkEnv: boolean
   const hankPath = hankPathOf(loaded.result.file, hank.origin, cwd);
   const dataPath = typeof data === "string" ? portablePath(cwd, data) : undefined;
   const slug = slugOf({ name: hank.name, hankPath, dataPath, key: values.key, rehearse: settings.rehearse });
-  const output = values.output ?? hank.settings.outputDirectory;
+  // Whoever reads the usual place expects a whole run's outputs there.
+  const output = values.output ?? (values.items ? undefined : hank.settings.outputDirectory);
   const secrets = createSecrets(secretValues({ GITHUB_TOKEN: env.GITHUB_TOKEN, GH_TOKEN: env.GH_TOKEN }));
   const dir = chosenDir || defaultExecutionDir(cwd, slug);
   const options = {
     ...settings,
     ...(await localContext({ hank, data, workspace: settings.workspace, base: values.base, dir }, host, secrets)),
     until: untilOf(values, hank),
+    trial: trialOf(values, hank),
     slug,
     hankPath,
     data,
@@ -177,6 +180,18 @@ function idleTimeout(value: string | undefined): number | undefined {
   const seconds = positive("--shim-idle-timeout", value, { whole: true });
   if (seconds === undefined || seconds <= MAX_IDLE_SECONDS) return seconds;
   throw new UsageError(`--shim-idle-timeout cannot be ${seconds}`, `use 1 to ${MAX_IDLE_SECONDS} seconds`);
+}
+
+function trialOf(values: RunFlags["values"], hank: Hank): string[] | undefined {
+  if (!values.items) return undefined;
+  const other = (["deliver-partial", "split", "shard", "join"] as const).find((flag) => values[flag] !== undefined);
+  if (other)
+    throw new UsageError(
+      `--items and --${other} do not go together`,
+      "a trial runs on one machine, and delivers nothing",
+    );
+  if (hank.steps.some((step) => step.type === "loop" && step.ci.each !== undefined)) return values.items;
+  throw new UsageError('--items needs a loop with "each", and the hank has none', "try a part of it with --until");
 }
 
 function untilOf(values: RunFlags["values"], hank: Hank): Until | undefined {

@@ -34,13 +34,14 @@ or an address in another repository: URL#REF:PATH, or github:OWNER/REPO#REF:PATH
   --data PATH           The input, a file or a directory; - reads stdin (default: .)
   -i, --input TEXT      The input, as text
   --base REF            Treat the work tree as a pull request against REF, to review it before a push
-  -m, --model M         Run every codon on M
+  -m, --model M         Run every codon on M, or with ID=M one codon or loop; repeatable
   --instructions TEXT   Add this to every codon's system prompt
   --set NAME=VALUE      Set one of the hank's parameters; repeatable
   --max-cost USD        Pause once this run has spent this much
   --max-time SECONDS    Pause after this long
-  --until ID            Pause after this codon
+  --until ID            Pause after this codon, or after this item
   --only ID             Run just this codon, anew, and pause
+  --items GLOB          Try the "each" loops on only these items; repeatable
   -n, --start-new       Reuse nothing; the old checkpoints stay in the history
   -e, --execution DIR   Where the run lives (default: .hank/<slug>)
   --key NAME            Tell apart two executions of one hank

@@ -4,6 +4,7 @@ import { findHanks } from "../../hank/find.js";
 import { FORMAT_VERSIONS } from "../../hank/hank.js";
 import type { LoadedHank } from "../../hank/load.js";
 import { loadHanks } from "../../hank/locate.js";
+import { modelChoices } from "../../hank/model-choices.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { ignoreProblem } from "../../hank/rules/ignorable.js";
 import { renderAnnotations } from "../../report/diagnostics/github.js";
@@ -23,7 +24,7 @@ An address such as github:OWNER/REPO#REF:PATH is fetched.
   --strict          Fail on warnings too
   --ignore RULE     Leave out a warning; repeat it, or separate ids with commas
   --check-env       Also check required parameters, variables, programs and model credentials
-  -m, --model M     Check the hank as if every codon ran on M
+  -m, --model M     Check the hank as if every codon ran on M, or with ID=M only that one
   --set NAME=VALUE  Check this value of a parameter too; repeatable
   --compat VERSION  0.9, 0.11 or 0.13 (default: what the hank's $schema says, or 0.11)
 `;
@@ -33,7 +34,7 @@ const OPTIONS = {
   strict: { type: "boolean" },
   ignore: { type: "string", multiple: true },
   "check-env": { type: "boolean" },
-  model: { type: "string", short: "m" },
+  model: { type: "string", short: "m", multiple: true },
   set: { type: "string", multiple: true },
   compat: { type: "string" },
   help: { type: "boolean", short: "h" },
@@ -67,7 +68,7 @@ export async function validate(args: string[], host: Host): Promise<number> {
     ignore,
     strict: values.strict,
     checkEnv: values["check-env"],
-    model: values.model,
+    ...modelChoices(values.model),
     params: assignmentsIn(values.set ?? []),
     mayLackParams: !values["check-env"],
   };

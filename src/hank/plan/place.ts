@@ -12,8 +12,10 @@ export interface Place extends CodonRun {
   within?: Loop;
   /** Its position in the loop's body. */
   bodyIndex: number;
-  /** All the files of its `each` loop. */
+  /** The files that its `each` loop runs for. */
   items?: string[];
+  /** The same, with those that a trial leaves out. An iteration is shown what it would be in a whole run. */
+  matched?: string[];
 }
 
 export function placeAt(hank: Hank, stepIndex: number, iteration = 0, bodyIndex = 0): Place | undefined {
@@ -34,11 +36,11 @@ export function placeAfter(hank: Hank, place: Place, record: CodonRecord): Place
     : placeAt(hank, stepIndex, loop.iteration, bodyIndex + 1);
 }
 
-export function withItems(place: Place, items: string[] | undefined): Place {
+export function withItems(place: Place, items: string[] | undefined, matched = items): Place {
   const item = place.loop && items?.[place.loop.iteration];
   if (!place.loop || item === undefined) return place;
   const loop = { ...place.loop, item };
-  return { ...place, items, loop, codon: codonIn(place.within?.codons[place.bodyIndex] ?? place.codon, loop) };
+  return { ...place, items, matched, loop, codon: codonIn(place.within?.codons[place.bodyIndex] ?? place.codon, loop) };
 }
 
 export function endsIteration({ within, bodyIndex }: Place): boolean {

@@ -9,11 +9,13 @@ import { adviseOnModel } from "./model-names.js";
 export function* checkModels(draft: Draft): Generator<Finding> {
   const declared = declaredProviders(draft);
   for (const { name, origin, at } of draft.globalModels) yield* checkName(name, ` from ${origin}`, at, draft, declared);
+  for (const [id, name] of draft.options.stepModels ?? [])
+    if (name) yield* checkName(name, ` for ${quote(id)}`, draft.start, draft, declared);
   yield* checkDefinitions(draft);
 
   // One model for the whole hank replaces the codons' own, which then need not even be there.
   if (draft.globalModels.length > 0 || draft.root.get("overrides").get("model").isDamaged) return;
-  for (const { field, label, model: resolved } of draft.codons) {
+  for (const { field, label, model: resolved } of draft.codons.filter(({ chosenModel }) => !chosenModel)) {
     const model = field.get("model");
     const hint = 'name one, such as "anthropic/claude-haiku-4-5", or set "overrides.model" for the whole hank';
     if (model.isAbsent || model.value === "") {

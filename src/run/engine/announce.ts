@@ -2,16 +2,14 @@
 
 import { sumCosts } from "../../base/costs.js";
 import { type Emit, type EventData, warning } from "../../base/events.js";
-import type { Loop } from "../../hank/hank.js";
 import { closesIteration, modelShown } from "../../hank/plan/place.js";
 import { isDone } from "../../store/checkpoint/codon-commits.js";
 import type { CodonResult, Cursor, FinishedCodon } from "../../store/results/cursor.js";
 import { handoffsOf } from "../../store/results/delivery.js";
 import { lackedHandoff } from "../../store/results/handoff.js";
-import { describeNoItems } from "../../store/results/iterations.js";
+import type { EmptyLoop } from "../../store/results/items.js";
 import type { LineCodon } from "../../store/results/live-line.js";
 import type { Result, StoredStep } from "../../store/results/result.js";
-import type { Inputs } from "../../workspace/inputs.js";
 import type { RunEvents } from "../journal.js";
 
 /** Tells of the steps that a run takes over. For those that the last run had too, the branch gets only their ids. */
@@ -59,12 +57,10 @@ export class Announcer {
     announceDelivery(step, before, this.events[isKnown ? "show" : "emit"], ranNow);
   }
 
-  noItems(loop: Loop, inputs: Inputs): void {
-    if (this.told.has(loop.id)) return;
+  noItems({ loop, message, remedy }: EmptyLoop): void {
+    if (remedy || this.told.has(loop.id)) return;
     this.told.add(loop.id);
-    const { message, isMistake } = describeNoItems(loop, inputs);
-    if (isMistake) this.events.warnOnce(message, "empty-pattern");
-    else this.events.emit("info", { message });
+    this.events.emit("info", { message });
   }
 }
 

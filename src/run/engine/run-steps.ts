@@ -1,6 +1,7 @@
 import type { RunEnd } from "../../base/events.js";
 import { QUESTION_FILE } from "../../base/layout.js";
 import { pauseAt } from "../../hank/plan/until.js";
+import { refuseMistakes } from "../../store/results/items.js";
 import { refusalOf } from "../../store/results/iterations.js";
 import { hasWork, type Plan, type Planner, stepsOf } from "../../store/results/plan.js";
 import type { Announcer } from "./announce.js";
@@ -41,6 +42,7 @@ export async function runSteps(engine: Engine, course: Course): Promise<RunEnd |
     if (stop || ceilings.stop) return ceilings.stop ?? stop ?? { reason: "cancelled" };
     if (plan.waiting) return waitFor(plan.waiting, plan, recorder);
     if (plan.paused) return pauseAt(plan.paused, !place);
+    refuseMistakes(plan.cursor.passedOver);
     if (!place) return { status: "completed" };
 
     const refusal = place.within && refusalOf(place.within, items);
@@ -60,7 +62,7 @@ async function takeOver(plan: Plan, { recorder, ceilings, events }: Engine, anno
   for (const message of plan.warnings) events.warnOnce(message);
   if (ceilings.stop) return;
   await recorder.list(plan.reused);
-  for (const loop of cursor.passedOver) announcer.noItems(loop, cursor.facts.inputs);
+  for (const empty of cursor.passedOver) announcer.noItems(empty);
 
   // An unfinished result from off the live line must be on it before anything builds on it.
   if (!unfinished || !cursor.place || recorder.lastCommitOf(cursor.place)) return;

@@ -4,12 +4,20 @@ import type { Checkpoint } from "./checkpoint.js";
 const COMMIT_PREFIX = /^[0-9a-f]{4,40}$/i;
 const MAX_CHOICES = 12;
 
-/** The commit on the live line that `ID`, `ID:KIND` or a commit prefix names. */
+/** The commit on the live line that `ID`, `ID#ITEM`, either with `:KIND`, or a commit prefix names. */
 export function resolveTarget(line: readonly Checkpoint[], target: string): Checkpoint {
   const ids = [...new Set(line.flatMap(({ codonId }) => codonId ?? []))];
   const [, shortened = target, suffix] = /^(.*):([a-z-]+)$/s.exec(target) ?? [];
+  const items = new Map(line.flatMap(({ codonId, record }) => (record?.item ? [[codonId, `/${record.item}`]] : [])));
   const named = (id: string): string[] =>
-    ids.includes(id) ? [id] : ids.filter((known) => known.replace(/#\d+$/, "") === id);
+    ids.includes(id)
+      ? [id]
+      : ids.filter((known) => {
+          const written = known.replace(/#\d+$/, "");
+          const isByItem =
+            id.startsWith(`${written}#`) && items.get(known)?.endsWith(`/${id.slice(written.length + 1)}`);
+          return written === id || isByItem;
+        });
   const [id, kind] = named(target).length > 0 ? [target, undefined] : [shortened, suffix];
   const matches = named(id);
   if (matches.length > 1) throw new UserError(`"${id}" ran ${matches.length} times`, `name one of ${listOf(matches)}`);

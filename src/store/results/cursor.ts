@@ -9,10 +9,11 @@ import { closesIteration, continues, type Place, placeAfter, placeAt, withItems 
 import { limitOn } from "../../workspace/input-view.js";
 import type { Inputs } from "../../workspace/inputs.js";
 import { asSeenByAgent, inWorkspace } from "../../workspace/snapshot/areas.js";
-import { apply, type Change, entriesIn, entryAt, type Snapshot, versionOf } from "../../workspace/snapshot/snapshot.js";
+import { apply, type Change, entryAt, type Snapshot, versionOf } from "../../workspace/snapshot/snapshot.js";
 import type { Coverage } from "../checkpoint/publisher.js";
 import type { KeyParts } from "../checkpoint/state.js";
 import { archivingAfter, namedFilesOf, nameOutputs, planArchives } from "./delivery.js";
+import { type EmptyLoop, emptyLoop, filesMatching, inTrial } from "./items.js";
 import { type Definitions, hashParts, isFanOut } from "./key.js";
 import { applyStep, type Delivery, identityOf, type Result, type StoredStep } from "./result.js";
 
@@ -21,6 +22,10 @@ export interface RunFacts {
   hank: Hank;
   rehearsal: boolean;
   overwriteOutput: boolean;
+  /** The globs of `--items`. */
+  trial?: string[];
+  /** Where the data is, as a person in the checkout would write it. */
+  dataPath?: string;
   inputs: Inputs;
   definitions: Definitions;
   /** The snapshot before the first step: empty, or the repository's files. */
@@ -52,8 +57,10 @@ export class Cursor {
   place: Place | undefined;
   /** The files of the `each` loop under way, as they were when it began. */
   items: string[] | undefined;
+  /** The same, with those that a trial leaves out. */
+  private matched: string[] | undefined;
   /** The `each` loops that had no item. */
-  passedOver: Loop[] = [];
+  passedOver: EmptyLoop[] = [];
   coverage: Coverage = { patterns: [], always: [QUESTION_FILE] };
   budgets: Budgets;
   /** Set for one iteration of a parallel loop: where the loop began. */
@@ -89,7 +96,7 @@ export class Cursor {
   /** One iteration of the parallel loop that begins here. It has only its own steps behind it. */
   iteration(index: number): Cursor {
     const place = placeAt(this.facts.hank, this.place?.stepIndex ?? 0, index);
-    const own = { steps: [], loopStart: this, place: place && withItems(place, this.items) };
+    const own = { steps: [], loopStart: this, place: place && withItems(place, this.items, this.matched) };
     return Object.assign(Object.create(Cursor.prototype), this, own);
   }
 
@@ -184,21 +191,14 @@ export class Cursor {
 
   private moveTo(place: Place | undefined, from?: Loop): void {
     const { within, stepIndex = 0 } = place ?? {};
-    if (within !== from || !within)
-      this.items = within?.ci.each === undefined ? undefined : this.itemsOf(within.ci.each);
-    this.place = place && withItems(place, this.items);
+    if (within !== from || !within) {
+      this.matched = within?.ci.each === undefined ? undefined : filesMatching(within.ci.each, this);
+      this.items = this.matched && inTrial(this.matched, this.facts.trial);
+    }
+    this.place = place && withItems(place, this.items, this.matched);
     if (!within || this.items?.length !== 0) return;
-    this.passedOver = [...this.passedOver, within];
+    this.passedOver = [...this.passedOver, emptyLoop(within, this)];
     this.moveTo(placeAt(this.facts.hank, stepIndex + 1));
-  }
-
-  /** Unlike a checkpoint pattern, this one may name files of the data. */
-  private itemsOf(each: string): string[] {
-    const { hashes, repository } = this.facts.inputs;
-    const { matches, reaches } = compilePatterns([[each]]);
-    const inputs = Object.keys(hashes).filter((path) => !repository.has(path) && !hashes[path]?.startsWith("link:"));
-    const found = [...entriesIn(this.snapshot.entries.get("workspace"), reaches)];
-    return [...inputs, ...found.flatMap(([path, { kind }]) => (kind === "file" ? path : []))].filter(matches).sort();
   }
 
   /** The iterations of a loop start from one snapshot, so the hash of it without their items is worked out once. */
@@ -218,9 +218,9 @@ const withoutItems = new WeakMap<Snapshot, Map<string, string>>();
 
 const hidesItems = ({ within, codon }: Place): boolean => isFanOut(within) && limitOn(codon) !== undefined;
 
-function itemsNotRead({ codon, items = [] }: Place): string[] {
+function itemsNotRead({ codon, matched = [] }: Place): string[] {
   const { matches } = compilePatterns([limitOn(codon) ?? []]);
-  return items.filter((item) => !matches(item));
+  return matched.filter((item) => !matches(item));
 }
 
 /** The files of the workspace that a codon does not see: under `reads`, the other items of its parallel loop. */

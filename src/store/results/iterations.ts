@@ -1,13 +1,9 @@
 /** A parallel loop is several lines of steps from one snapshot. They are committed in order, like any others. */
-import { posix } from "node:path";
-import { compilePatterns } from "../../base/files/patterns.js";
-import { DATA_DIR_NAME } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
 import type { Loop } from "../../hank/hank.js";
 import type { Spend } from "../../hank/plan/budgets.js";
 import type { CodonRecord } from "../../hank/plan/codon-record.js";
 import { limitOf } from "../../hank/plan/place.js";
-import type { Inputs } from "../../workspace/inputs.js";
 import { asSeenByAgent } from "../../workspace/snapshot/areas.js";
 import { asLeaf, diff, entryAt, versionOf } from "../../workspace/snapshot/snapshot.js";
 import { type CodonResult, type Cursor, wallTimeOf } from "./cursor.js";
@@ -29,29 +25,6 @@ export function refusalOf(loop: Loop, items: string[] | undefined): UserError | 
     `"${loop.id}" has ${count} iterations, and a parallel loop can have ${MAX_ITERATIONS}`,
     "split it",
   );
-}
-
-/** An empty loop is often right, but not where its glob forgot that the data has a directory of its own. */
-export function describeNoItems({ id, ci }: Loop, { hashes }: Inputs): { message: string; isMistake: boolean } {
-  const inData = posix.join(DATA_DIR_NAME, ci.each ?? "");
-  const isMistake = Object.keys(hashes).some(compilePatterns([[inData]]).matches);
-  const hint = isMistake ? `; for the files in the data, write "${inData}"` : "";
-  return { message: `"${ci.each}" matches no file, so "${id}" has nothing to do${hint}`, isMistake };
-}
-
-/** The same for a plan. A loop that it has not got to may yet be given its items by an earlier step. */
-export function warningsOfItems(cursor: Cursor): string[] {
-  const { hank, inputs } = cursor.facts;
-  return hank.steps.flatMap((step, index) => {
-    if (step.type !== "loop" || step.ci.each === undefined) return [];
-    const { message, isMistake } = describeNoItems(step, inputs);
-    if (!isMistake) return [];
-    if (cursor.passedOver.includes(step)) return message;
-    const isAhead = cursor.place !== undefined && index > cursor.place.stepIndex;
-    return isAhead && cursor.jumpTo(index).passedOver.includes(step)
-      ? `unless an earlier step writes one, ${message}`
-      : [];
-  });
 }
 
 export const isFinished = (iteration: Cursor): boolean => iteration.place === undefined;

@@ -144,7 +144,8 @@ export class Planner {
       const isIteration = cursor.loopStart !== undefined;
       // Each of these refuses a name that the loop turns out not to have.
       if (until && place?.within === until.place.within) iterationOf(until, cursor.items);
-      if (until && cursor.passedOver.some((loop) => loop === until.place.within)) iterationOf(until, []);
+      if (until && cursor.passedOver.some(({ loop, remedy }) => !remedy && loop === until.place.within))
+        iterationOf(until, []);
       if (until && (place ? isOutOfReach(place, until, isIteration) : !isIteration)) return { ...plan, paused: until };
       if (!place || (place.within && refusalOf(place.within, cursor.items))) return plan;
 
