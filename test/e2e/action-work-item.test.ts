@@ -52,7 +52,10 @@ test.skipIf(skip)("under act, a work item outlives an approval and a kill", { ti
   const { "WORK_ITEM.md": request, ...sample } = readTree(join(repoRoot, "hanks/work-item/data"));
   const project = await startProject({ base: sample, change: { "WORK_ITEM.md": request } });
   const { github } = project;
-  const workflow = recipe("Work item on a pull request");
+  const workflow = recipe("Work item on a pull request").replace(
+    /^( +)workspace: repo\n/m,
+    "$&$1params: spec-dir=specs/{number}\n",
+  );
   const env = { ANTHROPIC_BASE_URL: model.env.ANTHROPIC_BASE_URL, HANK_CLAUDE_PATH: tools.claude };
   const start = (on: Trigger) => startAct(project, { on, workflow, env, secrets: { ANTHROPIC_API_KEY: model.key } });
   const finish = async (on: Trigger) => {
@@ -95,6 +98,9 @@ test.skipIf(skip)("under act, a work item outlives an approval and a kill", { ti
   expect(begun).toEqual(["1", "2", "3", "3"]);
   expect(standing()).toEqual({ labels: ["hank:review"], phase: "review", ticks: 3, commits: 3, status: "Passed" });
   const delivered = git(project.origin.dir, "show", "--format=", "--name-status", "topic");
-  expect(delivered).toBe("D\tWORK_ITEM.md\nA\tsrc/file1.js\nA\tsrc/file2.js\nA\tsrc/file3.js");
+  const specs = ["design", "requirements", "tasks"].map(
+    (name) => `A\tspecs/${project.pullRequest.number}/${name}.md\n`,
+  );
+  expect(delivered).toBe(`D\tWORK_ITEM.md\n${specs.join("")}A\tsrc/file1.js\nA\tsrc/file2.js\nA\tsrc/file3.js`);
   expect([github.posted().length, github.posted("reply")]).toEqual([1, []]);
 });

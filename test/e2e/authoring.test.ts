@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { hank } from "../support/cli.js";
-import { git } from "../support/files.js";
+import { git, writeTree } from "../support/files.js";
 import { codon, command, loop } from "../support/hanks.js";
 import { costing, live, programs, rehearsed, statuses } from "../support/workbench.js";
 

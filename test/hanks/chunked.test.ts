@@ -20,14 +20,11 @@ test("every ticket is triaged once, whatever its name, and the report counts the
 });
 
 test("the run fails when the loop ends before the inventory does", async () => {
-  const { rehearse, edit } = copyOf("chunked");
-  edit("hank/hank.json", '"limit": 3', '"limit": 2');
-
-  const { code, stderr } = await rehearse();
+  const { code, stderr } = await copyOf("chunked").rehearse("--set", "chunk-size=3");
 
   expect(code).toBe(1);
-  expect(stderr).toContain('"1009.txt" was never triaged');
-  expect(stderr).not.toContain('"1008.txt" was never');
+  expect(stderr).toContain('"1010.txt" was never triaged');
+  expect(stderr).not.toContain('"1009.txt" was never');
 });
 
 test("the run fails when a ticket is ticked off without a finding", async () => {

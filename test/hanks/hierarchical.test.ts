@@ -6,15 +6,14 @@ import { copyOf, idsWith } from "./rehearse.js";
 test("a fact in one file reaches the executive summary through its section", async () => {
   const { cwd, rehearse, read, edit } = copyOf("hierarchical");
   edit("data/reports/finance/costs.md", "$640,000", "$777,000");
-  edit("hank/hank.json", '"limit": 3', '"limit": 4');
 
   const { json } = await rehearse();
 
-  expect([json.whole, json.codons.at(-2).noAgent]).toEqual([true, "declined"]);
+  expect([json.whole, json.codons.find(({ id }) => id === "group").noAgent]).toEqual([true, "script"]);
   const summaries = readTree(join(cwd, "run/agentRoot/summaries"));
   expect(Object.keys(summaries)).toHaveLength(6 + 3);
   expect(Object.keys(summaries).filter((path) => summaries[path].includes("$777,000"))).toEqual([
-    "files/finance/costs.md",
+    "read_only_data_source/reports/finance/costs.md",
     "sections/finance.md",
   ]);
   const summary = read("run/output/executive-summary.md");
@@ -22,23 +21,13 @@ test("a fact in one file reaches the executive summary through its section", asy
   expect(summary).not.toContain("Office spending");
 });
 
-test("a file beyond the first loop's limit stops the run before any section is summarised", async () => {
-  const { rehearse } = copyOf("hierarchical", { "data/reports/operations/wharf.md": "It needs 2 new fenders." });
+test("the run fails before any section is summarised when a report has no summary", async () => {
+  const script = 'case "$HANK_ITEM" in */costs.md) ;; *) exec node "$(dirname "$0")/summarise.mjs" 2 ;; esac';
+  const { rehearse } = copyOf("hierarchical", { "hank/rehearsal/summarise-file.sh": script });
 
   const { code, stderr, json } = await rehearse();
 
   expect(code).toBe(1);
-  expect(stderr).toContain('"summaries/files/operations/wharf.md" was never written');
-  expect(stderr).toContain("a limit of at least 7");
-  expect(idsWith("completed", json)).not.toContain("summarise-section#0");
-});
-
-test("the run fails when a section was missed", async () => {
-  const { rehearse, edit } = copyOf("hierarchical");
-  edit("hank/hank.json", '"limit": 3', '"limit": 2');
-
-  const { code, stderr } = await rehearse();
-
-  expect(code).toBe(1);
-  expect(stderr).toContain('"summaries/sections/operations.md" was never written');
+  expect(stderr).toContain("summaries/read_only_data_source/reports/finance/costs.md does not exist");
+  expect(idsWith("completed", json)).not.toContain("group");
 });

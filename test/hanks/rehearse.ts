@@ -19,7 +19,8 @@ export function copyOf(name: string, changes: Tree = {}) {
     readJson: (path: string) => JSON.parse(read(path)),
     edit: (path: string, from: string | RegExp, to: string) =>
       writeFileSync(join(cwd, path), read(path).replace(from, to)),
-    rehearse: () => hank(["run", "hank", "--rehearse", "--json", "--data", "data", "--execution", "run"], { cwd }),
+    rehearse: (...flags: string[]) =>
+      hank(["run", "hank", "--rehearse", "--json", "--data", "data", "--execution", "run", ...flags], { cwd }),
   };
 }
 

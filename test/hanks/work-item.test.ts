@@ -21,7 +21,7 @@ function sampleProject(changes?: Tree) {
     project,
     read,
     command,
-    run: () => command("run", "../hank", "--rehearse", "--workspace", "repo", "--json"),
+    run: (...flags: string[]) => command("run", "../hank", "--rehearse", "--workspace", "repo", "--json", ...flags),
   };
 }
 
@@ -46,6 +46,17 @@ test("a request waits for its design to be approved, and then becomes tested cod
   expect(git(project, "status", "--porcelain")).not.toMatch(/notes|spec|WORK_ITEM/);
   const script = 'import("./src/index.js").then((units) => console.log(units.milesToKilometres(1000)))';
   expect(Number(execFileSync(process.execPath, ["-e", script], { cwd: project }))).toBeCloseTo(1609.344);
+});
+
+test.each([
+  ["../specs", "not a path inside"],
+  [".hank/specs", "does not deliver"],
+  ["README.md/specs", "README.md is not a plain directory"],
+  ["build", "git ignores build/requirements.md"],
+  ["specs/{number}", "no issue or pull request"],
+])("the spec-dir %s is refused before any agent starts", async (dir, cause) => {
+  const { json } = await sampleProject({ "data/.gitignore": "build/\n" }).run("--set", `spec-dir=${dir}`);
+  expect(json).toMatchObject({ codon: "requirements", remedy: expect.stringContaining(cause) });
 });
 
 test("a push that rewrites the code while the design waits gets a new design", async () => {
@@ -95,8 +106,9 @@ test("the critic trusts no tick", async () => {
   expect(read("run/agentRoot/.hank/notes/review.md")).toContain("**Not ready.** 0 of 1 requirements are met.");
 });
 
-test("feedback reworks the design and then the finished change, and nothing earlier runs again", async () => {
-  const { read, command, run } = sampleProject(ONE_CONVERSION);
+test("feedback reworks the design and then the finished change, nothing earlier runs again, and spec-dir gets the last notes", async () => {
+  const { read, command, ...project } = sampleProject(ONE_CONVERSION);
+  const run = () => project.run("--set", "spec-dir=docs/my specs/");
   await run();
 
   await command("revise", "Convert yards to metres, by the factor 0.9144");
@@ -110,4 +122,6 @@ test("feedback reworks the design and then the finished change, and nothing earl
   expect(idsWith("completed", json), stderr).toEqual(["implement", "critic"]);
   expect(stderr).not.toContain("added feetToMetres");
   expect(read("data/src/index.js")).toMatch(/feetToMetres.*yardsToMetres.*stonesToKilograms/s);
+  for (const name of ["requirements.md", "design.md", "tasks.md"])
+    expect(read(`data/docs/my specs/${name}`)).toBe(read(`run/agentRoot/.hank/notes/${name}`));
 });

@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { keySentences } from "./extract.mjs";
 
-const job = JSON.parse(readFileSync("job.json", "utf8"));
-if (job) {
-  const bullets = keySentences(job.read, Number(process.argv[2])).map((sentence) => `- ${sentence}\n`);
-  writeFileSync(job.write, bullets.join("") || "- There is nothing to report.\n");
-}
-console.log(job ? `Wrote ${JSON.stringify(job.write)}.` : "Nothing is left to summarise.");
+const item = process.env.HANK_ITEM;
+const summary = `summaries/${item}`;
+const bullets = keySentences([item], Number(process.argv[2])).map((sentence) => `- ${sentence}\n`);
+mkdirSync(dirname(summary), { recursive: true });
+writeFileSync(summary, bullets.join("") || "- There is nothing to report.\n");
+console.log(`Wrote ${JSON.stringify(summary)}.`);

@@ -148,9 +148,10 @@ async function commit(
   });
 }
 
-export function titleOf({ inputs, secrets }: ActionStep, { hank, issue }: Subject): string {
+export function titleOf({ event, inputs, secrets }: ActionStep, { hank, issue }: Subject): string {
   // Two dispatches may differ in nothing else.
-  const params = Object.entries(chosenParams(hank.params)).map(([name, value]) => `${name}=${value}`);
+  const chosen = event.name.endsWith("_dispatch") ? chosenParams(hank.params) : {};
+  const params = Object.entries(chosen).map(([name, value]) => `${name}=${value}`);
   const own = firstSentence(inputs.instructions ?? hank.name) + (params.length > 0 ? ` (${params.join(", ")})` : "");
   return asTitle(secrets.redact(issue?.title ?? own));
 }
