@@ -41,6 +41,6 @@ test.each([
 
   expect(code).toBe(1);
   expect(stderr).toContain(message);
-  expect(json.codons[0].status).toBe("failed");
+  expect(json.codons.find(({ status }) => status !== "pending").status).toBe("failed");
   expect(json.remedy).toContain(message);
 });

@@ -20,7 +20,7 @@ function listOf(separator: RegExp, item = z.string()): z.ZodType<string[], strin
 }
 
 const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
-const LINES = /\s*\n\s*/;
+const LINES = /\s*[\r\n]\s*/;
 const QUOTED = /^([^=]*=)(["'])((?:(?!\2).)*)\2$/;
 const WORDS = /[\s,]+/;
 
@@ -36,9 +36,14 @@ const network = z.string().transform((written, context) => {
 });
 
 /** As in a `.env` file, `#` begins a line of comment, and a value may stand in quotes. */
-const settings = listOf(LINES).transform((lines) =>
-  lines.filter((line) => !line.startsWith("#")).map((line) => line.replace(/\s*=\s*/, "=").replace(QUOTED, "$1$3")),
-);
+const settings = listOf(LINES).transform((written, context) => {
+  const lines = written.filter((line) => !line.startsWith("#")).map((line) => line.replace(/\s*=\s*/, "="));
+  if (lines.some((line) => /\s#\s/.test(line) && !QUOTED.test(line)))
+    context.addIssue(
+      '" # " may begin a comment or be part of a value; give a comment its own line, or quote the value',
+    );
+  return lines.map((line) => line.replace(QUOTED, "$1$3"));
+});
 
 /** An empty value means the default. */
 const params = settings.transform((assignments, context): GivenParams => {

@@ -1,4 +1,3 @@
-import { modelChoices } from "../../hank/model-choices.js";
 import { join, relative, resolve } from "node:path";
 import { findRepository, gitDirsOf, realPathOf } from "../../base/files/locations.js";
 import { repositoryGit } from "../../base/files/repository.js";
@@ -14,6 +13,7 @@ import { hankFileAt } from "../../hank/find.js";
 import { FORMAT_VERSIONS } from "../../hank/hank.js";
 import type { LoadOptions } from "../../hank/load.js";
 import { type LocatedHank, locateHank } from "../../hank/locate.js";
+import { modelChoices } from "../../hank/model-choices.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { quote } from "../../hank/wording.js";
 import { renderEvalText } from "../../report/eval/text.js";

@@ -90,6 +90,8 @@ export function parseRunFlags(command: string, args: string[]): RunFlags {
 
 /** An unset variable in a script gives an empty value. */
 export function refuseEmpty(values: object): void {
-  const empty = Object.entries(values).find(([name, value]) => [value].flat().includes("") && !MAY_BE_EMPTY.includes(name));
+  const empty = Object.entries(values).find(
+    ([name, value]) => [value].flat().includes("") && !MAY_BE_EMPTY.includes(name),
+  );
   if (empty) throw new UsageError(`--${empty[0]} is empty`, "give it a value, or leave it out");
 }

@@ -42,7 +42,9 @@ test("parameters are read as in a .env file, and an empty one keeps its default"
   expect(read({ params }).params).toStrictEqual({ a: "1=2", b: "x y", c: undefined, d: '"x" or "y"', e: "fix #12" });
   for (const line of ["a: 1", "- a=1", '{"a": "1=2"}'])
     expect(() => read({ params: line })).toThrow("write NAME=VALUE");
-  expect(() => read({ params: "a=1\na=2" })).toThrow("set twice");
+  expect(() => read({ params: "a=1\ra=2" })).toThrow("set twice");
+  expect(() => read({ params: "a=1 # a note" })).toThrow("give a comment its own line");
+  expect(read({ params: "a='1 # 2'" }).params).toEqual({ a: "1 # 2" });
 });
 
 test("every bad input is named at once", () => {
