@@ -6,6 +6,7 @@ import { digest } from "../base/digest.js";
 import { portablePath } from "../base/files/repository.js";
 import { parentsOf } from "../base/files/select.js";
 import type { Secrets } from "../base/gate/secrets.js";
+import type { Tree } from "../base/git/tree.js";
 import type { Host } from "../base/host.js";
 import type { Layout } from "../base/layout.js";
 import { passedByKind } from "../sandbox/environment.js";
@@ -69,6 +70,8 @@ export interface OlderFormat {
   readCodon(codon: CodonCommits): Promise<StoredStep>;
   /** Offers their finished work under today's keys, as unstored results. `hank plan` has no workspace to lend. */
   adopt(planning: Planning, options: PlanOptions, lent?: { workspace: Workspace; layInputs(): void }): Promise<void>;
+  /** What `previous/` is to hold, although that release carried nothing. */
+  carried(options: PlanOptions, inputs: Inputs): Promise<Tree | undefined>;
 }
 
 export type PlanOptions = Omit<RunOptions, "signal"> & { host: Host; layout: Layout };
@@ -137,7 +140,8 @@ async function openPlanning(
   const { hank, startNew, matrix: role, until, overwriteOutput = false } = options;
   const state = startNew ? undefined : execution.ledger.state;
   const keepsAll = options.redelivers || until?.isOnly || (role !== undefined && role.kind !== "split");
-  const carry = await Carry.open(execution, { ...options, keepsAll }, given);
+  const inherited = await execution.older?.carried(options, given);
+  const carry = await Carry.open(execution, { ...options, keepsAll, inherited }, given);
   const inputs = withPrevious(given, hank, carry.previous);
   const { values: environment, credentials } = passedByKind(options);
   const definitions = definitionsOf({ ...options, inputs, environment }, secrets);

@@ -6,6 +6,7 @@ import type { CodonRun } from "../hank/codon-run.js";
 import { hasOtherUses, isModelCredential, proxyOnlyVariables } from "../hank/credentials.js";
 import { codonsOf, type Hank } from "../hank/hank.js";
 import { variablesOf } from "../hank/param-use.js";
+import { promptsVariable } from "../hank/prompts-hash.js";
 import { npmrcOf, settingsVariables } from "./toolchains/settings.js";
 import { moving } from "./view.js";
 
@@ -140,6 +141,7 @@ export function codonEnvironments(
     ...passed,
     ...pick(codon.env, (name) => !proxied.has(name) || hasOtherUses(name)),
     ...variablesOf(isRig ? codon.params?.rig : codon.params?.agent),
+    ...promptsVariable(codon, hank),
     HANK_CODON_ID: id,
     ...(loop && { HANK_ITERATION: String(loop.iteration) }),
     ...(loop?.item !== undefined && { HANK_ITEM: loop.item }),

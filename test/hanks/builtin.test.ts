@@ -27,7 +27,7 @@ test("instructions end the system prompt of every codon, in a loop too, as they 
   const options = { cwd: scratch(), env: {}, bundleDir: join(repoRoot, "dist"), instructions };
   const prompts = codonsOf(loadHank("builtin:pr-review", options).hank).map(({ systemPrompt }) => systemPrompt);
   expect(prompts.map((text) => text.split("\n\n").slice(-2))).toEqual(
-    Array(3).fill(["# Instructions for this run", instructions]),
+    Array(4).fill(["# Instructions for this run", instructions]),
   );
   for (const text of prompts) expect(text).toMatch(/^You are one step/);
 });

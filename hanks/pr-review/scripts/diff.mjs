@@ -22,39 +22,53 @@ function pathIn(names) {
 
 function readHeader(file, line) {
   const [, verb, side, name] = /^(rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
-  if (side === "from") file.status = `${verb === "copy" ? "copied" : "renamed"} from ${JSON.stringify(unquote(name))}`;
-  else if (side === "to") file.path = unquote(name);
+  const [, mode] = /^new (?:file )?mode (\d+)$/.exec(line) ?? [];
+  if (side === "from") {
+    file.status = `${verb === "copy" ? "copied" : "renamed"} from ${JSON.stringify(unquote(name))}`;
+    if (verb === "rename") file.from = unquote(name);
+  } else if (side === "to") file.path = unquote(name);
   else if (line.startsWith("new file mode")) file.status = "added";
   else if (line.startsWith("deleted file mode")) file.status = "deleted";
-  else if (line.startsWith("Binary files ") || line === "GIT binary patch") file.binary = true;
-  if (/^(old mode|new mode|new file mode) /.test(line)) file.header.push(line);
+  else if (line.startsWith("Binary files ") || line === "GIT binary patch") file.isBinary = true;
+  if (mode && (mode !== "100644" || file.status !== "added")) file.notes.add(`mode ${mode}`);
 }
 
 /**
- * Returns `{ path, status, binary, header, lines }` for each file. A line's `number` is its place after the change; a
- * removed line has that of the line which follows it. Blob ids and the text of hunk headers are dropped, because a merge
- * of the base changes them.
+ * Returns `{ path, from, status, notes, isBinary, lines }` for each file. A line has a `mark` of "+", "-" or " ", its
+ * `text`, and its `number` after the change. A removed line has the number of the one that follows it.
  */
 export function parseDiff(text) {
+  // Where the diff itself was saved with CRLF, its headers end that way too.
+  const lineEnd = /^[^\n]*\r\n/.test(text) ? "\r\n" : "\n";
   const files = [];
   let file;
   let next;
-  let last;
-  for (const line of text.split(/\r?\n/)) {
+  for (const line of text.split(lineEnd)) {
     if (line.startsWith("diff --git ")) {
-      file = { path: pathIn(line.slice(11)), status: "modified", binary: false, header: [], lines: [] };
+      file = { path: pathIn(line.slice(11)), status: "modified", notes: new Set(), lines: [] };
       files.push(file);
+      next = undefined;
       continue;
     }
-    if (!file || file.binary) continue;
-    const hunk = /^@@ -\S+ \+(\d+)(?:,(\d+))?/.exec(line);
-    if (hunk) {
-      next = Math.max(1, Number(hunk[1]));
-      last = next + Math.max(1, Number(hunk[2] ?? 1)) - 1;
-      file.lines.push({ number: next, text: "@@" });
-    } else if (file.lines.length === 0) readHeader(file, line);
-    else if (/^[+ ]/.test(line)) file.lines.push({ number: next++, text: line });
-    else if (line !== "") file.lines.push({ number: Math.min(next, last), text: line });
+    if (!file || file.isBinary) continue;
+    const hunk = /^@@ -\S+ \+(\d+)(,0 )?/.exec(line);
+    if (hunk) next = Number(hunk[1]) + (hunk[2] ? 1 : 0);
+    else if (next === undefined) readHeader(file, line);
+    else if (/^[-+ ]/.test(line)) {
+      const [mark, hasCr] = [line[0], line.endsWith("\r")];
+      file.lines.push({ mark, text: line.slice(1, hasCr ? -1 : undefined), number: mark === "-" ? next : next++ });
+      if (hasCr && mark === "+") file.notes.add("CRLF line ends");
+    } else if (line.startsWith("\\") && file.lines.at(-1)?.mark === "+") file.notes.add("no line break at its end");
   }
-  return files;
+  return joinReplaced(files);
+}
+
+/** A file that becomes a link, or the reverse, comes as a deletion and then an addition. */
+function joinReplaced(files) {
+  const byPath = new Map();
+  for (const file of files) {
+    const old = byPath.get(file.path);
+    byPath.set(file.path, old ? { ...file, status: "replaced", lines: [...old.lines, ...file.lines] } : file);
+  }
+  return [...byPath.values()];
 }

@@ -26,6 +26,7 @@ import type { OlderSources } from "./open.js";
 import { changeFinder } from "./unchanged.js";
 import { version1Reader } from "./version-1.js";
 
+export { finishedReview } from "./finished-review.js";
 export { keepDisk } from "./version-1.js";
 export { convertCodon } from "./version-1-commits.js";
 

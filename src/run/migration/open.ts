@@ -11,7 +11,11 @@ export type OlderSources = Omit<Checkpoints, "close"> & { layout: Layout; secret
 export async function openOlderFormat(sources: OlderSources, readOnly: boolean): Promise<OlderFormat | undefined> {
   const { state } = sources.ledger;
   if (!state || state.version === FORMAT_VERSION) return undefined;
-  const { adopt, convertCodon, keepDisk } = await import("./adopt.js");
+  const { adopt, convertCodon, finishedReview, keepDisk } = await import("./adopt.js");
   if (state.version === 1 && !readOnly) await keepDisk(sources);
-  return { readCodon: (codon) => convertCodon(sources.store, codon), adopt: (...args) => adopt(sources, ...args) };
+  return {
+    readCodon: (codon) => convertCodon(sources.store, codon),
+    adopt: (...args) => adopt(sources, ...args),
+    carried: (...args) => finishedReview(sources, ...args),
+  };
 }

@@ -11,7 +11,7 @@ import type { RunFacts } from "../../store/results/cursor.js";
 import { changedNames, explain, listChanged } from "../../store/results/explain.js";
 import { hashParts, portable } from "../../store/results/key.js";
 import { HANK_FILE_PREFIX } from "../../store/results/own-files.js";
-import { hashInputs, type InputHashes } from "../../workspace/inputs.js";
+import { hashInputs, type InputHashes, type Inputs } from "../../workspace/inputs.js";
 import type { PlanOptions } from "../prepare.js";
 
 /** The parts of a key that an older format hashed as we do. The fixtures hold us to that. */
@@ -24,6 +24,17 @@ const SINCE_VERSION_2 = ["modelDefinition", "maxExtensions", "autoCompact", "too
 /** Says what has changed for a codon since a commit, if anything has. */
 export type ChangeFinder = (sha: string, place: Place) => Promise<string | undefined>;
 
+/** The hashes of the data, as that version can be compared with. */
+export function dataAmong(hashes: InputHashes, { own }: Inputs, version: number): InputHashes {
+  const isData = (path: string): boolean =>
+    !path.startsWith(HANK_FILE_PREFIX) && !own.has(path) && !isDiscussion(path) && path !== ATTRIBUTES_FILE;
+  return Object.fromEntries(
+    Object.entries(hashes)
+      .filter(([path]) => isData(path))
+      .map(([path, hash]) => [path, hash.replace(version > 1 ? /(?<=^link:\w+):.*/ : /^link:|:.*|\+x$/g, "")]),
+  );
+}
+
 export async function changeFinder(
   store: Store,
   version: number,
@@ -34,13 +45,7 @@ export async function changeFinder(
   // Version 1 left the files that rigs copy out of the data.
   const inputs =
     version > 1 ? facts.inputs : await hashInputs({ ...options, hank: { ...hank, steps: [] }, context: undefined });
-  const comparable = (hashes: InputHashes): InputHashes =>
-    Object.fromEntries(
-      Object.entries(hashes)
-        .filter(([path]) => !path.startsWith(HANK_FILE_PREFIX) && !inputs.own.has(path) && !isDiscussion(path))
-        .filter(([path]) => path !== ATTRIBUTES_FILE)
-        .map(([path, hash]) => [path, hash.replace(version > 1 ? /(?<=^link:\w+):.*/ : /^link:|:.*|\+x$/g, "")]),
-    );
+  const comparable = (hashes: InputHashes): InputHashes => dataAmong(hashes, inputs, version);
   const now = comparable(inputs.hashes);
 
   const passed = Object.entries(passedByKind(options).values).filter(

@@ -37,6 +37,8 @@ interface CarryRequest {
   keepsAll?: boolean;
   /** An eval's run is always like a first one, or it would depend on which variant ran before it. */
   sample?: object;
+  /** In place of what the last run left. */
+  inherited?: Tree;
 }
 
 export class Carry {
@@ -100,13 +102,16 @@ export class Carry {
     return [[BRANCH.carry, repository.editTree(EMPTY_TREE, entries)]];
   }
 
-  private async load({ hank, startNew, isRerun, keepsAll }: CarryRequest, isAfterFinish: boolean): Promise<void> {
+  private async load(
+    { hank, startNew, isRerun, keepsAll, inherited }: CarryRequest,
+    isAfterFinish: boolean,
+  ): Promise<void> {
     const { store, ledger } = this.branch;
     // Such a codon fetches what is not in the data, so no two runs are on the same.
     const fetchesAnew = isAfterFinish && !keepsAll && codonsOf(hank).some(({ ci }) => ci.reuse === false);
     const mayReuse = isRerun || !(startNew || fetchesAnew);
     const isSame = mayReuse && (await store.history.text(ledger.tip ?? "", inCarry(RAN_ON))) === this.runsOn;
-    const got = subtree(subtree(await ledger.treeAt(), BRANCH.carry), isSame ? GOT : LEFT);
+    const got = inherited ?? subtree(subtree(await ledger.treeAt(), BRANCH.carry), isSame ? GOT : LEFT);
 
     this.previous = await this.read(got);
     this.got = got;

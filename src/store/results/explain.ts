@@ -22,6 +22,7 @@ const REASONS: Record<string, string> = {
   environment: "a variable that is passed to it changed",
   prompt: "its prompt changed",
   systemPrompt: "its system prompt changed",
+  promptsHash: "a prompt or a model changed, and its rig uses HANK_PROMPTS_HASH",
   model: "its model changed",
   modelDefinition: 'its model\'s entry in "models" changed',
   sidecar: "its entry in the sidecar changed",

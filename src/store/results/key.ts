@@ -15,6 +15,7 @@ import {
   type ModelDefinition,
 } from "../../hank/hank.js";
 import { rigCommandsOf } from "../../hank/plan/place.js";
+import { promptsVariable } from "../../hank/prompts-hash.js";
 import { type AllowList, policyOf } from "../../sandbox/network/policy.js";
 import { inputsSeen, limitOn, widestReader } from "../../workspace/input-view.js";
 import type { InputHashes, Inputs } from "../../workspace/inputs.js";
@@ -167,6 +168,7 @@ export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "re
         rehearsal: rehearse && !replay ? own.hash(own.rehearsalFilesOf(codon)) : undefined,
         inputs: inputsOf(codon),
         ...paramParts({ ...codon.params?.agent, ...(rehearse && !replay && codon.params?.rehearsal) }),
+        promptsHash: promptsVariable(codon, hank),
       };
       return [codon.id, hashParts(parts)];
     }),

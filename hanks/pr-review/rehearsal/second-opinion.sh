@@ -1,0 +1,1 @@
+exec node "$(dirname "$0")/second-opinion.mjs"

@@ -1,1 +1,0 @@
-exec node "$(dirname "$0")/survey.mjs"

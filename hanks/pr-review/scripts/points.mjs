@@ -1,0 +1,115 @@
+// What is left for a second opinion once the batches are done, and how the findings here match those on GitHub.
+import { join } from "node:path";
+import { applyVerdict, verdictsIn } from "./answers.mjs";
+import { cut, visible } from "./batches.mjs";
+import { decode } from "./change.mjs";
+import { readJson, splitLines } from "./files.mjs";
+import { isOpen } from "./plan.mjs";
+
+/** Findings past this stand as they are, and questions wait for the next run. */
+const POINTS_LENGTH = 200_000;
+const LAST_REPLIES = 12;
+const CONTEXT = 4;
+
+/** GitHub's copy of a message may be cut, or lack a secret. */
+const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0, 200);
+
+/**
+ * GitHub gives a finding its `id` only after the run that raised it, so the next run knows it by its words, or else its line.
+ * An open one that matches none, as after an upgrade, joins the findings. Returns the dismissed ones that match none.
+ */
+export function matchWithGitHub(root, findings) {
+  const unmatched = new Set(readJson(join(root, "github/findings.json")) ?? []);
+  const isHere = (finding, { path }) => [finding.path, finding.file?.record?.path].includes(path);
+  const rules = [
+    (finding, posted) => finding.id === posted.id,
+    (finding, posted) => isHere(finding, posted) && gistOf(finding) === gistOf(posted) && finding.line === posted.line,
+    (finding, posted) =>
+      isHere(finding, posted) && gistOf(finding) === gistOf(posted) && (!finding.isNew || isOpen(posted)),
+    (finding, posted) =>
+      isHere(finding, posted) && isOpen(posted) && [finding.line, finding.lineBefore].includes(posted.line),
+  ];
+  for (const isSame of rules) {
+    for (const finding of findings) {
+      if (finding.posted || (finding.id && isSame !== rules[0])) continue;
+      finding.posted = [...unmatched].find((posted) => isSame(finding, posted));
+      unmatched.delete(finding.posted);
+      finding.id = finding.posted?.id ?? finding.id;
+    }
+  }
+  for (const posted of [...unmatched].filter(isOpen)) {
+    const { id, path, line, endLine, severity, message } = posted;
+    const range = { line, endLine: endLine > line ? endLine : undefined };
+    findings.push({ key: id, id, posted, state: "open", isTouched: true, path, ...range, severity, message });
+  }
+  return [...unmatched].filter((posted) => !isOpen(posted));
+}
+
+/** Each point has the `entry` that the agent gets, and the `finding` that it is about, if any. */
+export function pointsOf(plan, { findings, unread }, dismissed) {
+  const asked = readJson(join(plan.root, "github/questions.json")) ?? [];
+  const dismissedAt = ({ path, line, endLine = line }) =>
+    dismissed.filter((one) => one.path === path && one.line <= endLine && line <= (one.endLine ?? one.line));
+  const described = (finding) => {
+    const { path, line, endLine, severity, message, suggestion } = finding;
+    return { path, line, endLine, severity, message, suggestion, code: path && line && codeAt(plan.data, finding) };
+  };
+
+  const questions = asked.map(({ id, state, replies, ...rest }) => {
+    const finding = findings.find((one) => one.id === id);
+    const stateNow = state === "open" ? (finding?.state ?? state) : state;
+    const talk = replies.slice(-LAST_REPLIES);
+    return { finding, entry: { id, task: "answer", state: stateNow, ...described(finding ?? rest), replies: talk } };
+  });
+  // Words by someone who cannot write change no finding, so the session that reads them only answers.
+  if (asked.some(({ replies }) => replies.some(({ role }) => role === "author")))
+    return withinRoom(questions.map(({ entry }) => ({ entry })));
+
+  const rest = findings.filter((finding) => isOpen(finding) && !questions.some((point) => point.finding === finding));
+  const point = (task) => (finding) => {
+    const refused = finding.isNew ? dismissedAt(finding).map(({ message }) => message) : [];
+    const entry = {
+      id: finding.key,
+      task,
+      ...described(finding),
+      dismissedHere: refused.length > 0 ? refused : undefined,
+    };
+    return { finding, entry };
+  };
+  // A batch that failed is tried again as it was, with its findings.
+  const unchecked = rest.filter((finding) => finding.isTouched && !unread.has(finding));
+  // One reviewer who saw all that is new has already tried to prove each finding wrong.
+  const isDoubted = (finding) =>
+    (plan.batches.length > 1 && finding.severity !== "notice") ||
+    dismissedAt(finding).length > 0 ||
+    unchecked.some(({ path }) => path === finding.path);
+  const candidates = rest.filter((finding) => finding.isNew && isDoubted(finding));
+
+  return withinRoom([...questions, ...unchecked.map(point("check")), ...candidates.map(point("confirm"))]);
+}
+
+function withinRoom(points) {
+  let room = POINTS_LENGTH;
+  return points.filter(({ entry }) => {
+    room -= JSON.stringify(entry).length;
+    return room >= 0;
+  });
+}
+
+function codeAt(data, { path, line }) {
+  const first = Math.max(1, line - CONTEXT);
+  const lines = splitLines(decode(data.read(path, 2 ** 21)) ?? "").slice(first - 1, line + CONTEXT);
+  return lines.map((text, index) => `${first + index}  ${cut(visible(text), 300)}`);
+}
+
+/** Silence leaves a finding as it was. Returns the answers to questions, by their id. */
+export function applyOpinion(root, points) {
+  const verdicts = verdictsIn(readJson(join(root, "opinion.json")));
+  const replies = new Map();
+  for (const { finding, entry } of points) {
+    const verdict = verdicts.findLast(({ id }) => id === entry.id);
+    if (verdict && finding) applyVerdict(finding, verdict);
+    if (verdict && entry.task === "answer") replies.set(entry.id, verdict.message);
+  }
+  return replies;
+}
