@@ -67,17 +67,13 @@ export function accessTo(model: Model, env: Environment, holder?: Holder, baseUr
 }
 
 /** Why `model` cannot be called with this environment. */
-export function credentialProblem(
-  model: Model,
-  env: Environment,
-  holder?: Holder,
-): { message: string; remedy: string } | undefined {
+export function credentialProblem(model: Model, env: Environment, holder?: Holder): UserError | undefined {
   try {
     accessTo(model, env, holder);
     return undefined;
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { message: error.message, remedy: error.remedy ?? "" };
+    if (error instanceof UserError) return error;
+    throw error;
   }
 }
 

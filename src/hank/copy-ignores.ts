@@ -2,6 +2,8 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Ignore } from "ignore";
 import * as lazy from "../base/generated/lazy.cjs";
+import { UserError } from "../base/user-error.js";
+import type { Hank } from "./hank.js";
 import { LIMITS } from "./limits.js";
 import { kindOf, readText } from "./read-text.js";
 
@@ -16,4 +18,12 @@ export function copyIgnores(dir: string): Ignore | string {
   const file = stats ? readText(path, LIMITS.jsonBytes) : { text: BY_DEFAULT };
   if ("problem" in file) return file.problem;
   return lazy.ignore()({ ignorecase: false, allowRelativePaths: true }).add(file.text).add(".git");
+}
+
+/** Whether a copy rig leaves out this path, which is relative to the hank directory and ends in `/` for a directory. */
+export function copyFilter({ dir, compat }: Pick<Hank, "dir" | "compat">): (path: string) => boolean {
+  if (compat === "0.11") return () => false;
+  const rules = copyIgnores(dir);
+  if (typeof rules === "string") throw new UserError(`the .gitignore in ${dir} ${rules}`, "make it a plain text file");
+  return (path) => rules.ignores(path);
 }

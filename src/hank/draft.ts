@@ -1,7 +1,7 @@
 import type { Environment } from "../base/host.js";
 import type { HankOrigin } from "./address.js";
 import type { Finding } from "./diagnostic.js";
-import type { Field, Pruned } from "./document.js";
+import type { Field, Pruned, Text } from "./document.js";
 import type { HankFiles, Target, TextTarget } from "./files.js";
 import type { Compat, FormatVersion, Model, ModelDefinition } from "./hank.js";
 import type { GivenParams } from "./params.js";
@@ -129,6 +129,12 @@ export function lastCodonOf(step: DraftStep | undefined): DraftCodon | undefined
   if (step?.kind !== "loop") return step;
   const last = step.codons.at(-1);
   return last && last.field.key === (step.field.value?.codons?.length ?? 0) - 1 ? last : undefined;
+}
+
+export function beforeCopyOf({ field }: DraftCodon): Text[] {
+  const groups = field.get("outputFiles").items();
+  const operations = groups.flatMap((group) => group.get("beforeCopy").items());
+  return operations.flatMap((operation) => operation.get("command").get("run").strings());
 }
 
 export function continues(codon: DraftCodon): boolean {

@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { join, posix, relative as relativeTo } from "node:path";
 import { findRepository, realPathOf } from "../base/files/locations.js";
+import { readEntries } from "../base/files/select.js";
 import { memoized } from "../base/memoized.js";
 import type { Finding } from "./diagnostic.js";
 import type { Text } from "./document.js";
@@ -58,13 +59,7 @@ export class HankFiles {
   }
 
   /** The names in a folder of the hank, or none if it cannot be listed. */
-  readonly list = memoized((relative: string): string[] => {
-    try {
-      return readdirSync(this.#pathOf(relative));
-    } catch {
-      return [];
-    }
-  });
+  readonly list = memoized((relative: string) => readEntries(this.#pathOf(relative)).map(({ name }) => name));
 
   hintForMissing({ ref, relative, stats }: Target): string {
     if (stats) return "name a regular file that you can read";

@@ -186,8 +186,8 @@ export interface Sentinel extends Pick<SentinelFile, "id" | "name" | "descriptio
   );
   /** With its backslash escapes decoded. */
   joinString?: string;
-  output: { format?: "text" | "jsonl"; file?: string; lastValueFile?: string };
-  reportToWebsocket: { lifecycle?: boolean; errors?: boolean; outputs?: boolean; triggers?: boolean };
+  output: NonNullable<SentinelFile["output"]>;
+  reportToWebsocket: NonNullable<SentinelFile["reportToWebsocket"]>;
   failCodonIfNotLoaded: boolean;
 }
 

@@ -1,11 +1,6 @@
 /** The `network` option, as the workflow, the command line and the sidecar write it. */
 import { didYouMean, either, quote } from "./wording.js";
 
-/** Short names and host patterns, each in one spelling. `none` is an empty list, and `open` stands alone. */
-interface ParsedNetwork {
-  hosts: string[];
-}
-
 export interface HostProblem {
   message: string;
   hint: string;
@@ -30,8 +25,11 @@ const PATTERN = /^(\*\.)?(\[[\da-f:.]+\]|[^\s*/:?#@[\]\\%]+)(?::(\d+))?$/;
 const NAME = /^[\w-]+(\.[\w-]+)*$/;
 const FORMS = 'write a host such as "example.org", "*.example.org" or "example.org:8443"';
 
-/** The first problem, if there is one. Commas and white space separate entries, inside a list's items too. */
-export function parseNetwork(written: string | string[]): ParsedNetwork | HostProblem {
+/**
+ * Short names and host patterns, each in one spelling, or the first problem. `none` is an empty list, and `open` stands
+ * alone. Commas and white space separate entries, inside a list's items too.
+ */
+export function parseNetwork(written: string | string[]): { hosts: string[] } | HostProblem {
   const words = [written].flat().flatMap((item) => item.toLowerCase().match(/[^\s,]+/g) ?? []);
   if (words.length === 1 && words[0] === OPEN) return { hosts: [OPEN] };
   if (words.length === 1 && words[0] === "none") return { hosts: [] };

@@ -34,7 +34,6 @@ export function readSettingsFile(dir: string, findings: Finding[]): Field<Settin
 /** The `HANKWEAVE_RUNTIME_*` variables as settings. They stand in no file, so their faults are reported `at` the hank. */
 export function readSettingsVariables(env: Environment, at: Spot, findings: Finding[]): Pruned<SettingsFile> {
   const given = Object.keys(env).filter((name) => name.startsWith(PREFIX) && env[name]);
-  if (given.length === 0) return {};
   const variableOf = (path: string): string => PREFIX + path.replace(/\.|(?=[A-Z])/g, "_").toUpperCase();
   const known = new Map(
     Object.entries(VARIABLES).flatMap(([kind, paths]) =>

@@ -35,9 +35,8 @@ const COLOURS = { good: 32, bad: 31, warn: 33, dim: 2, strong: 1 };
 export function createProgress(
   output: Output,
   state: RunState,
-  { secrets, env = {} }: { secrets?: Secrets; env?: Environment } = {},
+  { secrets: { redact }, env }: { secrets: Secrets; env: Environment },
 ): Progress {
-  const redact = (text: string): string => secrets?.redact(text) ?? text;
   const isLive = output.isTTY && env.TERM !== "dumb" && !env.CI;
   const screen = isLive ? liveScreen(output, state, !env.NO_COLOR) : plainScreen(output);
   const print = (lines: Line[]): void =>

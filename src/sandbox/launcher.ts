@@ -107,9 +107,9 @@ function start(request: LaunchRequest & { cwd: string }, sandbox: Sandbox | unde
   else release();
   if (options) optionsPipe?.end(`${options.join("\0")}\0`).resume();
 
-  const stopper = stopOnAbort(signal, tree, leader, sandbox !== undefined);
+  const dismissStop = stopOnAbort(signal, tree, leader, sandbox !== undefined);
   const exited = once(child, "exit").then(async (): Promise<Exit> => {
-    stopper.dismiss();
+    dismissStop();
     await tree.kill();
     lifeline.destroy();
     for (const { finish } of relays) finish();
@@ -125,7 +125,7 @@ function stopOnAbort(
   tree: ProcessTree,
   leader: number,
   sandboxed: boolean,
-): { dismiss(): void } {
+): () => void {
   let timer: NodeJS.Timeout | undefined;
   const stop = (): void => {
     // A signal to bubblewrap itself would kill the command before it could finish its output.
@@ -133,11 +133,9 @@ function stopOnAbort(
     timer = setTimeout(() => sendSignal(-leader, "SIGKILL"), GRACE_MS);
   };
   signal?.addEventListener("abort", stop, { once: true });
-  return {
-    dismiss() {
-      signal?.removeEventListener("abort", stop);
-      clearTimeout(timer);
-    },
+  return () => {
+    signal?.removeEventListener("abort", stop);
+    clearTimeout(timer);
   };
 }
 

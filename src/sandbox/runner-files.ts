@@ -1,5 +1,5 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { readEntries } from "../base/files/select.js";
 import type { Environment } from "../base/host.js";
 
 /** A runner's registration, its keys, and its logs. */
@@ -19,17 +19,9 @@ export function runnerFiles({ RUNNER_TEMP, HOME }: Environment): string[] {
 }
 
 function privateIn(dir: string, depth: number): string[] {
-  return namesIn(dir).flatMap((name) => {
+  // What we cannot list is no directory, or is closed to the sandbox too.
+  return readEntries(dir).flatMap(({ name }) => {
     if (PRIVATE.test(name)) return [join(dir, name)];
     return depth > 0 && !NOT_SEARCHED.test(name) ? privateIn(join(dir, name), depth - 1) : [];
   });
-}
-
-function namesIn(dir: string): string[] {
-  try {
-    return readdirSync(dir);
-  } catch {
-    // What we cannot list is no directory, or is closed to the sandbox too.
-    return [];
-  }
 }

@@ -10,7 +10,7 @@ import type { Secrets } from "../base/gate/secrets.js";
 import type { Layout } from "../base/layout.js";
 import { codeOf, messageOf, UserError } from "../base/user-error.js";
 import type { CodonRun } from "../hank/codon-run.js";
-import { copyFilter } from "../hank/copy-filter.js";
+import { copyFilter } from "../hank/copy-ignores.js";
 import type { Hank, RigOperation } from "../hank/hank.js";
 import type { Launch } from "../sandbox/launch.js";
 import { describeWithheld, type PassOptions } from "../sandbox/secrets/untracked-credentials.js";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import { at, objectIn, objectsIn, without } from "../../base/json.js";
-import { blocksOf, countAt, type Part, type Protocol, plainError, roleOf, settingsIn, toolsIn } from "./protocol.js";
+import { blocksOf, countAt, type Part, type Protocol, roleOf, settingsIn, toolsIn } from "./protocol.js";
 
 const REASONING = /^(redacted_)?thinking$|^(thinking|signature)_delta$/;
 
@@ -18,7 +18,6 @@ export const anthropic: Protocol = {
     const end = objectIn(event.delta ?? event);
     return { reason: end.stop_reason, refusal: at(end, "stop_details", "explanation") };
   },
-  errorIn: plainError,
 
   *parts(body) {
     yield settingsIn(body, "tools", "system", "messages");

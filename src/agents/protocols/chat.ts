@@ -1,14 +1,5 @@
 import { at, objectIn, objectsIn, parseObject, without } from "../../base/json.js";
-import {
-  blocksOf,
-  countAt,
-  type Protocol,
-  plainError,
-  roleOf,
-  settingsIn,
-  toolsIn,
-  withoutCached,
-} from "./protocol.js";
+import { blocksOf, countAt, type Protocol, roleOf, settingsIn, toolsIn, withoutCached } from "./protocol.js";
 
 /** Servers differ in what they call it. */
 const REASONING = ["reasoning", "reasoning_content", "reasoning_text", "reasoning_details"];
@@ -30,7 +21,6 @@ export const chat: Protocol = {
     const { finish_reason, message, delta } = objectIn(at(event, "choices", 0));
     return { reason: finish_reason, refusal: at(message ?? delta, "refusal") };
   },
-  errorIn: plainError,
 
   *parts(body) {
     yield settingsIn(body, "tools", "messages");

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import { objectIn, objectsIn } from "../../base/json.js";
-import { countAt, type Protocol, plainError, roleOf, settingsIn, toolsIn } from "./protocol.js";
+import { countAt, type Protocol, roleOf, settingsIn, toolsIn } from "./protocol.js";
 
 const uncached = (blocks: unknown): JsonObject[] => objectsIn(blocks).filter((block) => !block.cachePoint);
 
@@ -15,7 +15,6 @@ export const converse: Protocol = {
   }),
   closes: ({ type }) => type === "metadata",
   endingIn: ({ stopReason }) => ({ reason: stopReason }),
-  errorIn: plainError,
 
   *parts(body) {
     const { tools, ...choice } = objectIn(body.toolConfig);

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import { at, objectIn, objectsIn, without } from "../../base/json.js";
-import { countAt, type Protocol, plainError, roleOf, settingsIn, toolsIn, withoutCached } from "./protocol.js";
+import { countAt, type Protocol, roleOf, settingsIn, toolsIn, withoutCached } from "./protocol.js";
 
 const partsOf = (content: unknown): JsonObject[] => objectsIn(objectIn(content).parts);
 
@@ -19,7 +19,6 @@ export const google: Protocol = {
     reason: at(event, "candidates", 0, "finishReason"),
     refusal: at(event, "promptFeedback", "blockReason"),
   }),
-  errorIn: plainError,
 
   *parts(body) {
     yield settingsIn(body, "tools", "systemInstruction", "contents");

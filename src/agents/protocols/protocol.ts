@@ -14,8 +14,8 @@ export interface Protocol {
   closes(event: JsonObject): boolean;
   /** Why the reply ended, and the words of a refusal, as far as this event says. */
   endingIn(event: JsonObject): { reason?: unknown; refusal?: unknown };
-  /** The provider's error, where it comes in a reply whose status said that all was well. */
-  errorIn(event: JsonObject): unknown;
+  /** The provider's error in a reply whose status said that all was well, if it has a place besides `error`. */
+  errorIn?(event: JsonObject): unknown;
 
   /**
    * A request, in the order in which a change to it is worth naming. The model's earlier reasoning is left out: it is
@@ -82,9 +82,4 @@ export function countAt(usage: JsonObject, ...path: string[]): number {
 export function withoutCached(tokens: Tokens): Tokens {
   const { inputTokens, cacheReadTokens, cacheCreationTokens } = tokens;
   return { ...tokens, inputTokens: Math.max(0, inputTokens - cacheReadTokens - cacheCreationTokens) };
-}
-
-/** An error under the name `error`, or an event that is itself one. */
-export function plainError(event: JsonObject): unknown {
-  return event.error ?? (event.type === "error" ? event : undefined);
 }

@@ -1,5 +1,5 @@
 import { at, objectsIn, parseObject } from "../../base/json.js";
-import { countAt, type Protocol, plainError, roleOf, settingsIn, toolsIn, withoutCached } from "./protocol.js";
+import { countAt, type Protocol, roleOf, settingsIn, toolsIn, withoutCached } from "./protocol.js";
 
 /** OpenAI's Responses API. */
 export const responses: Protocol = {
@@ -16,7 +16,7 @@ export const responses: Protocol = {
     reason: at(event.response ?? event, "incomplete_details", "reason"),
     refusal: at(event, "item", "content", 0, "refusal"),
   }),
-  errorIn: (event) => at(event, "response", "error") ?? plainError(event),
+  errorIn: (event) => at(event, "response", "error"),
 
   *parts(body) {
     yield settingsIn(body, "tools", "instructions", "input");

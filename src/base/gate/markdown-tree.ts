@@ -53,12 +53,12 @@ export function parseMarkdown(
 
 /**
  * The tree of an agent's text, with no HTML, image or definition, and with links only to the web. Headings move down
- * by `headingShift`. Text that cannot be parsed quickly becomes one code block.
+ * two levels. Text that cannot be parsed quickly becomes one code block.
  */
-export function safeTree(text: string, headingShift = 0): Root {
+export function safeTree(text: string): Root {
   const parse = (source: string): Root => parseMarkdown(source, { unread: UNREAD_SYNTAX }) ?? codeTree(source);
   const tree = withWholeTables(printable(text), parse);
-  tame(tree, headingShift, false);
+  tame(tree, false);
   return tree;
 }
 
@@ -117,8 +117,8 @@ function isShallow(node: Nodes, depth: number): boolean {
   return !("children" in node) || (depth > 0 && node.children.every((child) => isShallow(child, depth - 1)));
 }
 
-function tame(node: Nodes, headingShift: number, inLink: boolean): void {
-  if (node.type === "heading") node.depth = Math.min(6, node.depth + headingShift) as Heading["depth"];
+function tame(node: Nodes, inLink: boolean): void {
+  if (node.type === "heading") node.depth = Math.min(6, node.depth + 2) as Heading["depth"];
   if (node.type === "inlineCode") node.value = node.value.replaceAll("\n", " ");
   // A character reference can spell a control character.
   if (node.type === "text") node.value = printable(node.value);
@@ -128,7 +128,7 @@ function tame(node: Nodes, headingShift: number, inLink: boolean): void {
   }
   if (!("children" in node)) return;
   const children = node.children.flatMap((child): RootContent[] => {
-    tame(child, headingShift, inLink || node.type === "link");
+    tame(child, inLink || node.type === "link");
     if (child.type !== "link" && child.type !== "image") return [child];
     return inLink || node.type === "link" ? labelOf(child) : safeLink(child);
   });

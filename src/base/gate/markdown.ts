@@ -15,7 +15,7 @@ export interface Excerpt {
 
 /** A document, with its formatting kept and its headings two levels down. Put a blank line before and after it. */
 export function safeMarkdown(text: string): string {
-  const tree = safeTree(text, 2);
+  const tree = safeTree(text);
   for (const node of descendants(tree)) disarmNode(node);
   const markdown = write(tree);
   return isInert(markdown) ? markdown : codeBlock(text);

@@ -1,4 +1,4 @@
-import { type GitOptions, gitHead } from "./git.js";
+import { type GitOptions, git } from "./git.js";
 
 export type TreePair = readonly [from: string, to: string];
 
@@ -33,7 +33,7 @@ async function leadingDiffs(pairs: readonly TreePair[], options: GitOptions, max
   const headings = pairs.map((pair) => `${pair.join(" ")}\n`);
   // With room for the next heading, half of one is never taken for the end of a diff.
   const limit = maxBytes + 2 * HEADING_BYTES;
-  const output = await gitHead(ARGS, { ...options, input: headings.join("") }, limit);
+  const output = await git(ARGS, { ...options, input: headings.join("") }, limit);
   const [, ...parts] = output.toString("latin1").split(/(?<=^|\n)([0-9a-f]{40} [0-9a-f]{40}\n)/);
   const diffs: Buffer[] = [];
   for (const [index, heading] of headings.entries()) {

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { devNull } from "node:os";
-import { buffer, text } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import type { Environment } from "../host.js";
 import { codeOf, UserError } from "../user-error.js";
 
@@ -123,14 +123,21 @@ export function startGit(args: string[], { cwd, env, signal, detached }: GitOpti
   return child;
 }
 
-/** Runs git and returns what it printed. Any exit but 0 is a `GitError`. */
-export async function git(args: string[], options: GitOptions): Promise<Buffer> {
+/** Runs git and returns what it printed. Any exit but 0 is a `GitError`, unless we stopped it at `maxBytes`. */
+export async function git(args: string[], options: GitOptions, maxBytes = Number.POSITIVE_INFINITY): Promise<Buffer> {
   const child = startGit(args, options);
   child.stdin.end(options.input);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  child.stdout.on("data", (chunk: Buffer) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= maxBytes) child.kill();
+  });
   try {
-    const [stdout, stderr] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, "close")]);
-    if (child.exitCode !== 0) throw new GitError(args, child.exitCode, stderr);
-    return stdout;
+    const [stderr] = await Promise.all([text(child.stderr), once(child, "close")]);
+    if (size < maxBytes && child.exitCode !== 0) throw new GitError(args, child.exitCode, stderr);
+    return Buffer.concat(chunks, Math.min(size, maxBytes));
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
     throw new UserError(`git could not be started in ${options.cwd}`, "install git 2.31 or later", { cause: error });
@@ -144,22 +151,6 @@ export async function gitText(args: string[], options: GitOptions): Promise<stri
 /** The records of a command run with `-z`. */
 export async function gitRecords(args: string[], options: GitOptions): Promise<string[]> {
   return (await git(args, options)).toString().split("\0").slice(0, -1);
-}
-
-/** The start of what git prints. Git is stopped there, however much more it has. */
-export async function gitHead(args: string[], options: GitOptions, maxBytes: number): Promise<Buffer> {
-  const child = startGit(args, options);
-  child.stdin.end(options.input);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  child.stdout.on("data", (chunk: Buffer) => {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size >= maxBytes) child.kill();
-  });
-  const [stderr] = await Promise.all([text(child.stderr), once(child, "close")]);
-  if (size < maxBytes && child.exitCode !== 0) throw new GitError(args, child.exitCode, stderr);
-  return Buffer.concat(chunks, Math.min(size, maxBytes));
 }
 
 /** For a command that answers by its exit code. */

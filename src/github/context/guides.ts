@@ -5,7 +5,7 @@ import { someOf } from "../../base/format.js";
 import { oneLine } from "../../base/gate/log.js";
 import { descendants, parseMarkdown } from "../../base/gate/markdown-tree.js";
 import type { Secrets } from "../../base/gate/secrets.js";
-import { type GitOptions, gitHead, gitRecords } from "../../base/git/git.js";
+import { type GitOptions, git, gitRecords } from "../../base/git/git.js";
 import type { Hank } from "../../hank/hank.js";
 import { withSystemSection } from "../../hank/instructions.js";
 import { excerpt } from "./excerpt.js";
@@ -96,7 +96,7 @@ async function list({ repository, commit }: GuideSource): Promise<Listing> {
 /** One guide is often a link to another. Git follows a link only within the commit. What is not text has no content. */
 async function read({ repository, commit }: GuideSource, path: string): Promise<{ id: string; content: string }> {
   const args = ["cat-file", "--batch=%(objecttype) %(objectname)", "--follow-symlinks"];
-  const answer = await gitHead(args, { ...repository, input: `${commit}:${path}\n` }, BYTES_READ);
+  const answer = await git(args, { ...repository, input: `${commit}:${path}\n` }, BYTES_READ);
   const [, id = "", content = ""] = /^blob (\w+)\n([^\0]*)$/.exec(answer.toString()) ?? [];
   return { id, content };
 }

@@ -1,8 +1,9 @@
+import { parentsOf } from "../../base/files/select.js";
 import type { FileFlow } from "../diagnostic.js";
 import type { Draft, DraftCodon } from "../draft.js";
 import type { Target } from "../files.js";
 import { ArchiveLayout } from "./archive-layout.js";
-import { type Mention, parentsOf } from "./mention.js";
+import type { Mention } from "./mention.js";
 import { normalised, PatternIndex } from "./pattern-index.js";
 import { type FileUsage, mentionsOf, usagesOf } from "./usage.js";
 
@@ -38,7 +39,7 @@ export function traceFlow(draft: Draft): Flow {
       rig.flatMap(({ mentions }) => mentions.filter(({ verb }) => verb === "writes").map(({ path }) => path)),
     );
     for (const read of mentionsOf(usage)) {
-      if (read.verb === "writes" || [read.path, ...parentsOf(read.path)].some((path) => ownRig.has(path))) continue;
+      if (read.verb === "writes" || [read.path, ...parentsOf([read.path])].some((path) => ownRig.has(path))) continue;
       const origin = made.find(read.path);
       if (origin) flow.bridges.push({ ...origin, reader: usage, read });
     }

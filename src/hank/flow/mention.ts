@@ -22,10 +22,3 @@ export function workspacePath(written: string): string | undefined {
   const isElsewhere = /^([/~-]|\.\.?(\/|$)|read_only_data_source\b|rigArchive\b)/.test(path);
   return path === "" || path.length > 200 || isElsewhere || /[$<>{}%:=`]/.test(path) ? undefined : path;
 }
-
-/** `a/b/c` gives `a/b`, then `a`. */
-export function parentsOf(path: string): string[] {
-  const parents: string[] = [];
-  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) parents.push(path.slice(0, end));
-  return parents;
-}

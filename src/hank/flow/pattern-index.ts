@@ -1,5 +1,5 @@
+import { parentsOf } from "../../base/files/select.js";
 import * as lazy from "../../base/generated/lazy.cjs";
-import { parentsOf } from "./mention.js";
 
 /** Only the newest globs of a directory are tried, which keeps a hank of any size linear. */
 const MOST_TRIED = 100;
@@ -56,7 +56,7 @@ export class PatternIndex<T> {
   find(written: string): T | undefined {
     const path = normalised(written);
     let last: IndexedPattern<T> | undefined;
-    for (const base of [path, ...parentsOf(path), ""]) {
+    for (const base of [path, ...parentsOf([path]), ""]) {
       for (const entry of this.#byBase.get(base)?.values() ?? []) {
         if (entry.order > (last?.order ?? -1) && entry.test(path)) last = entry;
       }

@@ -1,5 +1,5 @@
 import type { Text } from "../document.js";
-import type { Draft, DraftCodon } from "../draft.js";
+import { beforeCopyOf, type Draft, type DraftCodon } from "../draft.js";
 import { frontMatterOf, withCommentsBlank } from "../prompts.js";
 import type { Source, Spot } from "../source.js";
 import { type Mention, type Passage, workspacePath } from "./mention.js";
@@ -75,16 +75,12 @@ export function usagesOf({ codons }: Draft): FileUsage[] {
         const command = operation.get("command");
         return run(command.get("run").strings(), command.value?.workingDirectory !== "lastCopied");
       });
-    const beforeCopy = field
-      .get("outputFiles")
-      .items()
-      .flatMap((group) => group.get("beforeCopy").items());
     const attached = codon.ci?.get("attach").strings() ?? [];
     return {
       codon,
       rig,
       prompt: [...prompts.flatMap(({ mentions }) => mentions), ...attached.flatMap(attachedPath)],
-      afterwards: run(beforeCopy.flatMap((item) => item.get("command").get("run").strings())),
+      afterwards: run(beforeCopyOf(codon)),
       archiveReferences: [
         ...prompts.flatMap(({ references }) => references),
         ...[...commands, ...attached.map(passageOf)].flatMap((passage) => referencesIn(passage)),
@@ -122,7 +118,6 @@ function readPrompt({ text: written, placeOf }: Passage): Reading {
 }
 
 function referencesIn({ text, placeOf }: Passage, counts = (_offset: number): boolean => true): ArchiveReference[] {
-  if (!text.includes("../rigArchive/")) return [];
   return [...text.matchAll(/\.\.\/rigArchive\/([^\s`"'),;|&]{1,200})/g)].flatMap(({ 1: rest = "", index }) => {
     const path = rest.replace(/(?<![./])[.:]$/, "");
     const at = placeOf(index, "../rigArchive/".length + path.length);

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
+import { parentsOf } from "../../base/files/select.js";
 import type { Finding } from "../diagnostic.js";
 import type { Text } from "../document.js";
 import type { Draft, DraftCodon, DraftStep } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
-import { parentsOf } from "../flow/mention.js";
 import { baseOf, isGlob, normalised } from "../flow/pattern-index.js";
 import { type FileUsage, mentionsOf } from "../flow/usage.js";
 import { nearest, quote } from "../wording.js";
@@ -51,7 +51,7 @@ export function* idleGlobs(draft: Draft, { usages }: Flow): Generator<IdleGlob> 
   const steps = [...draft.loops, ...draft.codons].filter((step) => archiveGlobsOf(step).length > 0);
   if (steps.length === 0) return;
   const named = usages.flatMap(pathsOf);
-  const folders = new Set(named.flatMap(parentsOf));
+  const folders = parentsOf(named);
   const files = new Set<string>();
   for (const { field, copySources } of draft.codons) {
     for (const operation of field.get("rigSetup").items()) {

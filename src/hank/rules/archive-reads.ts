@@ -1,8 +1,9 @@
+import { parentsOf } from "../../base/files/select.js";
 import type { Finding } from "../diagnostic.js";
 import type { Text } from "../document.js";
 import type { Draft, DraftLoop, DraftStep } from "../draft.js";
 import type { Flow } from "../flow/flow.js";
-import { type Mention, parentsOf } from "../flow/mention.js";
+import type { Mention } from "../flow/mention.js";
 import { baseOf, PatternIndex } from "../flow/pattern-index.js";
 import type { Script } from "../flow/shell.js";
 import { type FileUsage, mentionsOf } from "../flow/usage.js";
@@ -86,7 +87,7 @@ class GonePaths {
 
   #make(path: string): void {
     this.#states.add(path, "present");
-    for (const parent of parentsOf(path)) this.#states.add(parent, "present", { exact: true });
+    for (const parent of parentsOf([path])) this.#states.add(parent, "present", { exact: true });
   }
 
   #read(read: Mention, reader: FileUsage): void {

@@ -40,9 +40,10 @@ function* checkKeys({ options, codons, globalModels }: Draft): Generator<Finding
   const reported = new Set<string>();
   for (const codon of codons.filter((one) => ifOf(one) !== false)) {
     const problem = problemOf(codon);
-    if (!problem || reported.has(problem.remedy)) continue;
-    reported.add(problem.remedy);
-    const [at, hint] = [globalModels[0]?.at ?? codon.field.get("model"), problem.remedy];
+    const hint = problem?.remedy ?? "";
+    if (!problem || reported.has(hint)) continue;
+    reported.add(hint);
+    const at = globalModels[0]?.at ?? codon.field.get("model");
     const later = `the run will fail if the agent of ${codon.label} is to start: ${problem.message}`;
     yield canWait
       ? { rule: "harness-may-be-needed", at, message: later, hint }

@@ -7,10 +7,9 @@ import { quote } from "../wording.js";
 import { adviseOnModel } from "./model-names.js";
 
 export function* checkModels(draft: Draft): Generator<Finding> {
-  const declared = declaredProviders(draft);
-  for (const { name, origin, at } of draft.globalModels) yield* checkName(name, ` from ${origin}`, at, draft, declared);
+  for (const { name, origin, at } of draft.globalModels) yield* checkName(name, ` from ${origin}`, at, draft);
   for (const [id, name] of draft.options.stepModels ?? [])
-    if (name) yield* checkName(name, ` for ${quote(id)}`, draft.start, draft, declared);
+    if (name) yield* checkName(name, ` for ${quote(id)}`, draft.start, draft);
   yield* checkDefinitions(draft);
 
   // One model for the whole hank replaces the codons' own, which then need not even be there.
@@ -23,13 +22,13 @@ export function* checkModels(draft: Draft): Generator<Finding> {
     } else if (resolved) {
       yield* adviseOnModel(resolved, model, draft);
     } else if (model.value !== undefined) {
-      yield* checkName(model.value, "", model, draft, declared);
+      yield* checkName(model.value, "", model, draft);
     }
   }
 }
 
-function* checkName(name: string, origin: string, at: Spot, draft: Draft, declared: string[]): Generator<Finding> {
-  const resolution = resolveModel(name, draft.compat, declared);
+function* checkName(name: string, origin: string, at: Spot, draft: Draft): Generator<Finding> {
+  const resolution = resolveModel(name, draft.compat, declaredProviders(draft));
   const subject = `the model ${quote(name)}${origin}`;
   if (!resolution.model) {
     yield { rule: "model-invalid", at, message: `${subject} ${resolution.problem}`, hint: resolution.hint };

@@ -1,7 +1,7 @@
 /** Whatever is written to be filled in, and would reach an agent, a path or a command as it stands. */
 import type { Finding } from "../diagnostic.js";
 import type { Field, Text } from "../document.js";
-import type { Draft, DraftCodon, DraftStep } from "../draft.js";
+import { beforeCopyOf, type Draft, type DraftCodon, type DraftStep } from "../draft.js";
 import type { TextTarget } from "../files.js";
 import type { Passage } from "../flow/mention.js";
 import { hintFor, variableOf } from "../params.js";
@@ -92,17 +92,14 @@ function pathFieldsOf({ ci }: DraftStep): Passage[] {
   ];
 }
 
-function commandsOf({ field, ci, loop }: DraftCodon): Text[] {
-  const beforeCopy = field
-    .get("outputFiles")
-    .items()
-    .flatMap((group) => group.get("beforeCopy").items());
+function commandsOf(codon: DraftCodon): Text[] {
+  const { field, ci, loop } = codon;
   return textsOf([
     ...field
       .get("rigSetup")
       .items()
       .map((operation) => operation.get("command").get("run")),
-    ...beforeCopy.map((operation) => operation.get("command").get("run")),
+    ...beforeCopyOf(codon),
     ...[ci?.get("if"), loop?.ci?.get("until")],
     ci?.get("tasks").get("verify"),
     ci?.get("expects").get("verify"),

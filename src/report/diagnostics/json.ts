@@ -6,13 +6,9 @@ export function toJsonText(value: unknown): string {
 }
 
 export function renderJson(results: readonly HankResult[]): string {
-  const hanks = results.map(({ file, valid, counts, diagnostics, handoffs, hankweave }) => ({
-    file,
-    valid,
-    counts,
-    diagnostics: diagnostics.map(({ excerpt: _, ...diagnostic }) => diagnostic),
-    handoffs,
-    hankweave,
+  const hanks = results.map((result) => ({
+    ...result,
+    diagnostics: result.diagnostics.map(({ excerpt: _, ...diagnostic }) => diagnostic),
   }));
   return toJsonText({ version: 1, valid: results.every(({ valid }) => valid), hanks });
 }

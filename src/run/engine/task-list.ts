@@ -3,7 +3,7 @@ import { skipKey } from "../../hank/plan/place.js";
 import type { TaskProgress } from "../../store/checkpoint/state.js";
 import { feedbackTasks } from "../../store/results/feedback.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import { parseChecklist, tick, ticksIn, untick } from "../tasks/checklist.js";
+import { parseChecklist, setBox, ticksIn } from "../tasks/checklist.js";
 
 export type ListedTask = TaskProgress["list"][number];
 
@@ -57,7 +57,7 @@ export class TaskList {
   }
 
   async finish(task: ListedTask): Promise<void> {
-    if (!task.isFeedback) await this.rewrite((bytes) => tick(bytes, task, this.sources.file));
+    if (!task.isFeedback) await this.rewrite((bytes) => setBox(bytes, task, true, this.sources.file));
     this.state = { list: this.state.list, done: [...this.state.done, task.id] };
     await this.correctTicks();
   }
@@ -69,10 +69,7 @@ export class TaskList {
       await this.rewrite((bytes) => {
         const isTicked = ticksIn(bytes, this.sources.file);
         const wrong = list.filter((task) => !task.isFeedback && isTicked(task) === !done.includes(task.id));
-        return wrong.reduce(
-          (text, task) => (done.includes(task.id) ? tick : untick)(text, task, this.sources.file),
-          bytes,
-        );
+        return wrong.reduce((text, task) => setBox(text, task, done.includes(task.id), this.sources.file), bytes);
       });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

@@ -21,6 +21,9 @@ export interface Task {
   optional?: true;
 }
 
+/** What finds a task again. */
+type TaskName = Pick<Task, "id" | "title">;
+
 /** The tasks of a Markdown checklist, in the file's order. */
 export function parseChecklist(bytes: Uint8Array, fileName: string): Task[] {
   const refuse: Refuse = (line, problem, remedy) => {
@@ -46,25 +49,14 @@ export function parseChecklist(bytes: Uint8Array, fileName: string): Task[] {
   }));
 }
 
-/** Ticks the task's box and changes no other byte. The file may have been edited since it was parsed. */
-export function tick(bytes: Uint8Array, task: Pick<Task, "id" | "title">, fileName = "the task list"): Uint8Array {
-  return setBox(bytes, task, true, fileName);
-}
-
-export function untick(bytes: Uint8Array, task: Pick<Task, "id" | "title">, fileName = "the task list"): Uint8Array {
-  return setBox(bytes, task, false, fileName);
-}
-
 /** Says whether a task's box is ticked, or nothing where the task is no longer in the file. */
-export function ticksIn(
-  bytes: Uint8Array,
-  fileName: string,
-): (task: Pick<Task, "id" | "title">) => boolean | undefined {
+export function ticksIn(bytes: Uint8Array, fileName: string): (task: TaskName) => boolean | undefined {
   const { boxes } = readOutline(bytes, fileName);
   return (task) => findAgain(boxes, task)?.ticked;
 }
 
-function setBox(bytes: Uint8Array, task: Pick<Task, "id" | "title">, ticked: boolean, fileName: string): Uint8Array {
+/** Ticks or clears the task's box and changes no other byte. The file may have been edited since it was parsed. */
+export function setBox(bytes: Uint8Array, task: TaskName, ticked: boolean, fileName: string): Uint8Array {
   const box = findAgain(readOutline(bytes, fileName).boxes, task);
   if (!box) {
     throw new UserError(
@@ -82,7 +74,7 @@ function setBox(bytes: Uint8Array, task: Pick<Task, "id" | "title">, ticked: boo
 }
 
 /** The title outranks the number, which moves when a task is put in above. A bare position proves nothing. */
-function findAgain(boxes: Box[], { id, title }: Pick<Task, "id" | "title">): Box | undefined {
+function findAgain(boxes: Box[], { id, title }: TaskName): Box | undefined {
   const only = (found: Box[]): Box | undefined => (found.length === 1 ? found[0] : undefined);
   const sameTitle = boxes.filter((box) => box.title === title);
   const sameId = boxes.filter((box) => keyOf(box.id) === keyOf(id));

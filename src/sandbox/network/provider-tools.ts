@@ -4,7 +4,7 @@
  */
 
 import { clip } from "../../base/format.js";
-import { objectIn } from "../../base/json.js";
+import { type JsonObject, objectIn } from "../../base/json.js";
 import { PROVIDER_TOOLS } from "../../hank/hosts.js";
 import { type Policy, remedy } from "./policy.js";
 
@@ -12,10 +12,8 @@ import { type Policy, remedy } from "./policy.js";
 export interface ProviderTools {
   areOffered: boolean;
   /** Why a model call with this body may not be made. The run is told too. */
-  refusal(body: Fields): string | undefined;
+  refusal(body: JsonObject): string | undefined;
 }
-
-type Fields = Record<string, unknown>;
 
 const OUR_TOOL_TYPES =
   /^(custom|function|namespace|local_shell|apply_patch|computer(_use_preview)?|(bash|text_editor|computer(_toolset)?|memory)_\d+|tool_search.*)$/;
@@ -35,7 +33,7 @@ export function allowsProviderTools(policy: Policy): boolean {
 }
 
 /** Says that a model call is refused and what would allow it, or nothing if it may go on. */
-export function providerToolRefusal(policy: Policy, body: Fields): string | undefined {
+export function providerToolRefusal(policy: Policy, body: JsonObject): string | undefined {
   const lacking = policy.filter((list) => !allowsProviderTools([list]));
   const found = lacking.length > 0 && (webOption(body) ?? toolOrUrl(body));
   if (!found) return undefined;
@@ -43,14 +41,14 @@ export function providerToolRefusal(policy: Policy, body: Fields): string | unde
   return `the closed network refused ${what}. ${remedy(lacking, PROVIDER_TOOLS)}`;
 }
 
-function webOption(body: Fields): string | undefined {
+function webOption(body: JsonObject): string | undefined {
   const isSet = (option: string): boolean => [body[option] ?? []].flat().length > 0;
   // OpenRouter and Vercel's gateway take a list of models to fall back on.
   const models = [body.model, body.models, objectIn(objectIn(body.providerOptions).gateway).models].flat();
   return WEB_OPTIONS.find(isSet) ?? models.map(String).find((model) => WEB_MODELS.test(model));
 }
 
-function toolOrUrl(body: Fields): string | undefined {
+function toolOrUrl(body: JsonObject): string | undefined {
   // A loop, since the caller chooses how deep its body is.
   const pending = [body];
   const toolHolders = new Set([body, body.toolConfig, body.additionalModelRequestFields]);
@@ -61,14 +59,14 @@ function toolOrUrl(body: Fields): string | undefined {
     const isToolUse = fields !== body && (fields.type === "tool_use" || "toolUseId" in fields);
     for (const [name, value] of Object.entries(fields)) {
       if (PLAIN_DATA.test(name) || (isToolUse && name === "input")) continue;
-      if (typeof value === "object" && value) pending.push(value as Fields);
+      if (typeof value === "object" && value) pending.push(value as JsonObject);
       else if (URL_FIELDS.test(name) && /^(?!data:)\s*[a-z][\w+.-]*:/i.test(String(value))) return name;
     }
   }
   return undefined;
 }
 
-function providerKinds(tool: Fields): string[] {
+function providerKinds(tool: JsonObject): string[] {
   // Without a local environment, OpenAI's shell may run in a container of the provider's.
   if (tool.type === "shell" && objectIn(tool.environment).type === "local") return [];
   if (tool.type) return OUR_TOOL_TYPES.test(String(tool.type)) ? [] : [String(tool.type)];

@@ -6,7 +6,7 @@ import { compilePatterns } from "../../base/files/patterns.js";
 import { repositoryGit } from "../../base/files/repository.js";
 import { isPlainWord, secretsInFile, secretValues } from "../../base/gate/secret-values.js";
 import type { Secrets } from "../../base/gate/secrets.js";
-import { GitError, gitText } from "../../base/git/git.js";
+import { gitText, ifGitFails } from "../../base/git/git.js";
 import { codonsOf, type Hank } from "../../hank/hank.js";
 import { passedVariables, proxyVariables } from "../environment.js";
 import { credentialsIn, isWithheld, type PassOptions, readCredential } from "./untracked-credentials.js";
@@ -90,8 +90,5 @@ async function committedAmong(values: string[], host: SecretSources["host"]): Pr
 async function askGit(args: string[], input: string, { cwd, env }: SecretSources["host"]): Promise<string> {
   const root = findRepository(realPathOf(cwd));
   if (!root) return "";
-  return gitText(args, { ...repositoryGit(root, root, env), input }).catch((error) => {
-    if (GitError.isAnswer(error)) return "";
-    throw error;
-  });
+  return gitText(args, { ...repositoryGit(root, root, env), input }).catch(ifGitFails(""));
 }

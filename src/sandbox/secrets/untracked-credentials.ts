@@ -4,11 +4,10 @@ import { basename, dirname, join, relative } from "node:path";
 import { hashContent } from "../../base/files/hash.js";
 import { findRepository, isWithin, realPathOf } from "../../base/files/locations.js";
 import { repositoryGit } from "../../base/files/repository.js";
-import { type WalkEntry, walk } from "../../base/files/select.js";
+import { unlessUnreadable, type WalkEntry, walk } from "../../base/files/select.js";
 import { someOf } from "../../base/format.js";
 import { gitRecords } from "../../base/git/git.js";
 import type { Environment } from "../../base/host.js";
-import { codeOf } from "../../base/user-error.js";
 
 export interface PassOptions {
   host: { cwd: string; env: Environment };
@@ -74,25 +73,19 @@ export function describeWithheld(files: string[], { host, passFiles = [], settin
 
 /** Nothing for what is no file, is too large to be a login, or is closed to us and so to every step. */
 export function readCredential(path: string): Buffer | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path) : undefined;
-  } catch (error) {
-    if (codeOf(error) === "EACCES" || codeOf(error) === "ELOOP") return undefined;
-    throw error;
-  }
+  return unlessUnreadable(() => {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path) : undefined;
+  });
 }
 
 function candidates(root: string, entries: WalkEntry[]): string[] {
+  const isSearched = (path: string): boolean =>
+    !dirname(path)
+      .split("/")
+      .some((dir) => NOT_SEARCHED.test(dir));
   return entries
-    .filter(({ path, kind }) => kind !== "directory" && CREDENTIAL_NAME.test(path.slice(path.lastIndexOf("/") + 1)))
-    .filter(
-      ({ path }) =>
-        !path
-          .split("/")
-          .slice(0, -1)
-          .some((dir) => NOT_SEARCHED.test(dir)),
-    )
+    .filter(({ path, kind }) => kind !== "directory" && CREDENTIAL_NAME.test(basename(path)) && isSearched(path))
     .map(({ path }) => join(root, path));
 }
 

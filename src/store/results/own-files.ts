@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import { digest, slowDigest } from "../../base/digest.js";
 import { walk } from "../../base/files/select.js";
 import { memoized } from "../../base/memoized.js";
-import { copyFilter } from "../../hank/copy-filter.js";
+import { copyFilter } from "../../hank/copy-ignores.js";
 import { type Codon, codonsOf, type Hank } from "../../hank/hank.js";
 import type { InputHashes } from "../../workspace/inputs.js";
 

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../../src/base/user-error.js";
-import { parseChecklist, tick, untick } from "../../../src/run/tasks/checklist.js";
+import { parseChecklist, setBox } from "../../../src/run/tasks/checklist.js";
 
 const parse = (text: string) => parseChecklist(Buffer.from(text), "tasks.md");
 const ids = (text: string) => parse(text).map(({ id }) => id);
 const ticked = (text: string, id: string, title: string) =>
-  Buffer.from(tick(Buffer.from(text), { id, title })).toString();
+  Buffer.from(setBox(Buffer.from(text), { id, title }, true, "the task list")).toString();
 
 const LIST = `# Tasks
 
@@ -255,10 +255,10 @@ describe("ticking", () => {
         const before = Buffer.from(`\xef\xbb\xbf${body}`, "latin1");
         const index = pick % items.length;
         const task = parseChecklist(before, "tasks.md")[index] ?? expect.unreachable();
-        const after = tick(before, task);
+        const after = setBox(before, task, true, "tasks.md");
         expect(after.filter((byte, at) => byte !== before[at])).toEqual(Buffer.from("x"));
         expect(parseChecklist(after, "tasks.md").map((each) => each.ticked)).toEqual(items.map((_, n) => n === index));
-        expect(untick(after, task)).toEqual(before);
+        expect(setBox(after, task, false, "tasks.md")).toEqual(before);
       }),
       { seed: 7 },
     );

@@ -23,7 +23,7 @@ const DECLINED = /refus|filter|guardrail|safety|sensitive|prohibited|block|recit
 
 /** What went wrong, according to a reply whose status said that all was well, or to one event of it. */
 function faultIn(protocol: Protocol, event: JsonObject): ProviderError | undefined {
-  const error = protocol.errorIn(event);
+  const error = protocol.errorIn?.(event) ?? event.error ?? (event.type === "error" ? event : undefined);
   if (error) return { text: JSON.stringify(error) };
   // OpenAI's APIs give the words of a refusal with an ordinary reason.
   const { reason, refusal } = protocol.endingIn(event);

@@ -1,4 +1,5 @@
 import { counted } from "../../../base/format.js";
+import { groupBy } from "../../../base/group-by.js";
 import type { ArchivedFile } from "../model.js";
 import { contentOf, report } from "./data.js";
 import { comparison } from "./diff.js";
@@ -41,17 +42,12 @@ export function archivePage(route: Route): DomChild {
 
 /** The entries of one directory. `members` are the files below it, and `depth` is how many parts its path has. */
 function branch(members: ArchivedFile[], depth: number, selected: ArchivedFile): DomChild {
-  const groups = new Map<string, ArchivedFile[]>();
-  for (const file of members) {
-    const name = file.path.split("/")[depth] ?? "";
-    if (!groups.get(name)?.push(file)) groups.set(name, [file]);
-  }
-  const entries = [...groups];
+  const entries = [...groupBy(members, ({ path }) => path.split("/")[depth] ?? "")];
   const list = h("ul");
   const size = Math.max(ENTRIES_AT_FIRST, entries.findIndex(([, below]) => below.includes(selected)) + 20);
   const more = paged(list, entries, size, ([name, below]) => {
     const holdsSelected = below.includes(selected);
-    const path = below[0]?.path ?? "";
+    const path = below[0].path;
     if (path.split("/").length === depth + 1) {
       return h(
         "li",

@@ -18,26 +18,20 @@ export function buildShell(): Shell {
   restoreTheme();
   const main = h("main", { tabindex: -1 });
   const search = h("input", { type: "search", placeholder: "Search  /", "aria-label": "Search the report" });
-  const pages = new Map([
-    [href({}), h("a", { href: href({}) }, "Overview")],
-    [href({ page: "graph" }), h("a", { href: href({ page: "graph" }) }, "Handoff graph")],
-    [
-      href({ page: "archive" }),
-      h(
-        "a",
-        { href: href({ page: "archive" }) },
-        "Archive",
-        h("span", { class: "aside" }, String(report.archive.files.length)),
-      ),
-    ],
-  ]);
-  const codons = new Map(report.codons.map((codon) => [codonHref(codon.id), codonItem(codon)]));
+  const archived = h("span", { class: "aside" }, String(report.archive.files.length));
+  const pages = [
+    h("a", { href: href({}) }, "Overview"),
+    h("a", { href: href({ page: "graph" }) }, "Handoff graph"),
+    h("a", { href: href({ page: "archive" }) }, "Archive", archived),
+  ];
+  const codons = report.codons.map(codonItem);
+  const links = new Map([...pages, ...codons].map((link) => [link.getAttribute("href"), link]));
   const side = h(
     "nav",
     { id: "side", "aria-label": "Report" },
-    [...pages.values()],
+    pages,
     h("h2", {}, "Codons", h("span", { class: "aside" }, h("kbd", {}, "j"), " ", h("kbd", {}, "k"))),
-    h("div", { class: "codons" }, [...codons.values()]),
+    h("div", { class: "codons" }, codons),
   );
 
   const menu = button("Menu", { class: "menu", "aria-controls": "side", "aria-expanded": "false" }, () =>
@@ -81,7 +75,7 @@ export function buildShell(): Shell {
     search,
     select({ page, id = "" }) {
       current?.removeAttribute("aria-current");
-      current = page === "codon" ? codons.get(codonHref(id)) : pages.get(href({ page }));
+      current = links.get(page === "codon" ? codonHref(id) : href({ page }));
       current?.setAttribute("aria-current", "page");
       if (page === "codon") current?.scrollIntoView({ block: "nearest" });
       showMenu(false);
