@@ -30,7 +30,7 @@ export interface LoadOptions {
   params?: GivenParams;
   /** The hank will not run, so a parameter may have no value. */
   mayLackParams?: boolean;
-  /** It is an older version of a hank, so it need not know every parameter that is given. */
+  /** It is an older version of a hank, so it need not have every parameter and codon that is named. */
   isBaseline?: boolean;
   /** The default follows the hank's `$schema`. */
   compat?: FormatVersion;

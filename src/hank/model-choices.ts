@@ -16,7 +16,7 @@ export function modelChoices(written: string[] = []): Pick<LoadOptions, "model" 
 export function checkModelChoices({ options, loops, codons }: Draft): void {
   const ids = [...codons, ...loops].flatMap(({ id }) => id ?? []);
   for (const [id, model] of options.stepModels ?? []) {
-    if (ids.includes(id)) continue;
+    if (ids.includes(id) || options.isBaseline) continue;
     const remedy = didYouMean(id, ids) ?? `write ID=MODEL, each on its own, with one of ${someOf(ids, 20)}`;
     throw new UsageError(
       `the model ${quote(model)} is for ${quote(id)}, but the hank has no such codon or loop`,

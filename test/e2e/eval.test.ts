@@ -97,7 +97,11 @@ describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,
     await page.getByLabel("Sample 1: failed").click();
     await expect.poll(() => shown(page)).toMatch(/Beware of SQL injection\.(?! Add a test)/);
 
-    expect(await sh(otherModel)).toMatchObject({ code: 0, log: expect.stringContaining("No case changed") });
+    expect(await sh(otherModel)).toMatchObject({
+      code: 0,
+      paid: ["advise", "advise"],
+      log: expect.stringContaining("No case changed"),
+    });
     expect(model.requests.at(-1).model).toContain("sonnet");
   });
 

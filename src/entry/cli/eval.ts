@@ -111,18 +111,20 @@ async function variantsOf(
     compat: values.compat === undefined ? undefined : oneOf("--compat", values.compat, FORMAT_VERSIONS),
     hasCostCeiling: values["max-cost"] !== undefined && !rehearse,
   };
-  if (models.length > (against ? 1 : 2))
+  const forAll = models.filter((model) => !model.includes("="));
+  if (forAll.length > (against ? 1 : 2))
     throw new UsageError("an eval compares two variants, and no more", "give --against with one model, or two models");
-  const on = (model: string | undefined, name = model ?? "current"): Variant => ({
+  const on = (choices: string[], name = choices.join(", ") || "current"): Variant => ({
     name,
     path,
-    load: { ...load, ...modelChoices(model === undefined ? [] : [model]) },
+    load: { ...load, ...modelChoices(choices) },
   });
-  if (!against)
-    return models.length === 2
-      ? models.map((model) => on(model))
-      : [on(undefined), ...models.map((model) => on(model))];
-  const [baseline, current] = [on(models[0], against), on(models[0], "current")];
+  if (models.length === 0 && !against) return [on([])];
+  if (!against) {
+    const [first] = forAll.length === 2 ? forAll : [];
+    return first ? [on([first]), on(models.toSpliced(models.indexOf(first), 1))] : [on([]), on(models)];
+  }
+  const [baseline, current] = [on(models, against), on(models, "current")];
   if (!place.origin) return [await versionAt(against, baseline, host, dir), current];
   const { path: earlier, ...from } = await locateHank(named, { env, at: { ref: against, path: place.origin.path } });
   return [{ ...baseline, path: earlier, load: { ...baseline.load, ...from, isBaseline: true } }, current];

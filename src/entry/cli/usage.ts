@@ -76,7 +76,7 @@ Runs the hank on each case, a directory with data/ and case.json, and scores the
   --cases DIR           The cases, or one of them
   --repeat N            Samples of each case (default: 1)
   --against REF         Compare with the hank as this commit has it
-  -m, --model M         Compare with the hank on M. Twice, compare two models. With --against, run both sides on M
+  -m, --model M         Compare with the hank on M or ID=M, or compare two models. With --against, it is for both sides
   --min-pass-rate RATE  Exit with 1 below this rate, from 0 to 1
   --fail-on-regression  Exit with 1 if a case broke, or the hank is worse beyond the noise
   --max-cost USD        Stop once all samples and judges together have spent this much

@@ -136,6 +136,15 @@ test("a case's parameters come before --set, and the baseline need not know them
   expect(json.comparison, stderr).toMatchObject({ fixed: ["own", "set"], verdict: "noise" });
 });
 
+test.each([
+  ["-m a=sonnet -m b=opus", ["current", "a=sonnet, b=opus"]],
+  ["-m sonnet -m b=haiku -m opus", ["sonnet", "b=haiku, opus"]],
+])("%s compares %j", async (flags, names) => {
+  const { eval: evaluate } = project({ a: "", b: "" }, caseOf("one", { check: "true" }));
+  const { json, calls } = await evaluate(...flags.split(" "));
+  expect([json.variants.map(({ name }) => name), calls]).toEqual([names, ["a", "a", "b", "b"]]);
+});
+
 test("a check that hangs fails, and a judge that a rehearsal cannot ask is no pass", async () => {
   const { eval: evaluate } = project(
     { a: "" },
