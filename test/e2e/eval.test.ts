@@ -20,7 +20,7 @@ const casesOf = (checks: Record<string, string>) =>
     ]),
   );
 
-describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,", () => {
+describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,", { timeout: 300_000 }, () => {
   const open = useChromium();
 
   test("the guide's commands score a hank, then name the case that an edit broke, and pay only for the edited codon", async () => {
@@ -137,7 +137,9 @@ describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,
   });
 });
 
-test("mode: eval compares a pull request with its base in one comment, on new machines, and runs only what changed", async () => {
+test("mode: eval compares a pull request with its base in one comment, on new machines, and runs only what changed", {
+  timeout: 300_000,
+}, async () => {
   const log = scratch({ calls: "" });
   const logged = (id: string, script: string) => `echo ${id} >> ${log}/calls; ${script}`;
   const calls = (() => {
