@@ -111,7 +111,7 @@ export async function prepareRun(
 
   // A checkout that differs only by the last run's own change is no reason to make that change again.
   const applied = options.startNew ? undefined : cache.read<Applied>(APPLIED);
-  if (applied?.after !== digestOfInputs(inputs) || !applied.before) return prepareWith(inputs);
+  if (!applied?.before || applied.after !== digestOfInputs(inputs)) return prepareWith(inputs);
   const own = Object.fromEntries([...inputs.own].map((path) => [path, inputs.hashes[path] ?? ""]));
   const asBefore = await prepareWith(inputsOf({ ...applied.before, ...own }, inputs));
   if (!asBefore.plan.cursor.place || ledger.state?.status !== "completed") return { ...asBefore, applied };

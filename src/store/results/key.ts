@@ -127,7 +127,7 @@ export function definitionsOf(sources: KeySources, { redact }: Pick<Secrets, "re
   const { hank, rehearse, replay, workspace, network, inputs, environment } = sources;
   const own = new OwnFiles(hank, (text) => redact(text) !== text);
   const hashOf = (paths: string[]): string =>
-    digest(paths.flatMap((path) => (isDiscussion(path) ? [] : [path, inputs.hashes[path]])));
+    digest(paths.map((path) => (isDiscussion(path) ? "" : `${path}\0${inputs.hashes[path]}\0`)).join(""));
   const seen = new Map<string, string>();
   const inputsOf = (codon: Codon): string => {
     const name = JSON.stringify([codon.ci.reads, codon.ci.trackReads, widestReader(codon)]);
