@@ -98,6 +98,18 @@ test("a merge starts a reviewer only if it bears on the change, or on a file tha
   expect(merge({ "rate.json": "2\n" })).toContain('AROUND "rate.json"');
 });
 
+test("a merge starts no reviewer for a word in prose, or a name that is not exported", () => {
+  const reviewPush = startReviews();
+  const merge = (around: object) => {
+    const own = "function list() {}\nexport function pay() {}\n";
+    return reviewPush({ base: around, head: { ...around, "pay.ts": own } }).batches;
+  };
+  merge({});
+
+  expect(merge({ "a.md": "You pay.\n", "a.ts": "// We pay from here.\nlist();\n" })).toEqual([]);
+  expect(merge({ "a.ts": "pay();\n" })).toHaveLength(1);
+});
+
 test.each([
   ["export default async function* load(a) {", "load"],
   ["export const total: Sum = (a) => {", "total"],
@@ -111,6 +123,7 @@ test.each([
   ["static char *Store::name(int id) {", "name"],
   ["  const result = save(item);", undefined],
   ["  return save(item);", undefined],
+  ["    [NAME, save(item)],", undefined],
   ['test("saves", () => {', undefined],
   ["  if (save(item)) {", undefined],
   ["// function save() {", undefined],

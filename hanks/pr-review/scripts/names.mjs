@@ -6,7 +6,7 @@ import { posix } from "node:path";
 const LOOKED_AT = 200;
 const WORD = /[\w$\u00c0-\uffff]+/g;
 const PROSE = /\.(md|mdx|markdown|txt|rst|adoc)$/i;
-const COMMENT = /^\s*(\/\/|\/?\*|#(?!define)|--|<!--)/;
+const COMMENT = /^\s*(\/[/*]|<!--|(\*\/?|#+|--)(\s|$))/;
 const KEYWORDS = new Set(
   `and as assert async await break case catch class const constructor continue def default defer do elif else except export
   false fn for foreach from func function go if import in init __init__ is let match new nil none not null of or private
@@ -19,7 +19,9 @@ const VARIABLE =
   /^(?:\s*(?:(?:export|pub|public|protected|static|declare)\S*\s+)+(?:\S+\s+)*?|(?:const|let|var|val)\s+|(?:module\.)?exports\.)?([\w$]+)\s*(?::[^=]*)?=(?!=)/;
 const CALL_OR_METHOD = /^\s*((?:[\w$<>[\],.?*&:]+\s+)*)[*&]*(?:\w+::)*([\w$]+)\s*(?:<[^(]*>)?\((.*)/;
 const STATEMENT = /^\s*(return|await|new|throw|raise|else|yield|case|if|elif|while|for|with|assert|go|defer|not)\b/;
-const NAMES_A_FILE = /\b(import|require|include|from|use|using|mod|source|load)|\w\/\w|\.\//;
+const IMPORT = /^\s*(?:pub )?(import|from|use|using|mod|source|load|require\w*|#include)\b/;
+const ES_MODULE = /\.[cm]?[jt]sx?$/;
+const EXPORTS_BY_NAME = /^export\s*(\{|=|type\s*\{|default\b)|\bexports\b/;
 
 export const wordsIn = (text) => text.match(WORD) ?? [];
 export const indentOf = (text) => text.search(/\S/);
@@ -35,6 +37,7 @@ export function definedBy(line) {
 /** Unlike a call, it has a type before it, or a body after it that is no callback's. */
 function methodIn(text) {
   const [, before, name, rest] = (!STATEMENT.test(text) && CALL_OR_METHOD.exec(text)) || [];
+  if (/^\W|,\s+$/.test(before ?? "")) return undefined;
   return before || (/\)[^(]*\{$/.test(rest ?? "") && !/=>|function|^["'`]/.test(rest)) ? name : undefined;
 }
 
@@ -58,7 +61,32 @@ function stemOf(path) {
   return /^(index|mod|__init__)$/.test(stem) ? posix.basename(posix.dirname(path)) : stem;
 }
 
-export const stemsIn = (line) => (NAMES_A_FILE.test(line) ? (line.match(/[\w-]+/g) ?? []) : []);
+/** Not a word that prose could have too. */
+const isCodeLike = (word) => /.[A-Z_]/.test(word);
+
+/** The keys of the watches that a line answers to. */
+export function keysOf(path, text) {
+  if (PROSE.test(path) || COMMENT.test(text))
+    return wordsIn(text).flatMap((word) => (isCodeLike(word) ? `name:${word}` : []));
+  const paths = (text.match(/[\w./@-]+/g) ?? []).filter((token) => token.includes("/"));
+  const stems = paths.length === 0 && IMPORT.test(text) ? (text.match(/[\w-]+/g) ?? []) : paths.map(stemOf);
+  const defined = definedBy(text);
+  return [
+    ...wordsIn(text).map((word) => `name:${word}`),
+    ...stems.map((stem) => `file:${stem}`),
+    ...(defined ? [`use:${defined}`] : []),
+  ];
+}
+
+/** The names that no other file can use: those that an ES module defines at its top, and does not export. */
+function privateNames({ path, lines, isWhole }) {
+  const texts = isWhole && ES_MODULE.test(path) ? lines.map(({ text }) => text) : [];
+  const exporting = texts.filter((text) => text.startsWith("export "));
+  if (exporting.length === 0 || texts.some((text) => EXPORTS_BY_NAME.test(text))) return new Set();
+  const exported = new Set(exporting.flatMap(wordsIn));
+  const names = texts.filter((text) => /^(async |function|const |let |class )/.test(text)).map(definedBy);
+  return new Set(names.filter((name) => !exported.has(name)));
+}
 
 /** The words between backticks, and whole texts there that may be paths. */
 export function quotedIn(message) {
@@ -77,21 +105,23 @@ export function quotedIn(message) {
 export function watchesOf(files, findings) {
   const watches = new Map();
   const watch = (key, path, line) => watches.has(key) || watches.set(key, { path, line });
-  for (const { path, from = path, lines } of files) {
-    for (const name of [path, from]) watch(`file:${stemOf(name)}`, path, 1);
+  for (const file of files) {
+    const { path, from = path, lines } = file;
     if (PROSE.test(path)) continue;
-    const owners = ownersOf(lines);
+    for (const name of [path, from]) watch(`file:${stemOf(name)}`, path, 1);
+    const [owners, hidden] = [ownersOf(lines), privateNames(file)];
     const staying = new Set(lines.flatMap(({ mark, text }) => (mark === "-" ? [] : wordsIn(text))));
     // A removed line's own number may lie past the end of the file.
     const last = lines.findLast(({ mark }) => mark !== "-")?.number ?? Number.POSITIVE_INFINITY;
     for (const [index, { mark, text, number }] of lines.entries()) {
       if (mark === " " || COMMENT.test(text)) continue;
       const line = Math.min(number, last);
-      if (owners[index]) watch(`name:${owners[index]}`, path, line);
+      if (owners[index] && !hidden.has(owners[index])) watch(`name:${owners[index]}`, path, line);
       for (const word of wordsIn(text).filter(isName)) {
+        if (hidden.has(word)) continue;
         if (mark === "+") watch(`use:${word}`, path, line);
         // A field, a setting or a key. A plain word would be found everywhere.
-        else if (!staying.has(word) && /.[A-Z_]/.test(word)) watch(`name:${word}`, path, line);
+        else if (!staying.has(word) && isCodeLike(word)) watch(`name:${word}`, path, line);
       }
     }
   }
@@ -102,5 +132,3 @@ export function watchesOf(files, findings) {
   }
   return watches;
 }
-
-export const isProse = (path) => PROSE.test(path);

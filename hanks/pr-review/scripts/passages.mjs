@@ -2,7 +2,7 @@
 // force-push would lose it. So each review notes the passages that bear on the change, and the next looks for them again.
 import { decode } from "./change.mjs";
 import { digest, splitLines } from "./files.mjs";
-import { definedBy, indentOf, isProse, stemsIn, wordsIn } from "./names.mjs";
+import { indentOf, keysOf } from "./names.mjs";
 
 const LARGEST_SEARCHED = 2 ** 20;
 const LONGEST_PASSAGE = 200;
@@ -23,10 +23,8 @@ export function findPassages(data, watches, isSearched) {
     };
     if (watches.has(`path:${path}`)) add(`path:${path}`, 0, lines.length);
     for (const [index, text] of lines.entries()) {
-      const defined = isProse(path) ? undefined : definedBy(text);
-      const keys = [...wordsIn(text).map((word) => `name:${word}`), ...stemsIn(text).map((stem) => `file:${stem}`)];
-      for (const key of new Set([...keys, `use:${defined}`].filter((one) => watches.has(one))))
-        if (defined || !key.startsWith("use:")) add(key, index, endOf(lines, index));
+      for (const key of new Set(keysOf(path, text).filter((one) => watches.has(one))))
+        add(key, index, endOf(lines, index));
     }
   }
   return found;
