@@ -60,8 +60,10 @@ export async function setUp(change: Tree, { base = {}, user = JOB_BOT, remembers
 
   /** The start of a job. */
   async function open({ sha = pull.head.sha, slug = SLUG } = {}) {
-    const comments = remembers ? await thread.list() : [];
-    const written = byTime(comments, remembers ? await listReviewRemarks(github, 7) : []);
+    // Most tests have no talk, and would only wait for these lists.
+    const hasTalk = server.comments.length > 0 || server.threads.some((one) => one.comments.length > 1);
+    const comments = hasTalk ? await thread.list() : [];
+    const written = byTime(comments, hasTalk ? await listReviewRemarks(github, 7) : []);
     const requests = await writersRequests(written, isWriter);
     const conversation = { number: 7, thread, isWriter, comments, requests };
     const review = new PullRequestReview({
@@ -98,7 +100,8 @@ export async function setUp(change: Tree, { base = {}, user = JOB_BOT, remembers
     /** `entries` may depend on what the hank is told. */
     async run(entries, { wasReviewed = () => true, isCompleted = true, ...job } = {}) {
       const review = await open(job);
-      const given = remembers ? await told(review) : undefined;
+      const isTalking = typeof entries === "function" || review.written.length > 0;
+      const given = isTalking ? await told(review) : undefined;
       const found = await reviewIn(typeof entries === "function" ? await entries(given) : entries);
       const warn = ({ message, remedy }) => warnings.push(`${message}; ${remedy}`);
       return review.publish(found, { wasReviewed, isCompleted, warn });
