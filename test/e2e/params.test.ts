@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { codon, command, loop } from "../support/hanks.js";
-import { rehearsed, statuses } from "../support/workbench.js";
+import { live, programs, rehearsed, statuses } from "../support/workbench.js";
 
 const VALUE = "$(touch pwned) $& <%DATA_DIR%> <%ITEM%> <%params.folder%>";
 
@@ -65,4 +65,18 @@ test("a parameter and an item reach prompts, paths and commands as text, and onl
     ["first haiku", "read#0 haiku", "sum sonnet"],
   ]);
   expect(trial.stderr).toContain("Partial, with only the items of a trial");
+});
+
+test("a real agent with no shell is told its item and a parameter", async ({ skip }) => {
+  const [{ missing }] = programs();
+  skip(Boolean(missing), missing);
+  const read = codon("read", { promptText: "Read <%ITEM%>.", appendSystemPromptText: "Be <%params.tone%>." });
+  const steps = { pages: { each: "read_only_data_source/*" }, read: { tools: ["Read"] } };
+  const bench = await live([loop("pages", 1, [read])], () => "Done.", {
+    files: { "hank/hank.ci.json": { version: 1, params: { tone: {} }, steps } },
+  });
+  await bench.run("--set", "tone=brief");
+  expect(bench.model.requests).toMatchObject([
+    { prompt: "Read read_only_data_source/a.txt.", system: expect.stringContaining("Be brief.") },
+  ]);
 });

@@ -37,7 +37,8 @@ describe("in a prompt", () => {
   });
 
   test("the templates that it quotes, comments, and variables that its agent can look up are left alone", () => {
-    const promptText = "<%= item %> <% end %> {{ item }} ${language} ${HOME} $HANK_ITEM <!-- <%params.old%> -->";
+    const promptText =
+      "<%= item %> <% end %> <% items %> {{ item }} ${language} ${HOME} $HANK_ITEM <!-- <%params.old%> -->";
     expect(found(inLoop({ promptText }))).toEqual([]);
     expect(found(inLoop({ promptText }, { tools: ["Read"] }))).toEqual([
       ["warning", "$HANK_ITEM", "did you mean <%ITEM%>?"],
@@ -60,6 +61,12 @@ test.each([
   [{}, { findings: "<%ITEM%>.json" }, "error", "in a pattern"],
   [{ archiveOnSuccess: ["out/<%ITEM%>"] }, {}, "error", "in a pattern"],
   [{ outputFiles: [{ copy: ["out/${HANK_ITEM}"] }] }, {}, "warning", "in a pattern"],
+  [
+    {},
+    { mcpServers: { docs: { command: "serve", args: ["<%params.language%>"] } } },
+    "error",
+    "${HANK_PARAM_LANGUAGE}",
+  ],
   [rig("mkdir <%params.spec-dir%>"), {}, "error", '"$HANK_PARAM_SPEC_DIR"'],
   [{}, { expects: { verify: "test -s <%ITEM%>" } }, "error", '"$HANK_ITEM"'],
   [rig('echo "$HANK_PARAM_LANGAUGE"'), {}, "error", "$HANK_PARAM_LANGUAGE"],

@@ -59,13 +59,15 @@ export function* checkPlaceholders(draft: Draft): Generator<Finding> {
       yield* inPrompt(slot, codon, params);
     for (const slot of within(commandsOf(codon).map(passageOf))) yield* inCommand(slot, codon, params);
     for (const slot of within(literalsOf(codon).map(passageOf))) yield* inLiteral(slot);
+    for (const slot of within(serverTextsOf(codon).map(passageOf))) yield* inServer(slot);
     for (const { config } of codon.sentinels) {
       const own = inline([config.field.get("userPromptText"), config.field.get("systemPromptText")]);
       for (const slot of [...own, ...slotsOf([...config.userPrompts, ...config.systemPrompts])])
         yield* inSentinel(slot);
     }
   }
-  for (const slot of within(textsOf([sidecar?.get("carry")]).map(passageOf))) yield* inLiteral(slot);
+  const literals = textsOf([sidecar?.get("carry"), ...loops.map(({ field }) => field.get("archiveOnSuccess"))]);
+  for (const slot of within(literals.map(passageOf))) yield* inLiteral(slot);
   const defaults = (sidecar?.get("params").entries() ?? []).flatMap(({ key, value }) =>
     value?.default === undefined ? [] : [[key, String(value.default)]],
   );
@@ -117,6 +119,13 @@ function literalsOf({ field, ci }: DraftCodon): Text[] {
     ...[ci?.get("tasks").get("file"), ci?.get("tasks").get("keep"), ci?.get("findings"), ci?.get("unreviewed")],
     ci?.get("posts").get("file"),
   ]);
+}
+
+function serverTextsOf({ ci }: DraftCodon): Text[] {
+  const servers = ci?.get("mcpServers").entries() ?? [];
+  return textsOf(
+    servers.flatMap((server) => [server.get("command"), server.get("args"), ...server.get("env").entries()]),
+  );
 }
 
 const textsOf = (fields: ({ strings(): Text[] } | undefined)[]): Text[] =>
@@ -174,12 +183,15 @@ function* inPrompt(slot: Slot, codon: DraftCodon, params: string[]): Generator<F
   if (isVariable(slot)) return;
   const message = `${quote(written)} is not filled in, so the agent gets it as written`;
   const isUsable = meant !== undefined && isPlaceholder(meant) && !lackOf(meant, codon, params);
-  const hint = `did you mean <%${meant}%>?`;
-  if (isOurs && isUsable) yield { rule: "placeholder-invalid", at, message, hint };
-  else if (isOurs ? meant && (VARIABLES.includes(meant) || isCapitals(name)) : isUsable && isNearlyOurs(slot, codon))
+  const hint = meant ? `did you mean <%${meant}%>?` : declare(name);
+  // `<% end %>` is a template's, however near it is to the name of a parameter.
+  const isMeantForUs =
+    isCapitals(name) ||
+    PARAM_PREFIX.test(name) ||
+    meant?.toLowerCase().split(".").at(-1) === name.toLowerCase().replace(/^hank_/, "");
+  if (isOurs && isUsable && isMeantForUs) yield { rule: "placeholder-invalid", at, message, hint };
+  else if (isOurs ? isMeantForUs || VARIABLES.includes(meant ?? "") : isUsable && isNearlyOurs(slot, codon))
     yield { rule: "prompt-variable-unknown", at, message, hint };
-  else if (isOurs && (isCapitals(name) || PARAM_PREFIX.test(name)))
-    yield { rule: "prompt-variable-unknown", at, message, hint: declare(name) };
 }
 
 const isCapitals = (name: string): boolean => /^[A-Z][A-Z\d_-]+$/.test(name);
@@ -244,6 +256,12 @@ function* inLiteral(slot: Slot): Generator<Finding> {
   else if (isAsWritten(slot) && isPlaceholder(name)) yield { rule: "placeholder-invalid", at, message, hint };
   else if (/^HANK_(ITEM$|ITERATION$|PARAM_)/.test(name))
     yield { rule: "variable-not-filled", at, message: `${quote(written)} stays as written here`, hint };
+}
+
+function* inServer(slot: Slot): Generator<Finding> {
+  if (!isAsWritten(slot) || !isPlaceholder(slot.name)) return;
+  const message = `${quote(slot.written)} is not filled in for an MCP server`;
+  yield { rule: "placeholder-invalid", at: slot.at, message, hint: `write \${${shellNameOf(slot.name)}}` };
 }
 
 function* inSentinel(slot: Slot): Generator<Finding> {
