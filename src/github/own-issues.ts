@@ -31,6 +31,14 @@ interface IssueMarker {
 type OwnIssue = Omit<WrittenIssue, "outcome"> & { marker: IssueMarker };
 type RestIssue = Awaited<ReturnType<GitHub["api"]["rest"]["issues"]["listForRepo"]>>["data"][number];
 
+interface WantedIssues {
+  slug: string;
+  /** The pull request or the ref that the run is for. Work that is not merged must not replace the base's report. */
+  madeFor: number | string;
+  order: Order;
+  keys: string[];
+}
+
 const MARKER = /^<!-- hank-action:issue (\S+) (\w+) (\w+) (\d+)\.(\d+) -->/;
 
 /** Anyone can type a marker, so it counts only in an issue that we opened. */
@@ -46,7 +54,7 @@ export function readIssueMarker(body: string): IssueMarker | undefined {
 export async function openOwnIssues(
   { api, repo }: GitHub,
   account: OwnAccount,
-  { slug, order, keys }: { slug: string; order: Order; keys: string[] },
+  { slug, madeFor, order, keys }: WantedIssues,
 ): Promise<(draft: IssueDraft) => Promise<WrittenIssue>> {
   const creator = await account.login();
   const query = { ...repo, ...(creator && { creator }), state: "all", sort: "created", per_page: 100 } as const;
@@ -62,7 +70,8 @@ export async function openOwnIssues(
   }
 
   const known = new Map<string, OwnIssue>();
-  const wanted = keys.map(digest);
+  const hashOf = (key: string): string => digest([madeFor, key]);
+  const wanted = keys.map(hashOf);
   for await (const { data } of api.paginate.iterator(api.rest.issues.listForRepo, { ...query, direction: "asc" })) {
     for (const issue of await oursAmong(data)) if (!known.has(issue.marker.key)) known.set(issue.marker.key, issue);
     if (wanted.every((key) => known.has(key))) break;
@@ -74,7 +83,7 @@ export async function openOwnIssues(
   }
 
   return async ({ key: plainKey, title, text, footer }) => {
-    const [key, content] = [digest(plainKey), digest([title, text])];
+    const [key, content] = [hashOf(plainKey), digest([title, text])];
     const body = `<!-- hank-action:issue ${slug} ${key} ${content} ${order.join(".")} -->\n${text}\n\n${footer}`;
 
     /** A closed issue stays closed, since that was a person's decision. */

@@ -7,9 +7,9 @@ import { type Account, JOB_BOT, startGitHub } from "../support/github-server.js"
 async function setUp(user: Account = JOB_BOT) {
   const server = await startGitHub({ user });
   const github = connect({ apiUrl: server.url, repo: { owner: "acme", repo: "demo" } }, server.token);
-  async function look({ run = 1, slug = "audit-1a2b3c4d", key = "report" } = {}) {
+  async function look({ run = 1, slug = "audit-1a2b3c4d", key = "report", madeFor = "refs/heads/main" } = {}) {
     const account = ownAccount(github, user === JOB_BOT);
-    const write = await openOwnIssues(github, account, { slug, order: [run, 1], keys: [key] });
+    const write = await openOwnIssues(github, account, { slug, madeFor, order: [run, 1], keys: [key] });
     return (text: string) => write({ key, title: "Report", text, footer: `Run ${run}` });
   }
   const write = async (text: string, options?: object) => (await look(options))(text);
@@ -32,6 +32,15 @@ test.each([JOB_BOT, { login: "ada", type: "User" }, { login: "our-app[bot]", typ
     expect(standing()).toEqual(["open two", "open another key", "open another hank"]);
   },
 );
+
+test("neither a pull request nor another branch replaces the base's report", async () => {
+  const { write, standing } = await setUp();
+  await write("main");
+  await write("first push", { run: 2, madeFor: 7 });
+  await write("second push", { run: 3, madeFor: 7 });
+  await write("a branch", { run: 4, madeFor: "refs/heads/topic" });
+  expect(standing()).toEqual(["open main", "open second push", "open a branch"]);
+});
 
 test("it is found behind 150 of ours, and neither a copy of its marker nor a pull request passes for it", async () => {
   const { server, write } = await setUp();

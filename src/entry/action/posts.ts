@@ -102,10 +102,11 @@ async function setLabels({ event }: ActionStep, run: PostingRun, list: RunPost[]
 async function writeIssues(step: ActionStep, run: PostingRun, list: RunPost[]): Promise<void> {
   const issues = list.filter((one) => "issue" in one);
   if (issues.length === 0) return;
-  const { github, subject, order, watch } = run;
+  const { github, conversation, subject, order, watch } = run;
   const { redact } = step.secrets;
   const fail = failAs(FEATURES.postIssue);
-  const wanted = { slug: subject.slug, order, keys: issues.map(({ issue }) => redact(issue.key)) };
+  const madeFor = conversation?.pullRequest ? conversation.number : step.event.ref;
+  const wanted = { slug: subject.slug, madeFor, order, keys: issues.map(({ issue }) => redact(issue.key)) };
   const write = await openOwnIssues(github, ownAccount(github, usesJobToken(step)), wanted).catch(fail);
   const { isWhole, title: lacks } = verdictOf(watch.state, { ...watch.facts(), fault: undefined });
   const footer = renderIssueFooter(step, subject.hank.name, step.event.runUrl);
