@@ -74,6 +74,15 @@ test.each([
   expect(found(inLoop(fields, options))).toEqual([[severity, expect.any(String), expect.stringContaining(hint)]]);
 });
 
+test("a command may use another language's params, unless they name a parameter of the hank", () => {
+  expect(found(inLoop(rig("node -e 'params = {}; console.log(`${params.id}`)'; echo '{{ params.table }}'")))).toEqual(
+    [],
+  );
+  expect(found(inLoop(rig('echo "${params.language}"')))).toEqual([
+    ["error", "${params.language}", 'write "$HANK_PARAM_LANGUAGE"'],
+  ]);
+});
+
 test.each([
   [{ "a b": {} }, "cannot be the name"],
   [{ "a-b": {}, A_B: {} }, "as HANK_PARAM_A_B"],

@@ -28,7 +28,8 @@ const files = readdirSync(PROBLEMS, { recursive: true })
   .map((path) => path.replace(/\.json$/, ""))
   .filter((file) => statSync(`${PROBLEMS}/${file}.json`, { throwIfNoEntry: false })?.isFile());
 const today = [...new Set(files)].sort().flatMap(problemsIn);
-const known = new Set(existsSync("previous/known.json") ? readJson("previous/known.json").map(nameOf) : []);
+const last = existsSync("previous/known.json") ? readJson("previous/known.json") : { reports: 0, problems: [] };
+const known = new Set(last.problems.map(nameOf));
 const fresh = today.filter((problem) => !known.has(nameOf(problem)));
 
 const title = `${fresh.length || "No"} new ${fresh.length === 1 ? "problem" : "problems"} in the audit`;
@@ -36,12 +37,10 @@ const body = [
   ...fresh.map(({ place, problem }) => `- \`${place}\`: ${squeezed(problem)}`),
   `\nProblems that were reported before and still stand: ${today.length - fresh.length}.`,
 ].join("\n");
-// The same news has the same key, so a run that is reused opens no second issue.
-const key = createHash("sha256").update(fresh.map(nameOf).join()).digest("hex").slice(0, 12);
+// A run that is reused has the same key, and opens no second issue. The count gives a new one to a problem that comes back.
+const reports = last.reports + (fresh.length > 0 ? 1 : 0);
+const key = `${reports}-${createHash("sha256").update(fresh.map(nameOf).join()).digest("hex").slice(0, 12)}`;
 
-writeJson(
-  "known.json",
-  today.map(({ file, text }) => ({ file, text })),
-);
+writeJson("known.json", { reports, problems: today.map(({ file, text }) => ({ file, text })) });
 writeJson("posts.json", fresh.length > 0 ? [{ issue: { key, title, body } }] : []);
 writeFileSync("new.md", `# ${title}\n\n${body.trim()}\n`);

@@ -235,7 +235,7 @@ function* inCommand(slot: Slot, { field }: DraftCodon, params: string[]): Genera
   const rule = "placeholder-invalid";
   if (isVariable(slot)) {
     yield unfilledVariable(slot);
-  } else if (isPlaceholder(name) && (isAsWritten(slot) || name.startsWith("params."))) {
+  } else if (isPlaceholder(name) && (isAsWritten(slot) || (name.startsWith("params.") && meant))) {
     const message = `${quote(written)} is not filled in here: a value that is pasted into a command could run as code`;
     yield { rule, at, message, hint: `write "$${shellNameOf(meant ?? name)}"` };
   } else if (name.startsWith("HANK_PARAM_") && !params.some((param) => variableOf(param) === name)) {
