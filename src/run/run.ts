@@ -275,8 +275,10 @@ async function work(run: Run, callsBefore: number): Promise<RunEnd> {
   // Where nothing was finished that another machine could use, all of this run's calls are replayed in the next.
   const calls = hasFinishedSome ? tally().open : tally().all;
   const gotFurther = calls > callsBefore;
+  // An eval holds a failure at a codon against the hank, and this one would be the ceiling's doing.
+  const mayRefuse = isShared && isHandedOn && !gotFurther && !options.sample;
   const end =
-    (isShared && isHandedOn && !gotFurther && (await refusePause(planner, facts))) ||
+    (mayRefuse && (await refusePause(planner, facts))) ||
     ("status" in ending ? ending : endAfterStop(ending, hasFinishedSome || gotFurther));
   if (!("status" in ending) && ending.reason !== "cancelled")
     recorder.update({ pause: { reason: ending.reason, calls } });

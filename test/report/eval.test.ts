@@ -159,6 +159,7 @@ test("names and reasons stay text in every view, and the comment fits however ma
   expect(comment.length).toBeLessThan(65_536);
   expect(comment).toMatch(/The report has [\d,]+ more cases/);
   expect(comment.replace(/`[^`]*`/g, "")).not.toMatch(/(?<!\\)<img|@ada/);
+  expect(comment).not.toMatch(/x\\?>\|/);
   expect(renderEvalPage(result)).not.toContain("<img");
   expect(renderEvalText(result)).not.toMatch(/^\s*::/m);
 });

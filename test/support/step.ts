@@ -23,8 +23,8 @@ export interface StepOptions {
   part?: { name: string; temp: string };
 }
 
-/** Starts the Action's main step without `act`: the built bundle, in the environment that a runner gives it. */
-export function startStep(project: Project, options: StepOptions = {}) {
+/** The checkout and the environment that a runner gives the Action's step. */
+export function prepareStep(project: Project, options: StepOptions = {}) {
   const { on = project.onPullRequest(), checkout = project.checkOut(on.commit), runId = project.nextRunId() } = options;
   const temp = scratch({ "event.json": on.payload, output: "", summary: "" });
   const inputs = Object.entries({ "github-token": project.github.token, ...options.with });
@@ -56,7 +56,12 @@ export function startStep(project: Project, options: StepOptions = {}) {
     ),
     ...options.env,
   };
+  return { checkout, env, temp };
+}
 
+/** Starts the Action's main step without `act`, from the built bundle. */
+export function startStep(project: Project, options: StepOptions = {}) {
+  const { checkout, env, temp } = prepareStep(project, options);
   const { child, done } = startHank(["action", ...(options.part ? [options.part.name] : [])], { cwd: checkout, env });
   onTestFinished(() => void child.kill("SIGKILL"));
   return {

@@ -1,14 +1,9 @@
 /** `mode: eval`: scores the hank and, on a pull request, compares it with its base in one comment. */
 
 import { join, resolve } from "node:path";
-import { digest } from "../../base/digest.js";
 import { UserError } from "../../base/user-error.js";
 import { connect } from "../../github/client.js";
-import { statusComment } from "../../github/comments.js";
-import { startDelivery } from "../../github/delivery.js";
-import { FEATURES } from "../../github/faults.js";
-import { EVAL_PREFIX } from "../../github/marker.js";
-import type { Thread } from "../../github/thread.js";
+import type { PullRequest } from "../../github/event.js";
 import { decideTrust } from "../../github/trust.js";
 import { readCases } from "../../hank/cases.js";
 import { hankFileAt } from "../../hank/find.js";
@@ -26,6 +21,7 @@ import type { Variant } from "../eval/variant.js";
 import { artifactName } from "./artifact.js";
 import { dropIfAnothers, markOwner } from "./base-run.js";
 import { readConversation, reasonToSkip } from "./conversation.js";
+import { type EvalComment, openEvalComment } from "./eval-comment.js";
 import { artifactListUrl } from "./link-artifact.js";
 import { originOf } from "./origin.js";
 import { installBubblewrap } from "./set-up.js";
@@ -34,8 +30,8 @@ import { fetchHead } from "./subject.js";
 import { fetchOptions, loadOptions } from "./validation.js";
 
 export async function evalMode(step: ActionStep): Promise<Conclusion> {
-  const { event, host, inputs, runner, secrets } = step;
-  const { named, cases } = checkInputs(step);
+  const { event, inputs } = step;
+  const paths = checkInputs(step);
   if (event.commentId !== undefined) return skip(step, { reason: "no-command", message: "an eval takes no commands" });
   const conversation =
     event.pullNumber === undefined ? undefined : await readConversation(step, connect(event, tokenOf(step)));
@@ -51,6 +47,29 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
   }
 
   const canWrite = trust.level === "own";
+  // Two jobs must not share branches, or a comment, by accident.
+  const key = inputs.key ?? [event.workflowFile, event.job, ...event.matrixValues].join(" ");
+  const comment = await openEvalComment(step, inputs.comment && canWrite ? conversation : undefined, { ...paths, key });
+  try {
+    return await publish(step, await score(step, { ...paths, key, pullRequest, canWrite }), comment);
+  } catch (error) {
+    await comment.fail(error);
+    throw error;
+  }
+}
+
+interface Subject {
+  named: string;
+  cases: string;
+  key: string;
+  pullRequest?: PullRequest;
+  canWrite: boolean;
+}
+
+type Scored = Evaluation & { slug: string; commit?: string };
+
+async function score(step: ActionStep, { named, cases, key, pullRequest, canWrite }: Subject): Promise<Scored> {
+  const { event, host, inputs, runner, secrets } = step;
   const source = pullRequest && (await fetchHead(step, pullRequest));
   const found = source
     ? await exportCases(resolve(host.cwd, cases), {
@@ -62,12 +81,7 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
     : { path: cases, cwd: host.cwd };
   const located = await locateHank(named, fetchOptions(step));
   const hankPath = hankPathOf(hankFileAt(named, host.cwd), located.origin, host.cwd);
-  // Two jobs must not share branches, or a comment, by accident.
-  const slug = evalSlug(
-    hankPath,
-    inputs.key ?? [event.workflowFile, event.job, ...event.matrixValues].join(" "),
-    rehearse,
-  );
+  const slug = evalSlug(hankPath, key, inputs.rehearse);
   const owner = pullRequest ? { pullRequest: pullRequest.number } : { ref: event.ref };
   dropIfAnothers(evalDir(host, slug), owner);
   if (inputs.isolation !== "off") await installBubblewrap(host.env);
@@ -86,13 +100,12 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
       maxTimeSeconds: inputs["timeout-minutes"] * 60,
       signal: catchSignals().signal,
     },
-    gates: { minPassRate, failOnRegression },
+    gates: { minPassRate: inputs["min-pass-rate"], failOnRegression: inputs["fail-on-regression"] },
     connect:
       inputs.checkpoints && canWrite ? (slugs) => connectSamples(step, owner, pullRequest?.baseRef, slugs) : undefined,
     say: runner.log,
   });
-  const thread = inputs.comment && canWrite ? conversation?.thread : undefined;
-  return publish(step, evaluation, { slug, thread, commit: source?.headSha });
+  return { ...evaluation, slug, commit: source?.headSha };
 }
 
 function checkInputs({ inputs }: ActionStep): { named: string; cases: string } {
@@ -138,6 +151,12 @@ async function variantsOf(
       { host, source: commit, dir: join(dir, into), withUntracked: true },
     );
   const head = source && (await at("this pull request", source, "head"));
+  const isGated = inputs["fail-on-regression"];
+  if (source && !head && isGated)
+    throw new UserError(
+      '"fail-on-regression" has nothing to compare: the hank is not in the commits of this pull request',
+      'commit a copy of the hank, or gate on "min-pass-rate"',
+    );
   if (!source || !head) return [here];
   const start = { ...source, headSha: source.mergeBase };
   const base = await at(
@@ -145,6 +164,10 @@ async function variantsOf(
     { ...start, tree: await checkedOutTree(start, host.env) },
     "against",
   );
+  if (!base && isGated)
+    step.runner.annotate("warning", {
+      message: 'the base lacks this hank, so "fail-on-regression" has nothing to compare',
+    });
   return base ? [base, head] : [head];
 }
 
@@ -163,8 +186,8 @@ async function connectSamples(
 
 async function publish(
   { event, inputs, runner }: ActionStep,
-  { result, reportDir, pushFault }: Evaluation,
-  { slug, thread, commit }: { slug: string; thread?: Thread; commit?: string },
+  { result, reportDir, pushFault, slug, commit }: Scored,
+  comment: EvalComment,
 ): Promise<Conclusion> {
   runner.log(renderEvalText(result));
   runner.setOutputs({
@@ -178,14 +201,7 @@ async function publish(
   const artifactUrl = inputs.artifact ? artifactListUrl(event) : undefined;
   const markdown = renderEvalComment(result, { commit, runUrl: event.runUrl, artifactUrl });
   runner.summarise(markdown);
-  const comment = thread && statusComment(thread, `${EVAL_PREFIX}${slug}-${digest(inputs.cases)}`, event.order);
-  if (comment)
-    await startDelivery(
-      FEATURES.comment,
-      () => comment.write(markdown),
-      (fault) => runner.annotate("warning", fault),
-    ).flush();
-  runner.setOutputs({ "comment-id": comment?.posted?.id, "comment-url": comment?.posted?.url });
+  await comment.finish(markdown);
 
   const { status, reason, message } = result;
   if (message)

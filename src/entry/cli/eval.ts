@@ -80,8 +80,8 @@ export async function evalCommand(args: string[], host: Host): Promise<number> {
     });
     printLines(output, "", renderEvalText(result), "", `Report  ${relative(cwd, join(reportDir, "report.html"))}`);
     if (result.message) printLines(host.stderr, `error: ${result.message}`);
-    if (result.status !== "completed")
-      printLines(host.stderr, "hint: the same command goes on, and pays for nothing twice");
+    const again = values["start-new"] ? "the same command without --start-new" : "the same command";
+    if (result.status !== "completed") printLines(host.stderr, `hint: ${again} goes on, and pays for nothing twice`);
     if (values.json) printJson(host, { ...result, report: join(reportDir, "report.html") });
     return interruption.exitCode ?? (result.status === "paused" ? 3 : result.message ? 1 : 0);
   } finally {

@@ -98,11 +98,12 @@ async function plan(request: EvalRequest, variants: Variant[], dir: string): Pro
   const { host, cases, casesFrom, settings } = request;
   const context = { ...request, hidden: request.casesAt.map(realPathOf) };
   const loaders = variants.map((variant) => loaderOf(variant, context));
+  const forJudge = { checkEnv: !settings.rehearse, hasCostCeiling: request.limits.maxCostUsd !== undefined };
   let judgeFor: ReturnType<typeof openJudge> | undefined;
   const byCase = await inTurns(cases, request.jobs, async (one) => {
     const hanks = await Promise.all(loaders.map((load) => load(one)));
     const newest = hanks.at(-1)?.hank;
-    judgeFor ??= newest && openJudge(join(dir, "judge"), newest, host, !settings.rehearse);
+    judgeFor ??= newest && openJudge(join(dir, "judge"), newest, host, forJudge);
     const result = { name: one.name, description: one.description, samples: variants.map(() => []) };
     return { one: await listCase(one, host), judge: judgeFor?.(one), hanks, result };
   });

@@ -10,8 +10,8 @@ import { parseObject } from "../../base/json.js";
 import { DATA_DIR_NAME, type Layout } from "../../base/layout.js";
 import { UsageError } from "../../base/user-error.js";
 import type { Case } from "../../hank/cases.js";
-import type { Hank } from "../../hank/hank.js";
-import { loadHank } from "../../hank/load.js";
+import { codonsOf, type Hank } from "../../hank/hank.js";
+import { type LoadOptions, loadHank } from "../../hank/load.js";
 
 const VERDICT_FILE = "verdict.json";
 const ruling = z.object({ reason: z.string(), pass: z.boolean() });
@@ -30,7 +30,7 @@ export function openJudge(
   dir: string,
   { models }: Hank,
   host: Host,
-  checkEnv: boolean,
+  options: Pick<LoadOptions, "checkEnv" | "hasCostCeiling">,
 ): (one: Case) => Hank | undefined {
   const codon = { id: "judge", name: "Judge", model: "sonnet", continuationMode: "fresh", promptText: PROMPT };
   const step = { tools: ["Read", "Grep", "Glob", "Write"], expects: { schemas: { [VERDICT_FILE]: "schema.json" } } };
@@ -46,9 +46,7 @@ export function openJudge(
     if (!judge) return undefined;
     const { cwd, env } = host;
     const { hank, result } = loadHank(dir, {
-      cwd,
-      env,
-      checkEnv,
+      ...{ ...options, cwd, env },
       model: judge.model,
       instructions: `The rubric:\n\n${judge.rubric}`,
     });
@@ -56,6 +54,11 @@ export function openJudge(
     const { message, hint } = result.diagnostics.find(({ severity }) => severity === "error") ?? {};
     throw new UsageError(`the judge of the case ${name} cannot run: ${message}`, hint);
   };
+}
+
+/** What decides its verdicts. A later release may word its prompt otherwise, or mean another model by "haiku". */
+export function standardOf(judge: Hank): unknown {
+  return codonsOf(judge).map(({ prompt, systemPrompt, model }) => [prompt, systemPrompt, model.provider, model.id]);
 }
 
 /** Lays out in `dir` what the judge reads. Nothing there tells the variants apart but their work. */

@@ -21,6 +21,7 @@ import { openExecution } from "../../run/open-execution.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
 import { contextFrom } from "../cli/context.js";
 import { grade } from "./grade.js";
+import { standardOf } from "./judge.js";
 import { NotRun, providersFaults, type Runs } from "./runs.js";
 import { type ListedCase, stageCase } from "./stage.js";
 import type { LoadedVariant, RunSettings } from "./variant.js";
@@ -69,10 +70,10 @@ export class Sampler {
 
   /** `onRun` hears when there is no stored score, and the hank must run. */
   async take(loaded: LoadedVariant, onRun: () => void): Promise<Sample> {
-    const { one } = this.repeat;
+    const { one, judge } = this.repeat;
     // Where a step failed, what comes after it makes no difference.
     const byStep = loaded.prefixes.map((prefix) => digest([prefix, one.inputs]));
-    const whole = digest([byStep.at(-1), one.scoring]);
+    const whole = digest([byStep.at(-1), one.scoring, judge && standardOf(judge)]);
     const known = (await this.storedScores()).findLast(({ key }) => key === whole || byStep.includes(key));
     if (known) return this.sampleOf(known);
 

@@ -23,7 +23,7 @@ type CaseTree = Pick<SourceTree, "root" | "onDisk">;
 
 export interface ListedCase extends Case {
   files: Record<"data" | "before" | "check", CaseTree>;
-  /** Hashes of what the hank gets, and of what scores it. */
+  /** Hashes of what the hank gets, and of the check and findings that score it. */
   inputs: string;
   scoring: string;
 }
@@ -55,7 +55,7 @@ export async function listCase(one: Case, host: Host): Promise<ListedCase> {
     ...one,
     files: { data, before, check },
     inputs: digest([ofData, ofBefore, one.pullRequest]),
-    scoring: digest([one.check, one.checkSeconds, ofCheck, programs, one.findings, one.judge]),
+    scoring: digest([one.check, one.checkSeconds, ofCheck, programs, one.findings]),
   };
 }
 

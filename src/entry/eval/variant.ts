@@ -6,7 +6,7 @@ import type { Secrets } from "../../base/gate/secrets.js";
 import type { Host } from "../../base/host.js";
 import { UsageError, UserError } from "../../base/user-error.js";
 import type { Case } from "../../hank/cases.js";
-import { type Codon, codonsOf, type Hank } from "../../hank/hank.js";
+import { type Codon, codonsOf, type Hank, type Step } from "../../hank/hank.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "../../hank/load.js";
 import { withRequired } from "../../hank/required-variables.js";
 import { renderDiagnostics } from "../../report/diagnostics/text.js";
@@ -100,10 +100,7 @@ async function prefixesOf(
   const { codons: keys } = definitionsOf({ ...settings, hank, inputs, environment }, secrets);
   const path = environment.PATH ?? host.env.PATH;
   const conditionsOf = conditionsFrom({ inputs, credentials, path, hashIgnored: () => undefined });
-  const portable = (value: unknown): string =>
-    JSON.stringify(value, (name, item) =>
-      /^(name|description|promptFiles)$/.test(name) ? undefined : item,
-    ).replaceAll(hank.dir, "");
+  const portable = (value: unknown): string => JSON.stringify(value).replaceAll(hank.dir, "");
 
   const prefixes: string[] = [];
   let sofar = portable([hank.budget, hank.context, hank.carry, hank.models, hank.settings.ignoreRigFailures]);
@@ -111,7 +108,7 @@ async function prefixesOf(
     const codons = codonsOf({ steps: [step] });
     sofar = digest([
       sofar,
-      portable(step),
+      portable([step, ...codons].map(withoutLabels)),
       codons.map(({ id }) => keys[id]),
       await Promise.all(codons.map(conditionsOf)),
     ]);
@@ -119,6 +116,11 @@ async function prefixesOf(
     prefixes.push(slowDigest(sofar));
   }
   return prefixes;
+}
+
+/** Only the step's own fields: a parameter, too, may be called "name". */
+function withoutLabels(step: Step): object {
+  return { ...step, name: undefined, description: undefined, promptFiles: undefined, codons: undefined };
 }
 
 function withoutApprovals(hank: Hank): Hank {

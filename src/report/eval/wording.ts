@@ -27,7 +27,7 @@ export function headlineOf(result: EvalResult): { title: string; tone: "good" | 
 export function describeComparison({ comparison, variants }: EvalResult): string | undefined {
   if (!comparison || comparison.verdict === "unknown") return undefined;
   const { verdict, pValue, broke, fixed, varied } = comparison;
-  if (broke.length + fixed.length + varied.length === 0) return "No case changed.";
+  if (broke.length + fixed.length + varied.length === 0) return "No case changed in how often it passes.";
   const [before, after] = variants.map(({ pass }) => share(pass?.value ?? 0));
   const chance = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;
   return `The pass rate went from ${before} to ${after}, which is ${verdict === "noise" ? "within" : "beyond"} the noise (${chance}).`;

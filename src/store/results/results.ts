@@ -24,7 +24,7 @@ interface ResultSources {
   conditionsOf: ConditionsOf;
   /** Whether this run only goes on with the one that a result is part of, so that its conditions are not compared. */
   isResumed(result: Result): boolean;
-  /** A result that lacks some of its work is kept, even after a finished run. */
+  /** If true, a result that lacks some of its work is kept even after a finished run. If false, not even a resume keeps a failure. */
   keepsFlaws?: boolean;
   /** Whether the last run found that this result's rig writes the same on the present inputs. */
   isRigChecked(result: Result): boolean;
@@ -147,7 +147,8 @@ export class Results {
     const status = result.record?.status;
     if (status === "skipped") return isSkipped(decisions, place) ? undefined : "it is no longer skipped";
     if (status && result.answers !== digest(answersTo(decisions, place))) return "the answers to its questions changed";
-    if (status === "failed" && place.codon.onFailure !== "ignore") return "it failed last time";
+    const mayStayFailed = place.codon.onFailure === "ignore" && keepsFlaws !== false;
+    if (status === "failed" && !mayStayFailed) return "it failed last time";
     const edited = ownFileEdited(result, cursor);
     if (edited) return `${edited}, which it edited, changed`;
     if (!isFromFinishedRun) return undefined;

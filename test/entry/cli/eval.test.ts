@@ -136,6 +136,18 @@ test("a case's parameters come before --set, and the baseline need not know them
   expect(json.comparison, stderr).toMatchObject({ fixed: ["own", "set"], verdict: "noise" });
 });
 
+test('a score does not outlive a parameter that only a rig gets, even one called "name"', async () => {
+  const { eval: evaluate } = project(
+    { a: "" },
+    {
+      "h/hank.ci.json": { version: 1, params: { name: { default: "right" } } },
+      ...caseOf("one", { check: "grep right out.txt" }, { "data/make.sh": "echo $HANK_PARAM_NAME > out.txt" }),
+    },
+    { a: { rigSetup: [command("sh read_only_data_source/make.sh")] } },
+  );
+  expect([(await evaluate()).json.passRate, (await evaluate("--set", "name=wrong")).json.passRate]).toEqual([1, 0]);
+});
+
 test.each([
   ["-m a=sonnet -m b=opus", ["current", "a=sonnet, b=opus"]],
   ["-m sonnet -m b=haiku -m opus", ["sonnet", "b=haiku, opus"]],
