@@ -189,6 +189,42 @@ test("a dismissal covers its own finding, and not another fault on its line", ()
   expect([findings, updates]).toEqual([[injection], [{ id: "f00001", ...FAULT }, injection]]);
 });
 
+test.each([
+  ["its lines changed", []],
+  ["it became graver", [posted({ state: "dismissed", severity: "warning" })]],
+])("a finding whose dismissal ended because %s takes the id of its new thread, and is raised once", (_, old) => {
+  const reviewPush = reviewed();
+  reviewPush({});
+
+  const { updates, points } = reviewPush({ beside: onGitHub([...old, posted({ id: "f00002" })]) });
+
+  expect([updates, points]).toEqual([[{ id: "f00002", ...FAULT }], []]);
+});
+
+test("a lesser fault on the line of an error that nobody remembers does not take its place", () => {
+  const notice = { path: "a.js", line: 21, severity: "notice", message: "The name is vague." };
+
+  const { findings } = startReviews()({
+    ...{ base, head, beside: onGitHub([posted()]) },
+    review: () => ({ findings: [notice] }),
+  });
+
+  expect(findings.map(({ severity }) => severity)).toEqual(["error", "notice"]);
+});
+
+test("a finding that was taken for fixed is open again if a writer shows that it is not", () => {
+  const reviewPush = reviewed();
+  const push = { head: { ...head, "b.js": "b();\n" } };
+  reviewPush({ ...push, review: verdict("fixed") });
+  const replies = [{ author: "ada", role: "writer", text: "It still is not." }];
+  const beside = onGitHub([], [posted({ state: "resolved", replies })]);
+  const answer = (status?: string) =>
+    reviewPush({ ...push, beside, judge: () => [{ id: "f00001", status, message: "So." }] }).updates;
+
+  for (const status of ["fixed", undefined]) expect(answer(status)).toEqual([{ id: "f00001", reply: "So." }]);
+  expect(answer("open")).toEqual([{ id: "f00001", ...FAULT, suggestion: undefined, reply: "So." }]);
+});
+
 test("the batches do not depend on GitHub's findings, and an open one that nobody remembers gets a second opinion", () => {
   const plain = startReviews()({ base, head });
   const judge = () => [{ id: "f00001", status: "fixed", message: "Gone." }];

@@ -40,7 +40,9 @@ export function readAnswers(plan) {
   const taken = new Set(plan.earlier.map(({ key }) => key));
   const news = [...raised.values()]
     .filter(({ path, key }) => !plan.leftOut.has(path) && !known.has(key))
-    .map((finding) => (taken.has(finding.key) ? { ...finding, key: digest([...taken].join()).slice(0, 8) } : finding));
+    .map((finding) =>
+      taken.has(finding.key) ? { ...finding, key: digest([finding.key, ...taken].join()).slice(0, 8) } : finding,
+    );
   return { findings: [...plan.earlier, ...news], unread, summary: summary ?? plan.summary };
 }
 

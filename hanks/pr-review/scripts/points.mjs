@@ -1,18 +1,23 @@
 // What is left for a second opinion once the batches are done, and how the findings here match those on GitHub.
 import { join } from "node:path";
-import { applyVerdict, verdictsIn } from "./answers.mjs";
+import { applyVerdict, SEVERITIES, verdictsIn } from "./answers.mjs";
 import { cut, visible } from "./batches.mjs";
 import { decode } from "./change.mjs";
 import { readJson, splitLines } from "./files.mjs";
 import { isOpen } from "./plan.mjs";
 
-/** Findings past this stand as they are, and questions wait for the next run. */
+/** Findings past this stand as they are, and questions get no answer. */
 const POINTS_LENGTH = 200_000;
 const LAST_REPLIES = 12;
 const CONTEXT = 4;
 
 /** GitHub's copy of a message may be cut, or lack a secret. */
 const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0, 200);
+const questionsIn = (root) => readJson(join(root, "github/questions.json")) ?? [];
+
+function fromGitHub({ id, path, line, endLine, severity, message }) {
+  return { key: id, id, path, line, endLine: endLine > line ? endLine : undefined, severity, message };
+}
 
 /**
  * GitHub gives a finding its `id` only after the run that raised it, so the next run knows it by its words, or else its line.
@@ -21,33 +26,39 @@ const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0,
 export function matchWithGitHub(root, findings) {
   const unmatched = new Set(readJson(join(root, "github/findings.json")) ?? []);
   const isHere = (finding, { path }) => [finding.path, finding.file?.record?.path].includes(path);
+  const isAsWorded = (finding, posted) => isHere(finding, posted) && gistOf(finding) === gistOf(posted);
+  const isOnLine = (finding, posted) =>
+    isHere(finding, posted) && isOpen(posted) && [finding.line, finding.lineBefore].includes(posted.line);
+  const rankOf = ({ severity }) => SEVERITIES.indexOf(severity);
   const rules = [
+    (finding, posted) => finding.id === posted.id && isOpen(posted),
+    // One that was raised again after its dismissal had ended has a new id.
+    (finding, posted) => finding.id && isOpen(finding) && isOnLine(finding, posted) && isAsWorded(finding, posted),
     (finding, posted) => finding.id === posted.id,
-    (finding, posted) => isHere(finding, posted) && gistOf(finding) === gistOf(posted) && finding.line === posted.line,
-    (finding, posted) =>
-      isHere(finding, posted) && gistOf(finding) === gistOf(posted) && (!finding.isNew || isOpen(posted)),
-    (finding, posted) =>
-      isHere(finding, posted) && isOpen(posted) && [finding.line, finding.lineBefore].includes(posted.line),
+    (finding, posted) => !finding.id && isAsWorded(finding, posted) && finding.line === posted.line,
+    (finding, posted) => !finding.id && isAsWorded(finding, posted) && (!finding.isNew || isOpen(posted)),
+    // With the id of a graver finding, it would make less of one that no reviewer has judged.
+    (finding, posted) => !finding.id && isOnLine(finding, posted) && rankOf(finding) <= rankOf(posted),
   ];
   for (const isSame of rules) {
-    for (const finding of findings) {
-      if (finding.posted || (finding.id && isSame !== rules[0])) continue;
+    for (const finding of findings.filter(({ posted }) => !posted)) {
       finding.posted = [...unmatched].find((posted) => isSame(finding, posted));
       unmatched.delete(finding.posted);
       finding.id = finding.posted?.id ?? finding.id;
     }
   }
-  for (const posted of [...unmatched].filter(isOpen)) {
-    const { id, path, line, endLine, severity, message } = posted;
-    const range = { line, endLine: endLine > line ? endLine : undefined };
-    findings.push({ key: id, id, posted, state: "open", isTouched: true, path, ...range, severity, message });
-  }
+  for (const posted of [...unmatched].filter(isOpen))
+    findings.push({ ...fromGitHub(posted), posted, state: "open", isTouched: true });
+  // A fixed finding is not remembered, and a writer's reply may show that it was never fixed.
+  for (const asked of questionsIn(root))
+    if (asked.state === "resolved" && !findings.some(({ id }) => id === asked.id))
+      findings.push({ ...fromGitHub(asked), state: "fixed" });
   return [...unmatched].filter((posted) => !isOpen(posted));
 }
 
 /** Each point has the `entry` that the agent gets, and the `finding` that it is about, if any. */
 export function pointsOf(plan, { findings, unread }, dismissed) {
-  const asked = readJson(join(plan.root, "github/questions.json")) ?? [];
+  const asked = questionsIn(plan.root);
   const dismissedAt = ({ path, line, endLine = line }) =>
     dismissed.filter((one) => one.path === path && one.line <= endLine && line <= (one.endLine ?? one.line));
   const described = (finding) => {

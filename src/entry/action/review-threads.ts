@@ -79,6 +79,7 @@ export async function updateThread(
     attempt(FEATURES.resolve, () => setResolved(github, id, value).then(() => true));
   if (isUntouched) {
     if (heard !== marker.heard) await edit(withThreadMarker({ ...marker, heard }, thread.text));
+    if (isResolved && finding.isReopened) await resolve(false);
     return true;
   }
 
@@ -87,11 +88,12 @@ export async function updateThread(
   const canApply = isInPlace && !isDeleted && thread.line === endLineOf(finding);
   const text = renderThread(finding, { ...news, canApply, hasMoved: !isInPlace && !isSettled }, secrets);
   const body = withThreadMarker({ ...finding, slug, anchor, heard }, text);
-  // It is reopened before its marker forgets who resolved it.
-  if (isResolved && !isSettled && !(await resolve(false))) return false;
+  // It is reopened before its marker forgets who resolved it. The resolve of someone who cannot write never stays.
+  const staysResolved = isResolved && isSettled && thread.record.state !== "open";
+  if (isResolved && !staysResolved && !(await resolve(false))) return false;
   // And it is marked before it is resolved, since a resolve that we had not recorded could pass for a dismissal.
   if (body !== first.body && !(await edit(body))) return false;
-  if (isResolved || !isSettled || (await resolve(true))) return true;
+  if (staysResolved || !isSettled || (await resolve(true))) return true;
   await edit(first.body);
   return false;
 }

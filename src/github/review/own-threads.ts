@@ -36,7 +36,7 @@ export async function ownThreads(threads: ReviewThread[], slug: string, isWriter
     const state = await stateOf(thread, marker, isWriter);
     const { said, note } = partsOf(text, marker);
     const record = { id, path, line, severity, anchor, since, until, isDeleted, state, message: messageIn(said) };
-    const isReopened = !thread.isResolved && !["open", "dismissed"].includes(marker.state);
+    const isReopened = state === "open" && !["open", "dismissed"].includes(marker.state);
     own.push({ ...thread, first, marker, text, said, note, record, isReopened });
   }
   return own;
@@ -54,13 +54,15 @@ export function findingIn({ isOurs, body }: ReviewComment): string | undefined {
  */
 async function stateOf(
   { isResolved, resolvedBy, comments }: ReviewThread,
-  { state }: ThreadMarker,
+  { state, id }: ThreadMarker,
   isWriter: IsWriter,
 ): Promise<FindingRecord["state"]> {
   if (!isResolved) return "open";
   const isByUs = state !== "open" && resolvedBy === comments[0]?.author;
   const person = isByUs || resolvedBy?.endsWith("[bot]") ? undefined : resolvedBy;
-  return person && (await isWriter(person)) ? "dismissed" : state;
+  if (!person) return state;
+  // We resolve what we settle, so anyone else has resolved an open or a reopened thread. Release 1.0 left theirs in place.
+  return (await isWriter(person)) ? "dismissed" : id ? "open" : state;
 }
 
 function partsOf(written: string, { id }: ThreadMarker): { said: string; note: string } {

@@ -209,6 +209,19 @@ test("a finding stands when someone who cannot write resolves its thread, or a p
   expect([places(await run(withdrawal)), states()]).toEqual([["a.js:2 error"], ["open"]]);
 });
 
+test("someone who cannot write cannot undo a writer's reopening, nor unsettle a finding by having resolved it first", async () => {
+  const { server, run, states } = await remembering();
+  const [{ id }] = (await run([AWAIT])).findings;
+  const fixed = [{ id, status: "fixed", message: "By the caller." }];
+  server.threads[0].resolvedBy = "forker";
+  await run(fixed);
+  expect(places(await run([]))).toEqual([]);
+
+  // A writer has reopened it since, which leaves no trace once it is resolved again.
+  server.threads[0].resolvedBy = "forker";
+  expect([places(await run(fixed)), states()]).toEqual([["a.js:2 error"], ["open"]]);
+});
+
 test("findings outside the diff and past the cap stand too, and get a thread when there is room", async () => {
   const old = lines(...numbered(9));
   const { server, run, open } = await remembering({ "a.js": lines(...numbered(31)) }, { "old.js": old });
