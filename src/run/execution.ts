@@ -89,6 +89,8 @@ export interface RunOptions {
   redelivers?: boolean;
   /** It is another attempt at the last run's job, so it gets the `previous/` that that one got, even if it starts new. */
   isRerun?: boolean;
+  /** It acts on what people said of the last run's result, so it gets the `previous/` that that one left. */
+  followsResult?: boolean;
   maxCostUsd?: number;
   /** What to call that ceiling, where it is not `max-cost`. */
   maxCostSetting?: string;

@@ -37,7 +37,8 @@ import { type ShownRun, watchExecution } from "./watch.js";
 /** The warnings that become annotations. The rest stay in the log and the comment, and leave room for findings. */
 const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push"]);
 
-interface Drive extends Pick<RunOptions, "startNew" | "abandonsLast" | "redelivers" | "isolation" | "matrix"> {
+interface Drive
+  extends Pick<RunOptions, "startNew" | "abandonsLast" | "followsResult" | "redelivers" | "isolation" | "matrix"> {
   subject: Subject;
   execution: Execution;
   /** Where checkpoints are pushed, if they are. */
@@ -203,13 +204,14 @@ async function runInView(
 
 function runOptions(step: ActionStep, plan: Drive, signal: AbortSignal): RunOptions {
   const { host, inputs } = step;
-  const { subject, startNew, abandonsLast, redelivers, isolation, matrix } = plan;
+  const { subject, startNew, abandonsLast, followsResult, redelivers, isolation, matrix } = plan;
   const { source: pullRequest, ...what } = subject;
   return {
     ...what,
     pullRequest,
     startNew,
     abandonsLast,
+    followsResult,
     redelivers,
     isRerun: isRerun(step, plan.execution.state),
     isolation,

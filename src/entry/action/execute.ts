@@ -114,6 +114,8 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       destination: delivers ? await destinationOf(step, owner, subject, home?.pullRequest) : undefined,
       startNew: startNew || (isNew && !inputs.reuse),
       abandonsLast: isNew && inputs.reuse && execution.state?.status !== "completed",
+      // With what the last run got, a reviewer would read its lines again if anyone had commented since.
+      followsResult: steered.dismissed && review?.setting.remembers,
       // A job whose delivery failed is re-run for the delivery's sake.
       redelivers: delivers && event.order[1] > 1,
       isolation: trust.level === "named" || trust.level === "unasked" ? "required" : inputs.isolation,
@@ -133,6 +135,7 @@ interface Steered {
   /** Why the run goes no further. */
   stop?: Skip;
   restarted?: boolean;
+  dismissed?: boolean;
 }
 
 /** In a matrix, only the split carries out commands. */
@@ -147,11 +150,11 @@ async function steer(
   if (followsSplit) return { stop: outdated };
   if (wouldReplay(step, target) && !(await isAsked(step, target))) return { stop: NO_COMMAND };
   const verbs = (await obeyCommands(step, target)).map(({ verb }) => verb);
-  const restarted = verbs.includes("restart");
-  if (step.event.commentId === undefined) return { restarted };
+  const done = { restarted: verbs.includes("restart"), dismissed: verbs.includes("dismiss") };
+  if (step.event.commentId === undefined) return done;
   if (verbs.length === 0 && !(await isAsked(step, target))) return { stop: NO_COMMAND };
   // A comment's job may get its turn before that of a push. It is the newer, so the review of the push falls to it.
-  if (!outdated || verbs.includes("run") || target.review?.setting.remembers) return { restarted };
+  if (!outdated || verbs.includes("run") || target.review?.setting.remembers) return done;
   await tellSender(step, target.conversation, NO_SLUG, outdated);
   return { stop: outdated };
 }

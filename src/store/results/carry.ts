@@ -33,6 +33,7 @@ interface CarryRequest {
   rehearse: boolean;
   startNew: boolean;
   isRerun?: boolean;
+  followsResult?: boolean;
   /** It only goes on with the last run, or delivers it. */
   keepsAll?: boolean;
   /** An eval's run is always like a first one, or it would depend on which variant ran before it. */
@@ -103,13 +104,13 @@ export class Carry {
   }
 
   private async load(
-    { hank, startNew, isRerun, keepsAll, inherited }: CarryRequest,
+    { hank, startNew, isRerun, followsResult, keepsAll, inherited }: CarryRequest,
     isAfterFinish: boolean,
   ): Promise<void> {
     const { store, ledger } = this.branch;
     // Such a codon fetches what is not in the data, so no two runs are on the same.
     const fetchesAnew = isAfterFinish && !keepsAll && codonsOf(hank).some(({ ci }) => ci.reuse === false);
-    const mayReuse = isRerun || !(startNew || fetchesAnew);
+    const mayReuse = isRerun || !(startNew || fetchesAnew || (isAfterFinish && followsResult));
     const isSame = mayReuse && (await store.history.text(ledger.tip ?? "", inCarry(RAN_ON))) === this.runsOn;
     const got = inherited ?? subtree(subtree(await ledger.treeAt(), BRANCH.carry), isSame ? GOT : LEFT);
 
