@@ -92,6 +92,7 @@ export async function publishFindings(
     status !== "cancelled" &&
     (await lasting?.publish(found, {
       isCompleted: status === "completed",
+      lacksWork: !isWhole,
       wasReviewed: (path) => isWhole && !found.unreviewed.includes(path),
       caveat: state.rehearsal ? describeRehearsal(state) : undefined,
       warn: watch.note,

@@ -50,6 +50,8 @@ export interface ReviewSetting {
 
 interface ReviewEnding {
   isCompleted: boolean;
+  /** A codon failed or was cut short, so the hank may not have chosen its silence. */
+  lacksWork?: boolean;
   /** Whether the run would have found a fault in this file. */
   wasReviewed(path: string): boolean;
   /** Said at the top of the review, such as that it is a rehearsal. */
@@ -158,7 +160,7 @@ export class PullRequestReview {
    */
   async publish(found: Review, ending: ReviewEnding): Promise<Review | undefined> {
     const { github, conversation, slug, commits, secrets, remembers, opensThreads } = this.setting;
-    const { warn, isCompleted, caveat } = ending;
+    const { warn, isCompleted, lacksWork, caveat } = ending;
     if (!remembers && !opensThreads) return undefined;
     const attempt = attempts(warn);
     const talk = await attempt(FEATURES.readThreads, () => this.recall(pathsIn(found)));
@@ -173,7 +175,7 @@ export class PullRequestReview {
     if (head?.headSha === commits.headSha) {
       const target = { github, number: conversation.number, sha: commits.headSha, slug, secrets, attempt, warn };
       const questions = isCompleted ? this.questions : [];
-      const showing = { talk, questions, remarks: found.remarks ?? [], opensThreads, caveat };
+      const showing = { talk, questions, remarks: found.remarks ?? [], lacksWork, opensThreads, caveat };
       ({ judged, shown } = await showReview(target, conversation.thread, judged, showing));
     }
 

@@ -17,6 +17,7 @@ interface ReviewNews {
   /** Those that the run was given. */
   questions: ReviewQuestion[];
   remarks: FindingRemark[];
+  lacksWork?: boolean;
   opensThreads: boolean;
   caveat?: string;
 }
@@ -26,14 +27,14 @@ export async function showReview(
   target: ThreadTarget,
   conversation: Thread,
   judged: JudgedFinding[],
-  { talk, questions, remarks, opensThreads, caveat }: ReviewNews,
+  { talk, questions, remarks, lacksWork, opensThreads, caveat }: ReviewNews,
 ): Promise<{ judged: JudgedFinding[]; shown: Set<string> }> {
   const { github, number, slug, attempt } = target;
   // One entry may give a finding its status, and another its reply.
   const remarkOn = (id: string): Partial<FindingRemark> => Object.assign({}, ...remarks.filter((one) => one.id === id));
-  // A reply in a thread may need no answer, but a command is never met with silence.
+  // A reply in a thread may need no answer, but silence must not hide a failure, and never meets a command.
   const getsAnswer = ({ id, isCommand }: ReviewQuestion): boolean =>
-    Boolean(isCommand || remarkOn(id).reply || remarkOn(id).reason);
+    Boolean(isCommand || lacksWork || remarkOn(id).reply || remarkOn(id).reason);
 
   const shown = new Set<string>();
   for (const finding of judged) {

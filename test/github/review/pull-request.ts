@@ -98,13 +98,13 @@ export async function setUp(change: Tree, { base = {}, user = JOB_BOT, remembers
     base: pull.base.sha,
     push: (tree: Tree, ...gone: string[]) => Object.assign(pull.head, { sha: commit(tree, gone) }),
     /** `entries` may depend on what the hank is told. */
-    async run(entries, { wasReviewed = () => true, isCompleted = true, ...job } = {}) {
+    async run(entries, { wasReviewed = () => true, isCompleted = true, lacksWork = false, ...job } = {}) {
       const review = await open(job);
       const isTalking = typeof entries === "function" || review.written.length > 0;
       const given = isTalking ? await told(review) : undefined;
       const found = await reviewIn(typeof entries === "function" ? await entries(given) : entries);
       const warn = ({ message, remedy }) => warnings.push(`${message}; ${remedy}`);
-      return review.publish(found, { wasReviewed, isCompleted, warn });
+      return review.publish(found, { wasReviewed, isCompleted, lacksWork, warn });
     },
     /** Who has resolved each thread. */
     states: () => server.threads.map(({ resolvedBy }) => resolvedBy ?? "open"),

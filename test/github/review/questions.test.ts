@@ -87,6 +87,13 @@ test("a reply that the hank passes over gets nothing and is not asked again, but
   ]);
 });
 
+test("a reply whose answer was lost to a failed codon is not met with silence", async () => {
+  const { server, run, inThread } = await reviewed();
+  server.reply(server.threads[0], "maintainer", "Why?");
+  await run([], { lacksWork: true });
+  expect(inThread(0)).toEqual(["Why?", expect.stringContaining("gave no answer")]);
+});
+
 test("/hank ask is answered where it stands, about a finding that it names or about none", async () => {
   const { server, run, told, ids, inThread, answers } = await reviewed();
   const general = server.addComment("maintainer", "/hank ask Is it\nsafe?");
