@@ -16,7 +16,7 @@ export interface Push {
   settings?: object;
   /** A batch's answer, or nothing where its agent failed. */
   review?(batch: string): object | undefined;
-  judge?(points: object[]): object[] | undefined;
+  judge?(points: object[], root: string): object[] | undefined;
   /** The run ends before its last step, and so leaves no memory. */
   isCancelled?: boolean;
 }
@@ -58,7 +58,7 @@ export function startReviews() {
     if (isCancelled) return { batches };
     gather(root, settings);
     const points = existsSync(join(root, "points.json")) ? JSON.parse(read("points.json")) : [];
-    const opinion = points.length > 0 && judge?.(points);
+    const opinion = points.length > 0 && judge?.(points, root);
     if (opinion) writeTree(root, { "opinion.json": opinion });
     conclude(root, settings);
     rmSync(carried, { recursive: true, force: true });

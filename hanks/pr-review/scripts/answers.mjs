@@ -1,6 +1,5 @@
 // Takes in what the reviewers and the second opinion wrote. An agent that failed may have left anything, or nothing.
 import { join, posix } from "node:path";
-import { MOST_BATCHES } from "./batches.mjs";
 import { DATA, digest, readJson } from "./files.mjs";
 import { isOpen } from "./plan.mjs";
 
@@ -20,7 +19,7 @@ export function readAnswers(plan) {
   const [raised, verdicts, unread] = [new Map(), [], new Set()];
   let summary;
   for (const [index, { item, shows }] of plan.batches.entries()) {
-    const answer = index < MOST_BATCHES ? readJson(join(plan.root, `${item}.json`)) : undefined;
+    const answer = index < plan.mostBatches ? readJson(join(plan.root, `${item}.json`)) : undefined;
     if (!Array.isArray(answer?.findings) || !answer.findings.every(isFinding)) {
       for (const shown of shows) unread.add(shown);
       continue;

@@ -1,7 +1,7 @@
 // Works out what needs a reviewer. It reads nothing that can change while a commit's review goes on or is repeated, such
 // as GitHub's list of findings. So every step can work it out again, and need not trust files that an agent could write.
 import { join } from "node:path";
-import { toBatches } from "./batches.mjs";
+import { MOST_BATCHES, toBatches } from "./batches.mjs";
 import { readChange, SAVED_DIFF } from "./change.mjs";
 import { compareFiles, GONE } from "./compare.mjs";
 import { openData, readJson } from "./files.mjs";
@@ -10,7 +10,7 @@ import { ownersOf, quotedIn, watchesOf, wordsIn } from "./names.mjs";
 import { changedPassages, findPassages } from "./passages.mjs";
 
 /** `prompts` stands for the prompts, guides and models. What was reviewed under others is reviewed again. */
-export function planReview(root, { ignore = "", prompts = "" }) {
+export function planReview(root, { ignore = "", prompts: promptsNow = "" }) {
   const data = openData(root);
   const change = readChange(root, data, ignore);
   const meta = readJson(join(root, "pull-request/meta.json"));
@@ -18,6 +18,12 @@ export function planReview(root, { ignore = "", prompts = "" }) {
   const branch = meta?.number === undefined ? meta?.headRef : undefined;
   const memory = readMemory(root, branch, change.files) ?? readOlderReview(root, change.files);
   const { records = new Map(), findings = [], summary, isOlder } = memory ?? {};
+  const questions = readJson(join(root, "github/questions.json")) ?? [];
+  const hearsAuthor = questions.some(({ replies }) => replies.some(({ role }) => role === "author"));
+  // An author who cannot write could talk the session that answers into writing a batch's answer. So that run takes
+  // none, and what is unread, or was read under other prompts, waits for the next.
+  const mostBatches = hearsAuthor ? 0 : MOST_BATCHES;
+  const prompts = (hearsAuthor ? memory?.prompts : undefined) ?? promptsNow;
   const files = compareFiles(change, records, data, !isOlder && memory?.prompts !== prompts);
   const isSearched = (path) => !change.excuse(path) && path !== SAVED_DIFF;
 
@@ -26,7 +32,7 @@ export function planReview(root, { ignore = "", prompts = "" }) {
   markTouched(earlier, files, passages);
   const plan = { ...change, root, data, meta, branch, files, earlier, passages, isSearched };
   Object.assign(plan, { summary, isFollowUp: memory !== undefined, prompts: isOlder ? "1.0" : prompts });
-  return { ...plan, batches: toBatches(plan) };
+  return { ...plan, questions, hearsAuthor, mostBatches, batches: toBatches(plan) };
 }
 
 export const isOpen = ({ state }) => state === "open";

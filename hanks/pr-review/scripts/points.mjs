@@ -13,7 +13,6 @@ const CONTEXT = 4;
 
 /** GitHub's copy of a message may be cut, or lack a secret. */
 const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0, 200);
-const questionsIn = (root) => readJson(join(root, "github/questions.json")) ?? [];
 
 function fromGitHub({ id, path, line, endLine, severity, message }) {
   return { key: id, id, path, line, endLine: endLine > line ? endLine : undefined, severity, message };
@@ -23,7 +22,7 @@ function fromGitHub({ id, path, line, endLine, severity, message }) {
  * GitHub gives a finding its `id` only after the run that raised it, so the next run knows it by its words, or else its line.
  * An open one that matches none, as after an upgrade, joins the findings. Returns the dismissed ones that match none.
  */
-export function matchWithGitHub(root, findings) {
+export function matchWithGitHub({ root, questions }, findings) {
   const unmatched = new Set(readJson(join(root, "github/findings.json")) ?? []);
   const isHere = (finding, { path }) => [finding.path, finding.file?.record?.path].includes(path);
   const isAsWorded = (finding, posted) => isHere(finding, posted) && gistOf(finding) === gistOf(posted);
@@ -50,7 +49,7 @@ export function matchWithGitHub(root, findings) {
   for (const posted of [...unmatched].filter(isOpen))
     findings.push({ ...fromGitHub(posted), posted, state: "open", isTouched: true });
   // A fixed finding is not remembered, and a writer's reply may show that it was never fixed.
-  for (const asked of questionsIn(root))
+  for (const asked of questions)
     if (asked.state === "resolved" && !findings.some(({ id }) => id === asked.id))
       findings.push({ ...fromGitHub(asked), state: "fixed" });
   return [...unmatched].filter((posted) => !isOpen(posted));
@@ -58,7 +57,6 @@ export function matchWithGitHub(root, findings) {
 
 /** Each point has the `entry` that the agent gets, and the `finding` that it is about, if any. */
 export function pointsOf(plan, { findings, unread }, dismissed) {
-  const asked = questionsIn(plan.root);
   const dismissedAt = ({ path, line, endLine = line }) =>
     dismissed.filter((one) => one.path === path && one.line <= endLine && line <= (one.endLine ?? one.line));
   const described = (finding) => {
@@ -66,15 +64,14 @@ export function pointsOf(plan, { findings, unread }, dismissed) {
     return { path, line, endLine, severity, message, suggestion, code: path && line && codeAt(plan.data, finding) };
   };
 
-  const questions = asked.map(({ id, state, replies, ...rest }) => {
+  const questions = plan.questions.map(({ id, state, replies, ...rest }) => {
     const finding = findings.find((one) => one.id === id);
     const stateNow = state === "open" ? (finding?.state ?? state) : state;
     const talk = replies.slice(-LAST_REPLIES);
     return { finding, entry: { id, task: "answer", state: stateNow, ...described(finding ?? rest), replies: talk } };
   });
   // Words by someone who cannot write change no finding, so the session that reads them only answers.
-  if (asked.some(({ replies }) => replies.some(({ role }) => role === "author")))
-    return withinRoom(questions.map(({ entry }) => ({ entry })));
+  if (plan.hearsAuthor) return withinRoom(questions.map(({ entry }) => ({ entry })));
 
   const rest = findings.filter((finding) => isOpen(finding) && !questions.some((point) => point.finding === finding));
   const point = (task) => (finding) => {

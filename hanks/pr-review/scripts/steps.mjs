@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readAnswers } from "./answers.mjs";
-import { cut, listFiles, MOST_BATCHES, quote, visible } from "./batches.mjs";
+import { cut, listFiles, quote, visible } from "./batches.mjs";
 import { GONE, recordOf } from "./compare.mjs";
 import { asJson, readText, write } from "./files.mjs";
 import { writeMemory } from "./memory.mjs";
@@ -23,10 +23,10 @@ function replace(root, path, text) {
 /** Writes `brief.md` and `batches/`. */
 export function plan(root, settings) {
   const planned = planReview(root, settings);
-  const { batches, meta, isFollowUp } = planned;
+  const { batches, mostBatches, meta, isFollowUp } = planned;
   replace(root, "batches");
   mkdirSync(join(root, "batches"));
-  for (const { item, text } of batches.slice(0, MOST_BATCHES)) write(join(root, item), text);
+  for (const { item, text } of batches.slice(0, mostBatches)) write(join(root, item), text);
   replace(root, "changed-files.txt", `${listFiles(planned).join("\n")}\n`);
 
   const quoted = (heading, text = "") => {
@@ -40,7 +40,7 @@ export function plan(root, settings) {
   ];
   replace(root, "brief.md", brief.flat().join("\n") || "The change has no description.\n");
 
-  const past = unreviewedOf(planned, new Set(batches.slice(MOST_BATCHES).flatMap(({ shows }) => [...shows])));
+  const past = unreviewedOf(planned, new Set(batches.slice(mostBatches).flatMap(({ shows }) => [...shows])));
   const counts = `Changed files: ${listFiles(planned).length}. Batches${isFollowUp ? " since the last review" : ""}: ${batches.length}.`;
   return past.length === 0 ? counts : `${counts} These will not be reviewed in full: ${past.map(quote).join(", ")}`;
 }
@@ -48,7 +48,7 @@ export function plan(root, settings) {
 function gatherAll(root, settings) {
   const planned = planReview(root, settings);
   const answers = readAnswers(planned);
-  const dismissed = matchWithGitHub(root, answers.findings);
+  const dismissed = matchWithGitHub(planned, answers.findings);
   return { planned, ...answers, points: pointsOf(planned, answers, dismissed) };
 }
 
