@@ -26,7 +26,8 @@ const outcome = ([code, stdout, stderr]: [number | null, string, string]) => ({
 /** Starts the built bundle with nothing of the test's environment but PATH and HOME. */
 export function startHank(args: string[], { cwd, env, input, ...options }: CliOptions) {
   const { PATH, HOME } = process.env;
-  const child = spawn(process.execPath, [options.bundle ?? bundle, ...args], { cwd, env: { PATH, HOME, ...env } });
+  const command = ["--require", join(repoRoot, "test/support/compile-cache.cjs"), options.bundle ?? bundle, ...args];
+  const child = spawn(process.execPath, command, { cwd, env: { PATH, HOME, ...env } });
   child.stdin.end(input);
   const closed = new Promise<number | null>((resolve) => child.on("close", resolve));
   const done = Promise.all([closed, text(child.stdout), text(child.stderr)]).then(outcome);
