@@ -28,6 +28,8 @@ export interface ExecutionOptions {
   order?: [number, number];
   /** Go on even where the stored history is damaged. */
   startNew?: boolean;
+  /** Is called once the directory is ours, before anything is fetched into it. */
+  onLocked?(): void;
   clock?: Clock;
 }
 

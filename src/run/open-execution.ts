@@ -24,6 +24,7 @@ async function open(options: ExecutionOptions): Promise<Execution> {
   const lock = await lockExecution(layout);
   let checkpoints: Checkpoints | undefined;
   try {
+    options.onLocked?.();
     checkpoints = await openCheckpoints({ layout, host, secrets, remote, reuseFrom, startNew });
     const journal = await Journal.open(
       layout.journalFile,

@@ -66,6 +66,13 @@ describe.skipIf(lacks("claude", "bubblewrap"))("posts", () => {
     expect((await run({ on: onIssue("opened", JOB_BOT.login, issue.number) })).outputs.reason).toBe("delivered");
   });
 
+  test("for an issue are made although the run for a newer issue came first", async () => {
+    const { run, onIssue } = await startPoster();
+    await run({ on: onIssue("opened", "maintainer", 13), runId: 501, with: { mode: "rehearse" } });
+    const older = await run({ on: onIssue("opened", "maintainer", 12), runId: 500, with: { mode: "rehearse" } });
+    expect(older.outputs).toMatchObject({ status: "completed", branch: expect.stringContaining("/issue-12/") });
+  });
+
   test("of an unfinished night are held back, a missing permission fails the step, and a re-run pays nothing", async () => {
     const { github, model, run, onMain } = await startPoster("Not ready");
     const night = { on: onMain("schedule"), runId: 500 };

@@ -80,3 +80,14 @@ test("a real agent with no shell is told its item and a parameter", async ({ ski
     { prompt: "Read read_only_data_source/a.txt.", system: expect.stringContaining("Be brief.") },
   ]);
 });
+
+test("the validator spells a placeholder rightly, and says what Hankweave would do without the sidecar", async () => {
+  expect((await audit().hank("validate", "hank")).stdout).toMatch(/Under Hankweave.*\n(.*\n)*.*params/);
+  const misspelt = rehearsed([loop("pages", 1, [codon("read", { promptText: "Read <%HANK_ITEM%>." })])], {
+    files: { "hank/hank.ci.json": { version: 1, steps: { pages: { each: "read_only_data_source/*" } } } },
+  });
+  expect(await misspelt.hank("validate", "hank")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("did you mean <%ITEM%>?"),
+  });
+});

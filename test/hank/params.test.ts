@@ -78,6 +78,7 @@ test("a command may use another language's params, unless they name a parameter 
   expect(found(inLoop(rig("node -e 'params = {}; console.log(`${params.id}`)'; echo '{{ params.table }}'")))).toEqual(
     [],
   );
+  expect(found(inLoop({}, { reads: ["template/${artifactId}/**"] }))).toEqual([]);
   expect(found(inLoop(rig('echo "${params.language}"')))).toEqual([
     ["error", "${params.language}", 'write "$HANK_PARAM_LANGUAGE"'],
   ]);

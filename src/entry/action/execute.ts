@@ -22,6 +22,7 @@ import { catchUp, reviewOf } from "./findings.js";
 import { takeUpIssue } from "./issue.js";
 import { roleOf } from "./matrix.js";
 import { originOf } from "./origin.js";
+import { hasPosts } from "./posts.js";
 import { isNewWork, overtaken } from "./sequence.js";
 import { obeyCommands, type SteeredExecution } from "./steering.js";
 import { type ActionStep, type Conclusion, type Skip, skip } from "./step.js";
@@ -47,7 +48,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   const home = admission.issue ?? conversation;
   checkDeliverInput(step, home?.pullRequest);
   const canWrite = trust.level !== "read-only";
-  const owner = ownerOf(step, home);
+  const owner = ownerOf(step, home, admission.subject);
   const origin = inputs.checkpoints && canWrite ? await originOf(step) : undefined;
   const ref = origin && (await findCheckpointRef({ prefix: inputs["checkpoint-prefix"], owner, slug }, origin, host));
   // A merge group goes on from its pull request's checkpoints, and leaves nothing there or in the conversation.
@@ -70,10 +71,10 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   dropIfAnothers(dir, dirOwner);
   // No run on the pull request takes a queue's place, however much later it began.
   const order = isQueued ? undefined : event.order;
-  const execution = await openExecution({ host, dir, remote, reuseFrom, secrets, order, startNew });
+  const onLocked = (): void => markOwner(dir, dirOwner);
+  const execution = await openExecution({ host, dir, remote, reuseFrom, secrets, order, startNew, onLocked });
   if (admission.hear) execution.subscribe(admission.hear);
   try {
-    markOwner(dir, dirOwner);
     const canTalk = canWrite && !isQueued;
     const review = reviewOf(step, { github, home, subject: admission.subject, execution, canWrite: canTalk });
     const whose = { hank: admission.subject.hank, isOwnHank: !isBuiltin(inputs.hank[0] ?? ".") };
@@ -126,8 +127,9 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
   }
 }
 
-function ownerOf({ event }: ActionStep, home: Discussion | undefined): BranchOwner {
-  if (!home) return { ref: event.ref };
+function ownerOf({ event }: ActionStep, home: Discussion | undefined, { hank }: Subject): BranchOwner {
+  // On one branch, the run for a newer issue would supersede this one, whose issue would then get no label.
+  if (!home) return event.issue && hasPosts(hank) ? { issue: event.issue.number } : { ref: event.ref };
   return home.pullRequest ? { pullRequest: home.number } : { issue: home.number };
 }
 

@@ -1,6 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { secretValues } from "../../base/gate/secret-values.js";
 import { createSecrets } from "../../base/gate/secrets.js";
 import type { Host } from "../../base/host.js";
 import type { Problem } from "../../base/user-error.js";
@@ -30,6 +31,7 @@ export async function action([part]: string[], host: Host): Promise<number> {
   const runner = createRunner(host, secrets);
   try {
     const [inputs, event] = [readInputs(env), await readEvent(env)];
+    for (const password of inputs.hank.flatMap((named) => secretValues({ URL: named }))) secrets.add(password);
     const scratchDir = mkdtempSync(join(env.RUNNER_TEMP || tmpdir(), "hank-"));
     const step = { host, inputs, event, runner, secrets, scratchDir };
     if (part === "link-artifact") {

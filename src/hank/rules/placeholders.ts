@@ -216,8 +216,8 @@ function* inPath(slot: Slot, step: DraftStep | undefined, params: string[]): Gen
   } else if (isAsWritten(slot) && isPlaceholder(name)) {
     const lack = lackOf(name, step, params);
     if (lack) yield { rule, at, ...lack };
-  } else if (meant || !written.startsWith("{{")) {
-    // A project template has folders such as `{{name}}`.
+  } else if (meant || slot.isOurs || (written.startsWith("$") && isCapitals(name))) {
+    // A project template has folders such as `{{name}}` and `${artifactId}`.
     const hint = isPlaceholder(meant) ? `did you mean <%${meant}%>?` : meant ? startAt(meant) : declare(name);
     yield { rule, at, message: `${quote(written)} is not filled in, so it would be part of a file's name`, hint };
   }
