@@ -67,7 +67,8 @@ describe.skipIf(lacks("claude", "bubblewrap"))("posts", () => {
   });
 
   test("for an issue are made although the run for a newer issue came first", async () => {
-    const { run, onIssue } = await startPoster();
+    const { github, run, onIssue } = await startPoster();
+    for (const number of [12, 13]) github.addIssue(number, "maintainer", "It crashes", "Always.");
     await run({ on: onIssue("opened", "maintainer", 13), runId: 501, with: { mode: "rehearse" } });
     const older = await run({ on: onIssue("opened", "maintainer", 12), runId: 500, with: { mode: "rehearse" } });
     expect(older.outputs).toMatchObject({ status: "completed", branch: expect.stringContaining("/issue-12/") });

@@ -89,7 +89,6 @@ test("generated, vendored, ignored and lock files start no reviewer, and the sum
     "lib/a.c",
     "web/yarn.lock",
     "pnpm-lock.yaml",
-    "a.min.js",
     "test/a.snap",
     "docs/a/b.md",
     ":(x)`.snap",
@@ -101,10 +100,16 @@ test("generated, vendored, ignored and lock files start no reviewer, and the sum
 
   expect([batches, unreviewed]).toEqual([[], []]);
   expect(summary).toBe(
-    "The pull request changes no file that a reviewer reads.\n\nLeft out: `:(x)\\u0060.snap` (ignored), `a.min.js` (minified), " +
+    "The pull request changes no file that a reviewer reads.\n\nLeft out: `:(x)\\u0060.snap` (ignored), " +
       "`dist/index.js` (generated), `docs/a/b.md` (ignored), `lib/a.c` (vendored), `logo.png` (binary), `pnpm-lock.yaml` (lock file), " +
       "`test/a.snap` (ignored), `web/yarn.lock` (lock file).\n",
   );
+});
+
+test("a file's ending does not keep it from review", () => {
+  const { summary, batches } = startReviews()({ head: { "a.min.js": "eval(x)\n", "b.lock": "eval(x)\n" } });
+
+  expect([batches.length, summary]).toEqual([1, expect.not.stringContaining("Left out")]);
 });
 
 test("moving a source file to where nobody looks is reviewed", () => {

@@ -1,5 +1,5 @@
 // The files that the pull request changes: which are left out, and the lines of the others.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parseDiff } from "./diff.mjs";
 import { DATA, readJson, readText, splitLines } from "./files.mjs";
 import { matching } from "./git.mjs";
@@ -13,9 +13,12 @@ export const SAVED_DIFF = "diff.patch";
 const LARGEST_WHOLE = 2 ** 18;
 const LARGEST_DECODED = 2 ** 21;
 
-const LOCK_FILE =
-  /(^|\/)((package|pnpm)-lock\.(json|yaml)|npm-shrinkwrap\.json|packages\.lock\.json|go(\.work)?\.sum|Package\.resolved|\.terraform\.lock\.hcl|pylock\.toml)$|\.(lockb?|lockfile)$/;
-const MINIFIED = /\.(min\.[cm]?js|min\.css|[cm]?js\.map|css\.map)$/;
+/** By their whole names, since an author chooses a file's ending. */
+const LOCK_FILES =
+  `bun.lock bun.lockb Cargo.lock Chart.lock composer.lock conan.lock deno.lock flake.lock Gemfile.lock go.sum
+  go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json Package.resolved packages.lock.json pdm.lock
+  Pipfile.lock pixi.lock pnpm-lock.yaml Podfile.lock poetry.lock pubspec.lock pylock.toml renv.lock .terraform.lock.hcl uv.lock
+  yarn.lock`.split(/\s+/);
 /** Any other file that git calls binary may be source with a NUL in it, so it is read, or the review is partial. */
 const ASSET =
   /\.(a?png|jpe?g|gif|webp|avif|heic|bmp|ico|icns|tiff?|psd|pdf|(docx?|xlsx?|pptx?|od[tsp])|woff2?|[ot]tf|eot|mp[34]|m4a|mov|webm|avi|wav|ogg|flac|zip|t?gz|bz2|xz|zst|7z|tar|jar|whl|wasm|so|dylib|dll|exe|mo|sqlite3?|parquet|np[yz]|glb)$/i;
@@ -32,7 +35,7 @@ export function readChange(root, data, ignore) {
   const ignored = matching(ignore.split(/[\s,]+/).filter(Boolean), names);
   const excuse = (path) => {
     if (ignored.has(path)) return "ignored";
-    return LOCK_FILE.test(path) ? "lock file" : (marked.get(path) ?? (MINIFIED.test(path) ? "minified" : undefined));
+    return LOCK_FILES.includes(basename(path)) ? "lock file" : marked.get(path);
   };
 
   const [files, leftOut, unreadable] = [[], new Map(), []];
