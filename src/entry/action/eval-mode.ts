@@ -58,7 +58,7 @@ export async function evalMode(step: ActionStep): Promise<Conclusion> {
   }
 }
 
-interface Subject {
+interface ScoreRequest {
   named: string;
   cases: string;
   key: string;
@@ -68,7 +68,7 @@ interface Subject {
 
 type Scored = Evaluation & { slug: string; commit?: string };
 
-async function score(step: ActionStep, { named, cases, key, pullRequest, canWrite }: Subject): Promise<Scored> {
+async function score(step: ActionStep, { named, cases, key, pullRequest, canWrite }: ScoreRequest): Promise<Scored> {
   const { event, host, inputs, runner, secrets } = step;
   const source = pullRequest && (await fetchHead(step, pullRequest));
   const found = source
