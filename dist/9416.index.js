@@ -279,9 +279,9 @@ Error. A prompt's front matter has an unknown key or a value of the wrong type.
      ---
 `,"prompt-variable-unknown":`prompt-variable-unknown
 
-Warning. A prompt misspells a template variable, which then stays as written.
+Warning. A prompt seems to have a variable or a placeholder, which stays as written.
 
-    hank.json:8:30: warning: "<%DATADIR%>" is not a variable, so the agent gets it as written [prompt-variable-unknown]
+    hank.json:8:30: warning: "<%DATADIR%>" is not filled in, so the agent gets it as written [prompt-variable-unknown]
      8 |       "promptText": "Look in <%DATADIR%>."
        |                              ^^^^^^^^^^^
        hint: did you mean <%DATA_DIR%>?
@@ -305,6 +305,20 @@ Warning. A command, path or value has a template variable, which only prompts ca
     -            "run": "ls <%DATA_DIR%>"
     +            "run": "ls read_only_data_source"
                }
+`,"placeholder-invalid":`placeholder-invalid
+
+Error. A placeholder is misspelt, has no value, or stands where it is not filled in.
+
+    hank.json:8:32: error: "<%LANGUAGE%>" is not filled in, so the agent gets it as written [placeholder-invalid]
+     8 |       "promptText": "Answer in <%LANGUAGE%>."
+       |                                ^^^^^^^^^^^^
+       hint: did you mean <%params.language%>?
+
+    @@ hank.json
+           "continuationMode": "fresh",
+    -      "promptText": "Answer in <%LANGUAGE%>."
+    +      "promptText": "Answer in <%params.language%>."
+         }
 `,"model-invalid":`model-invalid
 
 Error. A model name cannot be resolved.
@@ -386,6 +400,18 @@ Error. An entry of models describes a new model, but has neither basedOn nor lim
     +        "output": 4000
     +      }
          }
+`,"hank-ref-can-move":`hank-ref-can-move
+
+Warning. A hank from another repository is named by a branch or a tag, not by a commit.
+
+    https://github.com/acme/hanks#main:hank.json:1:1: warning: this hank comes from "main" of https://github.com/acme/hanks, which can move [hank-ref-can-move]
+     1 | {
+       | ^
+       hint: as the ref, write the commit that it is at now: 3f2a91c07d5be4186a0c9d2e7b41f85c6a3d90e1
+
+    @@ address
+    -https://github.com/acme/hanks#main:hank.json
+    +https://github.com/acme/hanks#3f2a91c07d5be4186a0c9d2e7b41f85c6a3d90e1:hank.json
 `,"path-empty":`path-empty
 
 Error. A path is the empty string.
@@ -1301,6 +1327,48 @@ Error. A path in the sidecar leaves the workspace.
     -      "handoff": "../notes.md"
     +      "handoff": "notes.md"
          }
+`,"carry-invalid":`carry-invalid
+
+Error. The sidecar carries an input, or something else that no codon can write.
+
+    hank.ci.json:4:5: error: "previous/known.json" cannot be carried, since no codon writes it [carry-invalid]
+     4 |     "previous/known.json"
+       |     ^^^^^^^^^^^^^^^^^^^^^
+       hint: name a file that a codon writes; the next run finds "known.json" as "previous/known.json"
+
+    @@ hank.ci.json
+       "carry": [
+    -    "previous/known.json"
+    +    "known.json"
+       ]
+`,"previous-unavailable":`previous-unavailable
+
+Warning. A codon names a file in previous/ that is not carried, or that its reads hides.
+
+    hank.json:8:28: warning: "draft" names "previous/seen.json", but "seen.json" is not carried [previous-unavailable]
+     8 |       "promptText": "Read \`previous/seen.json\`, if it is there."
+       |                            ^^^^^^^^^^^^^^^^^^
+       hint: add "seen.json" to "carry"
+
+    @@ hank.json
+           "continuationMode": "fresh",
+    -      "promptText": "Read \`previous/seen.json\`, if it is there."
+    +      "promptText": "Read \`previous/known.json\`, if it is there."
+         }
+`,"param-invalid":`param-invalid
+
+Error. A parameter has a name that cannot be used, or a default that it does not allow.
+
+    hank.ci.json:5:18: error: the default of "language" cannot be "english" [param-invalid]
+     5 |       "default": "english",
+       |                  ^^^^^^^^^
+       hint: use "en" or "fr"
+
+    @@ hank.ci.json
+         "language": {
+    -      "default": "english",
+    +      "default": "en",
+           "choices": [
 `,"sidecar-tool-unknown":`sidecar-tool-unknown
 
 Error. The sidecar lists a tool that no harness has.
@@ -1346,6 +1414,52 @@ Warning. A codon must write a file that no pattern saves.
     +        "notes.md"
     +      ]
          }
+`,"script-step-option":`script-step-option
+
+Warning. A script step has an option that only an agent could use.
+
+    hank.ci.json:6:7: warning: "tools" has no effect on "draft", which starts no agent [script-step-option]
+     6 |       "tools": [
+       |       ^^^^^^^
+       note: hank.ci.json:5:13: this makes it a script step
+       hint: remove it, or move it to a codon with an agent
+
+    @@ hank.ci.json
+         "draft": {
+    -      "if": false,
+    +      "if": "test -s todo.md",
+           "tools": [
+`,"continue-after-if":`continue-after-if
+
+Warning. A codon continues one whose agent may not start.
+
+    hank.json:17:27: warning: "build" continues "design", which may start no agent and then leaves no conversation [continue-after-if]
+     17 |       "continuationMode": "continue-previous",
+        |                           ^^^^^^^^^^^^^^^^^^^
+        note: hank.ci.json:5:13: this decides
+        hint: start "build" fresh, or write its prompt so that it can stand alone
+
+    @@ hank.json
+           "model": "haiku",
+    -      "continuationMode": "continue-previous",
+    +      "continuationMode": "fresh",
+           "promptText": "Do build."
+`,"attach-hidden":`attach-hidden
+
+Error. A codon attaches a file that its reads hides.
+
+    hank.ci.json:6:9: error: "draft" attaches "read_only_data_source/spec.md", which its "reads" hides [attach-hidden]
+     6 |         "read_only_data_source/spec.md"
+       |         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+       note: hank.ci.json:8:7: all that its agent may see
+       hint: list it in "reads" too
+
+    @@ hank.ci.json
+           "reads": [
+    -        "src/**"
+    +        "src/**",
+    +        "spec.md"
+           ]
 `,"approval-in-chain":`approval-in-chain
 
 Error. A codon waits for approval, but the next one continues its conversation.
@@ -1393,7 +1507,7 @@ Error. A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop
          }
 `,"loop-needs-limit":`loop-needs-limit
 
-Error. A loop has parallel or each, but no iteration limit that they can work with.
+Error. A loop has parallel, each or only codons with an if, but no iteration limit to work with.
 
     hank.ci.json:5:7: error: "each" needs a number of iterations, but "map" ends when its context is full [loop-needs-limit]
      5 |       "each": "items/*"
@@ -1560,6 +1674,31 @@ Error. With --check-env, a codon's model has no usable credentials.
 
     @@ environment
     +ANTHROPIC_API_KEY=made-up
+`,"harness-may-be-needed":`harness-may-be-needed
+
+Warning. With --check-env, no model has credentials, and an if may yet start an agent.
+
+    hank.json:6:16: warning: the run will fail if the agent of "draft" is to start: Model "haiku" needs ANTHROPIC_API_KEY; it is not set [harness-may-be-needed]
+     6 |       "model": "haiku",
+       |                ^^^^^^^
+       hint: set ANTHROPIC_API_KEY (in a workflow, under the step's env), or rehearse the hank, which needs no key
+
+    @@ environment
+    +ANTHROPIC_API_KEY=made-up
+`,"command-not-found":`command-not-found
+
+Error. With --check-env, an if or an until begins with a program that is not on PATH.
+
+    hank.ci.json:5:13: error: the command "gerp" of "if" is not found on PATH [command-not-found]
+     5 |       "if": "gerp -q FAIL test.log"
+       |             ^^^^^^^^^^^^^^^^^^^^^^^
+       hint: mend its name, or install it before the run
+
+    @@ hank.ci.json
+         "draft": {
+    -      "if": "gerp -q FAIL test.log"
+    +      "if": "grep -q FAIL test.log"
+         }
 `};var user_error=__webpack_require__(8745),table=__webpack_require__(87220),wording=__webpack_require__(21096);const USAGE=`Usage: hank explain [RULE]
 
 Describes a rule, with a hank that raises it and the fix. With no RULE, lists them all.
@@ -1567,24 +1706,26 @@ Describes a rule, with a hank that raises it and the fix. With no RULE, lists th
 `).join("")}function page(id){const text=(0,table.K)(id)?RULE_PAGES[id]:void 0;if(text)return text;const remedy=(0,wording.au)(id,Object.keys(table.y))??"run `hank explain` for the list";throw new user_error.eb(`there is no rule ${(0,wording.hD)(id)}`,remedy)}}),87220:((__unused_webpack_module,__webpack_exports__,__webpack_require__)=>{__webpack_require__.d(__webpack_exports__,{K:()=>isRuleId,y:()=>RULES});const error=summary=>({severity:"error",summary}),warning=summary=>({severity:"warning",summary}),
 RULES={"hank-unreadable":error("The hank file is not a regular file of JSON within the limits."),"unknown-field":error("An object has a field that the format does not know."),"invalid-field":error("A required field is missing, or a value has the wrong type or range."),"nested-loop":error("A loop holds another loop."),"duplicate-key":warning("An object has the same key twice, so the first value is dropped."),"field-ignored":warning("A field is accepted but has no effect."),"retry-config-without-r\
 etry":error('A codon has a retryConfig, but its onFailure is not "retry".'),"duplicate-id":error("Two codons or loops have the same id."),"duplicate-name":warning("Two codons have the same name."),"settings-invalid":error("hankweave.json or a HANKWEAVE_RUNTIME_ variable is invalid."),"prompt-required":error("A codon has no prompt."),"system-prompt-conflict":error("A codon has both a system prompt file and system prompt text."),"global-prompt-conflict":error("The hank has both a global system pro\
-mpt file and global system prompt text."),"prompt-file-missing":error("A prompt file is missing or cannot be read."),"prompt-file-empty":warning("A prompt file, or the list of them, is empty."),"prompt-file-large":warning("A prompt file is larger than 1 MiB."),"prompt-file-encoding":warning("A prompt file is not UTF-8 text."),"prompt-front-matter":error("A prompt's front matter has an unknown key or a value of the wrong type."),"prompt-variable-unknown":warning("A prompt misspells a template var\
-iable, which then stays as written."),"variable-not-filled":warning("A command, path or value has a template variable, which only prompts can use."),"model-invalid":error("A model name cannot be resolved."),"model-provider-unknown":warning("A model's provider is not one that is built in."),"model-misspelt":warning("A model is not known, but one with nearly the same name is."),"model-needs-login":warning("A model's provider takes no key, only a login that is stored on the machine."),"model-defini\
-tion-incomplete":error("An entry of models describes a new model, but has neither basedOn nor limit."),"path-empty":error("A path is the empty string."),"path-not-portable":error("A path is absolute, or has a backslash or a NUL."),"path-escapes":error("A path leaves the hank's directory."),"path-symlink":error("A path is, or goes through, a symbolic link."),"path-git-metadata":error("A path leads into .git."),"archive-path-unsafe":error('An archive glob is absolute or contains "..".'),"copy-sour\
-ce-missing":error("A copy rig's source is not in the hank's directory."),"copy-source-is-hank-dir":error("A copy rig copies the hank's directory itself."),"copy-target-invalid":error("A copy rig's destination is outside the workspace, or is reserved."),"copy-tree-unsafe":error("A copied directory holds a symbolic link or a special file."),"copy-tree-nested-gitignore":error("Under 0.13, a copied directory holds a .gitignore of its own."),"copy-source-ignored":error("Under 0.13, the ignore rules e\
-xclude a copied directory."),"copy-entries-ignored":warning("Under 0.13, the ignore rules drop entries from a copied directory."),"rig-command-blank":error("A rig's command is only white space."),"rig-command-dangerous":warning("A rig's command looks as if it destroys something outside the workspace."),"fresh-in-context-loop":error("A contextExceeded loop has a fresh codon, so it would never end."),"continue-first-codon":warning("The first codon continues, but nothing comes before it."),"continu\
-e-after-context-loop":error("A codon continues a conversation that a contextExceeded loop has filled."),"continue-after-exhaust":error("A codon continues a conversation that exhaustWithPrompt has filled."),"continue-model-mismatch":error("A codon continues a conversation that ran on another model."),"continue-without-checkpoint":warning("A codon continues one that has no checkpointedFiles."),"continue-after-ignore":warning("A codon continues one whose failure is ignored."),"loop-rig-can-fail":warning(
-"A rig command in a loop has no allowFailure, so one failure ends the loop."),"loop-codon-aborts":warning("A codon in a loop has no onFailure, so one failure aborts the run."),"shares-need-proportional":error("A budget has shares, but no proportional allocation."),"proportional-needs-dollars":error("A proportional budget has no maxDollars to divide."),"shares-over-one":error("A budget's shares add up to more than 1."),"shares-unknown-child":error("A share names something that is not a direct chi\
-ld."),"budget-cap-above-share":warning("A step's maxDollars is above its share, so it never applies."),"budget-unallocated":warning("A part of a budget is given to no step."),"budget-zero-share":warning("The shares use up the hank's budget and leave a codon nothing."),"budget-time-with-exhaust":warning("A time limit may end a codon before exhaustWithPrompt has filled its context."),"budget-fail-with-retry":warning("A codon retries, but a spent budget fails it for good."),"budget-fail-late-in-poo\
-l":warning("Earlier steps may drain a shared budget and so fail a later one."),"budget-time-above-loop":warning("A codon's time limit is above its loop's, so it never applies."),"budget-model-unpriced":warning("A dollar limit covers a model whose price is unknown or zero."),"budget-model-refused":error('A dollar limit covers a model with no known price, and unpricedModels is "refuse".'),"loop-unbudgeted":warning("A long loop has no dollar budget."),"sentinel-config-unloadable":error("A sentinel'\
-s config file is missing or invalid."),"sentinel-duplicate-id":error("A codon has two sentinels with the same id."),"sentinel-prompt-required":error("A sentinel has no user prompt."),"sentinel-conversation-needs-system":error("A conversational sentinel has no system prompt."),"sentinel-structured-source":error("A sentinel's structured output has the wrong source for its kind."),"sentinel-structured-conflict":error("A sentinel has structured output and also a joinString or an output format."),"se\
-ntinel-event-unknown":error("A trigger names an unknown event type."),"sentinel-condition-path":error("A condition's path is not in the events that it tests."),"sentinel-model-invalid":error("A sentinel's model name cannot be resolved."),"sentinel-file-missing":warning("A sentinel's prompt or schema file is missing, so it will not load."),"sentinel-code-invalid":warning("A sentinel's template or schema has a syntax error, so it will not load."),"sentinel-pattern-invalid":warning("A matches condi\
-tion is not a regular expression, so it never holds."),"handoff-not-checkpointed":warning("One codon writes a file and a later one reads it, but no pattern checkpoints it."),"read-after-archive":warning("A codon reads a file that was moved to the archive before it."),"archive-path-unknown":warning("A ../rigArchive/ path names a directory that no step makes."),"archive-glob-typo":warning("An archive glob looks like a misspelling of a path that is used elsewhere."),"archive-bare-directory":warning(
-"Under 0.11, an archive entry names a directory, which matches no file."),"loop-archive-early":warning("Under 0.11, a loop with several codons archives between them."),"sidecar-invalid":error("The sidecar is not JSON, or breaks its schema."),"sidecar-unknown-step":error("The sidecar names a step that the hank does not have."),"sidecar-wrong-step":error("The sidecar gives a loop's option to a codon, or a codon's to a loop."),"sidecar-ignore-invalid":error("The sidecar ignores something that is no\
-t a warning."),"sidecar-path-unsafe":error("A path in the sidecar leaves the workspace."),"sidecar-tool-unknown":error("The sidecar lists a tool that no harness has."),"expects-schema-invalid":error("A schema that a codon expects is missing, or is not a valid JSON Schema."),"expects-not-saved":warning("A codon must write a file that no pattern saves."),"mcp-server-invalid":error("An MCP server has a name that the agent programs cannot use."),"mcp-file-missing":warning("An MCP server's script is \
-not in the hank's directory, and no rig could make it."),"skill-unusable":error("A skill has no SKILL.md with a description, or its codon has no tool to read it with."),"network-invalid":error("The sidecar's network lists something that is neither a host nor a short name."),"network-blocks-tool":warning("A codon lists WebSearch, but its network does not allow provider-tools."),"approval-in-chain":error("A codon waits for approval, but the next one continues its conversation."),"continue-across-p\
-hase":error("A codon continues a conversation from another phase."),"tasks-with-exhaust":error("A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop."),"loop-needs-limit":error("A loop has parallel or each, but no iteration limit that they can work with."),"parallel-continues":error("The first codon of a parallel loop, or the one after the loop, continues a conversation."),"parallel-reads-archive":error("A parallel loop reads what its other iterations archive."),"parallel-pa\
-uses":error("A codon in a parallel loop has approval or tasks."),"required-env-missing":error("With --check-env, a variable in requirements.env is not set."),"required-tool-missing":error("With --check-env, a program in requirements.tools is not on PATH."),"harness-not-ready":error("With --check-env, a codon's model has no usable credentials.")};function isRuleId(id){return Object.hasOwn(RULES,id)}}),21096:((__unused_webpack_module,__webpack_exports__,__webpack_require__)=>{__webpack_require__.d(
-__webpack_exports__,{au:()=>didYouMean,gP:()=>either,hD:()=>quote,pA:()=>nearest});var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_0__=__webpack_require__(21916);const LONGEST_QUOTE=120,MOST_CANDIDATES=300;function quote(value){const json=typeof value=="number"?String(value):JSON.stringify(value)??"nothing";return json.length>LONGEST_QUOTE?`${json.slice(0,LONGEST_QUOTE)}\u2026`:json}function either(words){return words.length<2?words.join(""):`${words.slice(0,-1).join(", ")} or ${words.at(-1)}`}
+mpt file and global system prompt text."),"prompt-file-missing":error("A prompt file is missing or cannot be read."),"prompt-file-empty":warning("A prompt file, or the list of them, is empty."),"prompt-file-large":warning("A prompt file is larger than 1 MiB."),"prompt-file-encoding":warning("A prompt file is not UTF-8 text."),"prompt-front-matter":error("A prompt's front matter has an unknown key or a value of the wrong type."),"prompt-variable-unknown":warning("A prompt seems to have a variable\
+ or a placeholder, which stays as written."),"variable-not-filled":warning("A command, path or value has a template variable, which only prompts can use."),"placeholder-invalid":error("A placeholder is misspelt, has no value, or stands where it is not filled in."),"model-invalid":error("A model name cannot be resolved."),"model-provider-unknown":warning("A model's provider is not one that is built in."),"model-misspelt":warning("A model is not known, but one with nearly the same name is."),"mode\
+l-needs-login":warning("A model's provider takes no key, only a login that is stored on the machine."),"model-definition-incomplete":error("An entry of models describes a new model, but has neither basedOn nor limit."),"hank-ref-can-move":warning("A hank from another repository is named by a branch or a tag, not by a commit."),"path-empty":error("A path is the empty string."),"path-not-portable":error("A path is absolute, or has a backslash or a NUL."),"path-escapes":error("A path leaves the han\
+k's directory."),"path-symlink":error("A path is, or goes through, a symbolic link."),"path-git-metadata":error("A path leads into .git."),"archive-path-unsafe":error('An archive glob is absolute or contains "..".'),"copy-source-missing":error("A copy rig's source is not in the hank's directory."),"copy-source-is-hank-dir":error("A copy rig copies the hank's directory itself."),"copy-target-invalid":error("A copy rig's destination is outside the workspace, or is reserved."),"copy-tree-unsafe":error(
+"A copied directory holds a symbolic link or a special file."),"copy-tree-nested-gitignore":error("Under 0.13, a copied directory holds a .gitignore of its own."),"copy-source-ignored":error("Under 0.13, the ignore rules exclude a copied directory."),"copy-entries-ignored":warning("Under 0.13, the ignore rules drop entries from a copied directory."),"rig-command-blank":error("A rig's command is only white space."),"rig-command-dangerous":warning("A rig's command looks as if it destroys something\
+ outside the workspace."),"fresh-in-context-loop":error("A contextExceeded loop has a fresh codon, so it would never end."),"continue-first-codon":warning("The first codon continues, but nothing comes before it."),"continue-after-context-loop":error("A codon continues a conversation that a contextExceeded loop has filled."),"continue-after-exhaust":error("A codon continues a conversation that exhaustWithPrompt has filled."),"continue-model-mismatch":error("A codon continues a conversation that r\
+an on another model."),"continue-without-checkpoint":warning("A codon continues one that has no checkpointedFiles."),"continue-after-ignore":warning("A codon continues one whose failure is ignored."),"loop-rig-can-fail":warning("A rig command in a loop has no allowFailure, so one failure ends the loop."),"loop-codon-aborts":warning("A codon in a loop has no onFailure, so one failure aborts the run."),"shares-need-proportional":error("A budget has shares, but no proportional allocation."),"propor\
+tional-needs-dollars":error("A proportional budget has no maxDollars to divide."),"shares-over-one":error("A budget's shares add up to more than 1."),"shares-unknown-child":error("A share names something that is not a direct child."),"budget-cap-above-share":warning("A step's maxDollars is above its share, so it never applies."),"budget-unallocated":warning("A part of a budget is given to no step."),"budget-zero-share":warning("The shares use up the hank's budget and leave a codon nothing."),"bu\
+dget-time-with-exhaust":warning("A time limit may end a codon before exhaustWithPrompt has filled its context."),"budget-fail-with-retry":warning("A codon retries, but a spent budget fails it for good."),"budget-fail-late-in-pool":warning("Earlier steps may drain a shared budget and so fail a later one."),"budget-time-above-loop":warning("A codon's time limit is above its loop's, so it never applies."),"budget-model-unpriced":warning("A dollar limit covers a model whose price is unknown or zero."),
+"budget-model-refused":error('A dollar limit covers a model with no known price, and unpricedModels is "refuse".'),"loop-unbudgeted":warning("A long loop has no dollar budget."),"sentinel-config-unloadable":error("A sentinel's config file is missing or invalid."),"sentinel-duplicate-id":error("A codon has two sentinels with the same id."),"sentinel-prompt-required":error("A sentinel has no user prompt."),"sentinel-conversation-needs-system":error("A conversational sentinel has no system prompt."),
+"sentinel-structured-source":error("A sentinel's structured output has the wrong source for its kind."),"sentinel-structured-conflict":error("A sentinel has structured output and also a joinString or an output format."),"sentinel-event-unknown":error("A trigger names an unknown event type."),"sentinel-condition-path":error("A condition's path is not in the events that it tests."),"sentinel-model-invalid":error("A sentinel's model name cannot be resolved."),"sentinel-file-missing":warning("A sent\
+inel's prompt or schema file is missing, so it will not load."),"sentinel-code-invalid":warning("A sentinel's template or schema has a syntax error, so it will not load."),"sentinel-pattern-invalid":warning("A matches condition is not a regular expression, so it never holds."),"handoff-not-checkpointed":warning("One codon writes a file and a later one reads it, but no pattern checkpoints it."),"read-after-archive":warning("A codon reads a file that was moved to the archive before it."),"archive-\
+path-unknown":warning("A ../rigArchive/ path names a directory that no step makes."),"archive-glob-typo":warning("An archive glob looks like a misspelling of a path that is used elsewhere."),"archive-bare-directory":warning("Under 0.11, an archive entry names a directory, which matches no file."),"loop-archive-early":warning("Under 0.11, a loop with several codons archives between them."),"sidecar-invalid":error("The sidecar is not JSON, or breaks its schema."),"sidecar-unknown-step":error("The \
+sidecar names a step that the hank does not have."),"sidecar-wrong-step":error("The sidecar gives a loop's option to a codon, or a codon's to a loop."),"sidecar-ignore-invalid":error("The sidecar ignores something that is not a warning."),"sidecar-path-unsafe":error("A path in the sidecar leaves the workspace."),"carry-invalid":error("The sidecar carries an input, or something else that no codon can write."),"previous-unavailable":warning("A codon names a file in previous/ that is not carried, o\
+r that its reads hides."),"param-invalid":error("A parameter has a name that cannot be used, or a default that it does not allow."),"sidecar-tool-unknown":error("The sidecar lists a tool that no harness has."),"expects-schema-invalid":error("A schema that a codon expects is missing, or is not a valid JSON Schema."),"expects-not-saved":warning("A codon must write a file that no pattern saves."),"mcp-server-invalid":error("An MCP server has a name that the agent programs cannot use."),"mcp-file-mi\
+ssing":warning("An MCP server's script is not in the hank's directory, and no rig could make it."),"skill-unusable":error("A skill has no SKILL.md with a description, or its codon has no tool to read it with."),"network-invalid":error("The sidecar's network lists something that is neither a host nor a short name."),"network-blocks-tool":warning("A codon lists WebSearch, but its network does not allow provider-tools."),"approval-in-chain":error("A codon waits for approval, but the next one contin\
+ues its conversation."),"continue-across-phase":error("A codon continues a conversation from another phase."),"tasks-with-exhaust":error("A codon with tasks has exhaustWithPrompt, or is in a contextExceeded loop."),"loop-needs-limit":error("A loop has parallel, each or only codons with an if, but no iteration limit to work with."),"parallel-continues":error("The first codon of a parallel loop, or the one after the loop, continues a conversation."),"parallel-reads-archive":error("A parallel loop \
+reads what its other iterations archive."),"parallel-pauses":error("A codon in a parallel loop has approval or tasks."),"script-step-option":warning("A script step has an option that only an agent could use."),"continue-after-if":warning("A codon continues one whose agent may not start."),"attach-hidden":error("A codon attaches a file that its reads hides."),"required-env-missing":error("With --check-env, a variable in requirements.env is not set."),"required-tool-missing":error("With --check-en\
+v, a program in requirements.tools is not on PATH."),"harness-not-ready":error("With --check-env, a codon's model has no usable credentials."),"harness-may-be-needed":warning("With --check-env, no model has credentials, and an if may yet start an agent."),"command-not-found":error("With --check-env, an if or an until begins with a program that is not on PATH.")};function isRuleId(id){return Object.hasOwn(RULES,id)}}),21096:((__unused_webpack_module,__webpack_exports__,__webpack_require__)=>{__webpack_require__.
+d(__webpack_exports__,{au:()=>didYouMean,gP:()=>either,hD:()=>quote,pA:()=>nearest});var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_0__=__webpack_require__(21916);const LONGEST_QUOTE=120,MOST_CANDIDATES=300;function quote(value){const json=typeof value=="number"?String(value):JSON.stringify(value)??"nothing";return json.length>LONGEST_QUOTE?`${json.slice(0,LONGEST_QUOTE)}\u2026`:json}function either(words){return words.length<2?words.join(""):`${words.slice(0,-1).join(", ")} or ${words.at(-1)}`}
 function nearest(word,candidates){const plain=text=>text.toLowerCase().replace(/[-_\s]/g,""),typed=plain(word);let best,bound=typed.length<3?1:typed.length<10?3:4,tried=0;for(const candidate of candidates){if(++tried>MOST_CANDIDATES)break;const meant=plain(candidate);if(Math.abs(meant.length-typed.length)>=bound)continue;const edits=(0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_0__.Io)(typed,meant);edits<bound&&edits*2<=meant.length&&([best,bound]=[candidate,edits])}return best}function didYouMean(word,candidates){
 const meant=nearest(word,candidates);return meant===void 0?void 0:`did you mean ${quote(meant)}?`}}),21916:((__unused_webpack_module,exports2)=>{var __webpack_unused_export__;__webpack_unused_export__=!0,exports2.Io=__webpack_unused_export__=void 0;var peq=new Uint32Array(65536),myers_32=function(a,b){for(var n=a.length,m=b.length,lst=1<<n-1,pv=-1,mv=0,sc=n,i=n;i--;)peq[a.charCodeAt(i)]|=1<<i;for(i=0;i<m;i++){var eq=peq[b.charCodeAt(i)],xv=eq|mv;eq|=(eq&pv)+pv^pv,mv|=~(eq|pv),pv&=eq,mv&lst&&sc++,
 pv&lst&&sc--,mv=mv<<1|1,pv=pv<<1|~(xv|mv),mv&=xv}for(i=n;i--;)peq[a.charCodeAt(i)]=0;return sc},myers_x=function(b,a){for(var n=a.length,m=b.length,mhc=[],phc=[],hsize=Math.ceil(n/32),vsize=Math.ceil(m/32),i=0;i<hsize;i++)phc[i]=-1,mhc[i]=0;for(var j=0;j<vsize-1;j++){for(var mv_1=0,pv_1=-1,start_1=j*32,vlen_1=Math.min(32,m)+start_1,k=start_1;k<vlen_1;k++)peq[b.charCodeAt(k)]|=1<<k;for(var i=0;i<n;i++){var eq=peq[a.charCodeAt(i)],pb=phc[i/32|0]>>>i&1,mb=mhc[i/32|0]>>>i&1,xv=eq|mv_1,xh=((eq|mb)&pv_1)+
