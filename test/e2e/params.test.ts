@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hank } from "../support/cli.js";
 import { codon, command, loop } from "../support/hanks.js";
 import { live, programs, rehearsed, statuses } from "../support/workbench.js";
 
@@ -82,11 +83,11 @@ test("a real agent with no shell is told its item and a parameter", async ({ ski
 });
 
 test("the validator spells a placeholder rightly, and says what Hankweave would do without the sidecar", async () => {
-  expect((await audit().hank("validate", "hank")).stdout).toMatch(/Under Hankweave.*\n(.*\n)*.*params/);
+  expect((await hank(["validate", "hank"], audit())).stdout).toMatch(/Under Hankweave.*\n(.*\n)*.*params/);
   const misspelt = rehearsed([loop("pages", 1, [codon("read", { promptText: "Read <%HANK_ITEM%>." })])], {
     files: { "hank/hank.ci.json": { version: 1, steps: { pages: { each: "read_only_data_source/*" } } } },
   });
-  expect(await misspelt.hank("validate", "hank")).toMatchObject({
+  expect(await hank(["validate", "hank"], misspelt)).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("did you mean <%ITEM%>?"),
   });
