@@ -4,8 +4,11 @@ const under = (...dirs: string[]): string[] => dirs.map((dir) => `test/${dir}/**
 
 /** They need the bundle, or a program that `npm test` installs. */
 const system = [...under("e2e", "crash", "hanks", "ship"), "test/**/*.system.test.ts"];
-/** They start real git and shell processes, from the sources. */
-const integration = under("entry/cli", "run", "sandbox", "store", "workspace");
+/** They start real git, shell processes and servers, from the sources. */
+const integration = [
+  ...under("agents/sentinel", "entry", "github", "run", "sandbox", "store", "workspace"),
+  ...["agents/harness/install", "hank/fetch", "hank/review-cases"].map((name) => `test/${name}.test.ts`),
+];
 
 /** `--mode=full` runs the long forms of the property tests, and runs every test's commands on the bundle. */
 export default defineConfig(({ mode }) => {
