@@ -57,7 +57,6 @@ export function attach(patterns: string[], sources: AttachmentSources): Attachme
   for (const [path, isNamed] of selected) {
     const file = read(path, layout);
     if ("text" in file) {
-      if (!file.isText) warn(`${path} is not UTF-8, so some of its characters are attached as U+FFFD`);
       blocks.set(path, `### ${JSON.stringify(path)}\n\n${fenced(redact(withUnixLines(file.text)))}`);
     } else if (isNamed) {
       throw cannotAttach(path, file.problem, 'have the rig put its text in a file, or take it out of "attach"');
@@ -128,7 +127,7 @@ function checkLimits(paths: string[], layout: Layout): void {
 function read(path: string, layout: Layout): ReturnType<typeof readText> {
   const real = locate(path, layout);
   const file = real ? readText(real, MAX_BYTES) : { problem: OUTSIDE };
-  return "text" in file && file.text.includes("\0") ? { problem: "is binary, or in UTF-16 instead of UTF-8" } : file;
+  return "text" in file && !file.isText ? { problem: "is binary, or in UTF-16 or another encoding than UTF-8" } : file;
 }
 
 /** The fence is longer than any run of backticks in the text, which therefore cannot close it. */

@@ -66,9 +66,10 @@ test("a glob leaves out what cannot be attached, and tells the agent and the aut
   const { root, attach, warnings } = workspace({ binary: "a\0" }, { out: "../outside/key", outdir: "../outside" });
   writeFileSync(join(root, "latin"), Buffer.from("café", "latin1"));
   const { text, paths } = attach("**");
-  expect([paths, /OUTSIDE|\0/.test(text)]).toEqual([["a.md", "latin"], false]);
+  expect([paths, /OUTSIDE|\0/.test(text)]).toEqual([["a.md"], false]);
   expect(text).toContain('"binary" is not attached, because it is binary');
   expect(warnings.map((warning) => warning.split(" ")[0])).toEqual(["binary", "latin", "out", "outdir"]);
+  expect(() => attach("latin")).toThrow("another encoding than UTF-8");
 });
 
 test("past 200 files or 1 MiB, nothing is read", () => {
