@@ -1,6 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirUntilExit } from "../base/files/temporary.js";
 import type { Environment } from "../base/host.js";
 import { type HankOrigin, isAddress } from "./address.js";
 import { type LoadedHank, type LoadOptions, loadHank } from "./load.js";
@@ -22,14 +20,12 @@ export interface LocatedHank {
   origin?: HankOrigin;
 }
 
-let untilExit: string | undefined;
-
 /** Fetches a hank that is named by its address. Any other name comes back as it is. */
 export async function locateHank(named: string, options: HankFetching): Promise<LocatedHank> {
   if (!isAddress(named)) return { path: named };
   // On demand, so that validating a local hank does not load git.
   const { fetchHank } = await import("./fetch.js");
-  return fetchHank(named, { ...options, dir: options.dir ?? processDir() });
+  return fetchHank(named, { ...options, dir: options.dir ?? dirUntilExit() });
 }
 
 /** One after another, since git may ask a person for a key's passphrase. */
@@ -40,12 +36,4 @@ export async function loadHanks(names: string[], options: LoadOptions, fetching:
     loaded.push(loadHank(path, { ...options, ...place }));
   }
   return loaded;
-}
-
-function processDir(): string {
-  if (untilExit) return untilExit;
-  const dir = mkdtempSync(join(tmpdir(), "hank-"));
-  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
-  untilExit = dir;
-  return dir;
 }

@@ -1,8 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { findRepository, realPathOf } from "../../base/files/locations.js";
 import { repositoryGit } from "../../base/files/repository.js";
+import { dirUntilExit } from "../../base/files/temporary.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { gitText, ifGitFails } from "../../base/git/git.js";
 import type { Host } from "../../base/host.js";
@@ -34,7 +32,7 @@ export async function localContext(run: LocalRun, host: Host, secrets: Secrets):
   const root = findRepository(realPathOf(place));
   if (base) {
     if (!root) throw new UsageError(`--base needs a git repository, and ${place} is not in one`, "run it in a clone");
-    local.pullRequest = await readWorkTree({ host, checkout: root, base, dir: temporary(), excluded: [run.dir] });
+    local.pullRequest = await readWorkTree({ host, checkout: root, base, dir: dirUntilExit(), excluded: [run.dir] });
   }
   const head = ["rev-parse", "--verify", "HEAD"];
   const commit = root && (await gitText(head, repositoryGit(root, root, env)).catch(ifGitFails(undefined)));
@@ -42,7 +40,7 @@ export async function localContext(run: LocalRun, host: Host, secrets: Secrets):
     if (!wantsHistory) return local;
     throw new UserError("the hank asks for history, and the data is in no commit of a repository", "run it in a clone");
   }
-  return contextFrom({ hank, root, commit, pullRequest: local.pullRequest, temporary }, host, secrets);
+  return contextFrom({ hank, root, commit, pullRequest: local.pullRequest, temporary: dirUntilExit }, host, secrets);
 }
 
 interface ContextSource extends Pick<RunOptions, "hank" | "pullRequest"> {
@@ -68,10 +66,4 @@ export async function contextFrom(source: ContextSource, { env }: Host, secrets:
     Object.assign(local, { history: gitDir, context: { [HISTORY_FILE]: summary } });
   }
   return local;
-}
-
-function temporary(): string {
-  const dir = mkdtempSync(join(tmpdir(), "hank-context-"));
-  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
-  return dir;
 }
