@@ -66,6 +66,7 @@ test("the tutorial's commands lead from hank init to a comment on a pull request
     expect(code, `${value}\n${log}`).toBe(Number(/# exits with (\d)/.exec(value)?.[1] ?? 0));
   }
   expect(log).not.toContain("warning");
+  expect(log).toContain('[{ "title": "An example", "files": [] }]');
   // One survey, which the second live run reuses, then the advice and its repair.
   const prompts = model.requests.filter(({ step }) => step === 0).map(({ prompt }) => prompt);
   expect(prompts).toEqual(
