@@ -30,7 +30,7 @@ inputs:
   min-pass-rate:
     description: For mode eval, the pass rate from 0 to 1 below which the step fails.
   fail-on-regression:
-    description: For mode eval, whether the step fails if a pull request breaks a case, or makes the hank worse beyond the noise.
+    description: For mode eval, whether the step fails if a pull request breaks or worsens a case, or makes the hank worse beyond the noise.
     default: "false"
   data:
     description: The file or directory that agents get as read_only_data_source.

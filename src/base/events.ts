@@ -90,6 +90,8 @@ const failure = z.object({
   fatal: mark,
   /** The conversation itself was the cause: it was too long, or the model declined it. */
   byConversation: mark,
+  /** Its rig failed, or its `if` gave no answer, so no agent started. */
+  bySetup: mark,
 });
 
 /** A duration is in seconds. */
@@ -154,7 +156,6 @@ export const LASTING_EVENTS = {
     joins: mark,
   }),
   "run.ended": runEnd.and(z.object({ costUsd: cost, totalCostUsd: measure, durationMs: measure })),
-  /** Between runs: a person approved, answered, skipped, rolled back or restarted. `kept` are the codons still finished. */
   /** How an eval scored a run. No field has a neutral value, since a damaged score must not count as a pass. */
   "sample.scored": z.object({
     /** A hash of the hank and the case. */
@@ -164,11 +165,12 @@ export const LASTING_EVENTS = {
     checkpoint: sha,
     /** Why it failed. Empty for a pass. */
     reasons: z.array(z.string()),
-    findings: z.object({ expected: count, reported: count, matched: count }).optional(),
+    findings: z.object({ expected: count, reported: count, matched: count, falseAlarms: count }).optional(),
     costUsd: amount.nullable(),
     durationMs: amount,
     isolation: z.enum(["bubblewrap", "none"]),
   }),
+  /** Between runs: a person approved, answered, skipped, rolled back or restarted. `kept` are the codons still finished. */
   "run.steered": z.object({ action: text, by: note, detail: note, kept: listOf(id) }),
   "phase.changed": z.object({ phase: z.string() }),
 

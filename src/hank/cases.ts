@@ -55,6 +55,13 @@ export function readCases(path: string, cwd: string): Case[] {
   throw new UsageError([head, ...faults.slice(0, FAULTS_SHOWN), ...more].join("\n"));
 }
 
+/** Those in `root` that can be used, if there are any: an earlier commit's cannot be mended any more. */
+export function usableCases(root: string): Case[] {
+  const dirs = isDirectory(root) ? caseDirsIn(root, new Set()) : [];
+  const found = dirs.map((dir) => readCase(dir, relative(root, dir) || basename(dir)));
+  return found.filter((one): one is Case => !Array.isArray(one));
+}
+
 /** A directory with only `data/` counts, so that a misnamed file is reported and its case is not left out in silence. */
 function caseDirsIn(dir: string, seen: Set<string>): string[] {
   if (seen.has(realPathOf(dir))) return [];

@@ -134,11 +134,6 @@ interface SampleOptions {
   hidden: string[];
   /** What all of the eval's runs have spent. It is this that `maxCostUsd` limits. */
   spent: { usd: number };
-  /**
-   * A codon that left work undone gets no second try, which would favour whichever variant runs later. It is false where a
-   * failure may be the provider's, and then even a resume tries that codon again.
-   */
-  keepsFlaws: boolean;
   /** The final workspace will be read, so it needs even the files that no checkpoint holds. */
   needsAllFiles: boolean;
 }

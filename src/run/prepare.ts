@@ -186,7 +186,7 @@ async function openPlanning(
   const results = new Results({
     ...{ upstream, steps, cache, borrowing, decisions, conditionsOf },
     isResumed: ({ id }) => keepsAll || (onLine.has(id) && isResume),
-    keepsFlaws: options.sample?.keepsFlaws,
+    isSample: options.sample !== undefined,
     isRigChecked: ({ id }) => onLine.has(id) && state?.inputs === definitions.inputs,
   });
   results.catalogue = catalogue;

@@ -91,11 +91,16 @@ describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,
     const asked = model.requests.filter((request) => roleOf(request) !== "judge").map(({ text }) => text);
     expect(asked.join()).not.toMatch(/warns of SQL|grep -qi|untested/);
 
-    const { page, trouble } = await open(join(cwd, /^Report +(.*)/m.exec(compared.log)[1]), PHONE);
+    const [, report] = /^Report +(.*)/m.exec(compared.log);
+    const { page, trouble } = await open(join(cwd, report), PHONE);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
     expect(trouble).toEqual([]);
     await page.getByLabel("Sample 1: failed").click();
     await expect.poll(() => shown(page)).toMatch(/Beware of SQL injection\.(?! Add a test)/);
+
+    const { cases } = JSON.parse(readFileSync(join(cwd, report, "../result.json"), "utf8"));
+    const runs = cases[1].samples.flat().map(({ execution, run }) => `${execution}@${run}`);
+    expect((await sh(`hank diff ${runs.join(" ")}`)).log).toMatch(/advice\.md.*-Beware of SQL injection\. Add a test/s);
 
     expect(await sh(otherModel)).toMatchObject({
       code: 0,
@@ -105,35 +110,34 @@ describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,
     expect(model.requests.at(-1).model).toContain("sonnet");
   });
 
-  test("samples share one ceiling, a provider's fault is no failure, and a killed eval goes on", async () => {
+  test("samples share one ceiling, a provider's fault is no failure though the hank ignores it, and a killed eval goes on", async () => {
     const model = await startModelServer(() => "Done.");
     const cwd = scratch({
-      "h/hank.json": { hank: [codon("a")] },
-      ...casesOf({ a: "true", b: "true", c: "true", d: "true" }),
+      "h/hank.json": { hank: [codon("a", { onFailure: "ignore" })] },
+      ...casesOf({ a: "true", b: "true", c: "true" }),
     });
     const options = { cwd, env: { ...model.env, HANK_CLAUDE_PATH: tools.claude } };
     const args = ["eval", "h", "--cases", "cases", "--jobs", "1", "--json"];
-    const counts = ({ code, json }) => [
-      code,
-      json.reason,
-      json.paidCalls,
-      json.variants[0].passed,
-      json.variants[0].notRun,
+    const counts = ({ code, json: { reason, paidCalls, variants } }) => [
+      ...[code, reason, paidCalls],
+      ...[variants[0].passed, variants[0].failed, variants[0].notRun],
     ];
 
-    expect(counts(await hank([...args, "--max-cost", "0.00001"], options))).toEqual([3, "cost", 1, 1, 3]);
-    model.script = () => ({ error: { status: 402, message: "credit balance is too low" } });
-    expect(counts(await hank(args, options))).toEqual([1, "not-run", 0, 1, 3]);
+    expect(counts(await hank([...args, "--max-cost", "0.00001"], options))).toEqual([3, "cost", 1, 1, 0, 2]);
+    // The first fault is ignored. The second is one that no later sample would get past.
+    const fault = (status: number, message: string) => ({ error: { status, message } });
+    let first = model.requests.length;
+    model.script = ({ index }) => (index === first ? fault(403, "forbidden") : fault(402, "credit balance is too low"));
+    expect(counts(await hank(args, options))).toEqual([1, "not-run", 0, 1, 0, 2]);
 
     const { child, done } = startHank(args, options);
-    const before = model.requests.length;
-    model.script = ({ index }) => (index === before ? "Done." : (void child.kill("SIGKILL") ?? { stall: "headers" }));
+    first = model.requests.length;
+    model.script = ({ index }) => (index === first ? "Done." : (void child.kill("SIGKILL") ?? { stall: "headers" }));
     await done;
-    const killedAt = model.requests.length;
-    model.script = ({ index }) => (index === killedAt ? "Done." : { overflow: true });
+    model.script = () => ({ overflow: true });
     const last = await hank(args, options);
-    expect(counts(last)).toEqual([0, undefined, 1, 3, 0]);
-    expect(last.json.cases[3].samples[0][0].reasons).toEqual([expect.stringContaining("outgrew")]);
+    expect(counts(last)).toEqual([0, undefined, 0, 2, 1, 0]);
+    expect(last.json.cases[2].samples[0][0].reasons).toEqual([expect.stringMatching(/^unfinished at a/)]);
   });
 });
 
@@ -187,18 +191,16 @@ test("mode: eval compares a pull request with its base in one comment, on new ma
   expect(project.github.comments).toMatchObject([{ body: expect.stringMatching(/`two` \*\*broke\*\* \| ✓ \| ✕/) }]);
   expect(readdirSync(join(opened.outputs["artifact-path"], "runs"))).toHaveLength(4);
 
-  // The check of "two" now needs a file that no checkpoint holds, so its writer runs again on each side.
+  // The check of "two" now needs a file that no checkpoint holds, so its writer runs again on each side. Its old check still counts.
   project.push(casesOf({ two: "test -e unsaved" }));
   const mended = await runStep(project, { with: inputs });
-  expect([mended.code, mended.outputs["pass-rate"], calls()], mended.log).toEqual([0, "1", "bb"]);
-  expect(project.github.comments).toMatchObject([{ body: expect.stringContaining("No case changed") }]);
+  expect([mended.code, mended.outputs["pass-rate"], calls()], mended.log).toEqual([1, "1", "bb"]);
+  expect(project.github.comments).toMatchObject([
+    { body: expect.stringMatching(/edits or removes 1 case: two.*`two as in main` \*\*broke/s) },
+  ]);
   // A runner that keeps its workspace must not take the pull request's samples to the base.
   git(mended.checkout, "fetch", "--quiet", project.origin.dir, "main");
   git(mended.checkout, "checkout", "--quiet", "FETCH_HEAD");
   await runStep(project, { on: project.onDefaultBranch("push"), with: inputs, checkout: mended.checkout });
   expect([ofMain(), project.github.forbidden]).toEqual([before, []]);
-
-  const fork = await startProject({ fork: true });
-  const refused = await runStep(fork, { with: { ...inputs, rehearse: "false" } });
-  expect([refused.code, refused.annotations("error")]).toEqual([1, [expect.stringContaining("the gate stays shut")]]);
 });

@@ -15,15 +15,23 @@ const SAMPLES = {
   "!": { status: "not-run", stop: "fault", reasons: ["overloaded"] },
 };
 
+/** Two digits are a failed review with 10 faults to find: how many it found, and its false alarms. `x` is one that crashed. */
+function sampleOf(sign: string) {
+  if (sign === "x") return { ...SAMPLES["-"], findings: { expected: 10, reported: 0, matched: 0 } };
+  const [matched, falseAlarms] = [...sign].map(Number);
+  const findings = { expected: 10, reported: matched + falseAlarms, matched, falseAlarms };
+  return SAMPLES[sign] ?? { ...SAMPLES["-"], findings };
+}
+
 /** A row for each case, such as `++ +-`: a word for each variant, and a sign for each repeat. */
 function fold(rows: string[], gates = {}) {
   const cases = rows.map((row, index) => ({
     name: `c${index}`,
     samples: row
       .split(" ")
-      .map((word) => [...word].map((sign) => ({ ...SAMPLES[sign], costUsd: 0.5, durationMs: 1000 }))),
+      .map((word) => word.match(/\d\d|./g).map((sign) => ({ ...sampleOf(sign), costUsd: 0.5, durationMs: 1000 }))),
   }));
-  const facts = { hank: "h", rehearsal: false, costUsd: 0, paidCalls: 0, durationMs: 0, cases };
+  const facts = { hank: "h", rehearsal: false, costUsd: 0, paidCalls: 0, durationMs: 0, cases, changedCases: [] };
   return foldEval(["old", "new"].slice(0, cases[0].samples.length), facts, gates);
 }
 const times = (count: number, row: string) => Array(count).fill(row);
@@ -72,6 +80,16 @@ describe("a comparison", () => {
     [times(6, "++ +-"), "worse"],
     [["-------------------- ++++++++++++++++++++"], "noise"],
     [[...times(20, "- +"), "+ $"], "unknown"],
+    // With three measures, it takes one case more.
+    [times(6, "90 10"), "noise"],
+    [times(7, "90 10"), "worse"],
+    [times(7, "51 59"), "worse"],
+    [times(7, "01 09"), "worse"],
+    [times(7, "55 51"), "better"],
+    [times(7, "10 59"), "mixed"],
+    [times(7, "11 93"), "better"],
+    [times(7, "x 55"), "better"],
+    [times(7, "05 x"), "noise"],
   ])("of %j is %s", (rows, verdict) => {
     const result = fold(rows);
     expect(result.comparison.verdict).toBe(verdict);
@@ -99,6 +117,16 @@ describe("a comparison", () => {
       varied: ["c2"],
     });
   });
+
+  test("names the cases that never pass, and whose findings changed in every repeat", () => {
+    const rows = ["9080 7010", "5151 5253", "1010 5959", "9070 8010", "5153 5254", "xx 0101", "1010 xx"];
+    expect(fold(rows).comparison).toMatchObject({ worsened: ["c0", "c1", "c6"], improved: ["c2"] });
+  });
+
+  test("says which side could not run, where only one did not", () => {
+    expect(fold(["+ !", "+ +"]).message).toBe('1 of 4 samples could not run, all of "new": overloaded');
+    expect(fold(["+ !", "! +"]).message).toBe("2 of 4 samples could not run: overloaded");
+  });
 });
 
 test.each([
@@ -108,6 +136,11 @@ test.each([
   [["++ --", "-- ++"], { failOnRegression: true }, "regression"],
   [["++ +-", "-- --"], { failOnRegression: true }, undefined],
   [times(6, "++ +-"), { failOnRegression: true }, "regression"],
+  [["90 10"], { failOnRegression: true }, "regression"],
+  [["10 90"], { failOnRegression: true }, undefined],
+  [times(7, "9050 5010"), { failOnRegression: true }, "regression"],
+  [times(7, "10 59"), { failOnRegression: true }, "regression"],
+  [["- -", "- -"], { failOnRegression: true }, "regression"],
 ])("the gate on %j with %j fails for %s", (rows, gates, reason) => {
   const result = fold(rows, gates);
   expect([result.reason, result.message !== undefined]).toEqual([reason, reason !== undefined]);
@@ -125,7 +158,7 @@ describe("findings", () => {
 
   test("are paired as far as they can be, whatever their order", () => {
     expect(matchFindings([at(1), at(5)], [at(1, 5), at(1)])).toEqual({
-      counts: { expected: 2, reported: 2, matched: 2 },
+      counts: { expected: 2, reported: 2, matched: 2, falseAlarms: 0 },
       reasons: [],
     });
   });
@@ -135,7 +168,7 @@ describe("findings", () => {
       [at(3, 4), at(30)],
       [at(4), at(3), at(30, 30, { path: "b" }), at(31), at(1, 99)],
     );
-    expect(counts).toEqual({ expected: 2, reported: 5, matched: 1 });
+    expect(counts).toEqual({ expected: 2, reported: 5, matched: 1, falseAlarms: 4 });
     expect(reasons).toEqual([
       "missed a:30",
       ...["a:3", "b:30", "a:31", "a:1-99"].map((place) => `false alarm at ${place}`),
@@ -144,7 +177,7 @@ describe("findings", () => {
 
   test("that are only notices lower the precision, and fail nothing", () => {
     expect(matchFindings([], [at(1, 1, { severity: "notice" })])).toEqual({
-      counts: { expected: 0, reported: 1, matched: 0 },
+      counts: { expected: 0, reported: 1, matched: 0, falseAlarms: 0 },
       reasons: [],
     });
   });
@@ -154,6 +187,7 @@ test("names and reasons stay text in every view, and the comment fits however ma
   const result = fold(times(2000, "+ -"));
   const hostile = "<img src=x>|@ada\n::error::x";
   result.cases[0].description = result.variants[1].name = hostile;
+  result.changedCases = [hostile];
   for (const { samples } of result.cases) samples[1][0].reasons = [hostile];
   const comment = renderEvalComment(result, { runUrl: "https://example.invalid/run" });
   expect(comment.length).toBeLessThan(65_536);

@@ -69,5 +69,6 @@ function tooLarge({ run }: Turn, error: ProviderError | undefined): Failure {
     retriable: false,
     message,
     remedy: "shorten the prompt, or the conversation that it continues",
+    byConversation: true,
   };
 }

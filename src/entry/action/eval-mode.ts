@@ -16,46 +16,64 @@ import { checkedOutTree } from "../../workspace/checked-out-tree.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
 import { hankPathOf } from "../../workspace/slug.js";
 import { type EvalRequest, type Evaluation, evalDir, evalSlug, evaluate } from "../eval/evaluate.js";
-import { exportCases, exportVariant } from "../eval/export.js";
+import { exportCases, exportFormerCases, exportVariant } from "../eval/export.js";
 import type { Variant } from "../eval/variant.js";
 import { artifactName } from "./artifact.js";
 import { dropIfAnothers, markOwner } from "./base-run.js";
-import { readConversation, reasonToSkip } from "./conversation.js";
+import { type Discussion, readConversation, reasonToSkip } from "./conversation.js";
 import { type EvalComment, openEvalComment } from "./eval-comment.js";
+import type { ActionInputs } from "./inputs.js";
 import { artifactListUrl } from "./link-artifact.js";
 import { originOf } from "./origin.js";
 import { installBubblewrap } from "./set-up.js";
-import { type ActionStep, type Conclusion, skip, tokenOf } from "./step.js";
+import { type ActionStep, type Conclusion, type Skip, skip, tokenOf } from "./step.js";
 import { fetchHead } from "./subject.js";
 import { fetchOptions, loadOptions } from "./validation.js";
 
 export async function evalMode(step: ActionStep): Promise<Conclusion> {
   const { event, inputs } = step;
-  const paths = checkInputs(step);
-  if (event.commentId !== undefined) return skip(step, { reason: "no-command", message: "an eval takes no commands" });
+  const fault = step.inputFault ?? faultIn(inputs);
+  const admitted = await admit(step).catch((error: unknown) => {
+    throw fault ?? error;
+  });
+  if ("reason" in admitted) {
+    if (fault) throw fault;
+    return skip(step, admitted);
+  }
+
+  const { conversation, canWrite } = admitted;
+  const [named = ".", cases = ""] = [inputs.hank[0], inputs.cases];
+  // Two jobs must not share branches, or a comment, by accident.
+  const job = [event.workflowFile, event.job, ...event.matrixValues].join(" ");
+  const names = { named, cases, key: inputs.key ?? job };
+  const comment = await openEvalComment(step, inputs.comment && canWrite ? conversation : undefined, { ...names, job });
+  try {
+    if (fault) throw fault;
+    checkPrefix(inputs["checkpoint-prefix"]);
+    const scored = await score(step, { ...names, pullRequest: conversation?.pullRequest, canWrite });
+    return await publish(step, scored, comment);
+  } catch (error) {
+    await comment.fail(error);
+    throw error;
+  }
+}
+
+async function admit(step: ActionStep): Promise<Skip | { conversation?: Discussion; canWrite: boolean }> {
+  const { event, inputs } = step;
+  if (event.commentId !== undefined) return { reason: "no-command", message: "an eval takes no commands" };
   const conversation =
     event.pullNumber === undefined ? undefined : await readConversation(step, connect(event, tokenOf(step)));
   const idle = await reasonToSkip(step, conversation);
-  if (idle) return skip(step, idle);
+  if (idle) return idle;
   const { pullRequest, openedByStranger } = conversation ?? {};
   const { rehearse, "min-pass-rate": minPassRate, "fail-on-regression": failOnRegression } = inputs;
   const trust = decideTrust({ event, pullRequest, openedByStranger, rehearse });
   if (trust.level === "refused") {
     const remedy = "someone with write permission can read the change, then open it from a branch of their own";
-    if (minPassRate === undefined && !failOnRegression) return skip(step, { ...trust, remedy });
+    if (minPassRate === undefined && !failOnRegression) return { ...trust, remedy };
     throw new UserError(`nothing was scored, so the gate stays shut; ${trust.message}`, remedy);
   }
-
-  const canWrite = trust.level === "own";
-  // Two jobs must not share branches, or a comment, by accident.
-  const key = inputs.key ?? [event.workflowFile, event.job, ...event.matrixValues].join(" ");
-  const comment = await openEvalComment(step, inputs.comment && canWrite ? conversation : undefined, { ...paths, key });
-  try {
-    return await publish(step, await score(step, { ...paths, key, pullRequest, canWrite }), comment);
-  } catch (error) {
-    await comment.fail(error);
-    throw error;
-  }
+  return { conversation, canWrite: trust.level === "own" };
 }
 
 interface ScoreRequest {
@@ -89,7 +107,7 @@ async function score(step: ActionStep, { named, cases, key, pullRequest, canWrit
     ...{ host, secrets, slug, hankPath, repeat: inputs.repeat, jobs: inputs.jobs, startNew: inputs["start-new"] },
     variants(dir) {
       markOwner(dir, owner);
-      return variantsOf(step, located, source, dir);
+      return variantsOf(step, located, source, resolve(host.cwd, cases), dir);
     },
     cases: readCases(found.path, found.cwd),
     casesFrom: found.cwd,
@@ -108,18 +126,16 @@ async function score(step: ActionStep, { named, cases, key, pullRequest, canWrit
   return { ...evaluation, slug, commit: source?.headSha };
 }
 
-function checkInputs({ inputs }: ActionStep): { named: string; cases: string } {
-  const [named = ".", ...others] = inputs.hank;
-  checkPrefix(inputs["checkpoint-prefix"]);
-  if (others.length > 0)
-    throw new UserError('input "hank" names several paths, but mode eval takes one', "use a step for each");
+function faultIn(inputs: ActionInputs): UserError | undefined {
+  if (inputs.hank.length > 1)
+    return new UserError('input "hank" names several paths, but mode eval takes one', "use a step for each");
   if (inputs["fail-on"] !== "never")
-    throw new UserError('mode eval has no use for "fail-on"', 'gate on "min-pass-rate" or "fail-on-regression"');
+    return new UserError('mode eval has no use for "fail-on"', 'gate on "min-pass-rate" or "fail-on-regression"');
   if (inputs.replay !== undefined)
-    throw new UserError('mode eval has no use for "replay"', 'leave it out, or set "rehearse: true"');
+    return new UserError('mode eval has no use for "replay"', 'leave it out, or set "rehearse: true"');
   if (inputs.cases === undefined)
-    throw new UserError("mode eval needs cases", 'name their directory in the input "cases"');
-  return { named, cases: inputs.cases };
+    return new UserError("mode eval needs cases", 'name their directory in the input "cases"');
+  return undefined;
 }
 
 function settingsOf({ host, inputs }: ActionStep): EvalRequest["settings"] {
@@ -137,6 +153,7 @@ async function variantsOf(
   step: ActionStep,
   { path, ...place }: LocatedHank,
   source: PullRequestSource | undefined,
+  cases: string,
   dir: string,
 ): Promise<Variant[]> {
   const { host, inputs } = step;
@@ -158,20 +175,19 @@ async function variantsOf(
       'commit a copy of the hank, or gate on "min-pass-rate"',
     );
   if (!source || !head) return [here];
-  const start = { ...source, headSha: source.mergeBase };
-  const base = await at(
-    source.meta?.baseRef ?? "base",
-    { ...start, tree: await checkedOutTree(start, host.env) },
-    "against",
-  );
+  const commit = { ...source, headSha: source.mergeBase };
+  const start = { ...commit, tree: await checkedOutTree(commit, host.env) };
+  const base = await at(source.meta?.baseRef ?? "base", start, "against");
   if (!base && isGated)
     step.runner.annotate("warning", {
       message: 'the base lacks this hank, so "fail-on-regression" has nothing to compare',
     });
-  return base ? [base, head] : [head];
+  if (!base) return [head];
+  const former = { host, source: start, dir: join(dir, "former"), withUntracked: true };
+  return [{ ...base, formerCases: await exportFormerCases(cases, former) }, head];
 }
 
-/** A pull request's samples begin as copies of its base branch's. To only draw on their results would lose the failures. */
+/** A pull request's samples begin as copies of its base branch's. `reuseFrom` takes only what completed: no failure, and no score. */
 async function connectSamples(
   step: ActionStep,
   owner: BranchOwner,
@@ -204,8 +220,8 @@ async function publish(
   await comment.finish(markdown);
 
   const { status, reason, message } = result;
-  if (message)
-    runner.annotate("error", { message, remedy: status === "completed" ? undefined : "re-run the job to go on" });
+  const goOn = `${reason === "not-run" ? "once that is mended or has passed, " : ""}re-run the job to go on`;
+  if (message) runner.annotate("error", { message, remedy: status === "completed" ? undefined : goOn });
   const isLost = pushFault !== undefined && !inputs.rehearse;
   if (isLost)
     runner.annotate("error", { ...pushFault, message: `${pushFault.message}, so the next eval would pay again` });

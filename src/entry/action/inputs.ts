@@ -122,6 +122,16 @@ export function variableFor(input: string): string {
   return `HANK_INPUT_${input.toUpperCase().replaceAll("-", "_")}`;
 }
 
+export class BadInputs extends UserError {
+  /** `rest` has the defaults in their place. */
+  constructor(
+    message: string,
+    readonly rest: ActionInputs,
+  ) {
+    super(message);
+  }
+}
+
 /** Names every bad input at once. */
 export function readInputs(env: Environment): ActionInputs {
   const given = Object.fromEntries(INPUT_NAMES.map((name) => [name, env[variableFor(name)]?.trim() || undefined]));
@@ -137,5 +147,6 @@ export function readInputs(env: Environment): ActionInputs {
     const value = ["pass-env", "network", "params"].includes(name) ? "that" : JSON.stringify(given[name]);
     return `input "${name}" cannot be ${value}: ${message}`;
   });
-  throw new UserError([...new Set(problems)].join("\n"));
+  const unset = parsed.error.issues.map(({ path }) => [variableFor(String(path[0])), undefined]);
+  throw new BadInputs([...new Set(problems)].join("\n"), readInputs({ ...env, ...Object.fromEntries(unset) }));
 }

@@ -7,7 +7,7 @@ import type { Host } from "../../base/host.js";
 import type { Problem } from "../../base/user-error.js";
 import { UserError } from "../../base/user-error.js";
 import { readEvent } from "../../github/event.js";
-import { type ActionInputs, readInputs, variableFor } from "./inputs.js";
+import { type ActionInputs, BadInputs, readInputs, variableFor } from "./inputs.js";
 import { createRunner } from "./runner.js";
 import { type ActionStep, type Conclusion, problemMarkdown } from "./step.js";
 
@@ -30,10 +30,10 @@ export async function action([part]: string[], host: Host): Promise<number> {
   const secrets = createSecrets([env[variableFor("github-token")], env.GITHUB_TOKEN].flatMap((token) => token || []));
   const runner = createRunner(host, secrets);
   try {
-    const [inputs, event] = [readInputs(env), await readEvent(env)];
+    const [{ inputs, inputFault }, event] = [inputsIn(env), await readEvent(env)];
     for (const password of inputs.hank.flatMap((named) => secretValues({ URL: named }))) secrets.add(password);
     const scratchDir = mkdtempSync(join(env.RUNNER_TEMP || tmpdir(), "hank-"));
-    const step = { host, inputs, event, runner, secrets, scratchDir };
+    const step = { host, inputs, inputFault, event, runner, secrets, scratchDir };
     if (part === "link-artifact") {
       await (await import("./link-artifact.js")).linkArtifact(step);
       return 0;
@@ -52,6 +52,15 @@ export async function action([part]: string[], host: Host): Promise<number> {
     runner.summarise(problemMarkdown("Failed", problem, secrets));
     runner.setOutputs({ status: "failed" });
     return 1;
+  }
+}
+
+function inputsIn(env: Host["env"]): Pick<ActionStep, "inputs" | "inputFault"> {
+  try {
+    return { inputs: readInputs(env) };
+  } catch (error) {
+    if (error instanceof BadInputs && error.rest.mode === "eval") return { inputs: error.rest, inputFault: error };
+    throw error;
   }
 }
 

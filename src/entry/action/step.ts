@@ -12,6 +12,8 @@ import { type Runner, withRemedy } from "./runner.js";
 export interface ActionStep {
   host: Host;
   inputs: ActionInputs;
+  /** For an eval, which has a comment to put it in. The bad inputs then have their defaults. */
+  inputFault?: UserError;
   event: WorkflowEvent;
   runner: Runner;
   secrets: Secrets;

@@ -20,7 +20,7 @@ import { renderEvalText } from "../../report/eval/text.js";
 import { catchSignals } from "../../run/signals.js";
 import { hankPathOf } from "../../workspace/slug.js";
 import { evalSlug, evaluate } from "../eval/evaluate.js";
-import { exportVariant } from "../eval/export.js";
+import { exportFormerCases, exportVariant } from "../eval/export.js";
 import type { Variant } from "../eval/variant.js";
 import { noMoreThan, oneOf, type Parsed, parse, positive } from "./arguments.js";
 import { printHelp, printJson, printLines } from "./print.js";
@@ -80,8 +80,10 @@ export async function evalCommand(args: string[], host: Host): Promise<number> {
     });
     printLines(output, "", renderEvalText(result), "", `Report  ${relative(cwd, join(reportDir, "report.html"))}`);
     if (result.message) printLines(host.stderr, `error: ${result.message}`);
+    const mend = result.reason === "not-run" ? "once that is mended or has passed, " : "";
     const again = values["start-new"] ? "the same command without --start-new" : "the same command";
-    if (result.status !== "completed") printLines(host.stderr, `hint: ${again} goes on, and pays for nothing twice`);
+    if (result.status !== "completed")
+      printLines(host.stderr, `hint: ${mend}${again} goes on, and pays for nothing twice`);
     if (values.json) printJson(host, { ...result, report: join(reportDir, "report.html") });
     return interruption.exitCode ?? (result.status === "paused" ? 3 : result.message ? 1 : 0);
   } finally {
@@ -103,7 +105,7 @@ async function variantsOf(
   dir: string,
 ): Promise<Variant[]> {
   const { cwd, env, bundleDir } = host;
-  const { against, model: models = [], instructions, rehearse } = values;
+  const { against, cases = "", model: models = [], instructions, rehearse } = values;
   const load: LoadOptions = {
     ...place,
     ...{ cwd, env, bundleDir, instructions, checkEnv: !rehearse },
@@ -125,12 +127,12 @@ async function variantsOf(
     return first ? [on([first]), on(models.toSpliced(models.indexOf(first), 1))] : [on([]), on(models)];
   }
   const [baseline, current] = [on(models, against), on(models, "current")];
-  if (!place.origin) return [await versionAt(against, baseline, host, dir), current];
+  if (!place.origin) return [await versionAt(against, baseline, resolve(cwd, cases), host, dir), current];
   const { path: earlier, ...from } = await locateHank(named, { env, at: { ref: against, path: place.origin.path } });
   return [{ ...baseline, path: earlier, load: { ...baseline.load, ...from, isBaseline: true } }, current];
 }
 
-async function versionAt(ref: string, variant: Variant, host: Host, dir: string): Promise<Variant> {
+async function versionAt(ref: string, variant: Variant, cases: string, host: Host, dir: string): Promise<Variant> {
   if (isBuiltin(variant.path)) {
     const remedy = 'compare models with --model, or make a copy with "hank init --from" and commit it';
     throw new UsageError(`${variant.path} is in no commit of yours, so --against has nothing to compare`, remedy);
@@ -145,11 +147,10 @@ async function versionAt(ref: string, variant: Variant, host: Host, dir: string)
     throw new UsageError(message, 'fetch it, or see "git branch --all"');
   }
   const source = { checkout, gitDir: gitDirsOf(checkout)?.own ?? "", headSha: sha, tree: sha, mergeBase: sha };
-  const exported = await exportVariant(
-    { ...variant, load: { ...variant.load, isBaseline: true } },
-    { host, source, dir: join(dir, "against"), withUntracked: false },
-  );
-  if (exported) return exported;
+  const request = { host, source, dir: join(dir, "against"), withUntracked: false };
+  const exported = await exportVariant({ ...variant, load: { ...variant.load, isBaseline: true } }, request);
+  if (exported)
+    return { ...exported, formerCases: await exportFormerCases(cases, { ...request, dir: join(dir, "former") }) };
   throw new UsageError(
     `${ref} has no ${relative(checkout, realPathOf(variant.path))}`,
     "name a commit that has the hank",

@@ -78,7 +78,7 @@ Runs the hank on each case, a directory with data/ and case.json, and scores the
   --against REF         Compare with the hank as this commit has it
   -m, --model M         Compare with the hank on M or ID=M, or compare two models. With --against, it is for both sides
   --min-pass-rate RATE  Exit with 1 below this rate, from 0 to 1
-  --fail-on-regression  Exit with 1 if a case broke, or the hank is worse beyond the noise
+  --fail-on-regression  Exit with 1 if a case broke or worsened, or the hank is worse beyond the noise
   --max-cost USD        Stop once all samples and judges together have spent this much
   --max-time SECONDS    Stop after this long
   --jobs N              Samples to run at once (default: 4)

@@ -1,9 +1,8 @@
 /** An eval is many ordinary executions, and a fold over their results. The CLI and the Action both work through this. */
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { digest } from "../../base/digest.js";
 import { findRepository, gitDirsOf, realPathOf } from "../../base/files/locations.js";
-import { EXECUTIONS_DIR_NAME, hideExecutions, portablePath } from "../../base/files/repository.js";
+import { EXECUTIONS_DIR_NAME, hideExecutions } from "../../base/files/repository.js";
 import { counted, money } from "../../base/format.js";
 import { oneLine } from "../../base/gate/log.js";
 import { redactJson, type Secrets } from "../../base/gate/secrets.js";
@@ -12,15 +11,15 @@ import { layoutAt } from "../../base/layout.js";
 import type { Problem } from "../../base/user-error.js";
 import type { Case } from "../../hank/cases.js";
 import { renderEvalPage } from "../../report/eval/page.js";
-import { type CaseResult, type EvalGates, type EvalResult, foldEval } from "../../report/eval/result.js";
+import { type EvalGates, type EvalResult, foldEval } from "../../report/eval/result.js";
 import { describeSample } from "../../report/eval/text.js";
 import { lockExecution } from "../../workspace/lock.js";
 import { slugOf } from "../../workspace/slug.js";
-import { openJudge } from "./judge.js";
+import { inTurns } from "./in-turns.js";
+import { type Job, plan } from "./plan.js";
 import { type EvalLimits, Runs } from "./runs.js";
 import { type CaseRepeat, type EvalContext, notRun, Sampler } from "./sample.js";
-import { listCase } from "./stage.js";
-import { type LoadedVariant, loaderOf, type RunSettings, type Variant } from "./variant.js";
+import type { RunSettings, Variant } from "./variant.js";
 
 export interface EvalRequest {
   host: Host;
@@ -56,12 +55,6 @@ export interface Evaluation {
   pushFault?: Problem;
 }
 
-interface Job extends CaseRepeat {
-  hanks: LoadedVariant[];
-  repeat: number;
-  result: CaseResult;
-}
-
 export function evalSlug(hankPath: string, key: string | undefined, rehearse: boolean): string {
   return slugOf({ name: basename(hankPath.replace(/(^|\/)hank\.json$/, "")), hankPath, key, rehearse });
 }
@@ -78,44 +71,19 @@ export async function evaluate(request: EvalRequest): Promise<Evaluation> {
   try {
     const variants = await request.variants(dir);
     const names = variants.map(({ name }) => name);
-    const jobs = await plan(request, variants, dir);
+    const { jobs, changedCases } = await plan(request, variants, dir);
     const [reportDir, runs] = [join(dir, "report"), new Runs(request.limits)];
     const pushFault = await work(request, jobs, names, { runs, reportDir, hidden: hiddenFor(request, jobs) });
 
-    const cases = [...new Set(jobs.map(({ result }) => result))];
+    const cases = [...new Set(jobs.flatMap(({ versions }) => versions.map(({ result }) => result)))];
     const spending = { costUsd: runs.spent.usd, paidCalls: runs.paidCalls, durationMs: runs.elapsedMs };
-    const facts = { hank: hankPath, rehearsal: settings.rehearse, cases, ...spending };
+    const facts = { hank: hankPath, rehearsal: settings.rehearse, cases, changedCases, ...spending };
     const result = redactJson(foldEval(names, facts, gates), secrets);
     writeReports(result, reportDir);
     return { result, reportDir, pushFault };
   } finally {
     lock.release();
   }
-}
-
-/** The first repeat of every case comes first, so that a ceiling leaves as many cases scored as it can. */
-async function plan(request: EvalRequest, variants: Variant[], dir: string): Promise<Job[]> {
-  const { host, cases, casesFrom, settings } = request;
-  const context = { ...request, hidden: request.casesAt.map(realPathOf) };
-  const loaders = variants.map((variant) => loaderOf(variant, context));
-  const forJudge = { checkEnv: !settings.rehearse, hasCostCeiling: request.limits.maxCostUsd !== undefined };
-  let judgeFor: ReturnType<typeof openJudge> | undefined;
-  const byCase = await inTurns(cases, request.jobs, async (one) => {
-    const hanks = await Promise.all(loaders.map((load) => load(one)));
-    const newest = hanks.at(-1)?.hank;
-    judgeFor ??= newest && openJudge(join(dir, "judge"), newest, host, forJudge);
-    const result = { name: one.name, description: one.description, samples: variants.map(() => []) };
-    return { one: await listCase(one, host), judge: judgeFor?.(one), hanks, result };
-  });
-
-  const jobs = Array.from({ length: request.repeat }, (_, repeat) =>
-    byCase.map((job) => {
-      const id = digest([request.slug, portablePath(casesFrom, job.one.dir), repeat]);
-      return { ...job, repeat, slug: `sample-${id}`, dir: join(dir, "samples", id) };
-    }),
-  ).flat();
-  const whereIs = await request.connect?.(jobs.map(({ slug }) => slug));
-  return jobs.map((job) => ({ ...job, ...whereIs?.(job.slug) }));
 }
 
 /** The cases, their history, and other samples' work. A run hides the checkout itself, unless it copies a case's. */
@@ -127,7 +95,7 @@ function hiddenFor({ host, cases, casesAt, settings }: EvalRequest, jobs: Job[])
   const repositories = [...places, ...linked].flatMap((place) => findRepository(place) ?? []);
   const checkout = settings.workspace === "repo" && findRepository(realPathOf(host.cwd));
   const history = repositories.flatMap((root) => Object.values(gitDirsOf(root) ?? {}));
-  const homes = [host.cwd, ...(jobs[0]?.hanks.map(({ hank }) => hank.dir) ?? [])];
+  const homes = [host.cwd, ...(jobs[0]?.versions[0]?.hanks.map(({ hank }) => hank.dir) ?? [])];
   const work = homes.map((home) => join(home, EXECUTIONS_DIR_NAME));
   return [...new Set([...places, ...linked, ...history, ...work, ...(checkout ? [checkout] : [])].map(realPathOf))];
 }
@@ -143,26 +111,28 @@ async function work(
   const say = (text: string): void => request.say(secrets.redact(text));
   const settings = { ...request.settings, jobs: Math.max(1, Math.floor(request.jobs / jobs.length)) };
   const context = { host, secrets, settings, ...parts, signal: request.limits.signal };
-  const total = jobs.length * names.length;
+  const total = jobs.flatMap(({ versions }) => versions).length * names.length;
   let done = 0;
   say(`Scoring ${counted(total, "sample")}`);
 
   const faults = await inTurns(jobs, request.jobs, async (job) => {
     const cancelled = context.signal.aborted && context.runs.refusal();
     if (cancelled) {
-      for (const side of job.result.samples) side[job.repeat] = notRun(cancelled);
+      for (const side of job.versions.flatMap(({ result }) => result.samples)) side[job.repeat] = notRun(cancelled);
       return undefined;
     }
     const sampler = await Sampler.open(job, context, startNew);
     try {
-      for (const [index, loaded] of job.hanks.entries()) {
-        const label = [job.one.name, repeat > 1 && `#${job.repeat + 1}`, names.length > 1 && `(${names[index]})`]
-          .filter(Boolean)
-          .join(" ");
-        const sample = await sampler.take(loaded, () => say(`running ${oneLine(label)}`));
-        const side = job.result.samples[index] ?? [];
-        side[job.repeat] = sample;
-        say(`[${++done}/${total}, ${money(context.runs.spent.usd)} paid] ${describeSample(label, sample)}`);
+      for (const { hanks, result, ...subject } of job.versions) {
+        for (const [index, loaded] of hanks.entries()) {
+          const label = [result.name, repeat > 1 && `#${job.repeat + 1}`, names.length > 1 && `(${names[index]})`]
+            .filter(Boolean)
+            .join(" ");
+          const sample = await sampler.take(subject, loaded, () => say(`running ${oneLine(label)}`));
+          const side = result.samples[index] ?? [];
+          side[job.repeat] = sample;
+          say(`[${++done}/${total}, ${money(context.runs.spent.usd)} paid] ${describeSample(label, sample)}`);
+        }
       }
     } catch (error) {
       await sampler.close();
@@ -171,21 +141,6 @@ async function work(
     return sampler.close();
   });
   return faults.find(Boolean);
-}
-
-/** Like `map`, with so many at work at once. After an error nothing more begins, and what has begun is finished first. */
-async function inTurns<T, R>(items: T[], atOnce: number, work: (item: T) => Promise<R>): Promise<R[]> {
-  const [queue, results]: [IterableIterator<[number, T]>, R[]] = [items.entries(), []];
-  const errors: unknown[] = [];
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) if (errors.length === 0) results[index] = await work(item);
-  };
-  const workers = Array.from({ length: Math.min(atOnce, items.length) }, () =>
-    worker().catch((error) => errors.push(error)),
-  );
-  await Promise.all(workers);
-  if (errors.length > 0) throw errors[0];
-  return results;
 }
 
 function writeReports(result: EvalResult, dir: string): void {

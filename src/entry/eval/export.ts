@@ -6,14 +6,14 @@ import { realPathOf } from "../../base/files/locations.js";
 import { parentsOf } from "../../base/files/select.js";
 import type { Host } from "../../base/host.js";
 import { isBuiltin } from "../../hank/builtin.js";
-import { CASE_FILE } from "../../hank/cases.js";
+import { CASE_FILE, usableCases } from "../../hank/cases.js";
 import { hankFileAt } from "../../hank/find.js";
 import { versionOfFile } from "../../hank/format-version.js";
 import { withheldAmong } from "../../sandbox/secrets/untracked-credentials.js";
 import type { PullRequestSource } from "../../workspace/pull-request-source.js";
 import { copySource } from "../../workspace/source-copy.js";
 import { committedAt, listSource, pathInCheckout, type SourceTree } from "../../workspace/source-tree.js";
-import type { Variant } from "./variant.js";
+import type { FormerCases, Variant } from "./variant.js";
 
 interface Export {
   host: Host;
@@ -52,6 +52,15 @@ export async function exportCases(path: string, request: Export): Promise<{ path
   if (!inCheckout) return { path, cwd: request.host.cwd };
   await exportTree(request, inCheckout, "cases");
   return { path: inCheckout, cwd: rootOf(request) };
+}
+
+/** Absent for cases outside the repository. */
+export async function exportFormerCases(path: string, request: Export): Promise<FormerCases | undefined> {
+  const inCheckout = pathInCheckout(request.source, realPathOf(path));
+  if (!inCheckout) return undefined;
+  await exportTree(request, inCheckout, "cases");
+  const root = realPathOf(rootOf(request));
+  return { cases: usableCases(join(root, inCheckout)), root };
 }
 
 async function exportTree(request: Export, path: string, what: "hank" | "cases"): Promise<void> {

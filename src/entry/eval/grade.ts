@@ -32,8 +32,8 @@ interface GradeRequest {
 }
 
 interface Grading extends Pick<EventData["sample.scored"], "reasons" | "findings"> {
-  /** Present where the run did not get to its end. */
-  failedAt?: { step: number; isRig: boolean };
+  /** The index of the step, where the run did not get to its end. */
+  failedAt?: number;
 }
 
 /** Throws a `NotRun` where it cannot tell. */
@@ -42,7 +42,7 @@ export async function grade(request: GradeRequest): Promise<Grading> {
   const contents = await gatherContents({ store: execution.store, state });
   const { title, cause, missing } = verdictOf(state, contents);
   if (state.end?.status !== "completed")
-    return { reasons: [cause ? `${title}: ${cause}` : title], failedAt: placeOfFailure(state, options.hank) };
+    return { reasons: [cause ? `${title}: ${cause}` : title], failedAt: stepOfFailure(state, options.hank) };
 
   const matching = one.findings && matchFindings(one.findings, contents.review?.findings ?? []);
   const complaint = await runCheck(one, { ...options, host, secrets }, execution.layout, join(dir, "check"));
@@ -56,13 +56,10 @@ export async function grade(request: GradeRequest): Promise<Grading> {
   return { reasons: objection ? [objection] : reasons, findings: matching?.counts };
 }
 
-function placeOfFailure({ end, codons }: RunState, { steps }: Hank): Grading["failedAt"] {
+function stepOfFailure({ end, codons }: RunState, { steps }: Hank): number {
   const codon = end && "codonId" in end ? codons.get(end.codonId ?? "") : undefined;
   const written = codon && writtenId(codon);
-  return {
-    step: steps.findIndex((step) => codonsOf({ steps: [step] }).some(({ id }) => id === written)),
-    isRig: end?.status === "failed" && codon?.agentStartedAt === undefined,
-  };
+  return steps.findIndex((step) => codonsOf({ steps: [step] }).some(({ id }) => id === written));
 }
 
 async function askJudge(request: GradeRequest): Promise<string | undefined> {
@@ -76,9 +73,8 @@ async function askJudge(request: GradeRequest): Promise<string | undefined> {
   const execution = await openExecution({ host, secrets, dir: join(dir, "judge"), startNew });
   try {
     const judged = await runs.run(execution, {
-      ...{ hank, hankPath: "judge", slug, data, isolation, settings, startNew, signal },
+      ...{ hank, hankPath: "judge", slug, data, isolation, settings, startNew, sample, signal },
       ...{ rehearse: false, workspace: "empty", passEnv: [], writable: [], jobs: 1 },
-      sample: sample && { ...sample, keepsFlaws: false },
     });
     if (judged.notRun) throw judged.notRun;
     const { isWhole, cause, title } = verdictOf(judged.state);

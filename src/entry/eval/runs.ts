@@ -1,11 +1,12 @@
 /** The runs of one eval, which share a cost ceiling and a deadline, and stop together when no call can work. */
-import type { Failure, HankEvent, RunEnd } from "../../base/events.js";
+import type { Failure, RunEnd } from "../../base/events.js";
 import { money } from "../../base/format.js";
 import type { Sample } from "../../report/eval/result.js";
 import { foldEvents } from "../../report/fold.js";
 import { callCountsOf } from "../../report/replay.js";
 import type { RunState } from "../../report/run-state.js";
 import { hasReached } from "../../run/engine/ceilings.js";
+import { mayBeOutage } from "../../run/engine/outcome.js";
 import type { Execution, RunOptions } from "../../run/execution.js";
 import { readHistory } from "../../run/history.js";
 
@@ -15,7 +16,7 @@ export interface EvalLimits {
   signal: AbortSignal;
 }
 
-/** Says why a sample cannot be scored, through no fault of the hank's. */
+/** Says why a sample cannot be scored. */
 export class NotRun extends Error {
   constructor(
     readonly stop: NonNullable<Sample["stop"]>,
@@ -51,8 +52,12 @@ export class Runs {
   /** `notRun` is present where the run says nothing about the hank. */
   async run(execution: Execution, options: RunOptions): Promise<{ state: RunState; notRun?: NotRun }> {
     const { maxCostUsd, maxTimeSeconds } = this.limits;
-    const events: HankEvent[] = [];
-    execution.subscribe((event) => event.type === "codon.completed" && events.push(event));
+    // Those that the hank ignores are among them.
+    const faults: (Failure & { codonId: string })[] = [];
+    execution.subscribe(({ type, data }) => {
+      if (type === "codon.completed" && data.failureReason && mayBeOutage(data.failureReason))
+        faults.push({ ...data.failureReason, codonId: data.codonId });
+    });
     const before = execution.state?.run.number;
     const { end } = await execution.run({
       ...{ ...options, maxCostUsd },
@@ -63,9 +68,9 @@ export class Runs {
     if (state.run !== before)
       this.paidCalls += callCountsOf([...state.codons.values()].filter(({ reused }) => !reused)).paidCalls;
 
-    const [fault] = providersFaults(events);
+    const fault = faults.find(({ fatal }) => fatal) ?? faults[0];
     if (!fault) return { state, notRun: this.stopOf(end) };
-    const notRun = new NotRun("fault", [fault.message, fault.remedy].filter(Boolean).join("; "));
+    const notRun = new NotRun("fault", describeFault(fault));
     if (fault.fatal) this.fatal ??= notRun;
     return { state, notRun };
   }
@@ -80,12 +85,7 @@ export class Runs {
   }
 }
 
-/** The failures that say nothing of the hank or its model, among them those that the hank ignored. */
-export function providersFaults(events: HankEvent[]): (Failure & { isIgnored?: boolean })[] {
-  return events.flatMap((event) => {
-    if (event.type !== "codon.completed" || !event.data.failureReason) return [];
-    const { failureReason: failure, failureIgnored: isIgnored } = event.data;
-    const isTheirs = ["timeout", "rate-limit", "api-error"].includes(failure.type) && !failure.byConversation;
-    return isTheirs || failure.fatal ? { ...failure, isIgnored } : [];
-  });
+/** A rig's message has what it printed, which its remedy would only repeat. */
+function describeFault({ codonId, message, remedy, bySetup }: Failure & { codonId: string }): string {
+  return bySetup ? `in setting up ${codonId}, ${message}` : [message, remedy].filter(Boolean).join("; ");
 }

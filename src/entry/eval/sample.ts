@@ -22,7 +22,7 @@ import type { PullRequestSource } from "../../workspace/pull-request-source.js";
 import { contextFrom } from "../cli/context.js";
 import { grade } from "./grade.js";
 import { standardOf } from "./judge.js";
-import { NotRun, providersFaults, type Runs } from "./runs.js";
+import { NotRun, type Runs } from "./runs.js";
 import { type ListedCase, stageCase } from "./stage.js";
 import type { LoadedVariant, RunSettings } from "./variant.js";
 
@@ -31,9 +31,12 @@ const REASONS_KEPT = 50;
 
 type Score = EventData["sample.scored"];
 
-export interface CaseRepeat {
+export interface JudgedCase {
   one: ListedCase;
   judge?: Hank;
+}
+
+export interface CaseRepeat {
   /** It names the execution, and says nothing of the case. */
   slug: string;
   /** For the execution, and for what is made beside it. */
@@ -53,7 +56,7 @@ export interface EvalContext {
 }
 
 export class Sampler {
-  private source?: PullRequestSource;
+  private staged?: { inputs: string; source: PullRequestSource };
 
   private constructor(
     private readonly execution: Execution,
@@ -69,18 +72,17 @@ export class Sampler {
   }
 
   /** `onRun` hears when there is no stored score, and the hank must run. */
-  async take(loaded: LoadedVariant, onRun: () => void): Promise<Sample> {
-    const { one, judge } = this.repeat;
+  async take({ one, judge }: JudgedCase, loaded: LoadedVariant, onRun: () => void): Promise<Sample> {
     // Where a step failed, what comes after it makes no difference.
     const byStep = loaded.prefixes.map((prefix) => digest([prefix, one.inputs]));
     const whole = digest([byStep.at(-1), one.scoring, judge && standardOf(judge)]);
     const known = (await this.storedScores()).findLast(({ key }) => key === whole || byStep.includes(key));
-    if (known) return this.sampleOf(known);
+    if (known) return this.sampleOf(one, known);
 
     const refusal = this.context.runs.refusal();
     if (refusal) return notRun(refusal);
     onRun();
-    const options = await this.optionsFor(loaded);
+    const options = await this.optionsFor(one, loaded);
     const { state, notRun: stopped } = await this.context.runs.run(this.execution, options);
     this.startNew = false;
     const run = { run: state.run, checkpoint: this.execution.store.line.at(-1)?.sha ?? "" };
@@ -88,30 +90,30 @@ export class Sampler {
       if (stopped) throw stopped;
       const { reasons, findings, failedAt } = await grade({
         ...this.context,
-        ...this.repeat,
+        ...{ one, judge, dir: this.repeat.dir },
         execution: this.execution,
         state,
         options,
       });
-      const kept = reasons
-        .slice(0, REASONS_KEPT)
-        .map((reason) => clip(this.context.secrets.redact(reason), REASON_LENGTH));
-      const key = failedAt ? byStep[failedAt.step] : whole;
+      const key = failedAt === undefined ? whole : byStep[failedAt];
       const score = {
         ...run,
         ...fullFiguresOn(this.execution.store.line)(state.codons.values()),
         key: key ?? whole,
         isolation: state.isolation,
-        reasons: kept,
+        reasons: this.shortened(reasons),
         findings,
       };
-      // A rig that failed may have met a passing fault, and trying it again asks no model.
-      if (failedAt?.isRig !== true) await this.execution.noteScore(score);
-      return await this.sampleOf(score);
+      await this.execution.noteScore(score);
+      return await this.sampleOf(one, score);
     } catch (error) {
       if (!(error instanceof NotRun)) throw error;
-      return { ...notRun(error), ...(await this.placeOf(run)) };
+      return { ...notRun(error), reasons: this.shortened([error.message]), ...(await this.placeOf(run)) };
     }
+  }
+
+  private shortened(reasons: string[]): string[] {
+    return reasons.slice(0, REASONS_KEPT).map((reason) => clip(this.context.secrets.redact(reason), REASON_LENGTH));
   }
 
   /** Returns why the remote lacks what was done here, if it does. */
@@ -135,11 +137,12 @@ export class Sampler {
       .filter(({ run }) => run >= first);
   }
 
-  private async optionsFor({ hank, hankPath, passEnv }: LoadedVariant): Promise<RunOptions> {
+  private async optionsFor(one: ListedCase, { hank, hankPath, passEnv }: LoadedVariant): Promise<RunOptions> {
     const { host, secrets, settings, runs, hidden, signal } = this.context;
-    const { one, slug, dir } = this.repeat;
-    this.source ??= await stageCase(one, join(dir, "case"), host);
-    const { source: pullRequest, startNew } = this;
+    const { slug, dir } = this.repeat;
+    if (this.staged?.inputs !== one.inputs)
+      this.staged = { inputs: one.inputs, source: await stageCase(one, join(dir, "case"), host) };
+    const [pullRequest, { startNew }] = [this.staged.source, this];
     const { checkout: root, headSha: commit } = pullRequest;
     removeTree(join(dir, "history"));
     const local = await contextFrom(
@@ -147,16 +150,17 @@ export class Sampler {
       host,
       secrets,
     );
-    // What a provider's fault left undone is not the hank's doing, and must be tried again.
-    const keepsFlaws = !providersFaults(await this.execution.store.readEvents()).some(({ isIgnored }) => isIgnored);
-    const sample = { hidden, spent: runs.spent, keepsFlaws, needsAllFiles: Boolean(one.check || one.judge) };
+    const sample = { hidden, spent: runs.spent, needsAllFiles: Boolean(one.check || one.judge) };
     // A run leaves a listener on its signal, and an eval has many runs.
     const own = AbortSignal.any([signal]);
     return { ...settings, ...local, hankPath, passEnv, slug, data: root, startNew, sample, signal: own };
   }
 
-  private async sampleOf({ reasons, costUsd, durationMs, isolation, ...score }: Score): Promise<Sample> {
-    const expected = this.repeat.one.findings?.length;
+  private async sampleOf(
+    one: ListedCase,
+    { reasons, costUsd, durationMs, isolation, ...score }: Score,
+  ): Promise<Sample> {
+    const expected = one.findings?.length;
     // A run that did not get to its end has found nothing.
     const findings = score.findings ?? (expected === undefined ? undefined : { expected, reported: 0, matched: 0 });
     const status = reasons.length === 0 ? "passed" : "failed";

@@ -20,6 +20,14 @@ export interface Variant {
   name: string;
   path: string;
   load: LoadOptions;
+  /** For a baseline from another commit. */
+  formerCases?: FormerCases;
+}
+
+export interface FormerCases {
+  cases: Case[];
+  /** The real path that stands for the repository's root. */
+  root: string;
 }
 
 /** What every run of an eval has in common. */

@@ -36,7 +36,9 @@ export function renderEvalComment(result: EvalResult, { commit, runUrl, artifact
   ];
   return blocks(
     `### ${ICONS[tone]} Eval of ${inlineCode(result.hank, 120)}: ${title}`,
-    [say.describeComparison(result), ...say.caveatsOf(result)].filter(Boolean).join(" "),
+    [say.describeComparison(result), ...say.caveatsOf(result).map((one) => inlineText(one, 2000))]
+      .filter(Boolean)
+      .join(" "),
     result.message && `**This step fails:** ${inlineText(result.message, 1000)}`,
     table(["", ...names], say.measuresOf(result).map(tableRow)),
     rows.length > 0 && table(["Case", ...names, "Why"], rows),

@@ -7,7 +7,7 @@ const MOST_EXTRA_LINES = 20;
 type Reported = Pick<ReviewFinding, "path" | "line" | "endLine" | "severity" | "message">;
 
 interface Matching {
-  counts: { expected: number; reported: number; matched: number };
+  counts: { expected: number; reported: number; matched: number; falseAlarms: number };
   /** Why the sample fails. Empty if it does not. */
   reasons: string[];
 }
@@ -24,13 +24,18 @@ export function matchFindings(expected: ExpectedFinding[], reported: Reported[])
       partners.set(wanted, found);
       return true;
     });
-  const alarms = reported.filter((found) => !place(found, new Set()));
+  const alarms = reported.filter((found) => !place(found, new Set()) && found.severity !== "notice");
   const missed = expected.filter((wanted) => !partners.has(wanted));
   return {
-    counts: { expected: expected.length, reported: reported.length, matched: partners.size },
+    counts: {
+      expected: expected.length,
+      reported: reported.length,
+      matched: partners.size,
+      falseAlarms: alarms.length,
+    },
     reasons: [
       ...missed.map((finding) => `missed ${describe(finding)}`),
-      ...alarms.flatMap((finding) => (finding.severity === "notice" ? [] : `false alarm at ${describe(finding)}`)),
+      ...alarms.map((finding) => `false alarm at ${describe(finding)}`),
     ],
   };
 }

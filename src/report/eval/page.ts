@@ -132,7 +132,7 @@ function plot(variants: VariantResult[]): HtmlContent {
 
 function cases(result: EvalResult): HtmlNode {
   const bodies = say.shownCases(result).map(({ name, description, change, samples }) => {
-    const tag = change && h("span", { class: change === "broke" ? "tag bad" : "tag" }, change);
+    const tag = change && h("span", { class: change === "broke" || change === "worsened" ? "tag bad" : "tag" }, change);
     const head = h(
       "th",
       { scope: "row" },

@@ -1,9 +1,9 @@
 /** Folds an eval's samples into its result. The exit code and every view read only that. */
 import { sumCosts } from "../../base/costs.js";
 import { counted, someOf } from "../../base/format.js";
-import { chanceOf, mean, type Rate, rateOf, rounded, type Share, sum } from "./statistics.js";
+import { type Comparison, compare } from "./comparison.js";
+import { mean, type Rate, rateOf, rounded, type Share } from "./statistics.js";
 
-const SIGNIFICANCE = 0.05;
 const CASES_NAMED = 10;
 
 /** One variant on one case, once. */
@@ -13,7 +13,8 @@ export interface Sample {
   stop?: "cost" | "time" | "cancelled" | "fault";
   /** Why it did not pass. They may quote an agent. */
   reasons: string[];
-  findings?: { expected: number; reported: number; matched: number };
+  /** `falseAlarms` leaves out notices, and is absent where the run did not get to its end. */
+  findings?: { expected: number; reported: number; matched: number; falseAlarms?: number };
   /** What its codons cost and took when they were done, however long ago. */
   costUsd: number | null;
   durationMs: number;
@@ -28,6 +29,8 @@ export interface Sample {
 export interface CaseResult {
   name: string;
   description?: string;
+  /** The baseline's version of a case that has been edited or removed since. It is in no rate, but it can break. */
+  isFormer?: boolean;
   /** By variant, then by repeat. */
   samples: Sample[][];
 }
@@ -46,19 +49,6 @@ export interface VariantResult {
   meanDurationMs: number;
 }
 
-/** The second variant against the first. */
-export interface Comparison {
-  /** It is `unknown` unless every sample ran. */
-  verdict: "better" | "worse" | "noise" | "unknown";
-  /** In the pass rate. */
-  difference: number;
-  pValue: number;
-  /** The cases that went from always passing to never, the reverse, and the others whose count of passes changed. */
-  broke: string[];
-  fixed: string[];
-  varied: string[];
-}
-
 export interface EvalGates {
   minPassRate?: number;
   failOnRegression: boolean;
@@ -68,6 +58,8 @@ export interface EvalFacts {
   hank: string;
   rehearsal: boolean;
   cases: CaseResult[];
+  /** Those of the baseline's cases that have been edited or removed since. */
+  changedCases: string[];
   /** What this eval itself paid for, its judges included. */
   costUsd: number;
   paidCalls: number;
@@ -94,12 +86,12 @@ export function foldEval(names: string[], { cases, ...facts }: EvalFacts, gates:
   const variants = names.map((name, index) =>
     foldVariant(
       name,
-      cases.map(({ samples }) => samples[index] ?? []),
+      cases.flatMap(({ samples, isFormer }) => (isFormer ? [] : [samples[index] ?? []])),
     ),
   );
   const passRate = variants.at(-1)?.pass?.value ?? 0;
-  const comparison = names.length > 1 ? compare(cases) : undefined;
-  const ending = unfinished(cases) ?? judged(passRate, comparison, gates);
+  const comparison = names.length > 1 ? compare(cases, variants) : undefined;
+  const ending = unfinished(cases, names) ?? judged(passRate, comparison && regressionIn(comparison, variants), gates);
   return { version: 1, ...ending, passRate, ...facts, costUsd: rounded(facts.costUsd), variants, comparison, cases };
 }
 
@@ -125,52 +117,35 @@ function foldVariant(name: string, byCase: Sample[][]): VariantResult {
   };
 }
 
-/** Only the repeats that ran on both sides count. */
-function compare(cases: CaseResult[]): Comparison {
-  const pairs = cases.flatMap(({ name, samples }) => {
-    const ranOnBoth = (_: Sample, repeat: number): boolean =>
-      samples.every((side) => side[repeat]?.status !== "not-run");
-    const [before = [], after = []] = samples.map((side) => side.filter(ranOnBoth));
-    return before.length > 0 ? { name, of: before.length, gain: passesIn(after) - passesIn(before) } : [];
-  });
-  const named = (test: (gain: number, of: number) => boolean): string[] =>
-    pairs.filter(({ gain, of }) => test(gain, of)).map(({ name }) => name);
-  const gains = pairs.map(({ gain }) => gain);
-  const pValue = chanceOf(gains);
-  // What a ceiling or a fault left out need not be like the rest.
-  const isWhole = cases.every(({ samples }) => samples.flat().every(hasRun));
-  return {
-    verdict: !isWhole ? "unknown" : pValue >= SIGNIFICANCE ? "noise" : sum(gains) > 0 ? "better" : "worse",
-    difference: rounded(mean(pairs.map(({ gain, of }) => gain / of))),
-    pValue,
-    broke: named((gain, of) => gain === -of),
-    fixed: named((gain, of) => gain === of),
-    varied: named((gain, of) => gain !== 0 && Math.abs(gain) < of),
-  };
-}
-
 type EvalEnding = Pick<EvalResult, "status" | "reason" | "message">;
 
-function unfinished(cases: CaseResult[]): EvalEnding | undefined {
+function unfinished(cases: CaseResult[], names: string[]): EvalEnding | undefined {
   const all = cases.flatMap(({ samples }) => samples.flat());
   const left = all.filter((sample) => !hasRun(sample));
   const first = ["cancelled", "fault", "cost", "time"].flatMap((cause) => left.filter(({ stop }) => stop === cause))[0];
   if (!first) return undefined;
-  const message = `${left.length} of ${counted(all.length, "sample")} could not run: ${first.reasons[0]}`;
+  // A fault on one side alone points at the change.
+  const sides = names.filter((_, index) => cases.some(({ samples }) => !samples[index]?.every(hasRun)));
+  const where = first.stop === "fault" && sides.length < names.length ? `, all of "${sides[0]}"` : "";
+  const message = `${left.length} of ${counted(all.length, "sample")} could not run${where}: ${first.reasons[0]}`;
   if (first.stop === "cancelled") return { status: "cancelled", message };
   return first.stop === "fault"
     ? { status: "failed", reason: "not-run", message }
     : { status: "paused", reason: first.stop, message };
 }
 
-function judged(passRate: number, comparison: Comparison | undefined, gates: EvalGates): EvalEnding {
+function regressionIn({ verdict, broke, worsened }: Comparison, variants: VariantResult[]): string | undefined {
+  if (broke.length > 0) return `the change broke ${someOf(broke, CASES_NAMED)}`;
+  if (worsened.length > 0) return `the change made the findings worse in ${someOf(worsened, CASES_NAMED)}`;
+  if (verdict === "worse" || verdict === "mixed") return "the change made the hank worse beyond the noise";
+  // So it is when what the checks need is down.
+  const isBlind = variants.every(({ passed, recall }) => passed === 0 && !recall?.value);
+  return isBlind ? "nothing passes on either side, so no regression could show" : undefined;
+}
+
+function judged(passRate: number, regression: string | undefined, gates: EvalGates): EvalEnding {
   const { minPassRate = 0, failOnRegression } = gates;
-  if (failOnRegression && comparison && (comparison.broke.length > 0 || comparison.verdict === "worse")) {
-    const { broke } = comparison;
-    const message =
-      broke.length > 0 ? `the change broke ${someOf(broke, CASES_NAMED)}` : "the change made the hank worse";
-    return { status: "completed", reason: "regression", message };
-  }
+  if (failOnRegression && regression) return { status: "completed", reason: "regression", message: regression };
   if (passRate >= minPassRate) return { status: "completed" };
   const message = `the pass rate is ${Math.floor(passRate * 1000) / 1000}, and "min-pass-rate" is ${minPassRate}`;
   return { status: "completed", reason: "pass-rate", message };

@@ -21,7 +21,12 @@ export function renderEvalText(result: EvalResult): string {
   const table = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("   "));
   const closing = [`${say.headlineOf(result).title}.`, say.describeComparison(result), ...say.caveatsOf(result)];
   const facts = `${say.factsOf(result).join("; ")}. ${say.INTERVALS}`;
-  return [...table.map((line) => line.trimEnd()), "", closing.filter(Boolean).join(" "), facts].join("\n");
+  return [
+    ...table.map((line) => line.trimEnd()),
+    "",
+    ...closing.flatMap((line) => (line ? oneLine(line) : [])),
+    facts,
+  ].join("\n");
 }
 
 /** One line of progress. `label` names the case, the repeat and the variant. */

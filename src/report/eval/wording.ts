@@ -1,7 +1,10 @@
 /** What the terminal, the comment and the page all say of an eval. Names and reasons are raw, so each view gates them. */
-import { counted, duration, money, percent } from "../../base/format.js";
+import { counted, duration, money, percent, someOf } from "../../base/format.js";
+import { type CaseChange, CHANGES } from "./comparison.js";
 import { type CaseResult, type EvalResult, passesIn, type Sample, type VariantResult } from "./result.js";
 import type { Rate } from "./statistics.js";
+
+const CASES_NAMED = 20;
 
 export const MARKS = { passed: "✓", failed: "✕", "not-run": "–" } as const;
 
@@ -15,22 +18,35 @@ export function headlineOf(result: EvalResult): { title: string; tone: "good" | 
       tone: status === "failed" ? "bad" : "stopped",
     };
   }
-  const tone = message ? "bad" : passRate === 1 ? "good" : "mixed";
-  if (!comparison) return { title: `${share(passRate)} of samples pass`, tone };
-  const { verdict, broke } = comparison;
-  const title = verdict === "better" ? "Better" : verdict === "worse" ? "Worse" : "No clear difference";
-  if (verdict === "worse") return { title, tone: "bad" };
-  if (broke.length > 0) return { title: `${title}, but ${counted(broke.length, "case")} broke`, tone };
-  return { title, tone: verdict === "better" && !message ? "good" : tone };
+  if (!comparison)
+    return { title: `${share(passRate)} of samples pass`, tone: message ? "bad" : passRate === 1 ? "good" : "mixed" };
+  const { verdict, broke, worsened } = comparison;
+  if (verdict === "worse") return { title: "Worse", tone: "bad" };
+  const title = verdict === "better" ? "Better" : verdict === "mixed" ? "Both better and worse" : "No clear difference";
+  const harm = [
+    broke.length > 0 && `${counted(broke.length, "case")} broke`,
+    worsened.length > 0 && `${counted(worsened.length, "case")} worsened`,
+  ].filter(Boolean);
+  const isGood = harm.length === 0 && (verdict === "better" || (verdict === "noise" && passRate === 1));
+  return {
+    title: harm.length > 0 ? `${title}, but ${harm.join(" and ")}` : title,
+    tone: message ? "bad" : isGood ? "good" : "mixed",
+  };
 }
+
+const MEASURES = { pass: "The pass rate", recall: "Recall", precision: "Precision" };
 
 export function describeComparison({ comparison, variants }: EvalResult): string | undefined {
   if (!comparison || comparison.verdict === "unknown") return undefined;
-  const { verdict, pValue, broke, fixed, varied } = comparison;
-  if (broke.length + fixed.length + varied.length === 0) return "No case changed in how often it passes.";
-  const [before, after] = variants.map(({ pass }) => share(pass?.value ?? 0));
-  const chance = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;
-  return `The pass rate went from ${before} to ${after}, which is ${verdict === "noise" ? "within" : "beyond"} the noise (${chance}).`;
+  if (CHANGES.every((change) => comparison[change].length === 0) && comparison.tests.length === 0)
+    return "No case changed.";
+  const sentences = comparison.tests.map(({ measure, verdict, pValue }) => {
+    const [before, after] = variants.map(({ [measure]: rate }) => (rate ? share(rate.value) : "none"));
+    const chance = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;
+    const judged = verdict === "noise" ? "within the noise" : `${verdict} beyond the noise`;
+    return `${MEASURES[measure]} went from ${before} to ${after}, which is ${judged} (${chance}).`;
+  });
+  return sentences.join(" ") || undefined;
 }
 
 /** A row for each measure: its label, and then its value for each variant. */
@@ -57,20 +73,20 @@ export function describeRate(rate: Rate | undefined): string | undefined {
 const share = (value: number): string => (value >= 0.995 && value < 1 ? ">99%" : percent(value));
 
 export interface ShownCase extends CaseResult {
-  change?: "broke" | "varied" | "fixed";
-  /** It changed, or some sample did not pass. */
+  change?: CaseChange;
+  /** Some sample did not pass. */
   isNotable: boolean;
 }
 
 /** Those that changed come first, and then those that did not pass. */
 export function shownCases({ cases, comparison }: EvalResult): ShownCase[] {
-  const changes = ["broke", "varied", "fixed"] as const;
   const shown = cases.map((one): ShownCase => {
     const all = one.samples.flat();
-    const change = changes.find((kind) => comparison?.[kind].includes(one.name));
+    const change = CHANGES.find((kind) => comparison?.[kind].includes(one.name));
     return { ...one, change, isNotable: passesIn(all) < all.length };
   });
-  const rank = ({ change, isNotable }: ShownCase): number => (change ? changes.indexOf(change) : isNotable ? 3 : 4);
+  const rank = ({ change, isNotable }: ShownCase): number =>
+    change ? CHANGES.indexOf(change) : CHANGES.length + Number(!isNotable);
   return shown.sort((a, b) => rank(a) - rank(b));
 }
 
@@ -84,16 +100,18 @@ export function firstReason({ samples }: CaseResult): string {
 export function factsOf({ cases, costUsd, paidCalls, durationMs }: EvalResult): string[] {
   const repeats = cases[0]?.samples[0]?.length ?? 1;
   return [
-    `${counted(cases.length, "case")}${repeats > 1 ? `, ${repeats} times each` : ""}`,
+    `${counted(cases.filter(({ isFormer }) => !isFormer).length, "case")}${repeats > 1 ? `, ${repeats} times each` : ""}`,
     `paid ${money(costUsd)} for ${counted(paidCalls, "call")}`,
     `took ${duration(durationMs)}`,
   ];
 }
 
 /** What makes the scores mean less than they seem to. */
-export function caveatsOf({ rehearsal, cases }: EvalResult): string[] {
+export function caveatsOf({ rehearsal, cases, changedCases }: EvalResult): string[] {
   const isOpen = cases.some(({ samples }) => samples.flat().some(({ isolation }) => isolation === "none"));
+  const changed = `The change edits or removes ${counted(changedCases.length, "case")}: ${someOf(changedCases, CASES_NAMED)}.`;
   return [
+    ...(changedCases.length > 0 ? [changed] : []),
     ...(rehearsal ? ["This is a rehearsal: scripts stood in for the agents."] : []),
     ...(isOpen ? ["There was no isolation, so nothing kept the agents from reading the cases."] : []),
   ];

@@ -14,7 +14,7 @@ import type { CodonEvents } from "./codon-events.js";
 import type { ResultDraft } from "./draft.js";
 import type { Engine } from "./engine.js";
 import { askIf } from "./if-until.js";
-import { describeCommand, failed, failedForGood, type Outcome } from "./outcome.js";
+import { describeCommand, failed, failedForGood, failedInSetup, type Outcome } from "./outcome.js";
 import type { Questions } from "./question.js";
 import { remedyForRig } from "./remedies.js";
 import type { Spending } from "./spending.js";
@@ -82,7 +82,7 @@ async function setUp(
   if (ceilings.stop) return { outcome: { kind: "stopped", stop: ceilings.stop } };
   if (failure)
     return {
-      outcome: failed(describeCommand(failure), failure.remedy ?? remedyForRig(failure), true),
+      outcome: failedInSetup(describeCommand(failure), failure.remedy ?? remedyForRig(failure)),
       exit: failure.exit,
     };
 

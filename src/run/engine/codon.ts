@@ -21,7 +21,7 @@ import { CodonEvents } from "./codon-events.js";
 import { ResultDraft } from "./draft.js";
 import type { Engine } from "./engine.js";
 import { askUntil } from "./if-until.js";
-import { describeCommand, failed, type Outcome } from "./outcome.js";
+import { describeCommand, failed, mayBeOutage, type Outcome } from "./outcome.js";
 import { gatherOutputs } from "./outputs.js";
 import { Questions, withdrawQuestion } from "./question.js";
 import { FINISHING_KIND } from "./recorder.js";
@@ -167,6 +167,7 @@ async function finish(
   const isExhausted = outcome.kind === "done" && outcome.exhausted;
   draft.extend({
     ...{ record, finalMessage, tasks: undefined, summary: undefined },
+    mayBeOutage: (outcome.kind === "failed" && mayBeOutage(outcome.failure)) || undefined,
     reached: "breach" in outcome && outcome.breach ? "budget" : isExhausted ? "context" : undefined,
     finishedAt: new Date(clock.now()).toISOString(),
     outputs: hasMoreToDo ? undefined : [],

@@ -5,7 +5,7 @@ import type { CommandFailure } from "../../workspace/workspace.js";
 import type { CodonParts } from "./attempts.js";
 import { complaintOf } from "./checks.js";
 import type { Engine } from "./engine.js";
-import { describeCommand, failed, failedForGood, type Outcome } from "./outcome.js";
+import { describeCommand, failed, failedForGood, failedInSetup, type Outcome } from "./outcome.js";
 
 type Asker = Pick<Engine, "workspace" | "files" | "ceilings" | "redact">;
 
@@ -27,7 +27,7 @@ export async function askIf(engine: Asker, codon: CodonParts): Promise<Outcome |
   if (!answer || "kind" in answer) return answer;
   if (answer.exit?.code === 1) return { kind: "done", noAgent: "declined" };
   const remedy = answer.remedy ?? "have it exit with 0 to start the agent, and with 1 not to";
-  return failed(`"if" gave no answer: ${describeCommand(answer)}`, remedy, true);
+  return failedInSetup(`"if" gave no answer: ${describeCommand(answer)}`, remedy);
 }
 
 /** Notes in the result whether the loop ends here. Says how the codon ends, if that cannot be told. */
@@ -68,8 +68,7 @@ function faultOf(
   printed: string,
 ): { message: string; remedy: string } | undefined {
   const install = "mend its name, install it in an earlier step of the job or in a rig, or make it executable";
-  const programs = programsIn(command);
-  const name = [...printed.matchAll(NOT_RUN)].map(([, name = ""]) => name).find((name) => programs.includes(name));
+  const [name] = missingPrograms(command, printed);
   if (name) return { message: `the command "${name}" was not found, or cannot be run`, remedy: install };
   if (!failure) return undefined;
   const message = describeCommand(failure);
@@ -78,6 +77,12 @@ function faultOf(
     return { message: `a command was not found, or cannot be run: ${message}`, remedy: install };
   if (code === 2 && NOT_READ.test(printed)) return { message, remedy: "write it so that /bin/sh can read it" };
   return failure.exit ? undefined : { message, remedy: "mend that, and run again" };
+}
+
+/** Those that the command names, and that the shell says it could not run. */
+export function missingPrograms(command: string, printed: string): string[] {
+  const programs = programsIn(command);
+  return [...printed.matchAll(NOT_RUN)].map(([, name = ""]) => name).filter((name) => programs.includes(name));
 }
 
 /** A script step's contract is its rig's to meet, and nobody is there to mend what it finds. */

@@ -18,8 +18,20 @@ export type Outcome =
   | { kind: "chain-refused" }
   | { kind: "stopped"; stop: Stop };
 
-export function failed(message: string, remedy?: string, retriable = false): Outcome & { kind: "failed" } {
-  return { kind: "failed", failure: { type: "unknown", retriable, message, remedy } };
+export function failed(message: string, remedy?: string): Outcome & { kind: "failed" } {
+  return { kind: "failed", failure: { type: "unknown", retriable: false, message, remedy } };
+}
+
+export function failedInSetup(message: string, remedy: string): Outcome {
+  return { kind: "failed", failure: { ...failed(message, remedy).failure, retriable: true, bySetup: true } };
+}
+
+/**
+ * Whether the failure may be a provider's or the machine's, and so says nothing of how well the hank works. No exit code
+ * tells a broken rig from a registry that is down, so every rig's failure counts.
+ */
+export function mayBeOutage({ type, fatal, bySetup, byConversation }: Failure): boolean {
+  return Boolean(fatal || bySetup) || (type !== "unknown" && !byConversation);
 }
 
 /** A failure that every later codon or iteration would meet too, so that `onFailure` does not apply. */

@@ -82,6 +82,8 @@ const result = z.object({
   rigSaw: z.string().optional(),
   /** Its rig went on after a failure. */
   rigFailed: mark,
+  /** Its failure, which the hank ignores, may be a provider's or the machine's. */
+  mayBeOutage: mark,
   /** The result that this one does again, only because a machine lacked its files or its conversation. */
   redoes: z.string().optional(),
   /** A hash of the answers that people had given to the codon. */

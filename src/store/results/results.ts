@@ -24,8 +24,11 @@ interface ResultSources {
   conditionsOf: ConditionsOf;
   /** Whether this run only goes on with the one that a result is part of, so that its conditions are not compared. */
   isResumed(result: Result): boolean;
-  /** If true, a result that lacks some of its work is kept even after a finished run. If false, not even a resume keeps a failure. */
-  keepsFlaws?: boolean;
+  /**
+   * In an eval, work that a codon left undone gets no second try, which would favour whichever variant runs later. But not
+   * even a resume keeps what an outage may have caused.
+   */
+  isSample?: boolean;
   /** Whether the last run found that this result's rig writes the same on the present inputs. */
   isRigChecked(result: Result): boolean;
 }
@@ -143,19 +146,19 @@ export class Results {
     cursor: Cursor,
     place: Place,
   ): Promise<string | undefined> {
-    const { decisions, conditionsOf, isResumed, keepsFlaws } = this.sources;
+    const { decisions, conditionsOf, isResumed, isSample } = this.sources;
     const status = result.record?.status;
     if (status === "skipped") return isSkipped(decisions, place) ? undefined : "it is no longer skipped";
     if (status && result.answers !== digest(answersTo(decisions, place))) return "the answers to its questions changed";
-    const mayStayFailed = place.codon.onFailure === "ignore" && keepsFlaws !== false;
+    const mayStayFailed = place.codon.onFailure === "ignore" && !(isSample && result.mayBeOutage);
     if (status === "failed" && !mayStayFailed) return "it failed last time";
     const edited = ownFileEdited(result, cursor);
     if (edited) return `${edited}, which it edited, changed`;
     if (!isFromFinishedRun) return undefined;
 
     if (result.parts.replay) return "a replay runs every codon";
-    if (!keepsFlaws && lackedHandoff(place, cursor, result)) return "it left no handoff last time";
-    const retry = keepsFlaws ? undefined : whyNotFinal(place, result);
+    if (!isSample && lackedHandoff(place, cursor, result)) return "it left no handoff last time";
+    const retry = isSample ? undefined : whyNotFinal(place, result);
     if (retry || (!take && isResumed(result))) return retry;
     if (result.rigFailed) return "a step of its rig failed last time";
     const changed = changedNames({ before: result.conditions ?? {}, now: await conditionsOf(place.codon) });

@@ -117,6 +117,28 @@ test("a codon that failed or left work undone gets no second try, in the next ev
     expect(existsSync(join(dirname(compared.json.report), report))).toBe(true);
 });
 
+test.each(["abort", "ignore"])(
+  "a rig that fails under onFailure: %s keeps every gate shut, and only it is tried again",
+  async (onFailure) => {
+    const outside = scratch();
+    const { edit, eval: evaluate } = project(
+      { flawed: "false", b: "echo good > out.txt" },
+      caseOf("one", { check: "grep good out.txt" }),
+      { flawed: { onFailure: "ignore" }, b: { onFailure, rigSetup: [command(`test -e ${outside}/up`)] } },
+    );
+    edit("b", "echo bad > out.txt");
+    const compare = () => evaluate("--against", "HEAD", "--fail-on-regression", "--writable", outside);
+    const counts = ({ code, calls, json }) => [code, calls, json.reason, json.variants.map(({ notRun }) => notRun)];
+
+    const down = await compare();
+    expect(counts(down), down.stderr).toEqual([1, ["flawed"], "not-run", [1, 1]]);
+    expect(down.json.message).toContain("in setting up b, the command `test -e");
+    writeTree(outside, { up: "" });
+    const up = await compare();
+    expect([up.calls, up.json.status]).toEqual([["b", "b"], "completed"]);
+  },
+);
+
 test("a case's parameters come before --set, and the baseline need not know them", async () => {
   const {
     cwd,
@@ -148,27 +170,63 @@ test('a score does not outlive a parameter that only a rig gets, even one called
   expect([(await evaluate()).json.passRate, (await evaluate("--set", "name=wrong")).json.passRate]).toEqual([1, 0]);
 });
 
-test.each([
-  ["-m a=sonnet -m b=opus", ["current", "a=sonnet, b=opus"]],
-  ["-m sonnet -m b=haiku -m opus", ["sonnet", "b=haiku, opus"]],
-])("%s compares %j", async (flags, names) => {
-  const { eval: evaluate } = project({ a: "", b: "" }, caseOf("one", { check: "true" }));
-  const { json, calls } = await evaluate(...flags.split(" "));
-  expect([json.variants.map(({ name }) => name), calls]).toEqual([names, ["a", "a", "b", "b"]]);
+test("a change cannot pass by deleting or weakening the case that it breaks, but cases can change by themselves", async () => {
+  const wanting = (name: string, word: string) => caseOf(name, { check: `grep ${word} out.txt` });
+  const {
+    cwd,
+    edit,
+    eval: evaluate,
+  } = project(
+    { a: "echo one two three > out.txt" },
+    {
+      ...wanting("gone", "one"),
+      ...wanting("weak", "two"),
+      ...wanting("moved", "three"),
+      ...caseOf("bad", { check: 1 }),
+    },
+  );
+  git(cwd, "rm", "-r", "cases/gone", "cases/bad");
+  git(cwd, "mv", "cases/moved", "cases/renamed");
+  writeTree(cwd, wanting("weak", "."));
+  const alone = await evaluate("--against", "HEAD", "--fail-on-regression");
+  expect([alone.code, alone.calls, alone.json.changedCases], alone.stderr).toEqual([0, ["a", "a"], ["gone", "weak"]]);
+  expect(alone.stderr).toContain("The change edits or removes 2 cases: gone, weak.");
+
+  edit("a", "echo three > out.txt");
+  const { code, calls, json } = await evaluate("--against", "HEAD", "--fail-on-regression");
+  expect([code, json.passRate, json.message]).toEqual([1, 1, "the change broke weak as in HEAD, gone as in HEAD"]);
+  // Both sides of "gone", and the new side of the others. The two versions of "weak" share a run.
+  expect(calls).toHaveLength(4);
 });
 
-test("a check that hangs fails, and a judge that a rehearsal cannot ask is no pass", async () => {
+test.each([
+  ["-m b=opus", ["current", "b=opus"], ["a", "b", "b"]],
+  ["-m sonnet -m b=haiku -m opus", ["sonnet", "b=haiku, opus"], ["a", "a", "b", "b"]],
+])("%s compares %j, and runs %j", async (flags, names, ran) => {
+  const { eval: evaluate } = project({ a: "", b: "" }, caseOf("one", { check: "true" }));
+  const { json, calls } = await evaluate(...flags.split(" "));
+  expect([json.variants.map(({ name }) => name), calls]).toEqual([names, ran]);
+});
+
+test("a check that hangs fails, and one that lacks its program, or a judge that a rehearsal cannot ask, is no pass", async () => {
   const { eval: evaluate } = project(
     { a: "" },
     {
       "h/hank.ci.json": { version: 1, steps: { a: { approval: true } } },
       ...caseOf("hangs", { check: "sleep 600", checkSeconds: 1, approve: true }),
       ...caseOf("judged", { judge: { model: "haiku", rubric: "It is kind." }, approve: true }),
+      ...caseOf("lacks", { check: "! no-such-linter", approve: true }),
+      ...caseOf("unwritten", { check: "./solution", approve: true }),
     },
   );
   const result = await evaluate();
-  expect(reasonsOf(result)).toEqual([["the check took over 1 s"], ["a judge needs a model, and a rehearsal has none"]]);
-  expect([result.code, result.json.variants[0]]).toMatchObject([1, { passed: 0, failed: 1, notRun: 1 }]);
+  expect(reasonsOf(result)).toEqual([
+    ["the check took over 1 s"],
+    ["a judge needs a model, and a rehearsal has none"],
+    ['the check needs "no-such-linter", which was not found'],
+    [expect.stringContaining("exited with code 127")],
+  ]);
+  expect([result.code, result.json.variants[0]]).toMatchObject([1, { passed: 0, failed: 2, notRun: 2 }]);
 });
 
 describe.skipIf(lacks("bubblewrap"))(
@@ -234,6 +292,7 @@ test("what is wrong is said before anything runs", async () => {
     ["builtin:task --against HEAD", "is in no commit of yours"],
     ["--min-pass-rate 90", "from 0 to 1"],
     ["--fail-on-regression", "needs something to compare with"],
+    ["-m c=opus", "the hank has no such codon"],
     ["-m haiku -m sonnet -m opus", "two variants"],
   ])
     expect(await evaluate(...args.split(" ")), args).toMatchObject({
