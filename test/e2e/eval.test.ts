@@ -100,7 +100,9 @@ describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,
 
     const { cases } = JSON.parse(readFileSync(join(cwd, report, "../result.json"), "utf8"));
     const runs = cases[1].samples.flat().map(({ execution, run }) => `${execution}@${run}`);
-    expect((await sh(`hank diff ${runs.join(" ")}`)).log).toMatch(/advice\.md.*-Beware of SQL injection\. Add a test/s);
+    expect((await sh(`hank diff ${runs.join(" ")}`)).log).toMatch(
+      /advice\.md.*- Beware of SQL injection\. Add a test/s,
+    );
 
     expect(await sh(otherModel)).toMatchObject({
       code: 0,

@@ -124,8 +124,8 @@ describe("a comparison", () => {
   });
 
   test("says which side could not run, where only one did not", () => {
-    expect(fold(["+ !", "+ +"]).message).toBe('1 of 4 samples could not run, all of "new": overloaded');
-    expect(fold(["+ !", "! +"]).message).toBe("2 of 4 samples could not run: overloaded");
+    expect(fold(["+ !", "+ +"]).message).toBe('1 of 4 samples could not run, all of "new". In c0: overloaded');
+    expect(fold(["+ !", "! +"]).message).toBe("2 of 4 samples could not run. In c0: overloaded");
   });
 });
 

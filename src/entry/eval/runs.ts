@@ -85,7 +85,8 @@ export class Runs {
   }
 }
 
-/** A rig's message has what it printed, which its remedy would only repeat. */
+/** The first line stands alone. The others are what a rig printed. */
 function describeFault({ codonId, message, remedy, bySetup }: Failure & { codonId: string }): string {
-  return bySetup ? `in setting up ${codonId}, ${message}` : [message, remedy].filter(Boolean).join("; ");
+  const [first, ...printed] = message.split("\n");
+  return [`${bySetup ? `setting up ${codonId}, ` : ""}${first}${remedy ? `; ${remedy}` : ""}`, ...printed].join("\n");
 }

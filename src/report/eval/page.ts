@@ -131,7 +131,7 @@ function plot(variants: VariantResult[]): HtmlContent {
 }
 
 function cases(result: EvalResult): HtmlNode {
-  const bodies = say.shownCases(result).map(({ name, description, change, samples }) => {
+  const bodies = say.shownCases(result).map(({ name, description, isFormer, change, samples }) => {
     const tag = change && h("span", { class: change === "broke" || change === "worsened" ? "tag bad" : "tag" }, change);
     const head = h(
       "th",
@@ -139,10 +139,12 @@ function cases(result: EvalResult): HtmlNode {
       h("span", { class: "id" }, name),
       " ",
       tag,
-      description && h("small", {}, description),
+      isFormer
+        ? h("small", {}, "Edited or removed since, so it is in no rate")
+        : description && h("small", {}, description),
     );
     const cells = samples.map((side) => h("td", {}, h("div", { class: "samples" }, side.map(mark))));
-    const why = samples.flatMap((side, index) => explain(side, samples.length > 1 ? result.variants[index]?.name : ""));
+    const why = explain(samples, result.variants);
     const below = why.length > 0 && h("tr", { class: "why" }, h("td", { colspan: samples.length + 1 }, why));
     return h("tbody", {}, h("tr", {}, head, cells), below);
   });
@@ -155,16 +157,28 @@ function mark({ status, report }: Sample, repeat: number): HtmlNode {
   return h(report ? "a" : "span", { ...looks, href: report, role: report ? undefined : "img" }, say.MARKS[status]);
 }
 
-/** Repeats that went the same way share a line. */
-function explain(samples: Sample[], variant = ""): HtmlNode[] {
-  const textOf = ({ status, reasons }: Sample): string =>
-    (status === "not-run" ? "could not run: " : "") + reasons.join("\n");
-  const groups = groupBy(samples.entries(), ([, sample]) => textOf(sample));
+/** Samples that went the same way share a line. */
+function explain(sides: Sample[][], variants: VariantResult[]): HtmlNode[] {
+  const textOf = (sample: Sample): string => {
+    const { status, reasons } = sample;
+    if (status === "not-run") return `could not run: ${reasons.join("\n")}`;
+    return [reasons.length > 1 && say.describeFound(sample), ...reasons].filter(Boolean).join("\n");
+  };
+  const all = sides.flatMap((side, index) =>
+    side.map((sample, repeat) => ({
+      text: textOf(sample),
+      variant: sides.length > 1 ? variants[index]?.name : "",
+      repeat: side.length > 1 ? `#${repeat + 1}` : "",
+    })),
+  );
+  const groups = groupBy(all, ({ text }) => text);
   groups.delete("");
   return [...groups].map(([text, group]) => {
-    const who = [variant, ...(samples.length > 1 ? group.map(([repeat]) => `#${repeat + 1}`) : [])].join(" ");
+    const who = [...groupBy(group, ({ variant }) => variant)].map(([variant, some]) =>
+      [variant, ...some.map(({ repeat }) => repeat)].join(" ").trim(),
+    );
     const [first = "", ...rest] = text.split("\n");
-    const line = h("span", {}, h("b", {}, who), " ", first);
+    const line = h("span", {}, h("b", {}, who.join(", ")), " ", first);
     if (rest.length === 0) return h("p", {}, line);
     return h("details", {}, h("summary", {}, line), h("pre", { class: "output" }, rest.join("\n")));
   });

@@ -126,8 +126,11 @@ function unfinished(cases: CaseResult[], names: string[]): EvalEnding | undefine
   if (!first) return undefined;
   // A fault on one side alone points at the change.
   const sides = names.filter((_, index) => cases.some(({ samples }) => !samples[index]?.every(hasRun)));
-  const where = first.stop === "fault" && sides.length < names.length ? `, all of "${sides[0]}"` : "";
-  const message = `${left.length} of ${counted(all.length, "sample")} could not run${where}: ${first.reasons[0]}`;
+  const side = sides.length < names.length ? `, all of "${sides[0]}"` : "";
+  const { name } = cases.find(({ samples }) => samples.flat().includes(first)) ?? {};
+  const where = first.stop === "fault" ? `${side}. In ${name}` : "";
+  const [why] = first.reasons[0]?.split("\n") ?? [];
+  const message = `${left.length} of ${counted(all.length, "sample")} could not run${where}: ${why}`;
   if (first.stop === "cancelled") return { status: "cancelled", message };
   return first.stop === "fault"
     ? { status: "failed", reason: "not-run", message }

@@ -11,25 +11,24 @@ export const MARKS = { passed: "✓", failed: "✕", "not-run": "–" } as const
 /** It holds nothing that a user or an agent wrote. */
 export function headlineOf(result: EvalResult): { title: string; tone: "good" | "mixed" | "bad" | "stopped" } {
   const { status, message, passRate, comparison, variants } = result;
+  const harms = (["broke", "worsened"] as const).flatMap((change) =>
+    comparison?.[change].length ? `${counted(comparison[change].length, "case")} ${change}` : [],
+  );
   if (status !== "completed") {
     const notRun = variants.reduce((count, variant) => count + variant.notRun, 0);
     return {
-      title: `Unfinished: ${counted(notRun, "sample")} could not run`,
+      title: `Unfinished: ${[`${counted(notRun, "sample")} could not run`, ...harms].join(", ")}`,
       tone: status === "failed" ? "bad" : "stopped",
     };
   }
   if (!comparison)
     return { title: `${share(passRate)} of samples pass`, tone: message ? "bad" : passRate === 1 ? "good" : "mixed" };
-  const { verdict, broke, worsened } = comparison;
+  const { verdict } = comparison;
   if (verdict === "worse") return { title: "Worse", tone: "bad" };
   const title = verdict === "better" ? "Better" : verdict === "mixed" ? "Both better and worse" : "No clear difference";
-  const harm = [
-    broke.length > 0 && `${counted(broke.length, "case")} broke`,
-    worsened.length > 0 && `${counted(worsened.length, "case")} worsened`,
-  ].filter(Boolean);
-  const isGood = harm.length === 0 && (verdict === "better" || (verdict === "noise" && passRate === 1));
+  const isGood = harms.length === 0 && (verdict === "better" || (verdict === "noise" && passRate === 1));
   return {
-    title: harm.length > 0 ? `${title}, but ${harm.join(" and ")}` : title,
+    title: harms.length > 0 ? `${title}, but ${harms.join(" and ")}` : title,
     tone: message ? "bad" : isGood ? "good" : "mixed",
   };
 }
@@ -93,8 +92,17 @@ export function shownCases({ cases, comparison }: EvalResult): ShownCase[] {
 export const marksOf = (samples: Sample[]): string => samples.map(({ status }) => MARKS[status]).join("");
 
 /** Why the newest variant that did not always pass did not. */
-export function firstReason({ samples }: CaseResult): string {
-  return samples.toReversed().flatMap((side) => side.flatMap(({ reasons }) => reasons))[0] ?? "";
+export function firstReason({ samples, change }: ShownCase): string {
+  if (change === "worsened" || change === "improved")
+    return samples.map(([first]) => (first && describeFound(first)) ?? "did not finish").join(" → ");
+  const [newest, earlier] = samples.toReversed().map((side) => side.flatMap(({ reasons }) => reasons)[0]);
+  return newest ?? (earlier ? `before, ${earlier}` : "");
+}
+
+/** Absent where the case expects no findings, or the run did not get to its end. */
+export function describeFound({ findings }: Sample): string | undefined {
+  if (findings?.falseAlarms === undefined) return undefined;
+  return `found ${findings.matched} of ${findings.expected}, with ${counted(findings.falseAlarms, "false alarm")}`;
 }
 
 export function factsOf({ cases, costUsd, paidCalls, durationMs }: EvalResult): string[] {

@@ -132,7 +132,7 @@ test.each(["abort", "ignore"])(
 
     const down = await compare();
     expect(counts(down), down.stderr).toEqual([1, ["flawed"], "not-run", [1, 1]]);
-    expect(down.json.message).toContain("in setting up b, the command `test -e");
+    expect(down.json.message).toContain("In one: setting up b, the command `test -e");
     writeTree(outside, { up: "" });
     const up = await compare();
     expect([up.calls, up.json.status]).toEqual([["b", "b"], "completed"]);
