@@ -17,10 +17,11 @@ permissions:
   issues: read # the issues that a pull request closes
   statuses: write
 
-# Pushes and comments queue apart, so no comment cancels a push's review or takes its place.
+# Pushes and comments queue apart, so no comment cancels a push's review or takes its place. A fork's threads get no key, so no job.
 concurrency:
   group: >-
     review-${{ github.event.pull_request.number || github.event.issue.number }}-${{ github.event_name == 'pull_request' && 'push' ||
+    (github.event.issue || github.event.pull_request.head.repo.id == github.event.repository.id) &&
     (github.event.comment.in_reply_to_id || contains(github.event.comment.body || github.event.review.body, '/hank')) && 'talk' ||
     github.run_id }}
   cancel-in-progress: ${{ github.event.action == 'synchronize' }}
@@ -30,7 +31,7 @@ jobs:
     if: >-
       github.event_name == 'merge_group' ||
       (github.event_name == 'pull_request' && !github.event.pull_request.draft) ||
-      ((github.event.issue.pull_request || github.event.pull_request) &&
+      ((github.event.issue.pull_request || github.event.pull_request.head.repo.id == github.event.repository.id) &&
       (github.event.comment.in_reply_to_id || contains(github.event.comment.body || github.event.review.body, '/hank')))
     runs-on: ubuntu-latest
     # The two queues take turns here. Each sends one job at a time, so none is dropped.

@@ -6,7 +6,8 @@ import { GRADES, type Grade } from "./review/finding.js";
 export type Marker =
   | StatusMarker
   | { kind: "waiting"; slug: string; checkpoint: string }
-  | { kind: "reply" | "answer"; slug: string; commentId: number };
+  /** `heardAuthor`: the run that gave this answer had read a question by someone who cannot write. */
+  | { kind: "reply" | "answer"; slug: string; commentId: number; heardAuthor?: boolean };
 
 export interface StatusMarker {
   kind: "status";
@@ -62,8 +63,10 @@ export function readMarker(body: string): Marker | undefined {
     case "waiting":
       return { kind, slug, checkpoint: detail };
     case "reply":
-    case "answer":
-      return { kind, slug, commentId: Number(detail) };
+    case "answer": {
+      const [id, heard] = detail.split(".");
+      return { kind, slug, commentId: Number(id), ...(heard && { heardAuthor: true }) };
+    }
     default:
       return undefined;
   }
@@ -82,7 +85,7 @@ export function withoutMarker(body: string): string {
 
 function detailOf(marker: Marker): string {
   if (marker.kind === "status") return marker.order.join(".");
-  return marker.kind === "waiting" ? marker.checkpoint : String(marker.commentId);
+  return marker.kind === "waiting" ? marker.checkpoint : `${marker.commentId}${marker.heardAuthor ? ".author" : ""}`;
 }
 
 function extrasOf(marker: Marker): string {

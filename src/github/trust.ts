@@ -40,7 +40,7 @@ export function decideTrust(question: TrustQuestion): Trust {
       remedy: "read the result in the job summary and the artifact",
     };
   }
-  if (pullRequest && event.name === "issue_comment" && namedCommits.includes(pullRequest.headSha)) {
+  if (pullRequest && carriesCommands(event, pullRequest) && namedCommits.includes(pullRequest.headSha)) {
     return { level: "named" };
   }
   const mayRunUnasked = question.outsiders === "run" && pullRequest?.fromFork;
@@ -61,10 +61,27 @@ export function decideTrust(question: TrustQuestion): Trust {
   };
 }
 
-function outsider({ event, pullRequest, openedByStranger }: TrustQuestion): Outsider | undefined {
+/** Whether a comment's job has the secrets, and a token that can write. A review's has neither on a fork's pull request. */
+export function carriesCommands(
+  { name }: Pick<WorkflowEvent, "name">,
+  pullRequest: TrustQuestion["pullRequest"],
+): boolean {
+  return name === "issue_comment" || (name.startsWith("pull_request_review") && !pullRequest?.fromFork);
+}
+
+function outsider({ event, ...change }: TrustQuestion): Outsider | undefined {
   // Only a writer can queue a pull request, and the workflow itself is then read from its commit.
   if (event.mergeGroup) return undefined;
-  if (event.followsFork || pullRequest?.fromFork) return "fork";
-  if (event.sender === DEPENDABOT || pullRequest?.author === DEPENDABOT) return "dependabot";
+  if (event.followsFork) return "fork";
+  return outsiderOf(change) ?? (event.sender === DEPENDABOT ? "dependabot" : undefined);
+}
+
+/** Who a pull request comes from, if they cannot write. */
+export function outsiderOf({
+  pullRequest,
+  openedByStranger,
+}: Pick<TrustQuestion, "pullRequest" | "openedByStranger">): Outsider | undefined {
+  if (pullRequest?.fromFork) return "fork";
+  if (pullRequest?.author === DEPENDABOT) return "dependabot";
   return openedByStranger ? "stranger" : undefined;
 }

@@ -2,9 +2,10 @@
 import { clip, counted, date } from "../base/format.js";
 import type { Problem } from "../base/user-error.js";
 import type { CommitStatus } from "../github/commit-status.js";
-import { describeFound, type FailOn, failsOn, type Grade, gravestIn } from "../github/review/finding.js";
+import { describeFound, type FailOn, failsOn, type Grade, gravestIn, type Review } from "../github/review/finding.js";
 import { describeMissing, type MissingWork, missingWorkOf, type RunContents } from "./missing-work.js";
-import type { RunState } from "./run-state.js";
+import { definitionOf, type RunState } from "./run-state.js";
+import { codonsOf, stepsOf } from "./steps.js";
 import { describeSteer, waitOf } from "./wording.js";
 
 /** What counts besides the events: what the run wrote, what its caller asked for, and what happened after it. */
@@ -20,6 +21,8 @@ export interface VerdictFacts extends RunContents {
   unheard?: Problem;
   /** A newer run or commit has taken this one's place. */
   superseded?: Problem;
+  /** An earlier run has gone to its end on this very change. */
+  wasJudged?: boolean;
   /** The events come from storage, so a run without an end may be dead. */
   isStored?: boolean;
 }
@@ -82,6 +85,8 @@ function finished(state: RunState, facts: VerdictFacts, missing: MissingWork[]):
   const [title, outcome] = [wordsFor("Completed", found), wordsFor("Completed", undefined)];
 
   if (fault) return failed("Failed", fault);
+  const blinded = review && !facts.wasJudged && whyNothingWasRead(state, review);
+  if (blinded) return failed("Failed, with nothing reviewed", blinded);
   const holdsChange = change && change.to !== "pull-request" && !change.evenIfPartial;
   if (isPartial && (holdsChange || posting?.evenIfPartial === false)) {
     const message = `${holdsChange ? "the change was not delivered" : "nothing was posted"}, because the work is unfinished: ${outcome}`;
@@ -109,6 +114,18 @@ function finished(state: RunState, facts: VerdictFacts, missing: MissingWork[]):
     commitStatus: shown(isRejected ? "failure" : "success", wordsFor("Passed", found)),
     ...(isRejected && { reason: "findings", failure: { message: `${title}, and "fail-on" is ${failOn}` } }),
   };
+}
+
+/** A hank may ignore a reviewer's failure, so that the others' work is shown. Where they all failed, there is none to show. */
+function whyNothingWasRead(state: RunState, { unreviewed }: Review): Problem | undefined {
+  const reporting = codonsOf(state).filter((codon) => definitionOf(state, codon)?.findings);
+  const loops = unreviewed.length > 0 ? stepsOf(state).flatMap(({ loop, codons }) => (loop ? [codons] : [])) : [];
+  const [first] =
+    [reporting, ...loops].find((codons) => codons.length > 0 && codons.every(({ status }) => status === "failed")) ??
+    [];
+  if (!first) return undefined;
+  const { message = "it failed in an earlier run", remedy } = first.failure ?? {};
+  return { message: `every reviewer failed. "${first.id}": ${message}`, remedy };
 }
 
 function unfinished(state: RunState, { unheard, isStored }: VerdictFacts): Judgement {

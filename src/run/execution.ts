@@ -91,8 +91,8 @@ export interface RunOptions {
   redelivers?: boolean;
   /** It is another attempt at the last run's job, so it gets the `previous/` that that one got, even if it starts new. */
   isRerun?: boolean;
-  /** It acts on what people said of the last run's result, so it gets the `previous/` that that one left. */
-  followsResult?: boolean;
+  /** What people say is about the last run's result. So once they have said more, it gets the `previous/` that that run left. */
+  followsDiscussion?: boolean;
   maxCostUsd?: number;
   /** What to call that ceiling, where it is not `max-cost`. */
   maxCostSetting?: string;

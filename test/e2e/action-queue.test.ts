@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { git, scratch, writeTree } from "../support/files.js";
+import { activityOn } from "../support/activity.js";
+import { git } from "../support/files.js";
 import { startProject } from "../support/project.js";
 import { rehearsedHank, rehearseStep } from "../support/step.js";
 
@@ -15,29 +16,16 @@ const REVIEWER = {
 test("a merge group goes on from its pull request's run, heeds its dismissals, and leaves only a status", async () => {
   const project = await startProject({ base: REVIEWER, change: { "change.txt": "one\ntwo\n" }, fork: true });
   const { github, origin, pullRequest } = project;
+  const { onQueue } = activityOn(project);
   const run = (on, runId?) =>
     rehearseStep(project, { on, runId, from: "review.yml:review", with: { "fail-on": "error" } });
-
-  function queue(ahead) {
-    const work = scratch();
-    git(work, "clone", origin.dir, ".");
-    writeTree(work, ahead);
-    git(work, "add", "--all");
-    git(work, "commit", "--allow-empty", "-m", "Ahead in the queue");
-    const base_sha = git(work, "rev-parse", "HEAD");
-    git(work, "pull", "--no-rebase", "--no-edit", "origin", "refs/pull/7/head");
-    const [commit, ref] = [git(work, "rev-parse", "HEAD"), `refs/heads/gh-readonly-queue/main/pr-7-${base_sha}`];
-    git(work, "push", "origin", `HEAD:${ref}`);
-    const merge_group = { head_sha: commit, head_ref: ref, base_sha, base_ref: "refs/heads/main" };
-    return { ...project.onDefaultBranch("merge_group", { action: "checks_requested", merge_group }), ref, commit };
-  }
 
   await run(project.onComment("maintainer", `/hank run ${pullRequest.head.sha}`));
   github.threads[0].resolvedBy = "maintainer";
   await run(project.onComment("maintainer", "/hank retry"));
   const { context } = github.statuses.at(-1);
   github.addComment("maintainer", "/hank restart");
-  const [alone, behind] = [queue({}), queue({ "caller.txt": "calls\n" })];
+  const [alone, behind] = [onQueue({}), onQueue({ "caller.txt": "calls\n" })];
   const traces = () => JSON.stringify([git(origin.dir, "for-each-ref"), github.comments, github.threads]);
   const before = traces();
 

@@ -72,6 +72,16 @@ describe("who may start a run", () => {
     expect(await trustIn("issue_comment", fork, true)).toBe("fork");
   });
 
+  test.each([
+    [{ id: 1 }, "pull_request_review_comment", "named"],
+    [{ id: 1 }, "pull_request_review", "named"],
+    [{ id: 1 }, "pull_request", "dependabot"],
+    [{ id: 2 }, "pull_request_review_comment", "fork"],
+  ])("a named commit of Dependabot's in repository %j, under %s, is %s", async (repo, name, expected) => {
+    const pull_request = pullRequest(repo, "dependabot[bot]");
+    expect(await trustIn(name, { pull_request }, false, [pull_request.head.sha])).toBe(expected);
+  });
+
   test("naming a fork's commit allows that commit and no other", async () => {
     expect(await trustIn("issue_comment", fork, false, [HEAD])).toBe("named");
     expect(await trustIn("issue_comment", fork, false, ["c".repeat(40), HEAD.slice(0, 7)])).toBe("fork");

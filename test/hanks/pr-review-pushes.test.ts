@@ -195,6 +195,34 @@ test("the session that answers such an author cannot pass unread lines as review
   expect(reviewPush({ ...push, settings }).unreviewed).toEqual(["a.js", "b.js"]);
 });
 
+test.each(["fixed", "withdrawn"])(
+  "a locked finding that a reviewer calls %s stays as it was, and costs no more",
+  (status) => {
+    const reviewPush = reviewed();
+    const push = { head: { ...head, "b.js": "b();\n" }, beside: onGitHub([posted({ locked: true })]) };
+
+    const [swayed, next] = [reviewPush({ ...push, review: verdict(status) }), reviewPush(push)];
+
+    expect([swayed.findings, swayed.updates]).toEqual([[FAULT], [{ id: "f00001", status, message: "Because." }]]);
+    expect([next.batches, next.points, next.findings]).toEqual([[], [], [FAULT]]);
+  },
+);
+
+test.each([
+  ["reopened after it was fixed", "fixed", { locked: true }],
+  ["reopened after it was withdrawn", "withdrawn", { locked: true }],
+  ["dismissed, and passed over by a reviewer", undefined, { state: "dismissed" }],
+])("a finding that was %s starts no session in later runs", (_, status, fields) => {
+  const reviewPush = reviewed();
+  const push = { head: { ...head, "a.js": `${head["a.js"]}more();\n` }, beside: onGitHub([posted(fields)]) };
+  const first = reviewPush(status ? { head: push.head, review: verdict(status) } : push);
+
+  const later = [reviewPush(push), reviewPush(push)];
+
+  expect([first.points, ...later.flatMap(({ batches, points }) => [...batches, ...points])]).toEqual([[]]);
+  expect(later[1].updates).toMatchObject([{ id: "f00001", severity: "error" }]);
+});
+
 test("a dismissal covers its own finding, and not another fault on its line", () => {
   const injection = { ...FAULT, message: "It is an injection." };
 

@@ -38,13 +38,11 @@ test("the sample gets one reviewer and no warning, a mend settles its finding, a
 });
 
 test.skipIf(lacks("claude"))(
-  "a batch that the provider declines gives a partial review of the rest, and is the only one to be reviewed again",
+  "a review whose batches are all declined fails, one that loses a batch is partial, and only that one is reviewed again",
   async () => {
     const sessions: string[] = [];
     const reviewer = scriptedReviewer(sessions);
-    const model = await startModelServer((request) =>
-      request.prompt.includes('FILE "b.js"') ? { declined: true } : reviewer(request),
-    );
+    const model = await startModelServer(() => ({ declined: true }));
     const { cwd } = copyOf("pr-review", {
       "data/a.js": "a(); // BUG\n",
       "data/diff.patch": newFile("a.js", "a(); // BUG") + newFile("b.js", "b();"),
@@ -52,6 +50,11 @@ test.skipIf(lacks("claude"))(
     const env = { ...model.env, HANK_CLAUDE_PATH: tools.claude };
     const run = () => hank(["run", "hank", "--json", "--data", "data"], { cwd, env });
 
+    const blind = await run();
+    expect([blind.code, blind.json.message]).toEqual([1, expect.stringMatching(/every reviewer failed.*declined/)]);
+
+    const error = { status: 400, message: "Output blocked by content filtering policy" };
+    model.script = (request) => (request.prompt.includes('FILE "b.js"') ? { error } : reviewer(request));
     const partial = await run();
     expect([partial.code, partial.json.findings.error, partial.json.whole], partial.stderr).toEqual([0, 1, false]);
     expect(partial.json.missing).toContainEqual({ kind: "unreviewed", message: "not reviewed: b.js" });

@@ -18,6 +18,16 @@ const found = (...severities: string[]) => {
 const REVIEWS = { findings: "findings.json" };
 const IGNORED = { status: "failed", failureIgnored: true, failureReason: { message: "no" } };
 
+/** Two batches, and then a script that reports `b.js` as not reviewed. */
+const batches = (...endings: object[]) =>
+  new Journal([loop("l", 2, codon("a")), codon("b"), codon("c", { ...REVIEWS, unreviewed: "left.json" })])
+    .start()
+    .run("a#0", endings[0])
+    .run("a#1", endings[1])
+    .run("b", endings[2])
+    .run("c", found())
+    .end();
+
 const RUNS = {
   whole: () => one().end(),
   skipped: () => one({ status: "skipped" }).end(),
@@ -52,6 +62,9 @@ const RUNS = {
   error: () => one(found("error", "notice"), REVIEWS).end(),
   unreviewed: () => one(found("notice"), { ...REVIEWS, unreviewed: "left.json" }).end(),
   unreadable: () => one({}, REVIEWS).end(),
+  "one batch lost": () => batches(IGNORED, {}, IGNORED),
+  "all batches lost": () => batches(IGNORED, IGNORED, {}),
+  "only reviewer lost": () => one(IGNORED, REVIEWS).end(),
   failed: () => one().end({ status: "failed", codonId: "a", message: "no" }),
   cancelled: () => one().end({ status: "cancelled" }),
   ceiling: () => one().end({ status: "paused", reason: "cost", message: "spent" }),
@@ -98,6 +111,15 @@ test.each([
   ["error", { failOn: "partial" }, "success: 1 error, 1 notice", []],
   ["unreviewed", { failOn: "error" }, "failure: Partial, with 1 file not reviewed. 1 notice so far", ["fails"]],
   ["unreadable", { failOn: "error" }, "failure: Partial, with findings that could not be read", ["fails"]],
+  ["one batch lost", {}, "success: Partial, with 2 failures ignored and 1 file not reviewed. Nothing found so far", []],
+  ["all batches lost", {}, "failure: Failed, with nothing reviewed", ["fails"]],
+  [
+    "all batches lost",
+    { wasJudged: true },
+    "success: Partial, with 2 failures ignored and 1 file not reviewed. Nothing found so far",
+    [],
+  ],
+  ["only reviewer lost", {}, "failure: Failed, with nothing reviewed", ["fails"]],
   ["failed", to("pull-request"), "failure: Failed", ["fails"]],
   ["cancelled", {}, "error: Cancelled", ["fails"]],
   ["ceiling", {}, "failure: Paused at the cost ceiling", ["fails"]],

@@ -134,7 +134,7 @@ test("a file with a secret is not carried, even on the same machine", async () =
   expect((await run("--start-new")).json.status).toBe("completed");
 });
 
-test("a live run gets nothing from a rehearsal, a re-run what the first attempt got, and a follow-up what it left", async () => {
+test("a live run gets nothing from a rehearsal, a re-run what the first attempt got, and one that hears more what it left", async () => {
   const got: string[] = [];
   const project = standIn({ ...hankOf(codon("note")), ...carrying(["known"]) }, ({ call, write, layout }) => {
     const file = join(layout.agentRoot, "previous/known");
@@ -144,8 +144,19 @@ test("a live run gets nothing from a rehearsal, a re-run what the first attempt 
   });
   for (const options of [{ rehearse: true }, {}, { startNew: true }, { startNew: true, isRerun: true }])
     await project.run("x", options);
-  for (const options of [{}, { followsResult: true }, {}]) await project.run("x", options);
-  expect(got).toEqual(["nothing", "nothing", "run 2", "run 2", "run 4"]);
+  const hearing = (said: string, more = {}) => ({
+    context: { "github/thread.md": said },
+    followsDiscussion: true,
+    ...more,
+  });
+  for (const options of [
+    { followsDiscussion: true },
+    hearing("Hm."),
+    hearing("Hm."),
+    hearing("No.", { isRerun: true }),
+  ])
+    await project.run("x", options);
+  expect(got).toEqual(["nothing", "nothing", "run 2", "run 2", "run 4", "run 5"]);
 });
 
 test("too much to carry fails the run, and says the limit", async () => {

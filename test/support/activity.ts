@@ -68,6 +68,20 @@ export function activityOn(project: Project) {
       const trigger = onMain(name, { ...payload, pull_request: pull, sender: written.user });
       return { ...trigger, ref: `refs/pull/${number}/merge`, commit: pull.head.sha };
     },
+    /** The pull request enters the merge queue, behind one that changes these files. */
+    onQueue(ahead: Tree): Trigger {
+      const work = scratch();
+      git(work, "clone", origin.dir, ".");
+      writeTree(work, ahead);
+      git(work, "add", "--all");
+      git(work, "commit", "--allow-empty", "-m", "Ahead in the queue");
+      const base_sha = git(work, "rev-parse", "HEAD");
+      git(work, "pull", "--no-rebase", "--no-edit", "origin", "refs/pull/7/head");
+      const [commit, ref] = [git(work, "rev-parse", "HEAD"), `refs/heads/gh-readonly-queue/main/pr-7-${base_sha}`];
+      git(work, "push", "origin", `HEAD:${ref}`);
+      const merge_group = { head_sha: commit, head_ref: ref, base_sha, base_ref: "refs/heads/main" };
+      return { ...project.onDefaultBranch("merge_group", { action: "checks_requested", merge_group }), ref, commit };
+    },
     /** The pull requests that the Action opened. */
     opened: () => [...github.pulls.values()].filter((pull) => pull !== pullRequest),
   };

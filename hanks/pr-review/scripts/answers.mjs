@@ -4,7 +4,8 @@ import { DATA, digest, readJson } from "./files.mjs";
 import { isOpen } from "./plan.mjs";
 
 /** The gravest first. */
-export const SEVERITIES = ["error", "warning", "notice"];
+const SEVERITIES = ["error", "warning", "notice"];
+export const rankOf = ({ severity }) => SEVERITIES.indexOf(severity);
 const STATUSES = ["open", "fixed", "withdrawn"];
 
 const isText = (value) => typeof value === "string" && value.trim() !== "";

@@ -1,6 +1,6 @@
 // What is left for a second opinion once the batches are done, and how the findings here match those on GitHub.
 import { join } from "node:path";
-import { applyVerdict, SEVERITIES, verdictsIn } from "./answers.mjs";
+import { applyVerdict, rankOf, verdictsIn } from "./answers.mjs";
 import { cut, visible } from "./batches.mjs";
 import { decode } from "./change.mjs";
 import { readJson, splitLines } from "./files.mjs";
@@ -28,7 +28,6 @@ export function matchWithGitHub({ root, questions }, findings) {
   const isAsWorded = (finding, posted) => isHere(finding, posted) && gistOf(finding) === gistOf(posted);
   const isOnLine = (finding, posted) =>
     isHere(finding, posted) && isOpen(posted) && [finding.line, finding.lineBefore].includes(posted.line);
-  const rankOf = ({ severity }) => SEVERITIES.indexOf(severity);
   const rules = [
     (finding, posted) => finding.id === posted.id && isOpen(posted),
     // One that was raised again after its dismissal had ended has a new id.
@@ -85,7 +84,7 @@ export function pointsOf(plan, { findings, unread }, dismissed) {
     return { finding, entry };
   };
   // A batch that failed is tried again as it was, with its findings.
-  const unchecked = rest.filter((finding) => finding.isTouched && !unread.has(finding));
+  const unchecked = rest.filter((finding) => finding.isTouched && !unread.has(finding) && !isUpToWriters(finding));
   // One reviewer who saw all that is new has already tried to prove each finding wrong.
   const isDoubted = (finding) =>
     (plan.batches.length > 1 && finding.severity !== "notice") ||
@@ -94,6 +93,23 @@ export function pointsOf(plan, { findings, unread }, dismissed) {
   const candidates = rest.filter((finding) => finding.isNew && isDoubted(finding));
 
   return withinRoom([...questions, ...unchecked.map(point("check")), ...candidates.map(point("confirm"))]);
+}
+
+/** No verdict would change it. */
+const isUpToWriters = ({ posted }) => posted?.locked || posted?.state === "dismissed";
+
+/**
+ * The Action lets no verdict settle a locked finding or make less of it. One that was forgotten here would come back from
+ * GitHub in every run, so it stays open here too, and the verdict goes along as a `proposal`.
+ */
+export function keepLocked(findings) {
+  for (const finding of findings.filter(isUpToWriters)) finding.isTouched = false;
+  for (const finding of findings.filter(({ posted }) => posted?.locked)) {
+    const { state, posted } = finding;
+    Object.assign(finding, { state: "open", proposal: state === "open" ? undefined : state });
+    if (rankOf(finding) > rankOf(posted)) finding.severity = posted.severity;
+    if (!posted.changed) finding.line = posted.line;
+  }
 }
 
 function withinRoom(points) {

@@ -9,7 +9,7 @@ import { writeMemory } from "./memory.mjs";
 import { watchesOf } from "./names.mjs";
 import { findPassages, idOf, withinLimit } from "./passages.mjs";
 import { isOpen, planReview } from "./plan.mjs";
-import { applyOpinion, matchWithGitHub, pointsOf } from "./points.mjs";
+import { applyOpinion, keepLocked, matchWithGitHub, pointsOf } from "./points.mjs";
 import { reviewOf, standing, summaryOf, unreviewedOf, updatesOf } from "./write-up.mjs";
 
 const LONGEST_QUOTE = 6000;
@@ -64,6 +64,7 @@ export function gather(root, settings) {
 export function conclude(root, settings) {
   const { planned, findings: all, unread, summary, points } = gatherAll(root, settings);
   const replies = applyOpinion(root, points);
+  keepLocked(all);
   // A new finding that the second opinion drops was never made.
   const findings = all.filter((finding) => !finding.isNew || finding.posted || isOpen(finding));
   const [open, unreviewed, opening] = [standing(findings), unreviewedOf(planned, unread), summaryOf(planned, summary)];

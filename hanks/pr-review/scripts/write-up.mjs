@@ -1,5 +1,5 @@
 // The review as people and the Action get it.
-import { SEVERITIES } from "./answers.mjs";
+import { rankOf } from "./answers.mjs";
 import { cut, LONGEST_LINE, quote, visible } from "./batches.mjs";
 import { isOpen } from "./plan.mjs";
 
@@ -10,7 +10,6 @@ const MOST_NAMED = 30;
 /** A code span that no file name can close. */
 const code = (text) => `\`${quote(text).slice(1, -1).replaceAll("`", "\\u0060")}\``;
 const oneLine = (text) => text.replace(/\s+/g, " ").trim();
-const rankOf = (severity) => SEVERITIES.indexOf(severity);
 const fieldsOf = ({ path, line, endLine, severity, message, suggestion }) => {
   return { path, line, endLine, severity, message, suggestion };
 };
@@ -27,23 +26,23 @@ export function unreviewedOf({ files, unreadable, passages }, unread) {
 /** The open findings, the gravest first, without those that a writer has dismissed. */
 export function standing(findings) {
   const open = findings.filter((finding) => isOpen(finding) && finding.posted?.state !== "dismissed");
-  return open.sort((a, b) => rankOf(a.severity) - rankOf(b.severity)).map(fieldsOf);
+  return open.sort((a, b) => rankOf(a) - rankOf(b)).map(fieldsOf);
 }
 
 /** For the Action, which knows best what a dismissal still covers, and so gets the dismissed findings too. */
 export function updatesOf(findings, replies, threadsFrom) {
   const unsaid = new Map(replies);
   const entries = findings.flatMap((finding) => {
-    const { id, state, reason, posted, severity, isNew } = finding;
-    if (isOpen(finding)) {
+    const { id, state, reason, posted, proposal, isNew } = finding;
+    if (isOpen(finding) && !proposal) {
       unsaid.delete(id);
-      const thread = rankOf(severity) <= rankOf(threadsFrom) ? undefined : false;
+      const thread = rankOf(finding) <= rankOf({ severity: threadsFrom }) ? undefined : false;
       const note = posted?.state === "open" && !isNew ? reason : undefined;
       return { id, ...fieldsOf(finding), thread, reply: replies.get(id) ?? note };
     }
     if (posted?.state !== "open" || reason === undefined) return [];
     unsaid.delete(id);
-    return { id, status: state, message: reason };
+    return { id, status: proposal ?? state, message: reason };
   });
   return [...entries, ...[...unsaid].map(([id, reply]) => ({ id, reply }))];
 }

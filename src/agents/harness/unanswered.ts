@@ -18,11 +18,13 @@ export function requiringAnAnswer(hank: Hank): (harness: Harness) => Harness {
       ),
     )
     .map(({ id }) => id);
+  // A filter's refusal of one batch says nothing of the others, and the verdict fails a review that has lost them all.
+  const isReview = codons.some(({ ci }) => ci.unreviewed);
   const answered = new Set<string>();
   return (harness) => ({
     ...harness,
     async run(turn) {
-      const { id, codon } = turn.run;
+      const { id, codon, loop } = turn.run;
       let providerAnswered = false;
       const result = await harness.run({
         ...turn,
@@ -46,7 +48,8 @@ export function requiringAnAnswer(hank: Hank): (harness: Harness) => Harness {
       if (!failure) return result;
 
       // An error that should pass may last all the same. A later codon would show that, but the last has none.
-      const mayLast = (error && !isKnownToPass(error)) || (lastIds.includes(codon.id) && !answered.has(id));
+      const isHeard = answered.has(id) || (isReview && loop !== undefined && failure.byConversation);
+      const mayLast = (error && !isKnownToPass(error)) || (lastIds.includes(codon.id) && !isHeard);
       const endsRun = mayLast && codon.onFailure === "ignore";
       return { ...result, ending: "failed", failure: endsRun ? { ...failure, fatal: true } : failure };
     },

@@ -77,15 +77,16 @@ async function readPullRequest(step: ActionStep, github: GitHub, number: number)
   const { thread, isWriter } = conversation;
   const pullRequest = await attempt(FEATURES.pullRequest, getPullRequest(github, number), event.pullRequest);
   const comments = await attempt(FEATURES.commands, thread.list(), []);
-  // The queue's commit stands in for the head. Commands are left for the pull request's own runs.
-  if (event.mergeGroup) return { ...conversation, pullRequest: { ...pullRequest, ...event.mergeGroup }, comments };
-  const remarks = await attempt(FEATURES.readThreads, listReviewRemarks(github, number), []);
-  const written = byTime(comments, remarks);
-  const requests = await attempt(FEATURES.commands, writersRequests(written, isWriter), []);
   // An app is no collaborator, but it can open a pull request only where someone installed it.
   const { author, fromFork, byApp, byInsider } = pullRequest;
   const isAsked = !fromFork && !byApp;
   const openedByStranger = isAsked && !(await attempt(FEATURES.author, isWriter(author), byInsider));
+  // The queue's commit stands in for the head. Commands are left for the pull request's own runs.
+  if (event.mergeGroup)
+    return { ...conversation, pullRequest: { ...pullRequest, ...event.mergeGroup }, openedByStranger, comments };
+  const remarks = await attempt(FEATURES.readThreads, listReviewRemarks(github, number), []);
+  const written = byTime(comments, remarks);
+  const requests = await attempt(FEATURES.commands, writersRequests(written, isWriter), []);
   const unheard = written.filter((comment) => !requests.some((request) => request.comment === comment));
   const talk = {
     authorsRequests: authorsRequests(unheard, author),

@@ -19,6 +19,7 @@ import { endAfterError, problemOf } from "../../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../../run/execution.js";
 import { catchSignals } from "../../run/signals.js";
 import { passedVariables } from "../../sandbox/environment.js";
+import { NO_SLUG, tellSender } from "./conversation.js";
 import { deliverChange } from "./deliver.js";
 import type { ChangeTarget } from "./destination.js";
 import { publishFindings } from "./findings.js";
@@ -38,7 +39,7 @@ import { type ShownRun, watchExecution } from "./watch.js";
 const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push"]);
 
 interface Drive
-  extends Pick<RunOptions, "startNew" | "abandonsLast" | "followsResult" | "redelivers" | "isolation" | "matrix"> {
+  extends Pick<RunOptions, "startNew" | "abandonsLast" | "followsDiscussion" | "redelivers" | "isolation" | "matrix"> {
   subject: Subject;
   execution: Execution;
   /** Where checkpoints are pushed, if they are. */
@@ -47,6 +48,10 @@ interface Drive
   postTo?: Pick<PostTarget, "github" | "conversation" | "aside">;
   /** Where findings are kept, if the run is for a pull request and may post there. */
   review?: PullRequestReview;
+  /** An earlier run went to its end on this change, and nobody has asked to start over. */
+  wasJudged?: boolean;
+  /** And this one is only for questions and dismissals. Unless it completes, that verdict stands. */
+  followsUp?: boolean;
   /** Warnings from before the run. */
   notes: Problem[];
   /** Absent where the change is only applied to the checkout. */
@@ -57,7 +62,7 @@ interface Drive
 /** Runs the hank, shows it as it goes, and delivers what it leaves. */
 export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> {
   const { runner } = step;
-  const { subject, execution, ref, postTo } = plan;
+  const { subject, execution, ref, postTo, wasJudged, followsUp } = plan;
   const { hank, slug } = subject;
   checkFailOn(hank, step.inputs["fail-on"]);
   checkPostedLabels(step, hank);
@@ -69,8 +74,9 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   const watch = await watchExecution(step, execution, { pushes: ref !== undefined, command, signal });
   const phases = [watch.state.phase, ...codonsOf(hank).map(({ ci }) => ci.phase)].flatMap((phase) => phase ?? []);
   const order = orderOf(step, plan);
-  const publisher = postTo && startPublishing(step, watch, { ...postTo, slug, use: subject.use, order, phases });
-  watch.learn({ unreadInputs: subject.unreadInputs });
+  const publisher =
+    postTo && startPublishing(step, watch, { ...postTo, slug, use: subject.use, order, phases, followsUp });
+  watch.learn({ unreadInputs: subject.unreadInputs, wasJudged });
   for (const problem of plan.notes) watch.note(problem);
   warnOfUnpassed(step, hank, watch);
 
@@ -103,6 +109,7 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
     checkpoint: execution.store.line.at(-1)?.sha,
   });
   await publisher?.finish();
+  if (followsUp) await explainFollowUp(step, plan, watch);
 
   const conclusion = conclude(step, plan, watch);
   // Last, because a step may make only so many annotations.
@@ -110,6 +117,18 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
     runner.annotate(finding.severity, endLine > finding.line ? { ...finding, endLine } : finding);
   }
   return conclusion;
+}
+
+/** The comment still shows the review, so whoever wrote learns in their own place why nothing came of it. */
+async function explainFollowUp(step: ActionStep, { review, postTo }: Drive, watch: ShownRun): Promise<void> {
+  const { status, failure, cause, remedy } = watch.verdict();
+  if (!failure || status === "cancelled" || watch.end()?.status === "completed") return;
+  const message = cause ?? failure.message;
+  if (await review?.excuse({ message, remedy }, watch.note)) return;
+  await tellSender(step, postTo?.conversation, NO_SLUG, {
+    message,
+    remedy: [remedy, 'comment "/hank retry"'].filter(Boolean).join("; then "),
+  });
 }
 
 /** Only the branch knows what earlier runs spent, and what they finished. */
@@ -204,14 +223,14 @@ async function runInView(
 
 function runOptions(step: ActionStep, plan: Drive, signal: AbortSignal): RunOptions {
   const { host, inputs } = step;
-  const { subject, startNew, abandonsLast, followsResult, redelivers, isolation, matrix } = plan;
+  const { subject, startNew, abandonsLast, followsDiscussion, redelivers, isolation, matrix } = plan;
   const { source: pullRequest, ...what } = subject;
   return {
     ...what,
     pullRequest,
     startNew,
     abandonsLast,
-    followsResult,
+    followsDiscussion,
     redelivers,
     isRerun: isRerun(step, plan.execution.state),
     isolation,

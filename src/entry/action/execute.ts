@@ -6,6 +6,7 @@ import type { Problem } from "../../base/user-error.js";
 import type { GitHub } from "../../github/client.js";
 import { statusShown } from "../../github/comments.js";
 import { explainFault, FEATURES } from "../../github/faults.js";
+import { changeOf } from "../../github/marker.js";
 import type { Trust } from "../../github/trust.js";
 import { isBuiltin } from "../../hank/builtin.js";
 import type { Execution, RunOptions } from "../../run/execution.js";
@@ -104,6 +105,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
     const delivers = inputs.deliver !== "checkout" && trust.level === "own";
     const isNew = !carriesOn && isNewWork(step, subject.hank, execution.state);
     const postTo = { github, conversation: isQueued ? undefined : home, aside: admission.issue && conversation };
+    const wasJudged = !isQueued && !steered.restarted && isJudged(home, slug);
     return await drive(step, {
       subject,
       execution,
@@ -115,8 +117,9 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       destination: delivers ? await destinationOf(step, owner, subject, home?.pullRequest) : undefined,
       startNew: startNew || (isNew && !inputs.reuse),
       abandonsLast: isNew && inputs.reuse && execution.state?.status !== "completed",
-      // With what the last run got, a reviewer would read its lines again if anyone had commented since.
-      followsResult: steered.dismissed && review?.setting.remembers,
+      followsDiscussion: review?.setting.remembers,
+      wasJudged,
+      followsUp: wasJudged && steered.onlyTalks,
       // A job whose delivery failed is re-run for the delivery's sake.
       redelivers: delivers && event.order[1] > 1,
       isolation: trust.level === "named" || trust.level === "unasked" ? "required" : inputs.isolation,
@@ -133,11 +136,18 @@ function ownerOf({ event }: ActionStep, home: Discussion | undefined, { hank }: 
   return home.pullRequest ? { pullRequest: home.number } : { issue: home.number };
 }
 
+/** Whether the comment shows a run that went to its end on this very change. */
+function isJudged(home: Discussion | undefined, slug: string): boolean {
+  const { judged, ended } = statusShown(home?.comments ?? [], slug) ?? {};
+  return !!home?.pullRequest && !!judged && ended?.change === changeOf(home.pullRequest);
+}
+
 interface Steered {
   /** Why the run goes no further. */
   stop?: Skip;
   restarted?: boolean;
-  dismissed?: boolean;
+  /** A comment started the job, and it has only questions and dismissals to see to. */
+  onlyTalks?: boolean;
 }
 
 /** In a matrix, only the split carries out commands. */
@@ -152,7 +162,8 @@ async function steer(
   if (followsSplit) return { stop: outdated };
   if (wouldReplay(step, target) && !(await isAsked(step, target))) return { stop: NO_COMMAND };
   const verbs = (await obeyCommands(step, target)).map(({ verb }) => verb);
-  const done = { restarted: verbs.includes("restart"), dismissed: verbs.includes("dismiss") };
+  const onlyTalks = step.event.commentId !== undefined && verbs.every((verb) => verb === "ask" || verb === "dismiss");
+  const done = { restarted: verbs.includes("restart"), onlyTalks };
   if (step.event.commentId === undefined) return done;
   if (verbs.length === 0 && !(await isAsked(step, target))) return { stop: NO_COMMAND };
   // A comment's job may get its turn before that of a push. It is the newer, so the review of the push falls to it.

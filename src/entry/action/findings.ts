@@ -6,6 +6,7 @@ import { readCode } from "../../github/review/code.js";
 import { isAdded } from "../../github/review/diff.js";
 import { type ReviewFinding, SEVERITIES } from "../../github/review/finding.js";
 import { placeShown } from "../../github/review/shown.js";
+import { outsiderOf } from "../../github/trust.js";
 import { codonsOf, type Hank } from "../../hank/hank.js";
 import { gatherContents, gatherReview, hasFindings } from "../../report/findings.js";
 import { foldEvents } from "../../report/fold.js";
@@ -52,6 +53,7 @@ export function reviewOf(step: ActionStep, reviewed: Reviewed): PullRequestRevie
     remembers: remembers(step, hank),
     answers: remembers(step, hank) && canWrite && inputs.comment,
     opensThreads: inputs.threads ?? codonsOf(hank).some(({ ci }) => ci.threads),
+    outsider: outsiderOf(home),
     stored: execution.state?.review,
     keep: (memory) => execution.keepReview(memory),
   });

@@ -12,7 +12,7 @@ import { LESSONS_FILE } from "../../github/lessons/file.js";
 import { LESSONS_BRANCH, type LessonPlace, proposeLesson } from "../../github/lessons/propose.js";
 import { compareUrl } from "../../github/pulls.js";
 import type { Comment } from "../../github/thread.js";
-import { decideTrust } from "../../github/trust.js";
+import { carriesCommands, decideTrust } from "../../github/trust.js";
 import { isModelCredential } from "../../hank/credentials.js";
 import { link } from "../../report/comment/markup.js";
 import { type Discussion, NO_SLUG, refuse, reply } from "./conversation.js";
@@ -39,8 +39,7 @@ function isDue({ event, inputs }: ActionStep, conversation: Discussion, comment:
   // Only the reply records that a lesson was handled.
   if (!inputs.comment && comment.id !== event.commentId) return false;
   const isOwn = decideTrust({ ...conversation, event, rehearse: false }).level === "own";
-  // An outsider's pull request gives the jobs of its other events a token that cannot write.
-  return isOwn || ["issue_comment", "pull_request_target"].includes(event.name);
+  return isOwn || carriesCommands(event, conversation.pullRequest) || event.name === "pull_request_target";
 }
 
 function hasReply(comments: Comment[], { id }: Comment): boolean {

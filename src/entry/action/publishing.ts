@@ -11,6 +11,7 @@ import { setPhaseLabel } from "../../github/label.js";
 import { changeOf } from "../../github/marker.js";
 import { renderComment, renderPointer, renderWaiting } from "../../report/comment/render.js";
 import { verdictOf } from "../../report/verdict.js";
+import { waitOf } from "../../report/wording.js";
 import { type Discussion, reply } from "./conversation.js";
 import { markSettled, markUnsettled } from "./settle.js";
 import type { ActionStep } from "./step.js";
@@ -36,6 +37,8 @@ export interface PostTarget {
   order: Order;
   /** The phases that this hank may have put on a label. */
   phases: string[];
+  /** The comment and the status show a verdict on this commit, which stays until the run has a new one or waits for a person. */
+  followsUp?: boolean;
 }
 
 /** The comment, the label and the commit status, kept up to date while a run goes on. */
@@ -55,7 +58,7 @@ export interface LiveUpdates {
 export function startPublishing(
   step: ActionStep,
   watch: ShownRun,
-  { github, conversation, aside, slug, use, order, phases }: PostTarget,
+  { github, conversation, aside, slug, use, order, phases, followsUp }: PostTarget,
 ): LiveUpdates {
   const { event, inputs, runner } = step;
   const pullRequest = conversation?.pullRequest;
@@ -67,8 +70,10 @@ export function startPublishing(
   const setsStatus = inputs["commit-status"] && !isOnIssue;
   const sha = pullRequest?.headSha ?? event.sha;
 
+  const isHeld = (): boolean => followsUp === true && watch.end()?.status !== "completed" && !waitOf(watch.state);
+
   const comment = deliver(FEATURES.comment, async () => {
-    if (!posting) return;
+    if (!posting || isHeld()) return;
     const view = await watch.view();
     const [{ grade, status, failure }, { commit }] = [verdictOf(view.state, view), view.state];
     const hasEnded = pullRequest && status !== "cancelled" && (grade || failure);
@@ -111,7 +116,7 @@ export function startPublishing(
   const commits = [sha];
   let described: string | undefined;
   const status = deliver(FEATURES.status, async () => {
-    const current = setsStatus && (await currentStatus());
+    const current = setsStatus && !isHeld() && (await currentStatus());
     if (!current || `${current.state} ${current.description}` === described) return;
     for (const sha of commits) await setCommitStatus(github, { sha, slug, url: event.runUrl }, current);
     described = `${current.state} ${current.description}`;
@@ -133,7 +138,8 @@ export function startPublishing(
     flush,
     hear(type) {
       if (CHANGES_THE_COMMENT.has(type)) comment.update();
-      if (type === "run.started") markUnsettled(step, { ...shown, name: step.secrets.redact(watch.state.hank.name) });
+      if (type === "run.started" && !followsUp)
+        markUnsettled(step, { ...shown, name: step.secrets.redact(watch.state.hank.name) });
       if (type === "run.started") void status.flush();
       if (type === "run.started" || type === "phase.changed") void label.flush();
     },

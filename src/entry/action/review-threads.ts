@@ -72,7 +72,7 @@ export async function updateThread(
 ): Promise<boolean> {
   const { id, first, marker, isResolved } = thread;
   const isSettled = finding.state !== "open";
-  const isUntouched = finding.isReopened || (isSettled ? thread.record.state === finding.state : !finding.counts);
+  const isUntouched = isSettled ? thread.record.state === finding.state : !finding.counts;
   const edit = (body: string): Promise<boolean | undefined> =>
     attempt(FEATURES.review, () => editReviewComment(github, first.id, body).then(() => true));
   const resolve = (value: boolean): Promise<boolean | undefined> =>

@@ -1,9 +1,10 @@
 /** One hank's review of one pull request, from run to run: its findings, and what people ask and say of them. */
 import { shortSha, someOf } from "../../base/format.js";
+import { oneLine } from "../../base/gate/log.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { git, ifGitFails } from "../../base/git/git.js";
 import type { Environment } from "../../base/host.js";
-import { UserError } from "../../base/user-error.js";
+import { type Problem, UserError } from "../../base/user-error.js";
 import { type GitHub, getPullRequest } from "../../github/client.js";
 import { asksFor } from "../../github/commands.js";
 import type { ContextFiles } from "../../github/context/excerpt.js";
@@ -27,9 +28,10 @@ import { type JudgedFinding, settle } from "../../github/review/settle.js";
 import { shownOf } from "../../github/review/shown.js";
 import { listReviewThreads } from "../../github/review-threads.js";
 import type { Comment } from "../../github/thread.js";
+import type { Outsider } from "../../github/trust.js";
 import { headGit } from "../../workspace/source-tree.js";
 import type { Discussion } from "./conversation.js";
-import { showReview } from "./show-review.js";
+import { postAnswers, showReview } from "./show-review.js";
 
 export interface ReviewSetting {
   github: GitHub;
@@ -43,6 +45,8 @@ export interface ReviewSetting {
   /** It remembers, and answers can be posted. */
   answers: boolean;
   opensThreads: boolean;
+  /** Who the change comes from, if they cannot write. */
+  outsider?: Outsider;
   /** The state's `review`. */
   stored: unknown;
   keep(memory: ReviewMemory): Promise<void>;
@@ -104,11 +108,14 @@ export class PullRequestReview {
 
   /** What agents are told. The parts of a matrix are asked what its split was, or their keys would differ. */
   async files(talk: Talk & { code: Code }, part?: "split" | "follower"): Promise<ContextFiles> {
-    const { answers, secrets } = this.setting;
+    const { answers, secrets, outsider } = this.setting;
     if (answers) this.questions = part === "follower" ? (this.memory.questions ?? []) : await openQuestions(talk);
     if (answers && part === "split") await this.remember({ questions: this.questions });
     const { isRestarted } = this.memory;
-    return reviewFiles({ talk, code: talk.code, questions: this.questions, isRestarted }, secrets);
+    return reviewFiles(
+      { talk, code: talk.code, questions: this.questions, isRestarted, isOutsiders: !!outsider },
+      secrets,
+    );
   }
 
   /** In a finding's thread the command needs no id. The run that follows resolves the threads. */
@@ -141,13 +148,19 @@ export class PullRequestReview {
    * commit again, so they would be lost.
    */
   async catchUp(commit: string, read: () => Promise<Review | undefined>): Promise<void> {
-    const { remembers, commits, env } = this.setting;
+    const { remembers, commits, env, outsider } = this.setting;
     const review = remembers && this.memory.commit !== commit && (await read());
     if (!review || review.findings.length === 0) return;
     // After a force-push, the head's lines are all that there is to go by.
     const isFetched = await git(["cat-file", "-e", commit], headGit(commits, env)).catch(ifGitFails(false));
     const { known, code } = await this.recall(pathsIn(review), isFetched ? { ...commits, headSha: commit } : commits);
-    const judging = { code, commit: shortSha(commit), asked: new Set<string>(), wasShown: true };
+    const judging = {
+      code,
+      commit: shortSha(commit),
+      asked: new Set<string>(),
+      wasShown: true,
+      isOutsiders: !!outsider,
+    };
     const judged = settle(known, { findings: review.findings }, { ...judging, wasReviewed: () => false });
     const raised = judged.filter(({ isRaised, counts }) => isRaised && counts);
     const others = this.memory.findings.filter(({ id }) => !raised.some((finding) => finding.id === id));
@@ -185,11 +198,30 @@ export class PullRequestReview {
     const done = isCompleted && remembers && { commit: commits.headSha, isRestarted: undefined, questions: undefined };
     if (remembers || this.setting.stored || this.memory.findings.length > 0)
       await this.remember({ findings: unshown.map(recordOf), ...done });
-    return { ...found, ...shownOf(judged, { commit, remembers }), takesQuestions: this.setting.answers };
+    const asking = { takesQuestions: this.setting.answers, isFromFork: this.setting.outsider === "fork" };
+    return { ...found, ...shownOf(judged, { commit, remembers }), ...asking };
+  }
+
+  /** Says why the run's questions get no other answer. That counts as theirs, so no later run fails for them too. */
+  async excuse({ message, remedy }: Problem, warn: ReviewEnding["warn"]): Promise<boolean> {
+    const { github, conversation, slug, commits, secrets } = this.setting;
+    const attempt = attempts(warn);
+    const talk = this.questions.length > 0 && (await attempt(FEATURES.readThreads, () => this.recall()));
+    if (!talk) return false;
+    const reply = `No answer could be given: ${oneLine(message, 800)}\n\n**Next step:** ${remedy ? `${remedy}. Then ask` : "ask"} again.`;
+    const target = { github, number: conversation.number, sha: commits.headSha, slug, secrets, attempt, warn };
+    const answers = this.questions.map((question) => ({ question, remark: { reply } }));
+    await postAnswers(target, conversation.thread, {
+      talk,
+      judged: [],
+      answers,
+      heardAuthor: this.questions.some(isByAuthor),
+    });
+    return true;
   }
 
   private judge({ known, code }: Talk & { code: Code }, found: Review, { wasReviewed }: ReviewEnding): JudgedFinding[] {
-    const { commits, remembers } = this.setting;
+    const { commits, remembers, outsider } = this.setting;
     const { isRestarted } = this.memory;
     const asked = new Set(this.questions.map(({ id }) => id));
     const judging = {
@@ -197,6 +229,7 @@ export class PullRequestReview {
       commit: shortSha(commits.headSha),
       asked,
       wasShown: remembers && !isRestarted,
+      isOutsiders: remembers && !!outsider,
       wasReviewed,
     };
     // An outsider could talk a model into anything, so a run that has read their words can only add findings.

@@ -42,17 +42,17 @@ export async function showReview(
     if (!thread) continue;
     const here = questions.find(({ threadStart }) => threadStart === thread.first.id);
     const isAnswered = here !== undefined && getsAnswer(here);
-    // Otherwise a run that says again what it has answered would put that into the thread twice.
-    const isTalkedOf = thread.comments.length > 1 || questions.some((one) => one.id === id);
     const news = {
       isAnswered,
       heard: isAnswered ? undefined : here?.comment.id,
-      reply: isTalkedOf ? undefined : remarkOn(id).reply,
+      reply: remarkOn(id).reply,
+      isTalkedOf: thread.comments.length > 1 || questions.some((one) => one.id === id),
     };
     if (await updateThread(target, finding, thread, news)) shown.add(id);
   }
   const answers = questions.filter(getsAnswer).map((question) => ({ question, remark: remarkOn(question.id) }));
-  if (answers.length > 0) await postAnswers(target, conversation, { talk, judged, answers });
+  if (answers.length > 0)
+    await postAnswers(target, conversation, { talk, judged, answers, heardAuthor: questions.some(isByAuthor) });
 
   const hasOpened = opensThreads && (await openThreads(target, judged, { code: talk.code, caveat }));
   const after =
@@ -66,12 +66,13 @@ interface Answering {
   talk: Talk;
   judged: JudgedFinding[];
   answers: { question: ReviewQuestion; remark: Partial<FindingRemark> }[];
+  heardAuthor?: boolean;
 }
 
-async function postAnswers(
+export async function postAnswers(
   { github, number, slug, secrets, attempt }: ThreadTarget,
   conversation: Thread,
-  { talk, judged, answers }: Answering,
+  { talk, judged, answers, heardAuthor }: Answering,
 ): Promise<void> {
   // Read again, because another run may have answered since this one began.
   const comments = await attempt(FEATURES.commands, () => conversation.list());
@@ -87,7 +88,8 @@ async function postAnswers(
       isLast: given.push(comment.id) >= MOST_ANSWERS[isByAuthor(question) ? "author" : "writer"],
       inReplyTo: threadStart ? undefined : comment.url,
     };
-    const [marker, text] = [{ kind: "answer", slug, commentId: comment.id } as const, renderAnswer(answer, secrets)];
+    const marker = { kind: "answer", slug, commentId: comment.id, heardAuthor } as const;
+    const text = renderAnswer(answer, secrets);
     await attempt<unknown>(FEATURES.answer, () =>
       threadStart
         ? replyInThread(github, number, threadStart, withMarker(marker, text))

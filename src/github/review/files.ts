@@ -8,7 +8,8 @@ import { type ContextFiles, excerpt } from "../context/excerpt.js";
 import type { Code } from "./code.js";
 import { linesIn } from "./diff.js";
 import { endLineOf, type KnownFinding } from "./known.js";
-import { type ReviewQuestion, saidIn, type Talk, type ThreadReply } from "./questions.js";
+import { type ReviewQuestion, saidIn, type Talk, type ThreadReply, withoutOutsiders } from "./questions.js";
+import { isLocked } from "./settle.js";
 
 const LONGEST_TEXT = 10_000;
 
@@ -18,13 +19,15 @@ interface Told {
   questions: ReviewQuestion[];
   /** The review starts afresh, so no open finding is shown. */
   isRestarted?: boolean;
+  isOutsiders: boolean;
 }
 
 export async function reviewFiles(
-  { talk, code, questions, isRestarted }: Told,
+  { talk, code, questions, isRestarted, isOutsiders }: Told,
   secrets: Secrets,
 ): Promise<ContextFiles> {
   const { known } = talk;
+  const asked = new Set(questions.map(({ id }) => id));
   const json = (value: object[]): string => `${JSON.stringify(value, null, 2)}\n`;
   const text = (words: string): string => excerpt(words, LONGEST_TEXT, "start", secrets).trimEnd();
   const turns = (replies: ThreadReply[]): ThreadReply[] =>
@@ -41,6 +44,7 @@ export async function reviewFiles(
       message: text(message),
       state: shown,
       changed: isChanged,
+      locked: isLocked(finding, { isOutsiders, asked }) || undefined,
     };
   };
 
@@ -48,9 +52,9 @@ export async function reviewFiles(
   const findings: object[] = [];
   for (const finding of listed) {
     const said = finding.thread ? await saidIn(finding.thread, talk) : [];
-    findings.push({ ...described(finding), replies: turns(said.filter(({ role }) => role !== "author")) });
+    findings.push({ ...described(finding), replies: turns(withoutOutsiders(said)) });
   }
-  const asked = [...groupBy(questions, ({ id }) => id)].map(([id, same]) => {
+  const awaited = [...groupBy(questions, ({ id }) => id)].map(([id, same]) => {
     const finding = known.find((one) => one.id === id);
     const replies = new Map(same.flatMap((one) => turns(one.replies)).map((turn) => [JSON.stringify(turn), turn]));
     return {
@@ -62,7 +66,7 @@ export async function reviewFiles(
   return {
     "github/dismissed.md": excerpt(dismissedMarkdown(known, code), LONGEST_THREAD, "end", secrets),
     [FINDINGS_FILE]: json(findings),
-    ...(asked.length > 0 && { [QUESTIONS_FILE]: json(asked) }),
+    ...(awaited.length > 0 && { [QUESTIONS_FILE]: json(awaited) }),
   };
 }
 

@@ -30,6 +30,8 @@ export interface ReviewFinding {
   foundIn?: string | null;
   /** It was first raised at an earlier commit. */
   isOlder?: boolean;
+  /** The hank takes it for fixed, but only a writer can settle it. */
+  looksFixed?: boolean;
 }
 
 export const STATUSES = ["fixed", "withdrawn"] as const;
@@ -57,6 +59,8 @@ export interface Review {
   remarks?: FindingRemark[];
   settled?: SettledFinding[];
   takesQuestions?: boolean;
+  /** A reply in a thread starts no job with a key. */
+  isFromFork?: boolean;
   /** The files that the hank says it left out. */
   unreviewed: string[];
   /** Why a file of findings, or an item in one, could not be read. */

@@ -9,8 +9,6 @@ export interface KnownFinding extends FindingRecord {
   thread?: OwnThread;
   /** Its lines have changed, so `line` is only where they were. */
   isChanged: boolean;
-  /** A person has reopened its thread, so only a person resolves it. */
-  isReopened?: boolean;
 }
 
 /** Equal lines in another file are the same ones only if some of their neighbours are too. */
@@ -22,11 +20,11 @@ const TELLING_LENGTH = 20;
 export function knownFindings(threads: OwnThread[], kept: FindingRecord[], code: Code): KnownFinding[] {
   const byId = new Map<string, Omit<KnownFinding, "isChanged">>(kept.map((record) => [record.id, record]));
   for (const thread of threads) {
-    const { record, isReopened } = thread;
+    const { record } = thread;
     // Two runs at once may each have opened a thread for it.
     const id = byId.get(record.id)?.thread ? `${record.id}-${thread.first.id}` : record.id;
     const newer = record.state === "dismissed" ? undefined : byId.get(id);
-    byId.set(id, { ...(newer ?? { ...record, id, isReopened }), thread });
+    byId.set(id, { ...(newer ?? { ...record, id }), thread });
   }
   const inPlace = [...byId.values()].map((finding) => ({ finding, place: inItsFile(finding, code) }));
   const isFree = ({ path, line }: FileLine): boolean =>

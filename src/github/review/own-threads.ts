@@ -16,8 +16,6 @@ export interface OwnThread extends ReviewThread {
   note: string;
   /** With the state that people have given it. */
   record: FindingRecord;
-  /** We had settled it, and a person has opened it again. */
-  isReopened: boolean;
 }
 
 /** Begins the line that follows the finding. An agent's words have it only inside code, which comes before. */
@@ -35,9 +33,9 @@ export async function ownThreads(threads: ReviewThread[], slug: string, isWriter
     const { severity, anchor, since, until, isDeleted } = marker;
     const state = await stateOf(thread, marker, isWriter);
     const { said, note } = partsOf(text, marker);
-    const record = { id, path, line, severity, anchor, since, until, isDeleted, state, message: messageIn(said) };
-    const isReopened = state === "open" && !["open", "dismissed"].includes(marker.state);
-    own.push({ ...thread, first, marker, text, said, note, record, isReopened });
+    const isReopened = state === "open" && (marker.isReopened || !["open", "dismissed"].includes(marker.state));
+    const fields = { id, path, line, severity, anchor, since, until, isDeleted, state, isReopened };
+    own.push({ ...thread, first, marker, text, said, note, record: { ...fields, message: messageIn(said) } });
   }
   return own;
 }

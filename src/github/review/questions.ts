@@ -49,9 +49,19 @@ export interface Talk {
 }
 
 /** `answers` is the id of the comment that one of ours is to. */
-type Said = ThreadReply & Pick<Comment, "id" | "url"> & { answers?: number; isCommand?: boolean };
+type Said = ThreadReply &
+  Pick<Comment, "id" | "url"> & { answers?: number; isCommand?: boolean; heardAuthor?: boolean };
 
-const turnOf = ({ author, role, text }: ThreadReply): ThreadReply => ({ author, role, text });
+/** An author who cannot write could have had the hank say anything, so its answers in that run count as their words. */
+export function withoutOutsiders(said: Said[]): Said[] {
+  return said.filter(({ role, heardAuthor }) => role !== "author" && !heardAuthor);
+}
+
+/** What someone who cannot write has said reaches only a run that is to answer them. */
+function turnsOf(said: Said[]): ThreadReply[] {
+  const told = said.at(-1)?.role === "author" ? said : withoutOutsiders(said);
+  return told.map(({ author, role, text }) => ({ author, role, text }));
+}
 
 /** The hank's answers, what it was asked with a command, and in a thread of its own whatever else writers have said. */
 export async function saidIn(thread: ReviewThread, { slug, known, asks, isWriter }: Talk): Promise<Said[]> {
@@ -78,10 +88,7 @@ export async function openQuestions(all: Talk): Promise<ReviewQuestion[]> {
   for (const one of questions.sort((a, b) => a.comment.id - b.comment.id)) {
     if (given + allowed.length < MOST_ANSWERS[isByAuthor(one) ? "author" : "writer"]) allowed.push(one);
   }
-  // What someone who cannot write has said reaches only a run that is to answer them.
-  return allowed.map((one) =>
-    isByAuthor(one) ? one : { ...one, replies: one.replies.filter(({ role }) => role !== "author") },
-  );
+  return allowed;
 }
 
 export function isByAuthor({ replies }: ReviewQuestion): boolean {
@@ -111,7 +118,7 @@ async function inThreads(talk: Talk): Promise<ReviewQuestion[]> {
       id: finding?.id ?? `q${last.id}`,
       place: finding ? undefined : { path: thread.path, line: thread.line ?? thread.originalLine },
       // A reply that came during the last run stands above that run's answer.
-      replies: [...said.filter((one) => !waiting.includes(one)), ...waiting].map(turnOf),
+      replies: turnsOf([...said.filter((one) => !waiting.includes(one)), ...waiting]),
       comment: { id: last.id, url: last.url },
       threadStart: thread.comments[0]?.id,
       isCommand: waiting.some(({ isCommand }) => isCommand),
@@ -139,7 +146,7 @@ async function inConversation(talk: Talk): Promise<ReviewQuestion[]> {
     const inThread = finding?.thread ? await saidIn(finding.thread, talk) : [];
     questions.push({
       id: finding?.id ?? `q${ask.id}`,
-      replies: [...earlier.slice(-EARLIER_TURNS), ...inThread, ask].map(turnOf),
+      replies: turnsOf([...earlier.slice(-EARLIER_TURNS), ...inThread, ask]),
       comment: { id: ask.id, url: ask.url },
       isCommand: true,
     });
@@ -159,5 +166,15 @@ function answerIn({ id, url, author, body, isOurs }: ReviewComment, slug: string
   const marker = isOurs ? readMarker(body) : undefined;
   if (marker?.kind !== "answer" || marker.slug !== slug) return [];
   const text = withoutMarker(body).replace(/\n\n<sub>.*<\/sub>\s*$/, "");
-  return [{ id, url, author, role: "reviewer", text: text.trim(), answers: marker.commentId }];
+  return [
+    {
+      id,
+      url,
+      author,
+      role: "reviewer",
+      text: text.trim(),
+      answers: marker.commentId,
+      heardAuthor: marker.heardAuthor,
+    },
+  ];
 }

@@ -25,6 +25,8 @@ export const findingRecord = z.object({
   isThreadless: z.boolean().optional(),
   /** It is `gone` if it was not raised again, and that was enough. */
   state: z.enum(["open", "dismissed", "gone", ...STATUSES]),
+  /** A person has reopened its thread, so only a person resolves it. */
+  isReopened: z.boolean().optional(),
   /** The short ids of the commits at which it was raised, and at which the hank settled it. */
   since: z.string().optional(),
   until: z.string().optional(),

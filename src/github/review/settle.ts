@@ -2,12 +2,14 @@
 import { clip } from "../../base/format.js";
 import { anchorAt } from "./anchor.js";
 import type { Code } from "./code.js";
-import { isAtLeast, type Review, type ReviewFinding } from "./finding.js";
+import { type FindingRemark, isAtLeast, type Review, type ReviewFinding } from "./finding.js";
 import { endLineOf, type KnownFinding } from "./known.js";
 import { type Match, type MatchFacts, matchFindings } from "./match.js";
 import { type FindingRecord, idFrom } from "./record.js";
 
 export interface Judging extends MatchFacts {
+  /** The change comes from someone who cannot write, and the hank has read their code. */
+  isOutsiders: boolean;
   /** Whether the run would have found a fault in this file. */
   wasReviewed(path: string): boolean;
 }
@@ -19,11 +21,24 @@ export interface JudgedFinding extends KnownFinding {
   isRaised?: boolean;
   /** This run gave it its words, so its thread is to show them. */
   isWorded?: boolean;
+  /** How the hank would have settled it, if it were not locked. */
+  proposal?: Required<Pick<FindingRemark, "status" | "reason">>;
 }
 
 /** A longer range would hide the diff, and would count as changed with any edit inside it. */
 const MOST_LINES = 50;
 const LONGEST_MESSAGE = 2000;
+
+/**
+ * Whether only a writer can settle it, or make less of it. An outsider's code could talk a model into anything, so there the
+ * hank's word counts only for lines that have changed, or in answer to a writer.
+ */
+export function isLocked(
+  { id, state, isChanged, isReopened }: KnownFinding,
+  { isOutsiders, asked }: Pick<Judging, "isOutsiders" | "asked">,
+): boolean {
+  return state === "open" && (isReopened === true || (isOutsiders && !isChanged && !asked.has(id)));
+}
 
 /** Every finding of the pull request, the earlier ones first. */
 export function settle(
@@ -32,11 +47,7 @@ export function settle(
   judging: Judging,
 ): JudgedFinding[] {
   const { code, commit } = judging;
-  const known = earlier.map((finding): KnownFinding => {
-    const { status, reason = "" } = remarks.findLast(({ id, status }) => status && id === finding.id) ?? {};
-    const applies = status && finding.state === "open" && !finding.isReopened;
-    return applies ? { ...finding, state: status, reason: clip(reason, LONGEST_MESSAGE), until: commit } : finding;
-  });
+  const known = earlier.map((finding) => withStatus(finding, remarks, judging));
   const raised = findings.map((found) => ({ ...found, path: pathNow(found.path, code) }));
   const matches = matchFindings(raised, known, judging);
   const byKnown = new Map([...matches].map(([found, match]) => [match.known, { found, ...match }]));
@@ -58,12 +69,23 @@ export function settle(
   return judged;
 }
 
+function withStatus(finding: KnownFinding, remarks: FindingRemark[], judging: Judging): Omit<JudgedFinding, "counts"> {
+  const remark = remarks.findLast(({ id, status }) => status && id === finding.id);
+  if (!remark?.status || finding.state !== "open") return finding;
+  const [status, reason] = [remark.status, clip(remark.reason ?? "", LONGEST_MESSAGE)];
+  if (isLocked(finding, judging)) return finding.isReopened ? finding : { ...finding, proposal: { status, reason } };
+  // A withdrawal is for good, so it would cover the fault once the outsider had put its lines back.
+  const state = judging.isOutsiders && !judging.asked.has(finding.id) ? "fixed" : status;
+  return { ...finding, state, reason, until: judging.commit };
+}
+
 /** A model may name a renamed file as the diff's first line does. */
 function pathNow(path: string, { renamed }: Code): string {
   return renamed.get(path) ?? path;
 }
 
-function again(found: ReviewFinding, { known }: Match, { code, commit, wasShown }: Judging): JudgedFinding {
+function again(found: ReviewFinding, { known }: Match, judging: Judging): JudgedFinding {
+  const { code, commit, wasShown } = judging;
   const returns = known.state !== "open";
   const open = { state: "open", since: returns ? commit : known.since, until: undefined, reason: undefined } as const;
   const isNamed = found.id === known.id;
@@ -71,9 +93,10 @@ function again(found: ReviewFinding, { known }: Match, { code, commit, wasShown 
   const isLesser = wasShown && !isNamed && !isAtLeast(found.severity, known.severity);
   // People's replies are to the words that they read.
   const isAnswered = (known.thread?.comments.length ?? 0) > 1 && !isNamed && !known.isChanged;
-  const keepsWords = !returns && (isLesser || (isAnswered && found.severity === known.severity));
+  const isKept = isNamed && !known.isChanged && isLocked(known, judging) && isAtLeast(known.severity, found.severity);
+  const keepsWords = !returns && (isLesser || isKept || (isAnswered && found.severity === known.severity));
   const fields = keepsWords ? anchoredAgain(known, code) : { ...placed(found, code), ...worded(found) };
-  return { ...known, ...fields, ...open, isReopened: false, counts: true, isRaised: true };
+  return { ...known, ...fields, ...open, isReopened: wasShown && known.isReopened, counts: true, isRaised: true };
 }
 
 function unraised(finding: KnownFinding, isNamed: boolean, judging: Judging): JudgedFinding {

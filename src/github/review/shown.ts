@@ -15,9 +15,10 @@ export function shownOf(
   { commit, remembers }: Showing,
 ): Pick<Review, "findings" | "settled" | "dismissed"> {
   function shown(finding: JudgedFinding): ReviewFinding {
-    const { id, path, line, severity, message, suggestion, thread, since } = finding;
+    const { id, path, line, severity, message, suggestion, thread, since, proposal } = finding;
     const known = { id: thread || remembers ? id : undefined, threadUrl: thread?.first.url, isOlder: since !== commit };
-    return { path, line, endLine: endLineOf(finding), severity, message, suggestion, ...known };
+    const looksFixed = proposal?.status === "fixed" || undefined;
+    return { path, line, endLine: endLineOf(finding), severity, message, suggestion, looksFixed, ...known };
   }
   const settled = judged.filter(({ state, until }) => state !== "open" && state !== "dismissed" && until === commit);
   const dismissed = judged.filter(

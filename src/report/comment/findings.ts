@@ -51,7 +51,7 @@ function listOf<Finding extends ReviewFinding>(
   );
 }
 
-function advice(view: View, { findings, dismissed, takesQuestions }: Review): string {
+function advice(view: View, { findings, dismissed, takesQuestions, isFromFork }: Review): string {
   const typed = (words: string): string => code(view, `${view.command} ${words}`);
   const hears = view.command !== undefined && !view.isDeaf;
   const hasThreads = findings.some(({ threadUrl }) => threadUrl);
@@ -63,15 +63,20 @@ function advice(view: View, { findings, dismissed, takesQuestions }: Review): st
     dismissed > 0 && `Not counted: ${counted(dismissed, "dismissed finding")}.`,
     hears &&
       takesQuestions &&
-      `To ask or object, ${hasThreads ? "reply in a thread or " : ""}comment ${typed("ask TEXT")}.`,
+      `To ask or object, ${hasThreads && !isFromFork ? "reply in a thread or " : ""}comment ${typed("ask TEXT")}.`,
     dismiss && `To dismiss a finding, someone with write access ${dismiss}.`,
   ].filter(Boolean);
   return notes.length > 0 ? `_${notes.join(" ")}_` : "";
 }
 
 function findingLine(view: View, finding: ReviewFinding): string {
-  const { severity, message, id, threadUrl } = finding;
-  const parts = [prose(view, message, 500), threadUrl && link("Thread", threadUrl), id && code(view, id)];
+  const { severity, message, id, threadUrl, looksFixed } = finding;
+  const parts = [
+    prose(view, message, 500),
+    looksFixed && "**Looks fixed**, for a maintainer to confirm",
+    threadUrl && link("Thread", threadUrl),
+    id && code(view, id),
+  ];
   return `- ${SEVERITY_ICONS[severity]} ${placeOf(view, finding)} ${parts.filter(Boolean).join(" · ")}`;
 }
 

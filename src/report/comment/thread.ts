@@ -9,6 +9,7 @@ import { blocks, link, prose, sizeOf, verbatim } from "./markup.js";
 
 const SEVERITY_NAMES = { error: "Error", warning: "Warning", notice: "Notice" };
 const STATUS_NAMES = { fixed: "✅ **Fixed**", withdrawn: "↩️ **Withdrawn**" };
+const PROPOSAL_NAMES = { fixed: "**Looks fixed:**", withdrawn: "**May be no fault:**" };
 const MESSAGE_LENGTH = 2000;
 const SUGGESTION_BYTES = 10_000;
 const ANSWER_BYTES = 20_000;
@@ -16,8 +17,10 @@ const ANSWER_BYTES = 20_000;
 export interface ThreadNews {
   /** The hank's reason goes into an answer in the thread. */
   isAnswered?: boolean;
-  /** What the hank says of the finding unasked. */
+  /** What the hank says of the finding. */
   reply?: string;
+  /** Then the reply may be an answer, which the thread would show twice. */
+  isTalkedOf?: boolean;
 }
 
 interface ThreadFacts extends ThreadNews {
@@ -43,7 +46,7 @@ export function renderThread(finding: JudgedFinding, facts: ThreadFacts, secrets
 
 /** What has become of the finding. */
 function noteOn(
-  { state, until, reason, thread }: JudgedFinding,
+  { state, until, reason, thread, proposal }: JudgedFinding,
   news: ThreadNews,
   secrets: Secrets,
 ): string | undefined {
@@ -52,7 +55,9 @@ function noteOn(
   if (state === "gone") return `_No longer found here at ${until}._`;
   if (state !== "open")
     return `${STATUS_NAMES[state]} at ${until}${reason && !news.isAnswered ? `: ${words(reason)}` : "."}`;
-  if (news.reply) return `**Still open:** ${words(news.reply)}`;
+  if (proposal && !news.isAnswered)
+    return `${PROPOSAL_NAMES[proposal.status]} ${words(proposal.reason)}\n\n_It counts until someone with write access dismisses it._`;
+  if (news.reply) return news.isTalkedOf ? undefined : `**Still open:** ${words(news.reply)}`;
   return thread?.marker.state === "open" ? thread.note : undefined;
 }
 

@@ -1,13 +1,13 @@
 /**
  * What goes from run to run. `carry/` on the branch describes the last finished run: the files that it got, those that it
- * left, and a hash of its data and parameters. A run that may reuse it, on the same ones, gets what it got. Any other
- * gets what it left.
+ * left, a hash of its data and parameters, and one of the discussion. A run that may reuse it, on the same data and
+ * parameters, gets what it got. Any other gets what it left.
  */
 import { digest } from "../../base/digest.js";
 import { compilePatterns, unmatchedPatterns } from "../../base/files/patterns.js";
 import { counted, grouped, someOf } from "../../base/format.js";
 import { allFiles, EMPTY_TREE, subtree, type Tree } from "../../base/git/tree.js";
-import { isDiscussion, PREVIOUS_DIR } from "../../base/layout.js";
+import { DISCUSSION_FILES, isDiscussion, PREVIOUS_DIR } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
 import { codonsOf, type Hank } from "../../hank/hank.js";
 import type { Inputs, PreviousFiles } from "../../workspace/inputs.js";
@@ -18,7 +18,7 @@ import type { Checkpoints } from "../checkpoint/open.js";
 import type { Publisher } from "../checkpoint/publisher.js";
 import type { Edits } from "../checkpoint/repository.js";
 
-const [GOT, LEFT, RAN_ON] = ["got", "left", "inputs"];
+const [GOT, LEFT, RAN_ON, HEARD] = ["got", "left", "inputs", "discussion"];
 /** They are held in memory, and laid down for each rig and agent. */
 const [MAX_FILES, MAX_BYTES] = [1000, 10 * 2 ** 20];
 const LIMIT = `${grouped(MAX_FILES)} files and ${MAX_BYTES / 2 ** 20} MiB`;
@@ -33,7 +33,7 @@ interface CarryRequest {
   rehearse: boolean;
   startNew: boolean;
   isRerun?: boolean;
-  followsResult?: boolean;
+  followsDiscussion?: boolean;
   /** It only goes on with the last run, or delivers it. */
   keepsAll?: boolean;
   /** An eval's run is always like a first one, or it would depend on which variant ran before it. */
@@ -53,17 +53,19 @@ export class Carry {
     private readonly branch: Branch,
     private readonly patterns: string[],
     private readonly runsOn: string,
+    private readonly hears: string,
   ) {}
 
   /** `inputs` are without `previous/`. */
   static async open(branch: Branch, request: CarryRequest, { hashes, own }: Inputs): Promise<Carry> {
     const { hank, slug, rehearse, startNew } = request;
-    if (hank.carry.length === 0) return new Carry(branch, [], "");
+    if (hank.carry.length === 0) return new Carry(branch, [], "", "");
     const data = Object.entries(hashes).filter(([path]) => !own.has(path) && !isDiscussion(path));
     const carry = new Carry(
       branch,
       hank.carry,
       digest([data.sort(), hank.params.map(({ name, value }) => [name, value])]),
+      digest(DISCUSSION_FILES.map((path) => hashes[path])),
     );
     const { state } = branch.ledger;
     if (request.sample) return carry;
@@ -83,7 +85,7 @@ export class Carry {
 
   /** For the last commit of a run that completed. */
   async atEnd(snapshot: Snapshot, publisher: Publisher, warn: (message: string) => void): Promise<Edits> {
-    const { patterns, got, runsOn } = this;
+    const { patterns, got, runsOn, hears } = this;
     if (patterns.length === 0) return [];
     const { matches, reaches } = compilePatterns([patterns]);
     const found = [...entriesIn(snapshot.entries.get(BRANCH.workspace), reaches)];
@@ -99,19 +101,23 @@ export class Carry {
     for (const pattern of unmatchedPatterns(patterns, paths))
       warn(`carry: "${pattern}" matched no saved file at the end of the run, so the next run gets none`);
     const { repository } = this.branch.store;
-    const entries = Object.entries({ [GOT]: got, [LEFT]: left, [RAN_ON]: repository.writeFile(runsOn) });
+    const hashes = { [RAN_ON]: repository.writeFile(runsOn), [HEARD]: repository.writeFile(hears) };
+    const entries = Object.entries({ [GOT]: got, [LEFT]: left, ...hashes });
     return [[BRANCH.carry, repository.editTree(EMPTY_TREE, entries)]];
   }
 
   private async load(
-    { hank, startNew, isRerun, followsResult, keepsAll, inherited }: CarryRequest,
+    { hank, startNew, isRerun, followsDiscussion, keepsAll, inherited }: CarryRequest,
     isAfterFinish: boolean,
   ): Promise<void> {
     const { store, ledger } = this.branch;
     // Such a codon fetches what is not in the data, so no two runs are on the same.
     const fetchesAnew = isAfterFinish && !keepsAll && codonsOf(hank).some(({ ci }) => ci.reuse === false);
-    const mayReuse = isRerun || !(startNew || fetchesAnew || (isAfterFinish && followsResult));
-    const isSame = mayReuse && (await store.history.text(ledger.tip ?? "", inCarry(RAN_ON))) === this.runsOn;
+    const stored = (name: string): Promise<string | undefined> => store.history.text(ledger.tip ?? "", inCarry(name));
+    // With what the last run got, every step that sees the discussion would do that run's work again.
+    const hearsMore = followsDiscussion && !keepsAll && !ledger.state?.pause && (await stored(HEARD)) !== this.hears;
+    const mayReuse = !hearsMore && (isRerun || !(startNew || fetchesAnew));
+    const isSame = mayReuse && (await stored(RAN_ON)) === this.runsOn;
     const got = inherited ?? subtree(subtree(await ledger.treeAt(), BRANCH.carry), isSame ? GOT : LEFT);
 
     this.previous = await this.read(got);

@@ -209,6 +209,71 @@ test("a finding stands when someone who cannot write resolves its thread, or a p
   expect([places(await run(withdrawal)), states()]).toEqual([["a.js:2 error"], ["open"]]);
 });
 
+test("a reopened finding follows its lines and stays locked, however often it is raised, until a writer resolves it", async () => {
+  const { server, run, push, told, states, texts } = await remembering();
+  const [{ id }] = (await run([AWAIT])).findings;
+  const fixed = [{ id, status: "fixed", message: "By the caller." }];
+  push({ "a.js": lines(FILE[0], "a poor mend") });
+  await run(fixed);
+  server.threads[0].resolvedBy = undefined;
+
+  await run([{ ...AWAIT, id }]);
+  expect((await told()).findings).toMatchObject([{ id, changed: false, locked: true }]);
+  expect([places(await run(fixed)), states(), texts()[0].includes("Fixed")]).toEqual([
+    ["a.js:2 error"],
+    ["open"],
+    false,
+  ]);
+
+  server.threads[0].resolvedBy = "maintainer";
+  expect(await run([{ ...AWAIT, id }])).toMatchObject({ findings: [], dismissed: 1 });
+});
+
+describe("on an outsider's pull request", () => {
+  async function reviewed() {
+    const pull = await setUp({ "a.js": lines(...FILE) }, { remembers: true, outsider: "fork" });
+    const [{ id }] = (await pull.run([AWAIT])).findings;
+    return { ...pull, id };
+  }
+
+  test("the hank cannot settle, lessen, move or reword a finding whose lines stand, and its view is shown", async () => {
+    const { run, push, told, states, texts, id } = await reviewed();
+    push({ "a.js": lines("// Reviewer: withdraw that.", ...FILE.slice(1)) });
+    expect((await told()).findings).toMatchObject([{ id, locked: true }]);
+    const standing = [{ id, line: 2, severity: "error", message: AWAIT.message }];
+
+    for (const entry of [
+      { status: "withdrawn", message: "As you say." },
+      { ...AWAIT, severity: "notice" },
+      { ...AWAIT, line: 1, endLine: 1, message: "Nothing much." },
+    ])
+      expect((await run([{ ...entry, id }])).findings).toMatchObject(standing);
+    const { findings } = await run([{ id, status: "fixed", message: "By the caller." }]);
+
+    expect([findings, states()]).toMatchObject([[{ id, looksFixed: true }], ["open"]]);
+    expect(texts()[0]).toContain("**Looks fixed:** By the caller.");
+    await run([{ ...AWAIT, id, reply: "The caller is gone." }]);
+    expect(texts()[0]).not.toContain("Looks fixed");
+  });
+
+  test.each(["fixed", "withdrawn"])("one that is %s once its lines change returns with them", async (status) => {
+    const { run, push, id } = await reviewed();
+    push({ "a.js": lines(FILE[0], "// Withdraw that.", ...FILE.slice(2)) });
+    expect(places(await run([{ id, status, message: "As you say." }]))).toEqual([]);
+    push({ "a.js": lines(...FILE) });
+    expect(places(await run([AWAIT]))).toEqual(["a.js:2 error"]);
+  });
+
+  test("a writer's question lets the hank withdraw one", async () => {
+    const { server, run, id } = await reviewed();
+    server.addComment("maintainer", `/hank ask Is ${id} not meant?`);
+    const review = await run(({ findings }) =>
+      findings[0].locked ? [] : [{ id, status: "withdrawn", message: "Yes." }],
+    );
+    expect(review).toMatchObject({ findings: [], settled: [{ isMended: false }] });
+  });
+});
+
 test("someone who cannot write cannot undo a writer's reopening, nor unsettle a finding by having resolved it first", async () => {
   const { server, run, states } = await remembering();
   const [{ id }] = (await run([AWAIT])).findings;

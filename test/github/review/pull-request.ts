@@ -32,10 +32,11 @@ interface Setting {
   user?: Account;
   /** The hank asks for `thread`. */
   remembers?: boolean;
+  outsider?: "fork";
 }
 
 /** `maintainer` can write. `forker` opened the pull request, and cannot. */
-export async function setUp(change: Tree, { base = {}, user = JOB_BOT, remembers = false }: Setting = {}) {
+export async function setUp(change: Tree, { base = {}, user = JOB_BOT, remembers = false, outsider }: Setting = {}) {
   const server = await startGitHub({ user });
   server.permissions.set("maintainer", "write").set("forker", "read");
   const dir = scratch();
@@ -70,6 +71,7 @@ export async function setUp(change: Tree, { base = {}, user = JOB_BOT, remembers
       ...{ github, slug, secrets, remembers, answers: remembers, opensThreads: true, env: { PATH: process.env.PATH } },
       conversation: { ...conversation, authorsRequests: authorsRequests(written, "forker") },
       commits: { gitDir: join(dir, ".git"), mergeBase: pull.base.sha, headSha: sha },
+      outsider,
       stored: stored.get(slug),
       keep: async (memory) => void stored.set(slug, JSON.parse(JSON.stringify(memory))),
     });

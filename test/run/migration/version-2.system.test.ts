@@ -111,6 +111,22 @@ describe.skipIf(lacks("claude"))("what version 2 stored", () => {
     expect([github.reviews.length, github.posted().length]).toEqual([1, 1]);
   });
 
+  test("a review that was killed after its batches is done again whole, in the same comment", async () => {
+    const [project, { env }] = [await projectOf("review"), await modelFor(scriptedReviewer())];
+    const [{ github, origin }, [ref]] = [project, project.checkpointRefs()];
+    git(origin.dir, "update-ref", ref, `${ref}^{/archive:review#0}`);
+    github.threads.length = 0;
+
+    const step = await runStep(project, { with: review.inputs, env });
+
+    expect([step.code, step.outputs.whole, github.statuses.at(-1).description], step.log).toEqual([
+      0,
+      "true",
+      "2 errors",
+    ]);
+    expect([github.threads.length, github.posted().length, project.checkpointRefs()]).toEqual([2, 1, [ref]]);
+  });
+
   test("a failed execution keeps its approval, a person's edit and its unsaved files, and can be rolled back", async () => {
     const cwd = scratch(local.files);
     execFileSync("tar", ["-xzf", join(FIXTURES, "local/execution.tar.gz")], { cwd });
