@@ -57,6 +57,16 @@ test("a finding that the reviewer passes over goes to the second opinion, stands
   expect([next.points, next.updates]).toEqual([[], [{ id: "f00001", ...FAULT, line: 22, reply: "Because." }]]);
 });
 
+test.each([
+  ["up its file", { "a.js": `  pay();\n${lines(20)}` }, "a.js", 1],
+  ["to another file", { "a.js": `${lines(20)}// Moved.\n`, "b.js": "b();\npay();\n" }, "b.js", 2],
+  ["nowhere, if it is now in two places", { "a.js": `pay();\n${lines(20)}`, "b.js": "pay();\n" }, "a.js", 21],
+])("a finding follows its line %s", (_, files, path, line) => {
+  const { updates } = reviewed()({ head: { ...head, ...files }, review: verdict("open") });
+
+  expect(updates).toMatchObject([{ id: "f00001", path, line }]);
+});
+
 test("a finding needs no verdict after a push elsewhere, but may get one", () => {
   const { batches, findings } = reviewed()({ head: { ...head, "b.js": "b();\n" }, review: verdict("fixed") });
 

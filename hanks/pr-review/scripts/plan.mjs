@@ -42,7 +42,7 @@ function follow(findings, files, leftOut) {
   const byRecord = new Map(files.map((file) => [file.record?.path ?? file.path, file]));
   return findings.flatMap(({ at, ...finding }) => {
     const file = byRecord.get(finding.path);
-    const known = { ...finding, lineBefore: finding.line, file };
+    const known = { ...finding, pathBefore: finding.path, lineBefore: finding.line, file };
     if (leftOut.has(finding.path)) {
       const reason = `This file is now left out of the review (${leftOut.get(finding.path)}).`;
       return isOpen(finding) ? { ...known, state: "withdrawn", reason, isTouched: false } : [];
@@ -57,11 +57,22 @@ function follow(findings, files, leftOut) {
     const span = file.rows.slice(start).filter(({ number }) => number <= (endLine ?? line));
     const isChanged = file.places[at] < 0 || span.some(({ markBefore }) => !markBefore);
     if (isChanged && !isOpen(finding)) return [];
+    const moved = file.places[at] < 0 && movedTo(file.record.lines[at].text, files);
+    if (moved) return { ...known, ...moved, endLine: undefined, suggestion: undefined, isTouched: true };
     // The base has come to share the line, so the fault may no longer be this change's.
     const isTouched = finding.isTouched || isChanged || (row?.markBefore === "+" && row.mark === " ");
     const lines = isChanged ? { line, endLine: undefined, suggestion: undefined } : { line, endLine };
     return { ...known, path: file.path, ...lines, isTouched };
   });
+}
+
+/** Where a line that is gone has been written again, if that is in one place only. Moving a fault does not mend it. */
+function movedTo(text, files) {
+  const isSame = (row) => row.mark === "+" && !row.markBefore && row.text.trim() === text.trim();
+  const places = files.flatMap((file) =>
+    file.rows.filter(isSame).map(({ number }) => ({ file, path: file.path, line: number })),
+  );
+  return places.length === 1 && wordsIn(text).length > 0 ? places[0] : undefined;
 }
 
 /** The passages that have changed. One that lies in a file of the pull request is shown there, as new rows. */

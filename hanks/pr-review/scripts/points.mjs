@@ -24,7 +24,7 @@ function fromGitHub({ id, path, line, endLine, severity, message }) {
  */
 export function matchWithGitHub({ root, questions }, findings) {
   const unmatched = new Set(readJson(join(root, "github/findings.json")) ?? []);
-  const isHere = (finding, { path }) => [finding.path, finding.file?.record?.path].includes(path);
+  const isHere = (finding, { path }) => [finding.path, finding.pathBefore].includes(path);
   const isAsWorded = (finding, posted) => isHere(finding, posted) && gistOf(finding) === gistOf(posted);
   const isOnLine = (finding, posted) =>
     isHere(finding, posted) && isOpen(posted) && [finding.line, finding.lineBefore].includes(posted.line);
