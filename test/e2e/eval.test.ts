@@ -107,7 +107,7 @@ describe.skipIf(lacks("claude", "chromium"))("with the real Claude Code program,
     expect(await sh(otherModel)).toMatchObject({
       code: 0,
       paid: ["advise", "advise"],
-      log: expect.stringContaining("No case changed"),
+      log: expect.stringContaining("No result changed"),
     });
     expect(model.requests.at(-1).model).toContain("sonnet");
   });

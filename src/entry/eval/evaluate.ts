@@ -71,13 +71,13 @@ export async function evaluate(request: EvalRequest): Promise<Evaluation> {
   try {
     const variants = await request.variants(dir);
     const names = variants.map(({ name }) => name);
-    const { jobs, changedCases } = await plan(request, variants, dir);
+    const { jobs, ...sides } = await plan(request, variants, dir);
     const [reportDir, runs] = [join(dir, "report"), new Runs(request.limits)];
     const pushFault = await work(request, jobs, names, { runs, reportDir, hidden: hiddenFor(request, jobs) });
 
     const cases = [...new Set(jobs.flatMap(({ versions }) => versions.map(({ result }) => result)))];
     const spending = { costUsd: runs.spent.usd, paidCalls: runs.paidCalls, durationMs: runs.elapsedMs };
-    const facts = { hank: hankPath, rehearsal: settings.rehearse, cases, changedCases, ...spending };
+    const facts = { hank: hankPath, rehearsal: settings.rehearse, cases, ...sides, ...spending };
     const result = redactJson(foldEval(names, facts, gates), secrets);
     writeReports(result, reportDir);
     return { result, reportDir, pushFault };

@@ -5,7 +5,7 @@ import { realPathOf } from "../../base/files/locations.js";
 import { portablePath } from "../../base/files/repository.js";
 import { groupBy } from "../../base/group-by.js";
 import { UsageError } from "../../base/user-error.js";
-import type { CaseResult } from "../../report/eval/result.js";
+import type { CaseResult, EvalFacts } from "../../report/eval/result.js";
 import type { EvalRequest } from "./evaluate.js";
 import { inTurns } from "./in-turns.js";
 import { openJudge } from "./judge.js";
@@ -31,7 +31,7 @@ export async function plan(
   request: EvalRequest,
   variants: Variant[],
   dir: string,
-): Promise<{ jobs: Job[]; changedCases: string[] }> {
+): Promise<{ jobs: Job[] } & Pick<EvalFacts, "changedCases" | "isSameHank">> {
   const { host, settings } = request;
   const context = { ...request, hidden: request.casesAt.map(realPathOf) };
   const forJudge = { checkEnv: !settings.rehearse, hasCostCeiling: request.limits.maxCostUsd !== undefined };
@@ -58,8 +58,9 @@ export async function plan(
   const versions = await versionsOf(listed);
   const { name, formerCases } = variants[0] ?? {};
   const changed = await changedAmong(formerCases?.cases ?? [], listed, request);
+  const isSameHank = versions.every(({ hanks: [first, second] }) => first?.prefixes.at(-1) === second?.prefixes.at(-1));
   // Otherwise a change could pass by deleting or weakening the case that it breaks. The same hank can break none.
-  if (formerCases && versions.some(({ hanks }) => new Set(hanks.map(({ prefixes }) => prefixes.at(-1))).size > 1)) {
+  if (formerCases && !isSameHank) {
     const asThen = changed.map((one) => ({ ...one, name: `${one.name} as in ${name}` }));
     versions.push(...(await versionsOf(asThen, formerCases.root)));
   }
@@ -75,6 +76,7 @@ export async function plan(
   return {
     jobs: jobs.map((job) => ({ ...job, ...whereIs?.(job.slug) })),
     changedCases: changed.map(({ name }) => name),
+    isSameHank,
   };
 }
 

@@ -60,6 +60,8 @@ export interface EvalFacts {
   cases: CaseResult[];
   /** Those of the baseline's cases that have been edited or removed since. */
   changedCases: string[];
+  /** There are two variants, and nothing that could change a result differs between them. */
+  isSameHank: boolean;
   /** What this eval itself paid for, its judges included. */
   costUsd: number;
   paidCalls: number;

@@ -35,10 +35,11 @@ export function headlineOf(result: EvalResult): { title: string; tone: "good" | 
 
 const MEASURES = { pass: "The pass rate", recall: "Recall", precision: "Precision" };
 
-export function describeComparison({ comparison, variants }: EvalResult): string | undefined {
+export function describeComparison({ comparison, variants, isSameHank }: EvalResult): string | undefined {
+  if (isSameHank) return "Both sides are the same hank, so they share every sample.";
   if (!comparison || comparison.verdict === "unknown") return undefined;
   if (CHANGES.every((change) => comparison[change].length === 0) && comparison.tests.length === 0)
-    return "No case changed.";
+    return "No result changed.";
   const sentences = comparison.tests.map(({ measure, verdict, pValue }) => {
     const [before, after] = variants.map(({ [measure]: rate }) => (rate ? share(rate.value) : "none"));
     const chance = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hank } from "../../support/cli.js";
@@ -190,7 +190,7 @@ test("a change cannot pass by deleting or weakening the case that it breaks, but
   writeTree(cwd, wanting("weak", "."));
   const alone = await evaluate("--against", "HEAD", "--fail-on-regression");
   expect([alone.code, alone.calls, alone.json.changedCases], alone.stderr).toEqual([0, ["a", "a"], ["gone", "weak"]]);
-  expect(alone.stderr).toContain("The change edits or removes 2 cases: gone, weak.");
+  expect(alone.stderr).toMatch(/Both sides are the same hank.*\nThe change edits or removes 2 cases: gone, weak/);
 
   edit("a", "echo three > out.txt");
   const { code, calls, json } = await evaluate("--against", "HEAD", "--fail-on-regression");
@@ -233,9 +233,9 @@ describe.skipIf(lacks("bubblewrap"))(
   "no agent finds a case's answers or its name, and the check is in the sandbox,",
   () => {
     test.each([
-      ["empty", "h"],
-      ["repo", "link"],
-    ])("with the cases in the hank's directory, workspace %s and the hank named as %s", async (workspace, named) => {
+      ["empty", "h", "cases"],
+      ["repo", "link", "moved"],
+    ])("with workspace %s, the hank named as %s, and the cases in its extra/%s", async (workspace, named, now) => {
       const file = {
         check: "grep -q ANSWER key.txt && test -f seen.txt && ! grep . seen.txt && ! touch $(cat root.txt)/h/x",
       };
@@ -255,10 +255,11 @@ describe.skipIf(lacks("bubblewrap"))(
         git -C ${cwd} log -p | grep 'ANSWE[R]'; } > /tmp/seen 2> /dev/null; cp /tmp/seen seen.txt`;
       edit("a", spy);
       git(cwd, "commit", "-am", "Spy");
-      git(cwd, "mv", "h/extra/cases", "h/extra/moved");
+      renameSync(join(cwd, "h/extra/cases"), join(cwd, "h/extra", now));
+      git(cwd, "add", "h");
       symlinkSync("h", join(cwd, "link"));
       edit("a", `${spy}\necho again`);
-      const result = await evaluate(named, "--cases", "h/extra/moved", "--against", "HEAD", "--workspace", workspace);
+      const result = await evaluate(named, "--cases", `h/extra/${now}`, "--against", "HEAD", "--workspace", workspace);
       expect([result.calls, reasonsOf(result)], result.stderr).toEqual([["a", "a"], [[]]]);
     });
   },
