@@ -21,8 +21,10 @@ export interface VerdictFacts extends RunContents {
   unheard?: Problem;
   /** A newer run or commit has taken this one's place. */
   superseded?: Problem;
-  /** An earlier run has gone to its end on this very change. */
-  wasJudged?: boolean;
+  /** The grade of an earlier run that went to its end on this very change, unless someone has asked to start over. */
+  judgedAs?: Grade;
+  /** There is such a run, and this one is only for questions and dismissals. */
+  followsUp?: boolean;
   /** The events come from storage, so a run without an end may be dead. */
   isStored?: boolean;
 }
@@ -63,7 +65,10 @@ const RUNNING: Judgement = {
 
 export function verdictOf(state: RunState, facts: VerdictFacts = {}): Verdict {
   const isDone = state.end?.status === "completed" && state.steeredSince.length === 0;
-  const missing = isDone ? missingWorkOf(state, facts) : [];
+  // An answer that was lost takes nothing from a whole review. Lines that went unread are missing under another kind.
+  const wasWhole = facts.followsUp && facts.judgedAs !== "partial" && !facts.change && !facts.posting;
+  const counts = ({ kind }: MissingWork): boolean => !(wasWhole && ["ignored-failure", "truncated"].includes(kind));
+  const missing = isDone ? missingWorkOf(state, facts).filter(counts) : [];
   const ending = facts.superseded
     ? superseded(facts.superseded)
     : isDone
@@ -85,7 +90,7 @@ function finished(state: RunState, facts: VerdictFacts, missing: MissingWork[]):
   const [title, outcome] = [wordsFor("Completed", found), wordsFor("Completed", undefined)];
 
   if (fault) return failed("Failed", fault);
-  const blinded = review && !facts.wasJudged && whyNothingWasRead(state, review);
+  const blinded = review && !facts.judgedAs && whyNothingWasRead(state, review);
   if (blinded) return failed("Failed, with nothing reviewed", blinded);
   const holdsChange = change && change.to !== "pull-request" && !change.evenIfPartial;
   if (isPartial && (holdsChange || posting?.evenIfPartial === false)) {

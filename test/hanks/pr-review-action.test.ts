@@ -39,14 +39,14 @@ test.skipIf(lacks("claude"))("talk starts no reviewer, and an answer that fails 
   expect([failed.code, JSON.stringify([github.posted(), github.statuses])], failed.log).toEqual([1, shown]);
   expect(github.posted("answer")[0].body).toMatch(/No answer could be given: .*No credit.*Then ask again/s);
 
-  model.script = reviewer;
-  const asked = await job(project.onComment("maintainer", "/hank ask And now?"));
-  expect([asked.status, asked.paid, github.posted("answer").length]).toEqual([
+  model.script = () => ({ declined: true });
+  const declined = await job(project.onComment("maintainer", "/hank ask And now?"));
+  expect([declined.status, github.posted("answer")[1].body]).toEqual([
     "success: No findings",
-    "second-opinion",
-    2,
+    expect.stringContaining("gave no answer"),
   ]);
 
+  model.script = reviewer;
   const restarted = await job(project.onComment("maintainer", "/hank restart"));
   expect([restarted.status, restarted.paid]).toEqual(["success: No findings", "review"]);
 });

@@ -129,7 +129,7 @@ test("a review says what the change does, then the verdict, then each finding on
 
     Adds \`sum\`, for the cart.
 
-    **Verdict:** 1 error.
+    **Verdict:** 1 error. The check passes, since \`fail-on\` is not set.
 
     - ❌ [\`src/a.ts:4-6\`](url) \`sum\` subtracts. · [Thread](url) · \`f12345\`
 
@@ -152,7 +152,7 @@ test("after a push, findings come as new, still open, mended and withdrawn", asy
   ];
   const comment = short(await reviewed([FOUND, older("Stands.")], { settled }));
   expect(comment.slice(comment.indexOf("**Verdict"), comment.indexOf("\n\nLeft out"))).toMatchInlineSnapshot(`
-    "**Verdict:** 2 errors.
+    "**Verdict:** 2 errors. The check passes, since \`fail-on\` is not set.
 
     **New** (1)
 
@@ -164,11 +164,11 @@ test("after a push, findings come as new, still open, mended and withdrawn", asy
 
     **Mended** (1)
 
-    - [\`src/a.ts:4\`](url) Mended. · [Thread](url)
+    - ✅ [\`src/a.ts:4\`](url) Mended. · [Thread](url)
 
     **Withdrawn** (1)
 
-    - \`src/a.ts:4\` Mistaken. · The caller checks."
+    - ↩️ \`src/a.ts:4\` Mistaken. · The caller checks."
   `);
 });
 

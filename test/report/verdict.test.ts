@@ -115,8 +115,16 @@ test.each([
   ["all batches lost", {}, "failure: Failed, with nothing reviewed", ["fails"]],
   [
     "all batches lost",
-    { wasJudged: true },
+    { judgedAs: "partial" },
     "success: Partial, with 2 failures ignored and 1 file not reviewed. Nothing found so far",
+    [],
+  ],
+  ["ignored", { followsUp: true, judgedAs: "clean", failOn: "error" }, "success: Passed", []],
+  ["ignored", { followsUp: true, judgedAs: "partial" }, "success: Partial, with 1 failure ignored", []],
+  [
+    "one batch lost",
+    { followsUp: true, judgedAs: "clean" },
+    "success: Partial, with 1 file not reviewed. Nothing found so far",
     [],
   ],
   ["only reviewer lost", {}, "failure: Failed, with nothing reviewed", ["fails"]],

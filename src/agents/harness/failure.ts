@@ -110,7 +110,7 @@ export function failureOf(error: ProviderError, model: Model): Failure {
 
   if (error.remedy) return final(text, { fatal: true, remedy: error.remedy });
   if (error.declined || (status === 400 && FILTERED.test(text))) {
-    const remedy = "the same prompt would be declined again, so reword it, or use another model";
+    const remedy = "the same call would be declined again, so use another model, or change what the agent is given";
     return final(`${model.written} declined to answer (${said})`, { remedy, byConversation: true });
   }
   if (isOutOfMoney(text, status)) {

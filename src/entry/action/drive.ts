@@ -14,7 +14,7 @@ import { checkFailOn } from "../../report/findings.js";
 import { applyEvent } from "../../report/fold.js";
 import { createProgress, type Progress } from "../../report/progress.js";
 import { toResult } from "../../report/result.js";
-import { verdictOf } from "../../report/verdict.js";
+import { type VerdictFacts, verdictOf } from "../../report/verdict.js";
 import { endAfterError, problemOf } from "../../run/conclude.js";
 import type { Execution, RunOptions, RunOutcome } from "../../run/execution.js";
 import { catchSignals } from "../../run/signals.js";
@@ -39,7 +39,8 @@ import { type ShownRun, watchExecution } from "./watch.js";
 const ABOUT_THE_JOB = new Set<NoticeCode | undefined>(["isolation", "push"]);
 
 interface Drive
-  extends Pick<RunOptions, "startNew" | "abandonsLast" | "followsDiscussion" | "redelivers" | "isolation" | "matrix"> {
+  extends Pick<RunOptions, "startNew" | "abandonsLast" | "followsDiscussion" | "redelivers" | "isolation" | "matrix">,
+    Pick<VerdictFacts, "judgedAs" | "followsUp"> {
   subject: Subject;
   execution: Execution;
   /** Where checkpoints are pushed, if they are. */
@@ -48,10 +49,6 @@ interface Drive
   postTo?: Pick<PostTarget, "github" | "conversation" | "aside">;
   /** Where findings are kept, if the run is for a pull request and may post there. */
   review?: PullRequestReview;
-  /** An earlier run went to its end on this change, and nobody has asked to start over. */
-  wasJudged?: boolean;
-  /** And this one is only for questions and dismissals. Unless it completes, that verdict stands. */
-  followsUp?: boolean;
   /** Warnings from before the run. */
   notes: Problem[];
   /** Absent where the change is only applied to the checkout. */
@@ -62,7 +59,7 @@ interface Drive
 /** Runs the hank, shows it as it goes, and delivers what it leaves. */
 export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> {
   const { runner } = step;
-  const { subject, execution, ref, postTo, wasJudged, followsUp } = plan;
+  const { subject, execution, ref, postTo, judgedAs, followsUp } = plan;
   const { hank, slug } = subject;
   checkFailOn(hank, step.inputs["fail-on"]);
   checkPostedLabels(step, hank);
@@ -74,9 +71,8 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   const watch = await watchExecution(step, execution, { pushes: ref !== undefined, command, signal });
   const phases = [watch.state.phase, ...codonsOf(hank).map(({ ci }) => ci.phase)].flatMap((phase) => phase ?? []);
   const order = orderOf(step, plan);
-  const publisher =
-    postTo && startPublishing(step, watch, { ...postTo, slug, use: subject.use, order, phases, followsUp });
-  watch.learn({ unreadInputs: subject.unreadInputs, wasJudged });
+  const publisher = postTo && startPublishing(step, watch, { ...postTo, slug, use: subject.use, order, phases });
+  watch.learn({ unreadInputs: subject.unreadInputs, judgedAs, followsUp });
   for (const problem of plan.notes) watch.note(problem);
   warnOfUnpassed(step, hank, watch);
 

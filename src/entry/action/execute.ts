@@ -7,6 +7,7 @@ import type { GitHub } from "../../github/client.js";
 import { statusShown } from "../../github/comments.js";
 import { explainFault, FEATURES } from "../../github/faults.js";
 import { changeOf } from "../../github/marker.js";
+import type { Grade } from "../../github/review/finding.js";
 import type { Trust } from "../../github/trust.js";
 import { isBuiltin } from "../../hank/builtin.js";
 import type { Execution, RunOptions } from "../../run/execution.js";
@@ -105,7 +106,7 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
     const delivers = inputs.deliver !== "checkout" && trust.level === "own";
     const isNew = !carriesOn && isNewWork(step, subject.hank, execution.state);
     const postTo = { github, conversation: isQueued ? undefined : home, aside: admission.issue && conversation };
-    const wasJudged = !isQueued && !steered.restarted && isJudged(home, slug);
+    const judgedAs = isQueued || steered.restarted ? undefined : gradeShown(home, slug);
     return await drive(step, {
       subject,
       execution,
@@ -118,8 +119,8 @@ export async function execute(step: ActionStep, admission: Admission): Promise<C
       startNew: startNew || (isNew && !inputs.reuse),
       abandonsLast: isNew && inputs.reuse && execution.state?.status !== "completed",
       followsDiscussion: review?.setting.remembers,
-      wasJudged,
-      followsUp: wasJudged && steered.onlyTalks,
+      judgedAs,
+      followsUp: judgedAs && steered.onlyTalks,
       // A job whose delivery failed is re-run for the delivery's sake.
       redelivers: delivers && event.order[1] > 1,
       isolation: trust.level === "named" || trust.level === "unasked" ? "required" : inputs.isolation,
@@ -136,10 +137,10 @@ function ownerOf({ event }: ActionStep, home: Discussion | undefined, { hank }: 
   return home.pullRequest ? { pullRequest: home.number } : { issue: home.number };
 }
 
-/** Whether the comment shows a run that went to its end on this very change. */
-function isJudged(home: Discussion | undefined, slug: string): boolean {
+/** Absent unless the comment shows a run that went to its end on this very change. */
+function gradeShown(home: Discussion | undefined, slug: string): Grade | undefined {
   const { judged, ended } = statusShown(home?.comments ?? [], slug) ?? {};
-  return !!home?.pullRequest && !!judged && ended?.change === changeOf(home.pullRequest);
+  return home?.pullRequest && ended?.change === changeOf(home.pullRequest) ? judged?.grade : undefined;
 }
 
 interface Steered {

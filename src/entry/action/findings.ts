@@ -88,7 +88,8 @@ export async function publishFindings(
   if (!found) return [];
   for (const message of found.problems) runner.annotate("warning", { message });
 
-  const { status, missing } = verdictOf(state, watch.facts());
+  // A codon that failed has not chosen its silence, even where the verdict forgives that.
+  const { status, missing } = verdictOf(state, { ...watch.facts(), followsUp: false });
   const isWhole = status === "completed" && missing.every(({ kind }) => ["unreviewed", "not-ready"].includes(kind));
   const published =
     status !== "cancelled" &&

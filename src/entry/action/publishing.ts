@@ -37,8 +37,6 @@ export interface PostTarget {
   order: Order;
   /** The phases that this hank may have put on a label. */
   phases: string[];
-  /** The comment and the status show a verdict on this commit, which stays until the run has a new one or waits for a person. */
-  followsUp?: boolean;
 }
 
 /** The comment, the label and the commit status, kept up to date while a run goes on. */
@@ -58,7 +56,7 @@ export interface LiveUpdates {
 export function startPublishing(
   step: ActionStep,
   watch: ShownRun,
-  { github, conversation, aside, slug, use, order, phases, followsUp }: PostTarget,
+  { github, conversation, aside, slug, use, order, phases }: PostTarget,
 ): LiveUpdates {
   const { event, inputs, runner } = step;
   const pullRequest = conversation?.pullRequest;
@@ -70,7 +68,9 @@ export function startPublishing(
   const setsStatus = inputs["commit-status"] && !isOnIssue;
   const sha = pullRequest?.headSha ?? event.sha;
 
-  const isHeld = (): boolean => followsUp === true && watch.end()?.status !== "completed" && !waitOf(watch.state);
+  /** The verdict that this run follows up stays until it has a new one, or waits for a person. */
+  const isHeld = (): boolean =>
+    watch.facts().followsUp === true && watch.end()?.status !== "completed" && !waitOf(watch.state);
 
   const comment = deliver(FEATURES.comment, async () => {
     if (!posting || isHeld()) return;
@@ -138,7 +138,7 @@ export function startPublishing(
     flush,
     hear(type) {
       if (CHANGES_THE_COMMENT.has(type)) comment.update();
-      if (type === "run.started" && !followsUp)
+      if (type === "run.started" && !isHeld())
         markUnsettled(step, { ...shown, name: step.secrets.redact(watch.state.hank.name) });
       if (type === "run.started") void status.flush();
       if (type === "run.started" || type === "phase.changed") void label.flush();

@@ -82,9 +82,9 @@ function findingLine(view: View, finding: ReviewFinding): string {
 
 /** A thread has the reason, where there is one. */
 function settledLine(view: View, finding: SettledFinding): string {
-  const { message, reason, threadUrl } = finding;
+  const { message, reason, threadUrl, isMended } = finding;
   const more = threadUrl ? link("Thread", threadUrl) : reason && prose(view, reason, 300);
-  return `- ${placeOf(view, finding)} ${[prose(view, message, 120), more].filter(Boolean).join(" · ")}`;
+  return `- ${isMended ? "✅" : "↩️"} ${placeOf(view, finding)} ${[prose(view, message, 120), more].filter(Boolean).join(" · ")}`;
 }
 
 function placeOf(view: View, { path, line, endLine, foundIn }: ReviewFinding): string {

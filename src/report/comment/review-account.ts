@@ -53,8 +53,10 @@ export function reviewersAccount(view: View, lead: Lead | undefined): ReviewersA
 
 /** Under the opening, where a reader looks for it. */
 export function verdictLine(view: View): string {
-  const { title, failure } = verdictOf(view.state, view);
-  return `**Verdict:** ${text(view, title, 200)}.${failure ? " The check fails." : ""}`;
+  const { title, failure, status, tone } = verdictOf(view.state, view);
+  const why = tone !== "good" && (view.failOn ?? "never") === "never" ? ", since `fail-on` is not set" : "";
+  const check = failure ? " The check fails." : status === "completed" ? ` The check passes${why}.` : "";
+  return `**Verdict:** ${text(view, title, 200)}.${check}`;
 }
 
 /** The first paragraph, after any title. One that is too long to be a summary is none. */
