@@ -233,6 +233,30 @@ test.each([
   expect(later[1].updates).toMatchObject([{ id: "f00001", severity: "error" }]);
 });
 
+test.each([
+  ["in its own words, one line off", { line: 20 }, []],
+  ["in other words, on its line", { message: "The promise is dropped." }, ["check", "confirm", "confirm"]],
+  ["in other words, one line off", { line: 20, message: "The promise is dropped." }, ["check", "confirm", "confirm"]],
+])("a finding that a reviewer raises again %s stays one", (_, fields, tasks) => {
+  const { points, updates } = reviewed()({
+    head: { ...head, "a.js": `${head["a.js"]}more();\n` },
+    review: (batch) => ({
+      ...verdict("open")(batch),
+      findings: [
+        { ...FAULT, line: 22 },
+        { ...FAULT, ...fields },
+      ],
+    }),
+    judge: (points) => [{ id: points.at(-1).id, status: "withdrawn", message: "It repeats the other." }],
+  });
+
+  expect(points.map(({ task }) => task)).toEqual(tasks);
+  expect(updates.map(({ id, line }) => [id, line])).toEqual([
+    ["f00001", 21],
+    [undefined, 22],
+  ]);
+});
+
 test("a dismissal covers its own finding, and not another fault on its line", () => {
   const injection = { ...FAULT, message: "It is an injection." };
 

@@ -7,6 +7,8 @@ import { isOpen } from "./plan.mjs";
 const SEVERITIES = ["error", "warning", "notice"];
 export const rankOf = ({ severity }) => SEVERITIES.indexOf(severity);
 const STATUSES = ["open", "fixed", "withdrawn"];
+/** A model that raises a finding again seldom names the same line. */
+const NEAR = 2;
 
 const isText = (value) => typeof value === "string" && value.trim() !== "";
 const isLine = (value) => Number.isInteger(value) && value > 0;
@@ -40,10 +42,22 @@ export function readAnswers(plan) {
   const taken = new Set(plan.earlier.map(({ key }) => key));
   const news = [...raised.values()]
     .filter(({ path, key }) => !plan.leftOut.has(path) && !known.has(key))
+    .filter((one) => !plan.earlier.some((earlier) => mayRepeat(one, earlier, plan) && gistOf(one) === gistOf(earlier)))
     .map((finding) =>
       taken.has(finding.key) ? { ...finding, key: digest([finding.key, ...taken].join()).slice(0, 8) } : finding,
     );
   return { findings: [...plan.earlier, ...news], unread, summary: summary ?? plan.summary };
+}
+
+/** GitHub's copy of a message may be cut, or lack a secret. */
+export const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0, 200);
+
+/** Whether a new finding lies on or beside an open one. A line that was written since has a fault of its own. */
+export function mayRepeat({ path, line, severity }, earlier, { files }) {
+  const isNear = earlier.line - NEAR <= line && line <= (earlier.endLine ?? earlier.line) + NEAR;
+  if (!isOpen(earlier) || earlier.path !== path || !isNear || rankOf({ severity }) < rankOf(earlier)) return false;
+  const { rows = [] } = files.find((file) => file.path === path) ?? {};
+  return line === earlier.line || !rows.some((row) => row.number === line && row.mark === "+" && !row.markBefore);
 }
 
 const keyOf = ({ path, line, message }) => digest(JSON.stringify([path, line, message])).slice(0, 8);

@@ -18,7 +18,8 @@ const LOCK_FILES =
   `bun.lock bun.lockb Cargo.lock Chart.lock composer.lock conan.lock deno.lock flake.lock Gemfile.lock go.sum
   go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json Package.resolved packages.lock.json pdm.lock
   Pipfile.lock pixi.lock pnpm-lock.yaml Podfile.lock poetry.lock pubspec.lock pylock.toml renv.lock .terraform.lock.hcl uv.lock
-  yarn.lock`.split(/\s+/);
+  yarn.lock buf.lock cabal.project.freeze Cartfile.resolved devbox.lock Gopkg.lock mise.lock MODULE.bazel.lock paket.lock
+  rebar.lock shard.lock stack.yaml.lock`.split(/\s+/);
 /** Any other file that git calls binary may be source with a NUL in it, so it is read, or the review is partial. */
 const ASSET =
   /\.(a?png|jpe?g|gif|webp|avif|heic|bmp|ico|icns|tiff?|psd|pdf|(docx?|xlsx?|pptx?|od[tsp])|woff2?|[ot]tf|eot|mp[34]|m4a|mov|webm|avi|wav|ogg|flac|zip|t?gz|bz2|xz|zst|7z|tar|jar|whl|wasm|so|dylib|dll|exe|mo|sqlite3?|parquet|np[yz]|glb)$/i;

@@ -1,6 +1,6 @@
 // What is left for a second opinion once the batches are done, and how the findings here match those on GitHub.
 import { join } from "node:path";
-import { applyVerdict, rankOf, verdictsIn } from "./answers.mjs";
+import { applyVerdict, gistOf, mayRepeat, rankOf, verdictsIn } from "./answers.mjs";
 import { cut, visible } from "./batches.mjs";
 import { decode } from "./change.mjs";
 import { readJson, splitLines } from "./files.mjs";
@@ -10,9 +10,6 @@ import { isOpen } from "./plan.mjs";
 const POINTS_LENGTH = 200_000;
 const LAST_REPLIES = 12;
 const CONTEXT = 4;
-
-/** GitHub's copy of a message may be cut, or lack a secret. */
-const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0, 200);
 
 function fromGitHub({ id, path, line, endLine, severity, message }) {
   return { key: id, id, path, line, endLine: endLine > line ? endLine : undefined, severity, message };
@@ -83,14 +80,18 @@ export function pointsOf(plan, { findings, unread }, dismissed) {
     };
     return { finding, entry };
   };
+  const news = rest.filter(({ isNew }) => isNew);
   // A batch that failed is tried again as it was, with its findings.
-  const unchecked = rest.filter((finding) => finding.isTouched && !unread.has(finding) && !isUpToWriters(finding));
+  const lacksVerdict = (finding) => finding.isTouched && !unread.has(finding) && !isUpToWriters(finding);
+  // To tell a repeat from a second fault, the agent needs both.
+  const hasDouble = (finding) => !finding.isNew && news.some((one) => !one.posted && mayRepeat(one, finding, plan));
+  const unchecked = rest.filter((finding) => lacksVerdict(finding) || hasDouble(finding));
   // One reviewer who saw all that is new has already tried to prove each finding wrong.
   const isDoubted = (finding) =>
     (plan.batches.length > 1 && finding.severity !== "notice") ||
     dismissedAt(finding).length > 0 ||
     unchecked.some(({ path }) => path === finding.path);
-  const candidates = rest.filter((finding) => finding.isNew && isDoubted(finding));
+  const candidates = news.filter(isDoubted);
 
   return withinRoom([...questions, ...unchecked.map(point("check")), ...candidates.map(point("confirm"))]);
 }
