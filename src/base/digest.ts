@@ -1,4 +1,5 @@
 import { createHash, scryptSync } from "node:crypto";
+import { memoized } from "./memoized.js";
 
 /** A short hash of a JSON value, whatever the order of its keys. */
 export function digest(value: unknown): string {
@@ -9,7 +10,10 @@ export function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 16);
 }
 
+/** It takes about 50 ms, and a run asks for the same one each time that it works out a key. */
+const stretched = memoized(([hash, bytes]: [string, number]) => scryptSync(hash, "hank-action", bytes).toString("hex"));
+
 /** For a value that may hold a password. The branch may be public, so guessing at it must be costly. */
 export function slowDigest(value: unknown, bytes = 16): string {
-  return scryptSync(digest(value), "hank-action", bytes).toString("hex");
+  return stretched([digest(value), bytes]);
 }

@@ -11,6 +11,8 @@ export interface Clone {
   git: SimpleGit;
   /** The same repository, for fetch and push. */
   online: SimpleGit;
+  /** The commits that have been fetched by id, so that none is asked for twice. */
+  fetched: Set<string>;
   /** For one command that reads its standard input. */
   fed(input: Buffer | string): SimpleGit;
 }
@@ -26,7 +28,8 @@ export async function startClone(dir: string, remote: Remote, host: Environment)
   const sealed = sealedGitEnv(host, IDENTITY);
   const git = openGit(dir, sealed);
   await git.init(["--quiet", "--initial-branch=main"]);
-  return { dir, git, online: openGit(dir, remoteGitEnv(host, remote)), fed: (input) => openGit(dir, sealed, input) };
+  const online = openGit(dir, remoteGitEnv(host, remote));
+  return { dir, git, online, fetched: new Set(), fed: (input) => openGit(dir, sealed, input) };
 }
 
 /** `env` is from `sealedGitEnv` or `remoteGitEnv`. Those decide what git may see, so the library lets all of it pass. */

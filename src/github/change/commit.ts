@@ -49,7 +49,7 @@ export interface CommitOutcome {
 }
 
 type ChangeInClone = ChangeRequest & Clone;
-type Fetching = Pick<ChangeInClone, "online" | "remote">;
+type Fetching = Pick<ChangeInClone, "online" | "remote" | "fetched">;
 
 const ATTEMPTS = 3;
 /** Our last commit is usually the head, or just below it. */
@@ -273,8 +273,10 @@ export async function headOf(work: Fetching, branch: string): Promise<string | u
   return head;
 }
 
-async function fetchCommit({ online, remote }: Fetching, sha: string, depth = 1): Promise<void> {
+async function fetchCommit({ online, remote, fetched }: Fetching, sha: string, depth = 1): Promise<void> {
+  if (depth === 1 && fetched.has(sha)) return;
   // A ref for each, so that the server sends only what the earlier fetches lack.
   const flags = ["--no-tags", "--no-recurse-submodules", `--depth=${depth}`];
   await online.raw("fetch", ...flags, "--", remote.url, `${sha}:refs/fetched/${sha}`);
+  fetched.add(sha);
 }

@@ -39,15 +39,19 @@ const BEDROCK = { AWS_BEDROCK_FORCE_HTTP1: "1" };
 const PATIENT_SECONDS = 300;
 const LISTING_TIMEOUT_MS = 120_000;
 
+/** By program and provider. Listing costs a start of Pi, and an eval makes many runs in one process. */
+const catalogues = new Map<string, PiModel[]>();
+
 export function pi(options: ProgramOptions): AgentProgram {
   const locate = once((signal?: AbortSignal) => locatePi(options, signal));
-  const catalogues = new Map<string, PiModel[]>();
 
   async function modelOf(turn: Turn, session: Session): Promise<PiModel> {
     const { provider, id } = turn.run.codon.model;
-    let known = KNOWN_PROVIDERS.includes(provider) ? catalogues.get(provider) : [];
-    known ??= await listModels(seenBy(turn.layout, await locate(turn.signal)), turn, session);
-    catalogues.set(provider, known);
+    const executable = await locate(turn.signal);
+    const key = JSON.stringify([executable, provider]);
+    let known = KNOWN_PROVIDERS.includes(provider) ? catalogues.get(key) : [];
+    known ??= await listModels(seenBy(turn.layout, executable), turn, session);
+    catalogues.set(key, known);
     const name = known.some((model) => model.id === id) ? id : splitEffort(provider, id, options.models).id;
     return piModelFor(provider, name, known, options.models);
   }
