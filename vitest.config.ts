@@ -2,19 +2,25 @@ import { defineConfig } from "vitest/config";
 
 const under = (...dirs: string[]): string[] => dirs.map((dir) => `test/${dir}/**/*.test.ts`);
 
-/** They need the bundle, or a program that `npm test` installs. */
+/** They run their commands on the bundle, or test a program that `npm test` installs. */
 const system = [...under("e2e", "crash", "hanks", "ship"), "test/**/*.system.test.ts"];
-/** They start real git, shell processes and servers, from the sources. */
+/** They run their commands in process, from the sources, and start real git, shells, servers and agents. */
 const integration = [
   ...under("agents/sentinel", "entry", "github", "run", "sandbox", "store", "workspace"),
   ...["agents/harness/install", "hank/fetch", "hank/review-cases"].map((name) => `test/${name}.test.ts`),
 ];
 
+/**
+ * To start a program, Node forks, which takes longer the more memory glibc holds. So glibc is told to keep one heap,
+ * and to give large blocks back at once.
+ */
+const LEAN = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "65536" };
+
 /** `--mode=full` runs the long forms of the property tests, and runs every test's commands on the bundle. */
 export default defineConfig(({ mode }) => {
   const project = (name: string, include: string[], exclude: string[] = []) => ({
     extends: true as const,
-    test: { name, include, exclude, env: { HANK_TEST_PROJECT: name, HANK_TEST_MODE: mode } },
+    test: { name, include, exclude, env: { ...LEAN, HANK_TEST_PROJECT: name, HANK_TEST_MODE: mode } },
   });
   return {
     test: {

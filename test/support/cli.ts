@@ -14,6 +14,9 @@ export interface CliOptions {
   bundle?: string;
 }
 
+/** A test's run is over before optimised code would repay its compiling. */
+const SHORT_LIVED = ["--no-opt", "--liftoff-only", "--require", join(repoRoot, "test/support/compile-cache.cjs")];
+
 const outcome = ([code, stdout, stderr]: [number | null, string, string]) => ({
   code,
   stdout,
@@ -26,7 +29,7 @@ const outcome = ([code, stdout, stderr]: [number | null, string, string]) => ({
 /** Starts the built bundle with nothing of the test's environment but PATH and HOME. */
 export function startHank(args: string[], { cwd, env, input, ...options }: CliOptions) {
   const { PATH, HOME } = process.env;
-  const command = ["--require", join(repoRoot, "test/support/compile-cache.cjs"), options.bundle ?? bundle, ...args];
+  const command = [...SHORT_LIVED, options.bundle ?? bundle, ...args];
   const child = spawn(process.execPath, command, { cwd, env: { PATH, HOME, ...env } });
   child.stdin.end(input);
   const closed = new Promise<number | null>((resolve) => child.on("close", resolve));

@@ -20,7 +20,8 @@ export function rehearsals(files: Tree, live?: Record<string, string>) {
   writeTree(cwd, { "data/input.txt": "input\n", ...files });
   const CALLS = join(outside, "log/calls");
   const flags = [
-    ...(live ? [] : ["--rehearse"]),
+    // Closing the network starts one more Node for each script, and these scripts use none.
+    ...(live ? [] : ["--rehearse", "--network", "open"]),
     "--json",
     "--data",
     "data",

@@ -34,7 +34,13 @@ export function scratch(tree: Tree = {}): string {
   return root;
 }
 
+const GIT_SETTINGS = [
+  "user.name=test",
+  "user.email=test@example.invalid",
+  "init.defaultBranch=main",
+  "maintenance.auto=false",
+].flatMap((setting) => ["-c", setting]);
+
 export function git(cwd: string, ...args: string[]): string {
-  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"];
-  return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" }).trimEnd();
+  return execFileSync("git", [...GIT_SETTINGS, ...args], { cwd, encoding: "utf8", stdio: "pipe" }).trimEnd();
 }

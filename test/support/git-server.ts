@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -36,6 +36,20 @@ interface Refusal {
 /** The status of a request that is never answered. */
 const STALL = 0;
 
+/** Pushes are checked, and any commit can be fetched, in part too. */
+const AS_ON_GITHUB = `[http]
+receivepack = true
+[receive]
+fsckObjects = true
+autogc = false
+[uploadpack]
+allowAnySHA1InWant = true
+allowFilter = true
+`;
+
+/** `git http-backend` would start one more process for each request. */
+const BACKEND = join(git(".", "--exec-path"), "git-http-backend");
+
 const RULESET_HOOK = `#!/bin/sh
 echo "error: GH013: Repository rule violations found." >&2
 exit 1
@@ -51,15 +65,7 @@ export async function startGitServer({
   const root = scratch();
   const dir = join(root, `${name}.git`);
   git(root, "init", "--bare", dir);
-  // As on GitHub: pushes are checked, and any commit can be fetched, in part too.
-  for (const key of [
-    "http.receivepack",
-    "receive.fsckObjects",
-    "uploadpack.allowAnySHA1InWant",
-    "uploadpack.allowFilter",
-  ])
-    git(dir, "config", key, "true");
-  git(dir, "config", "receive.autogc", "false");
+  appendFileSync(join(dir, "config"), AS_ON_GITHUB);
 
   const expected = `basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
   const requests: GitRequest[] = [];
@@ -113,7 +119,7 @@ export type GitServer = Awaited<ReturnType<typeof startGitServer>>;
 async function runBackend(root: string, request: IncomingMessage, response: ServerResponse) {
   const { pathname, search } = new URL(request.url ?? "", "http://localhost");
   const body = await buffer(request);
-  const backend = spawn("git", ["http-backend"], {
+  const backend = spawn(BACKEND, {
     stdio: ["pipe", "pipe", "ignore"],
     env: {
       PATH: process.env.PATH,
