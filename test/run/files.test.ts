@@ -242,15 +242,21 @@ describe("a parallel loop", () => {
   });
 });
 
-test("a file that is written straight to a large archive is in its own codon's checkpoint", async () => {
+test("a file that is written straight to a large archive is in its own codon's checkpoint, and nothing runs twice", async () => {
   const project = rehearsals({
-    ...hankOf(codon("fill", { archiveOnSuccess: ["*.txt"] }), codon("stray"), codon("last")),
+    ...hankOf(codon("fill", { archiveOnSuccess: ["*.txt"] }), codon("quiet"), codon("stray"), codon("last")),
+    ...sidecar({ stray: { approval: true } }),
     ...scripts({ fill: "for n in $(seq 700); do : > $n.txt; done", stray: "echo kept > ../rigArchive/stray.md" }),
   });
   const { json } = await project.run("x", ...REMOTE);
-  expect(git(project.cwd, "--git-dir=origin.git", "show", `${json.codons[1].checkpoint}:rigArchive/stray.md`)).toBe(
+  expect(git(project.cwd, "--git-dir=origin.git", "show", `${json.codons[2].checkpoint}:rigArchive/stray.md`)).toBe(
     "kept",
   );
+  expect(json).toMatchObject({ status: "paused", reason: "approval" });
+  expect(await project.hank("approve", ...REMOTE)).toMatchObject({ code: 0 });
+  const resumed = await project.run("elsewhere", ...REMOTE);
+  expect(statuses(resumed)).toEqual({ fill: "reused", quiet: "reused", stray: "reused", last: "completed" });
+  expect(project.files("elsewhere").archive["stray.md"]).toBe("kept\n");
 });
 
 test("going back replaces links and files that are in the way, and writes through none", async () => {

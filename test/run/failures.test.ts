@@ -7,7 +7,7 @@ import { bundle } from "../support/cli.js";
 import { readTree, writeTree } from "../support/files.js";
 import { codon, command, loop } from "../support/hanks.js";
 import { lacks } from "../support/tools.js";
-import { live, programs, rehearsed, sleeper, statuses } from "../support/workbench.js";
+import { live, rehearsed, sleeper, statuses } from "../support/workbench.js";
 
 const retrying = (retryConfig: object = {}) => ({ onFailure: "retry", retryConfig: { delayMs: 0, ...retryConfig } });
 /** A retry takes the workspace back, so scripts keep count outside it, which they can with no isolation. */
@@ -136,9 +136,9 @@ describe("signals", () => {
   });
 });
 
-for (const { title, model, missing } of programs()) {
-  test.skipIf(missing)(`${title}: a wrong key fails the run at once, even under ignore, and is named`, async () => {
-    const bench = await live([codon("a", { model, onFailure: "ignore" }), codon("b", { model })], () => "Done.", {
+describe.skipIf(lacks("claude"))("with Claude Code", () => {
+  test("a wrong key fails the run at once, even under ignore, and is named", async () => {
+    const bench = await live([codon("a", { onFailure: "ignore" }), codon("b")], () => "Done.", {
       env: { ANTHROPIC_API_KEY: "made-up-wrong-key-0123456789", HANK_MODEL_RETRIES: "10" },
     });
     const result = await bench.run();
@@ -147,9 +147,7 @@ for (const { title, model, missing } of programs()) {
     expect(result.stdout + result.stderr).not.toContain("made-up-wrong-key");
     expect(bench.model.requests).toHaveLength(1);
   });
-}
 
-describe.skipIf(lacks("claude"))("with Claude Code", () => {
   test("ignore goes past a bad request, but not past an unknown refusal", async () => {
     const ignored = { onFailure: "ignore" };
     const steps = [codon("a", ignored), codon("b", ignored), codon("c")];

@@ -1,16 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { LOG_CALL, REMOTE, rehearsals, statuses } from "../support/execution.js";
+import { hankOf, REMOTE, rehearsals, scripts, sidecar, statuses } from "../support/execution.js";
 import { git, readTree, type Tree } from "../support/files.js";
 import { codon, loop } from "../support/hanks.js";
 import { lacks } from "../support/tools.js";
 import { live } from "../support/workbench.js";
-
-const hankOf = (...hank: object[]) => ({ "h/hank.json": { hank } });
-const sidecar = (steps: object) => ({ "h/hank.ci.json": { version: 1, steps } });
-const scripts = (bodies: Record<string, string>): Tree =>
-  Object.fromEntries(Object.entries(bodies).map(([id, body]) => [`h/rehearsal/${id}.sh`, LOG_CALL + body]));
 
 describe("an each loop over the data", () => {
   const work = (limit: number) => hankOf(loop("map", limit, [codon("w", { checkpointedFiles: ["*.out"] })]));

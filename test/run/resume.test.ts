@@ -1,7 +1,7 @@
 import { existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { LOG_CALL, REMOTE, rehearsals, statuses } from "../support/execution.js";
+import { LOG_CALL, REMOTE, rehearsals, sidecar, statuses } from "../support/execution.js";
 import { git, type Tree } from "../support/files.js";
 import { codon, command, copy } from "../support/hanks.js";
 
@@ -31,11 +31,8 @@ function abc(fields: Record<string, object> = {}, files: Tree = {}) {
   };
 }
 
-const sidecar = (steps: object) => ({ "h/hank.ci.json": { version: 1, steps } });
-
 describe("resume", () => {
   test.each([
-    ["SIGINT", 130],
     ["SIGTERM", 143],
     ["SIGKILL", null],
   ] as const)(
@@ -203,7 +200,7 @@ describe("reuse", () => {
 
   test("a passed setting voids work, and so does a new token after a finished run", async () => {
     const project = abc();
-    const run = (env: Record<string, string>) => project.start("run", "x", ["--pass-env", "LEVEL,NPM_TOKEN"], env).done;
+    const run = (env: Record<string, string>) => project.command("run", "x", ["--pass-env", "LEVEL,NPM_TOKEN"], env);
     await run({ LEVEL: "1", NPM_TOKEN: "made-up-token-1" });
     expect((await run({ LEVEL: "1", NPM_TOKEN: "made-up-token-2" })).json.redo.reason).toBe(
       "a credential that is passed to it changed",

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import type { HankEvent } from "../../src/base/events.js";
-import { git, scratch } from "../support/files.js";
-import { codon, copy } from "../support/hanks.js";
-import { lacks } from "../support/tools.js";
-import { costing, live, programs, rehearsed, sleeper, statuses } from "../support/workbench.js";
+import type { HankEvent } from "../../../src/base/events.js";
+import { git, scratch } from "../../support/files.js";
+import { codon, copy } from "../../support/hanks.js";
+import { lacks } from "../../support/tools.js";
+import { costing, live, programs, rehearsed, sleeper, statuses } from "../../support/workbench.js";
 
 const THREE = "- [ ] 1. One\n- [ ] 2. Two\n- [ ] 3. Three\n";
 const LOG_TASK = 'printf "$HANK_TASK_ID" >> log.txt';

@@ -1,9 +1,9 @@
 // A step that runs again replays its recorded answers for as long as its agent sees the same, on the real Claude Code.
 import { describe, expect, test } from "vitest";
-import { hankOf, REMOTE, rehearsals, sidecar } from "../support/execution.js";
-import { codon, command } from "../support/hanks.js";
-import { type Script, startModelServer } from "../support/model-server.js";
-import { lacks, tools } from "../support/tools.js";
+import { hankOf, REMOTE, rehearsals, sidecar } from "../../support/execution.js";
+import { codon, command } from "../../support/hanks.js";
+import { type Script, startModelServer } from "../../support/model-server.js";
+import { lacks, tools } from "../../support/tools.js";
 
 async function live(files: object, script: Script) {
   const model = await startModelServer(script);

@@ -2,7 +2,6 @@ import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hank, startHank } from "../support/cli.js";
-import { REMOTE as ORIGIN, rehearsals } from "../support/execution.js";
 import { git, readTree, repoRoot, scratch } from "../support/files.js";
 import { startGitServer } from "../support/git-server.js";
 
@@ -97,20 +96,4 @@ test("a cancelled run does not wait for a remote that has stalled, and the next 
   server.refuse();
   expect(await hank(args, { cwd })).toMatchObject({ code: 3 });
   expect(git(server.dir, "log", "--format=%s", "v1")).toContain("end: cancelled");
-});
-
-test("a file written straight to a large archive is saved before the run pauses, and nothing runs twice", async () => {
-  const codon = (id: string) => ({ id, name: id, model: "haiku", continuationMode: "fresh", promptText: "Work." });
-  const { run, hank, files } = rehearsals({
-    "h/hank.json": {
-      hank: [{ ...codon("fill"), archiveOnSuccess: ["*.txt"] }, codon("quiet"), codon("stray"), codon("last")],
-    },
-    "h/hank.ci.json": { version: 1, steps: { stray: { approval: true } } },
-    "h/rehearsal/fill.sh": "for n in $(seq 700); do : > $n.txt; done",
-    "h/rehearsal/stray.sh": "echo kept > ../rigArchive/stray.md",
-  });
-  expect((await run("a", ...ORIGIN)).json).toMatchObject({ status: "paused", reason: "approval" });
-  expect(await hank("approve", ...ORIGIN)).toMatchObject({ code: 0 });
-  expect(statuses((await run("b", ...ORIGIN)).json)).toEqual([...times(3, "reused"), "completed"]);
-  expect(files("b").archive["stray.md"]).toBe("kept\n");
 });
