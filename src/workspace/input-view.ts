@@ -18,26 +18,56 @@ export const limitOn = ({ ci }: Codon): string[] | undefined => (ci.trackReads ?
 export const widestReader = ({ outputFiles }: Codon): Reader =>
   outputFiles.some(({ beforeCopy }) => beforeCopy.length > 0) ? "rig" : "agent";
 
+const seesAll = (codon: Codon, by: Reader): boolean => by === "rig" || !limitOn(codon);
+
 /** The data and the files beside it that a codon's rig or agent sees, without its item. */
 export function inputsSeen({ hashes, behind, own, repository }: Inputs, codon: Codon, by: Reader): string[] {
   const { reads = [] } = codon.ci;
   const { matches, reaches } = compilePatterns([reads]);
   const refused = compilePatterns([reads.filter(isNegation).map((pattern) => pattern.slice(1))], "matched");
-  const seesAll = by === "rig" || !limitOn(codon);
+  const isUnlimited = seesAll(codon, by);
   const seen = Object.keys(hashes).filter((path) => {
     if (repository.has(path)) return false;
-    if ((seesAll && !own.has(path)) || path.startsWith(FEEDBACK_PICTURES)) return true;
+    if ((isUnlimited && !own.has(path)) || path.startsWith(FEEDBACK_PICTURES)) return true;
     // `reads` names a file as the agent sees it, or as it is in the data. It may lie behind a link to a directory.
     const names = path.startsWith(IN_DATA) ? [path, path.slice(IN_DATA.length)] : [path, goesWith(path)];
     return !names.some(refused.matches) && names.some((name) => matches(name) || (behind.has(path) && reaches(name)));
   });
-  return [...new Set(seen.flatMap((path) => behind.get(path) ?? path))];
+  return behind.size === 0 ? seen : [...new Set(seen.flatMap((path) => behind.get(path) ?? path))];
+}
+
+/** What must be away for a process to find only some of the inputs. */
+interface Concealment {
+  /** Files, and the directories that hold nothing else. */
+  hidden: Set<string>;
+  /** Those of them that lie in no other. */
+  tops: Set<string>;
+  /** The directories of the files beside the data in which nothing is shown. */
+  unusedDirs: string[];
+}
+
+const NOTHING_HIDDEN: Concealment = { hidden: new Set(), tops: new Set(), unusedDirs: [] };
+
+function concealAllBut(shown: Set<string>, { hashes, repository, beside }: Inputs): Concealment {
+  const files = Object.keys(hashes).filter((path) => !shown.has(path) && !repository.has(path));
+  // The history has every file.
+  if (files.includes(HISTORY_FILE)) files.push(`${IN_DATA}.git`);
+  const [inUse, besideDirs] = [parentsOf(shown), parentsOf(beside)];
+  const stays = (dir: string): boolean => dir === DATA_DIR_NAME || inUse.has(dir) || besideDirs.has(dir);
+  const hidden = new Set([...files, ...parentsOf(files)].filter((path) => !stays(path)));
+  return {
+    hidden,
+    tops: new Set([...hidden].filter((path) => !hidden.has(dirname(path)) && !isPrevious(path))),
+    unusedDirs: [...besideDirs].filter((dir) => !inUse.has(dir)),
+  };
 }
 
 export class InputView {
   /** Where each hidden file or directory is kept, by its path in `agentRoot`. */
   private readonly moved = new Map<string, string>();
-  private hidden = new Set<string>();
+  private concealment = NOTHING_HIDDEN;
+  /** What that was worked out from. It takes a pass over all the inputs, and most processes see what the last one did. */
+  private sight?: string;
   /** The modes of the directories that are away because they would be empty, the deepest first. */
   private readonly emptied = new Map<string, number>();
   private count = 0;
@@ -47,19 +77,26 @@ export class InputView {
     private readonly inputs: Inputs,
   ) {}
 
-  /** Leaves only these inputs in place. Without a list, all of them are there. */
-  show(paths?: string[]): void {
-    const { hashes, repository, beside, previous } = this.inputs;
+  /** Leaves in place only what a codon's rig or agent sees, and its item. */
+  showTo(codon: Codon, by: Reader, item?: string): void {
+    const sight = JSON.stringify([codon.ci.reads, seesAll(codon, by), item]);
+    if (sight !== this.sight) {
+      const shown = new Set([...inputsSeen(this.inputs, codon, by), ...(item ? [item] : [])]);
+      [this.sight, this.concealment] = [sight, concealAllBut(shown, this.inputs)];
+    }
+    this.arrange();
+  }
+
+  showAll(): void {
+    [this.sight, this.concealment] = [undefined, NOTHING_HIDDEN];
+    this.arrange();
+  }
+
+  private arrange(): void {
+    const { hidden, tops, unusedDirs } = this.concealment;
+    const { previous } = this.inputs;
     this.putBackDirs();
-    const shown = new Set(paths);
-    const hidden = paths ? Object.keys(hashes).filter((path) => !shown.has(path) && !repository.has(path)) : [];
-    // The history has every file.
-    if (hidden.includes(HISTORY_FILE)) hidden.push(`${IN_DATA}.git`);
-    this.hidden = new Set([...hidden, ...parentsOf(hidden)]);
-    const staying = parentsOf(hidden.length > 0 ? [...shown, ...beside] : []).add(DATA_DIR_NAME);
-    for (const dir of staying) this.hidden.delete(dir);
-    const tops = new Set([...this.hidden].filter((path) => !this.hidden.has(dirname(path)) && !isPrevious(path)));
-    if (previous) layPrevious(this.layout, new Map([...previous].filter(([path]) => !this.hidden.has(path))));
+    if (previous) layPrevious(this.layout, new Map([...previous].filter(([path]) => !hidden.has(path))));
 
     const { agentRoot, dataDir, draftsDir } = this.layout;
     const rootOf = (path: string): string => (`${path}/`.startsWith(IN_DATA) ? dirname(dataDir) : agentRoot);
@@ -80,8 +117,7 @@ export class InputView {
     for (const dir of new Set([...toShow.map(([path]) => path), ...toHide].map(dirname)))
       if (`${dir}/`.startsWith(IN_DATA) && statInside(rootOf(dir), dir))
         lutimesSync(join(rootOf(dir), dir), DATA_TIME, DATA_TIME);
-    const inUse = parentsOf([...shown]);
-    if (paths) this.takeEmptyDirs([...parentsOf(beside)].filter((dir) => !inUse.has(dir)));
+    this.takeEmptyDirs(unusedDirs);
   }
 
   /** Snapshots have the directories of the files beside the data, so those are there while the disk is read or laid. */
@@ -122,6 +158,8 @@ export class InputView {
   /** Those of these paths, as an agent would write them, that it would find if they were not hidden. */
   hiddenAmong(written: string[]): string[] {
     const { agentRoot } = this.layout;
-    return written.map((path) => relative(agentRoot, resolve(agentRoot, path))).filter((path) => this.hidden.has(path));
+    return written
+      .map((path) => relative(agentRoot, resolve(agentRoot, path)))
+      .filter((path) => this.concealment.hidden.has(path));
   }
 }

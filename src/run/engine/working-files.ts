@@ -7,7 +7,7 @@ import { type CodonResult, hiddenItems } from "../../store/results/cursor.js";
 import { listingOf } from "../../store/results/listing.js";
 import type { LocalCache } from "../../store/results/local-cache.js";
 import { applyStep, type Result, type Writes } from "../../store/results/result.js";
-import { type InputView, inputsSeen, type Reader } from "../../workspace/input-view.js";
+import type { InputView, Reader } from "../../workspace/input-view.js";
 import type { Inputs } from "../../workspace/inputs.js";
 import { asSeenByAgent, inWorkspace } from "../../workspace/snapshot/areas.js";
 import type { Contents } from "../../workspace/snapshot/contents.js";
@@ -56,12 +56,11 @@ export class WorkingFiles {
 
   /** Leaves in place the inputs that a codon's rig or agent may see. */
   showTo(reader: Reader, { codon, loop }: Place): void {
-    const { view, inputs } = this.parts;
-    view.show([...inputsSeen(inputs, codon, reader), ...(loop?.item ? [loop.item] : [])]);
+    this.parts.view.showTo(codon, reader, loop?.item);
   }
 
   showAll(): void {
-    this.parts.view.show();
+    this.parts.view.showAll();
   }
 
   /** Those of these paths that the running codon's `reads` hides from it. */
