@@ -195,5 +195,7 @@ test("names and reasons stay text in every view, and the comment fits however ma
   expect(comment.replace(/`[^`]*`/g, "")).not.toMatch(/(?<!\\)<img|@ada/);
   expect(comment).not.toMatch(/x\\?>\|/);
   expect(renderEvalPage(result)).not.toContain("<img");
+  result.cases[0].samples[1][0].reasons = ["`a <b>` is **not** there"];
+  expect(renderEvalPage(result)).toContain("<code>a &#x3C;b></code> is <strong>not</strong> there");
   expect(renderEvalText(result)).not.toMatch(/^\s*::/m);
 });

@@ -27,7 +27,7 @@ const LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
 /**
  * `files` have `{ path, from, status, lines, isWhole }`. `leftOut` says why for each of the others, and `unreadable` names
- * those that should be reviewed and cannot be. `excuses` says which files of the whole data are of a kind to leave out.
+ * those that should be reviewed and cannot be. `excuse` says why any file of the data is of a kind to leave out.
  */
 export function readChange(root, data, ignore) {
   const all = readDiff(root);

@@ -1,8 +1,10 @@
 /** The eval's own report.html. It is built as a tree, in which a string can only be text, and it has no script. */
+
 import { toHtml } from "hast-util-to-html";
 import { money } from "../../base/format.js";
 import { evalStyle } from "../../base/generated/report-page.js";
 import { groupBy } from "../../base/group-by.js";
+import { type MessageSpan, spansOf } from "../../base/marks.js";
 import { pageOf } from "../html/page.js";
 import type { EvalResult, Sample, VariantResult } from "./result.js";
 import * as say from "./wording.js";
@@ -40,7 +42,7 @@ export function renderEvalPage(result: EvalResult): string {
       h(
         "div",
         { class: "callout", "data-status": tone },
-        notes.map((note) => note && h("p", {}, note)),
+        notes.map((note) => note && h("p", {}, marked(spansOf(note)))),
       ),
     h("div", { class: "pair" }, measures(result), plot(result.variants)),
     cases(result),
@@ -60,6 +62,13 @@ function h(
         ? []
         : [typeof part === "string" ? { type: "text", value: part } : part];
   return { type: "element", tagName, properties, children: nodesOf(content) };
+}
+
+function marked(spans: MessageSpan[]): HtmlContent {
+  return spans.map((span) => {
+    if ("children" in span) return h(span.type === "strong" ? "strong" : "em", {}, marked(span.children));
+    return span.type === "text" ? span.value : h("code", {}, span.value);
+  });
 }
 
 const sentence = (clause: string): string => clause.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
@@ -178,7 +187,7 @@ function explain(sides: Sample[][], variants: VariantResult[]): HtmlNode[] {
       [variant, ...some.map(({ repeat }) => repeat)].join(" ").trim(),
     );
     const [first = "", ...rest] = text.split("\n");
-    const line = h("span", {}, h("b", {}, who.join(", ")), " ", first);
+    const line = h("span", {}, h("b", {}, who.join(", ")), " ", marked(spansOf(first)));
     if (rest.length === 0) return h("p", {}, line);
     return h("details", {}, h("summary", {}, line), h("pre", { class: "output" }, rest.join("\n")));
   });
