@@ -119,13 +119,19 @@ export function stageInputs(options: InputOptions): Promise<StagedInputs> {
 async function copyData(data: Data, target: string, { layout: { draftsDir }, history }: InputOptions): Promise<void> {
   removeTree(target);
   mkdirSync(target);
-  if ("tree" in data) await copySource(data.tree, target, draftsDir);
+  const dated = new Set<string>();
+  const date = (path: string): void => {
+    if (!dated.has(path)) lutimesSync(`${target}/${path}`, DATA_TIME, DATA_TIME);
+    dated.add(path);
+  };
+  // Most files get their time while others are still being copied.
+  if ("tree" in data) await copySource(data.tree, target, draftsDir, date);
   else if ("file" in data) copyWritable(data.file, join(target, data.name));
   else writeInside(target, data.name, data.content, draftsDir);
   // Below the top, git would take every file for a new one.
   const isRepository = "tree" in data && findRepository(data.tree.root) === data.tree.root;
   if (history && isRepository) await copyEntries(history, walk(history), join(target, ".git"));
-  for (const { path } of [{ path: "" }, ...walk(target)]) lutimesSync(`${target}/${path}`, DATA_TIME, DATA_TIME);
+  for (const { path } of [{ path: "" }, ...walk(target)]) date(path);
 }
 
 async function hashAll(options: InputOptions, data: Data, files: [string, Buffer][]): Promise<Inputs> {

@@ -39,6 +39,8 @@ export interface RepoCopy {
 }
 
 const BASE = "refs/heads/main";
+/** So many files, which bounds the memory that a large `node_modules` takes. */
+const HASHED_AT_ONCE = 4096;
 /** Overrides the repository's `.gitattributes`, so that files and patches keep their exact bytes. */
 export const EXACT_BYTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n";
 const NEVER_CHANGES = [...[DATA_DIR_NAME, ...PULL_REQUEST_FILES].map((path) => `/${path}`), `${EXECUTIONS_DIR_NAME}/`];
@@ -163,11 +165,19 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
 
   async function hashIgnored(known: Set<string>): Promise<string> {
     const { root, onDisk } = await listRepository(options, "include");
-    const ignored = onDisk.filter(({ path }) => !known.has(path) && !isCache(inWorkspace(path)));
-    const files = { root, onDisk: ignored.filter(({ kind }) => kind === "file"), committed: [] };
-    const links = pathsOf(ignored, "link").map((path) => [path, linkTarget(root, path)]);
+    const ignored = onDisk.filter(
+      ({ path, kind }) => kind !== "directory" && !known.has(path) && !isCache(inWorkspace(path)),
+    );
+    ignored.sort((a, b) => (a.path < b.path ? -1 : 1));
+    const shares: string[] = [];
+    for (let at = 0; at < ignored.length; at += HASHED_AT_ONCE) {
+      const share = ignored.slice(at, at + HASHED_AT_ONCE);
+      const files = { root, onDisk: share.filter(({ kind }) => kind === "file"), committed: [] };
+      const links = pathsOf(share, "link").map((path) => [path, linkTarget(root, path)]);
+      shares.push(digest([[...(await hashSource(files, host.env)).hashes], links]));
+    }
     // One of them may be a password's file.
-    return slowDigest([[...(await hashSource(files, host.env)).hashes].sort(), links.sort()]);
+    return slowDigest(shares);
   }
 
   async function applyToCheckout(earlier: Buffer = Buffer.alloc(0)): Promise<string | undefined> {

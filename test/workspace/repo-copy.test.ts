@@ -2,8 +2,9 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hideExecutions } from "../../src/base/files/repository.js";
+import { openRepoCopy } from "../../src/workspace/repo-copy.js";
 import { git, readTree, scratch, writeTree } from "../support/files.js";
-import { openIn, repositoryWith } from "./fixture.js";
+import { openIn, optionsIn, repositoryWith } from "./fixture.js";
 
 const PROJECT = {
   "src/a.js": "1\n",
@@ -94,4 +95,16 @@ test("an agent cannot put files among the checkout's executions by unignoring th
 
 test("it is refused outside a repository", async () => {
   await expect(open(scratch())).rejects.toThrow("--workspace repo needs a git repository");
+});
+
+test("each of thousands of ignored files counts in their hash, and their times do not", async () => {
+  const many = Object.fromEntries(Array.from({ length: 4100 }, (_, at) => [`deps/${10_000 + at}`, ""]));
+  const cwd = repositoryWith({ ".gitignore": "deps/\n", ...many });
+  const repo = openRepoCopy(optionsIn(cwd, { workspace: "repo" }));
+  const hashes = [];
+  for (const edit of [{}, { "deps/14099": "new" }, { "deps/10000": "new" }, { "deps/10000": "", "deps/14099": "" }]) {
+    writeTree(cwd, edit);
+    hashes.push(await repo.hashIgnored(new Set([".gitignore"])));
+  }
+  expect(hashes.map((hash) => hashes.indexOf(hash))).toEqual([0, 1, 2, 0]);
 });

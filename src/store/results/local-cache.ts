@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../../base/files/atomic.js";
+import { replaceFile } from "../../base/files/atomic.js";
 import { readEntries, unlessUnreadable } from "../../base/files/select.js";
 import type { Secrets } from "../../base/gate/secrets.js";
 import { parseObject } from "../../base/json.js";
@@ -24,6 +24,7 @@ import { allWrites, applyStep, type StoredStep, type Writes } from "./result.js"
 
 /** The copies that only abandoned steps need are removed once they take this much. */
 const MAX_SPARE_BYTES = 2 ** 30;
+const ENTRIES_A_WRITE = 256;
 
 /** What only this machine knows of the results: the files that no checkpoint holds. It is `.hankweave/snapshots/`. */
 export class LocalCache {
@@ -58,7 +59,7 @@ export class LocalCache {
 
   write(name: string, value: object): void {
     if (this.unwritten) this.unwritten.set(name, JSON.stringify(value));
-    else writeAtomically(this.fileOf(name), this.dir, JSON.stringify(value));
+    else replaceFile(this.fileOf(name), this.dir, (draft) => appendJson(draft, value));
   }
 
   holds(name: string): boolean {
@@ -133,6 +134,25 @@ export class LocalCache {
     return join(this.dir, "records", name);
   }
 }
+
+/** A record can list each file of `node_modules`, and as one text it would be in memory three times over. */
+function appendJson(file: string, value: unknown): void {
+  const append = (text: string): void => appendFileSync(file, text);
+  if (isLong(value)) {
+    for (let at = 0; at < value.length; at += ENTRIES_A_WRITE)
+      append((at === 0 ? "[" : ",") + JSON.stringify(value.slice(at, at + ENTRIES_A_WRITE)).slice(1, -1));
+    append("]");
+  } else if (value instanceof Object && !Array.isArray(value) && Object.values(value).some(isLong)) {
+    const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+    for (const [at, [name, field]] of fields.entries()) {
+      append(`${at === 0 ? "{" : ","}${JSON.stringify(name)}:`);
+      appendJson(file, field);
+    }
+    append("}");
+  } else append(JSON.stringify(value));
+}
+
+const isLong = (value: unknown): value is unknown[] => Array.isArray(value) && value.length > ENTRIES_A_WRITE;
 
 function leavesOf(steps: readonly StoredStep[]): Leaf[] {
   const changes = steps.flatMap((step) => [
