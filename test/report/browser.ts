@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { memoized } from "../../src/base/memoized.js";
 import { tools } from "../support/tools.js";
 
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
@@ -13,9 +14,19 @@ export function useChromium() {
   });
   afterAll(() => browser.close());
 
+  // A context has a window, which takes longer to open than most tests take. An empty tab keeps it open.
+  const contextWith = memoized(async (options: BrowserContextOptions) => {
+    const context = await browser.newContext({ offline: true, ...options });
+    await context.newPage();
+    return context;
+  });
+
   return async (file: string, options: BrowserContextOptions = {}) => {
-    const page = await browser.newPage({ offline: true, ...options });
-    onTestFinished(() => page.close());
+    const page = await (await contextWith(options)).newPage();
+    onTestFinished(async () => {
+      await page.evaluate(() => localStorage.clear());
+      await page.close();
+    });
     const url = pathToFileURL(file).href;
     const trouble: string[] = [];
     page.on("pageerror", (error) => trouble.push(error.message));
