@@ -9,4 +9,6 @@ await import("./generate.mjs");
 const args = process.argv.slice(2);
 if (!args.some((arg) => arg.startsWith("--reporter"))) args.push("--reporter=default");
 const vitest = ["node_modules/.bin/vitest", "run", "--reporter=./scripts/skip-reporter.mjs", ...args];
-process.exitCode = spawnSync(process.execPath, ["scripts/sealed.mjs", ...vitest], { stdio: "inherit" }).status ?? 1;
+// Tests spend much of their time making and removing small repositories. The long forms use a real disk.
+const sealed = ["scripts/sealed.mjs", ...(args.some((arg) => arg.startsWith("--mode")) ? [] : ["--in-memory"])];
+process.exitCode = spawnSync(process.execPath, [...sealed, ...vitest], { stdio: "inherit" }).status ?? 1;
