@@ -21,14 +21,21 @@ export function changedPaths(source: PullRequestSource, env: Environment): Promi
   return gitRecords(["diff-tree", "-r", "-z", "--name-only", source.mergeBase, source.headSha], headGit(source, env));
 }
 
-/** The changed files that have such an attribute. The base decides, or a change could excuse itself from review. */
+/**
+ * The files of the head commit, and those that it removes, that have such an attribute. The base decides, or a change
+ * could excuse itself from review.
+ */
 export async function markedByBase(source: PullRequestSource, env: Environment): Promise<Record<string, string>> {
   const index = join(source.gitDir, `${randomUUID()}.index`);
   const ours = headGit(source, env);
   const ofTheBase = { ...ours, env: { ...ours.env, GIT_INDEX_FILE: index } };
   try {
-    const [paths] = await Promise.all([changedPaths(source, env), git(["read-tree", BASE_REF], ofTheBase)]);
-    const input = paths.map((path) => `${path}\0`).join("");
+    const [changed, present] = await Promise.all([
+      changedPaths(source, env),
+      gitRecords(["ls-tree", "-r", "-z", "--name-only", "--full-tree", source.headSha], ours),
+      git(["read-tree", BASE_REF], ofTheBase),
+    ]);
+    const input = [...new Set([...changed, ...present])].map((path) => `${path}\0`).join("");
     const answer = await git(["check-attr", "--cached", "-z", "--stdin", ...KINDS.keys()], { ...ofTheBase, input });
     return Object.fromEntries(
       [...answer.toString().matchAll(ATTRIBUTE)].flatMap(([, path, name = "", value]) =>

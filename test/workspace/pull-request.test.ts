@@ -103,10 +103,11 @@ test("tracked data comes from the head commit, untracked data from the checkout,
   expect(files["diff.patch"]).not.toContain("later.txt");
 });
 
-test("the base's attributes say which changed files are generated, vendored or binary, and the change's do not", async () => {
+test("the base's attributes say which files are generated, vendored or binary, and the change's do not", async () => {
   const { checkout, fetch, push, work } = await pullRequest();
   git(work, "checkout", "main");
-  const marks = "dist/** linguist-generated=true\ndist/own.js linguist-generated=false\n*.bin binary\n";
+  const marks =
+    "dist/** linguist-generated=true\ndist/own.js linguist-generated=false\n*.bin binary\nhank/hank.json linguist-generated\n";
   const baseSha = commit(work, { ".gitattributes": marks, "lib/.gitattributes": "* linguist-vendored\n" });
   git(work, "checkout", meta.headRef);
   const files = ["dist/é.js", "dist/own.js", "lib/a.js", "a.bin", "src/a.js"].map((path) => [path, path]);
@@ -115,7 +116,8 @@ test("the base's attributes say which changed files are generated, vendored or b
   const { agentRoot } = await openIn(checkout, { pullRequest: await fetch({ headSha, baseSha }) });
 
   const attributes = JSON.parse(readFileSync(join(agentRoot, "pull-request/attributes.json"), "utf8"));
-  expect(attributes).toEqual({ "a.bin": "binary", "dist/é.js": "generated", "lib/a.js": "vendored" });
+  const unchanged = { "hank/hank.json": "generated" };
+  expect(attributes).toEqual({ "a.bin": "binary", "dist/é.js": "generated", "lib/a.js": "vendored", ...unchanged });
 });
 
 test("the data may be a file or directory that only the head commit has, and a repository workspace is the head", async () => {
