@@ -34,6 +34,13 @@ describe.skipIf(lacks("bubblewrap"))("with no settings", () => {
     expect((await bench.run("--network", `localhost:${port}`)).code).toBe(0);
   });
 
+  test("a rig and a check can write to /dev/stderr", async () => {
+    const script = "echo note > /dev/stderr";
+    const sidecar = { a: { expects: { verify: script } } };
+    const { json } = await rehearsed([codon("a", { rigSetup: [command(script)] })], { sidecar }).run();
+    expect([json.status, json.isolation]).toEqual(["completed", "bubblewrap"]);
+  });
+
   test("a codon that lists WebSearch is refused before anything is spent", async () => {
     const bench = await live([codon("a")], undefined, { sidecar: { a: { tools: ["WebSearch"] } } });
     const { json } = await bench.run();

@@ -18,10 +18,13 @@ export interface PassOptions {
 
 const CREDENTIAL_NAME = new RegExp(
   `^(${[
-    String.raw`\.env([.-].+)?|.+\.env|\.envrc|\.dev\.vars|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)`,
-    String.raw`id_(rsa|dsa|ecdsa|ed25519)|.+\.(pem|key|p8|p12|pfx|jks|keystore|tfvars|tfstate)|(.+[._-])?kubeconfig`,
+    String.raw`\.env([._-].+)?|.+\.env|\.envrc|\.dev\.vars|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)`,
+    String.raw`id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?|(deploy|ssh|private)[_-]key|(.+[._-])?kubeconfig`,
+    String.raw`.+\.(pem|key|ppk|p8|p12|pfx|jks|keystore|tfvars(\.json)?|tfstate(\.backup)?)`,
+    String.raw`(.*[._-]|service_?account)?key(store)?\.(json|properties)|.*firebase-adminsdk.*\.json`,
     String.raw`(.*[._-])?(secrets?|credentials?|creds|service[_-]?account|token)([._-].*)?\.(json|ya?ml|toml|ini|properties)`,
     String.raw`\.?(secrets|credentials)|auth\.json|local\.settings\.json`,
+    String.raw`(secrets?|credentials|token)\.txt|\.(sentryclirc|terraformrc|vault[_-](pass(word)?|token))`,
   ].join("|")})$`,
   "i",
 );

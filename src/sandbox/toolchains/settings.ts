@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeInside } from "../../base/files/confined-files.js";
-import { secretValues } from "../../base/gate/secret-values.js";
+import { generatedRuns, secretValues } from "../../base/gate/secret-values.js";
 import type { Environment } from "../../base/host.js";
 
 const SETTINGS = new RegExp(
@@ -13,6 +13,7 @@ const SETTINGS = new RegExp(
   ].join("|")})$`,
 );
 const URL_LOGIN = /(?<=:\/\/)[^\s/]*@/g;
+const URL_PATH = /(?<=:\/\/[^\s/]+\/)[^\s"'<]+/g;
 const XML_LOGINS = /<(servers|proxies|properties)\b.*?<\/\1>/gs;
 const LOGIN_LINE = /^.*(token|password|secret|username)[\w"-]*\s*=.*$/gim;
 
@@ -25,7 +26,9 @@ export function settingsVariables(env: Environment): Record<string, string> {
 }
 
 export function withoutLogins(text: string): string {
-  return text.replace(URL_LOGIN, "").replace(XML_LOGINS, "").replace(LOGIN_LINE, "");
+  const withoutTokens = (path: string): string =>
+    generatedRuns(path, /[A-Za-z0-9]{20,}/g).reduce((rest, token) => rest.replace(token, "withheld"), path);
+  return text.replace(URL_LOGIN, "").replace(URL_PATH, withoutTokens).replace(XML_LOGINS, "").replace(LOGIN_LINE, "");
 }
 
 export function npmrcOf(env: Environment): string {

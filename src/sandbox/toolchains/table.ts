@@ -80,6 +80,16 @@ export const TOOLCHAINS: Record<string, Toolchain> = {
     places: (env) => [env.PLAYWRIGHT_BROWSERS_PATH, ...inCaches(env, "ms-playwright")],
     variables: named("PLAYWRIGHT_BROWSERS_PATH"),
   },
+  cypress: {
+    uses: /\bcypress\b/,
+    places: (env) => [env.CYPRESS_CACHE_FOLDER, ...inCaches(env, "Cypress")],
+    variables: named("CYPRESS_CACHE_FOLDER"),
+  },
+  puppeteer: {
+    uses: new RegExp(`${NODE.source}|puppeteer`),
+    places: (env) => [env.PUPPETEER_CACHE_DIR, at(env.HOME, ".cache/puppeteer")],
+    variables: named("PUPPETEER_CACHE_DIR"),
+  },
   pip: {
     uses: PYTHON,
     places: (env) => [env.PIP_CACHE_DIR, ...inCaches(env, "pip")],
@@ -97,6 +107,16 @@ export const TOOLCHAINS: Record<string, Toolchain> = {
     uses: /\bpoetry\b/,
     places: (env) => [env.POETRY_CACHE_DIR, ...inCaches(env, "pypoetry")],
     variables: named("POETRY_CACHE_DIR"),
+  },
+  pipenv: {
+    uses: /Pipfile|\bpipenv\b/,
+    places: (env) => [env.WORKON_HOME, at(env.XDG_DATA_HOME ?? at(env.HOME, ".local/share"), "virtualenvs")],
+    variables: named("WORKON_HOME"),
+  },
+  nuget: {
+    uses: /\.(cs|fs|vb)proj\b|\bdotnet\b/,
+    places: (env) => [env.NUGET_PACKAGES, at(env.HOME, ".nuget/packages")],
+    variables: named("NUGET_PACKAGES"),
   },
   cargo: {
     uses: /Cargo\.toml|\bcargo\b/,

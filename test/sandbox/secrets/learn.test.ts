@@ -60,6 +60,16 @@ test.each([
   expect(redact(`${secret ?? "***"} on 3000`)).toBe("*** on 3000");
 });
 
+test("the names that common tools and guides give to a login are hidden, and source files beside them are not", async () => {
+  const logins = `serviceAccountKey.json app-firebase-adminsdk-x1.json gcp-key.json android/key.properties .env_prod
+    id_ed25519_deploy deploy_key token.txt terraform.tfstate.backup a.auto.tfvars.json .sentryclirc .vault_pass`.split(
+    /\s+/,
+  );
+  const others = ["id_rsa.pub", "keys.ts", "tokenizer.json", "hotkey.json", "src/secrets.py"];
+  const untracked = Object.fromEntries([...logins, ...others].map((path) => [path, "made-up-91f3c7\n"]));
+  expect((await learnt({ untracked })).hidden).toEqual(logins.sort());
+});
+
 test("what is tracked, installed, public or only a copy of an example is left alone", async () => {
   const example = "SECRET_KEY=change-me-before-use\n";
   const untracked = {

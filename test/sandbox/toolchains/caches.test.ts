@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { settingsVariables } from "../../../src/sandbox/toolchains/settings.js";
+import { copySettings, settingsVariables } from "../../../src/sandbox/toolchains/settings.js";
 import { readTree, scratch, writeTree } from "../../support/files.js";
 import { codon, command, loop } from "../../support/hanks.js";
 import { lacks, tools } from "../../support/tools.js";
@@ -68,4 +68,30 @@ test("a registry's address is passed on without its login, and not at all with a
     NPM_TOKEN: "made-up",
   };
   expect(settingsVariables(env)).toEqual({ GOPROXY: "https://one.test,https://two.test,direct" });
+});
+
+test("a file of settings loses a token in a registry's path", () => {
+  const url = "https://registry.test/x9fK2mQ7vL0pR4tY8wB3nC6/acme/";
+  const files = { ".npmrc": `registry=${url}`, ".config/uv/uv.toml": `index-url = "${url}"` };
+  const dir = scratch();
+  copySettings({ HOME: scratch(files) }, dir, dir);
+  expect(readTree(dir)).toEqual({
+    npmrc: "registry=https://registry.test/withheld/acme/\n",
+    "uv/uv.toml": 'index-url = "https://registry.test/withheld/acme/"\n',
+  });
+});
+
+test("what Cypress, Puppeteer, Pipenv and NuGet keep below the job's HOME is found", async () => {
+  const places = {
+    CYPRESS_CACHE_FOLDER: ".cache/Cypress",
+    PUPPETEER_CACHE_DIR: ".cache/puppeteer",
+    WORKON_HOME: ".local/share/virtualenvs",
+    NUGET_PACKAGES: ".nuget/packages",
+  };
+  const HOME = scratch(Object.fromEntries(Object.values(places).map((dir) => [`${dir}/own`, `${dir}\n`])));
+  const files = Object.keys(places).map((name) => `"$${name}/own"`);
+  const rigSetup = [command(`: npx cypress pipenv dotnet; cat ${files.join(" ")} > seen; true`)];
+  const bench = rehearsed([codon("a", { rigSetup })], { env: { HOME } });
+  await bench.run();
+  expect(bench.read("seen").trim().split("\n")).toEqual(Object.values(places));
 });
