@@ -1,7 +1,7 @@
 // Which task waits for which.
 import { wholeWords } from "../../base/gate/log.js";
 import type { Box, Outline } from "./boxes.js";
-import { type Dependencies, dependenciesIn, keyOf, type Reference, seriesOf } from "./numbers.js";
+import { type Dependencies, dependenciesIn, keyOf, type Reference, shapeOf } from "./numbers.js";
 
 export type Refuse = (line: number, problem: string, remedy: string) => never;
 
@@ -9,7 +9,7 @@ const OWN_NUMBER = "give every task a number of its own";
 
 interface Numbering {
   find(id: string): Box | undefined;
-  /** Whether some task's id has the same letters before its number. */
+  /** Whether it is a task's id, or is written like one. */
   fits(id: string): boolean;
   resolve(reference: Reference, line: number): Box[];
 }
@@ -93,10 +93,10 @@ function numberingOf({ boxes, repeated }: Outline, refuse: Refuse): Numbering {
     places.set(keyOf(box.id), place);
   }
   const known = `the tasks are ${wholeWords(boxes.map(({ id }) => id).join(", "), 200)}`;
-  const series = new Set(boxes.map(({ id }) => seriesOf(id)));
+  const shapes = new Set(boxes.map(({ id }) => shapeOf(id)));
   return {
     find: (id) => boxes[places.get(keyOf(id)) ?? -1],
-    fits: (id) => series.has(seriesOf(id)),
+    fits: (id) => places.has(keyOf(id)) || shapes.has(shapeOf(id)),
     resolve([first, last = first], line) {
       const ends = [first, last].map((id) => {
         if (repeated.has(keyOf(id))) refuse(line, `several tasks are number ${id}`, OWN_NUMBER);

@@ -13,14 +13,19 @@ const OPEN_MARKS = [
   // `- [!]`, `- **[WIP]**`, `### \[ \]`; but not a link, nor a legend such as `[!] = blocked`.
   String.raw`^\s*(?:#+|${LIST_MARK})?[\s*_]*\\?[[［【]\s*(?:[^\s\w\]]\ufe0f?|[o_]|\.\.\.|${STATUS})?\s*\\?[\]］】](?![([]|[\s*_]*=)`,
   String.raw`^\s*(?:#+|${LIST_MARK})?[\s*_]*(?:\( ?\)\s|[☐⬜◻□▢🔲⏳🚧](?!\ufe0f?\s*=))`,
-  String.raw`^\s*${LIST_MARK}[\s*_]+(?:todo|wip)\b`,
-  // A box further along a list item, a heading or a table's row.
-  String.raw`^\s*(?:#+\s|\||${LIST_MARK}\s).*(?:\[ \](?![([])|[☐⬜])`,
+  // A box further along a heading or a table's row.
+  String.raw`^\s*(?:#+\s|\|).*(?:\[ \](?![([])|[☐⬜])`,
   "<input[^>]*checkbox(?![^>]*checked)",
 ].map((source) => new RegExp(source, "iu"));
+/** "Todo lists are sorted" is prose. */
+const OPEN_WORD = new RegExp(
+  String.raw`^\s*${LIST_MARK}[\s*_]+(?:(?:TODO|WIP)\b|(?:[Tt]o[Dd]o|[Ww]ip)[\s*_]*[:–—])`,
+  "u",
+);
 
 const OPEN_BOX = /\[ \](?![([])|[☐⬜]/u;
-const LEGEND = /\[[xX]\]|[☑☒✅]|(?:\[ \]|[☐⬜]\ufe0f?)[\s*_]*(?:=|(?:means|marks|is)\b)/u;
+const TICKED_BOX = /\[[xX]\]|[☑☒✅]/u;
+const EXPLAINED_BOX = /(?:\[ \]|[☐⬜]\ufe0f?)[\s*_]*(?:=|(?:means|marks|is)\b|(?:to|into|with|->|→) \[[xX]\])/u;
 const LEADING_MARK = new RegExp(String.raw`^\s*${LIST_MARK}\s+`, "u");
 
 /** The first line that looks like an open task and is none. */
@@ -41,7 +46,7 @@ export function nearMissIn(outline: Outline): number | undefined {
     if (isNumberedBox(prose)) return true;
     if (inTask[line]) return false;
     const marked = headsTasks(line, outline) ? prose.replace(/[⏳🚧]/gu, "") : prose;
-    return OPEN_MARKS.some((mark) => mark.test(marked)) || hasLooseBox(prose);
+    return [...OPEN_MARKS, OPEN_WORD].some((mark) => mark.test(marked)) || hasLooseBox(prose);
   });
   return index < 0 ? undefined : index + 1;
 }
@@ -56,10 +61,12 @@ function isNumberedBox(prose: string): boolean {
   return label !== undefined && /^(?:\[ ?\](?![([])|[☐⬜])/u.test(title);
 }
 
-/** Whatever comes before it, an open box is a task, unless it stands inside a sentence or a legend. */
+/** Whatever comes before it, an open box is a task, unless it is explained or, outside a list, stands in a sentence or a legend. */
 function hasLooseBox(prose: string): boolean {
   const [before = "", after] = prose.split(OPEN_BOX);
-  if (after === undefined || LEGEND.test(prose)) return false;
+  if (after === undefined || EXPLAINED_BOX.test(prose)) return false;
+  if (LEADING_MARK.test(prose)) return true;
+  if (TICKED_BOX.test(prose)) return false;
   return !(/(?:^|\s)\p{L}{2,} ["'“(]?$/u.test(before) && /^(?:["'”)]? \p{Ll}|["'”)]?[.,;])/u.test(after));
 }
 

@@ -50,9 +50,9 @@ export function dependenciesIn(line: string): Dependencies | undefined {
   return found?.references === "unreadable" ? read(line.replace(/`[^`]*:[^`]*`/g, "code")) : found;
 }
 
-/** The letters before the number, so that `US1` is of another series than `T1` and `1`. */
-export function seriesOf(id: string): string {
-  return keyOf(id).replace(/-?\d.*/, "");
+/** `T9` is written like `T1`. `US1`, the version `3.12` and the issue `412` are not. */
+export function shapeOf(id: string): string {
+  return id.toLowerCase().replace(/\d/g, "0");
 }
 
 function read(line: string): Dependencies | undefined {

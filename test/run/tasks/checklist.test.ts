@@ -137,6 +137,7 @@ describe("reading", () => {
       (mark) => `- ${mark} B`,
     ),
     ...["- ( ) B", "- ⬜ B", "- TODO: B", "- B [ ]", "- T2 [ ] B", "- \u200b[ ] B", "a. [ ] B", "**[ ]** B", "— [ ] B"],
+    ...["- Back end: [x] schema [ ] parser", "- Add the [ ] parser", "- **Todo:** B"],
     ...["### [ ] B", "| T2 | B | [ ] |", '<input type="checkbox"> B'],
   ])("%j is refused by its line, in the list or apart from it", (line) => {
     for (const gap of ["\n\n\n\n", "\n\n## More\n\n"]) {
@@ -188,6 +189,9 @@ describe("reading", () => {
     "Legend: [ ] open, [x] done",
     "Note: [ ] marks an open task",
     "A new task starts with [ ] and a number.",
+    "## Notes\n\n- Change [ ] to [x] when a task is done",
+    "## Notes\n\n- Todo lists are sorted by date",
+    "## Notes\n\n1. Status: [ ] means open",
   ])("prose after the tasks refuses nothing: %j", (prose) => {
     expect(parse(`- [ ] T1 A\n- [ ] T2 B\n\n${prose}`).map(({ dependsOn }) => dependsOn)).toEqual([[], []]);
   });
@@ -196,6 +200,8 @@ describe("reading", () => {
     ["(depends on US1)", []],
     ["(depends on T1, US1)", ["T1"]],
     ["Uploads - depends on S3", []],
+    ["Bump Python - depends on 3.12", []],
+    ["(blocked by #412)", []],
     ["Requires: 1.1, 2.3", []],
     ["Requires: 2", []],
     ["Requires: 1", ["T1"]],
