@@ -53,6 +53,7 @@ test.each([
   [".hank/specs", "does not deliver"],
   ["README.md/specs", "README.md is not a plain directory"],
   ["build", "git ignores build/requirements.md"],
+  ["specs/{issue}", "{number} is the only placeholder"],
   ["specs/{number}", "no issue or pull request"],
 ])("the spec-dir %s is refused before any agent starts", async (dir, cause) => {
   const { json } = await sampleProject({ "data/.gitignore": "build/\n" }).run("--set", `spec-dir=${dir}`);

@@ -12,6 +12,7 @@ const dir = posix.normalize(written.replaceAll("{number}", numberOfRequest));
 const paths = FILES.map((name) => posix.join(dir, name));
 
 if (/^\/|^\.\.(\/|$)|\\/.test(dir)) refuse("it is not a path inside the repository");
+if (/[{}]/.test(dir)) refuse("{number} is the only placeholder");
 if (RESERVED.test(dir)) refuse("the run does not deliver files there");
 for (const path of paths) {
   const parts = path.split("/");
