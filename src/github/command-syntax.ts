@@ -146,7 +146,7 @@ function splitWord(text: string): [word: string, rest: string] {
 }
 
 function asVerb(word: string): Verb | undefined {
-  const verb = word.toLowerCase().replace(/[.!:]$/, "");
+  const verb = word.toLowerCase().replace(/[.,!:]$/, "");
   return Object.hasOwn(USAGE, verb) ? (verb as Verb) : undefined;
 }
 

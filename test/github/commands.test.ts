@@ -18,6 +18,7 @@ describe("reading a comment", () => {
     ['<img src="shot.png" />\n/hank retry', [{ verb: "retry" }]],
     ["<details>\nlog\n</details>\n/hank retry", [{ verb: "retry" }]],
     ["<!-- a template -->\n/hank approve\n---", [{ verb: "approve" }]],
+    ["/hank revise, please", [{ verb: "revise", argument: "please" }]],
     ["/hank revise", [{ verb: "revise", argument: "" }]],
     ["1. Shorter\n2. Plainer\n/hank revise", [{ verb: "revise", argument: "1. Shorter\n2. Plainer" }]],
     ["Use UTC.\n\n/hank answer", [{ verb: "answer", argument: "Use UTC." }]],

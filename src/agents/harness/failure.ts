@@ -37,7 +37,7 @@ const OVER_ALLOWANCE = new RegExp(`${MONEY}[^.]{0,40}${ITS_END}|${ITS_END}[^.]{0
 /** A limit that lifts by itself in a moment is a rate limit, whatever it counts. */
 const BRIEF = /per[-_ ](sec|min)|\b[RT]PM\b/i;
 /** Rate limits that no wait within a run lifts: one of zero, one for the day, and one below what this call needs. */
-const NO_QUOTA = /\blimit:? 0(?![\d.])|quota_?(limit_?)?value\W{1,8}0(?![\d.])/i;
+const NO_QUOTA = /(\blimit:? |quota_?(limit_?)?value\W{1,8})0(?!\.?\d)/i;
 const DAILY = /per[-_ ]?day/i;
 const OVER_QUOTA = /request too large/i;
 const FILTERED = /content[-_ ]?(filter|policy|management)|ResponsibleAI|guardrail|usage polic|moderation/i;

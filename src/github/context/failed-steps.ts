@@ -32,8 +32,11 @@ export function failedStepsIn(log: string, secrets: Secrets): FailedSteps {
   const failed = steps.filter((step, index) => ERROR.test(step) || isVerdict(steps[index + 1]));
   if (failed.length === 0) return { text: excerpt(whole, LONGEST_LOG, "end", secrets), likeness: likenessOf([whole]) };
 
-  const shown = failed.slice(0, MOST_STEPS);
-  const rest = failed.length > shown.length ? `, and of those the first ${MOST_STEPS}` : "";
+  // A step that passes can mark errors too, as a linter's does, so one with an exit code is the last to be left out.
+  const exited = (index: number): number => Number(EXIT.test(failed[index] ?? ""));
+  const kept = [...failed.keys()].sort((a, b) => exited(b) - exited(a)).slice(0, MOST_STEPS);
+  const shown = failed.filter((_, index) => kept.includes(index));
+  const rest = failed.length > shown.length ? `, and of those ${MOST_STEPS}` : "";
   const texts = shown.map((step) => excerpt(step, Math.floor(LONGEST_LOG / shown.length), "ends", secrets));
   return {
     text: [`[This holds only the steps that failed${rest}.]\n`, ...texts].join("\n"),

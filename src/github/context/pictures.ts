@@ -30,7 +30,7 @@ export function hasWords(text: string, repoUrl: string): boolean {
     .replace(EMBEDDED, "")
     .replace(/\[[^\]\n]*\](?:\([^)\n]*\)|: *\S+)/g, withoutUpload)
     .replace(ADDRESS, withoutUpload)
-    .replace(/<\/?(?:p|br|a|div)\b[^<>]*>/gi, "");
+    .replace(/<!--.*?-->|<\/?(?:p|br|a|div|details|picture|source|video)\b[^<>]*>/gis, "");
   return /[\p{L}\p{N}]/u.test(rest);
 }
 

@@ -12,7 +12,9 @@ const ADVICE = /^(?:.{1,200}\n){0,2}.{1,300}$/;
 export function remedyForRig({ outputTail, errorTail = "" }: CommandFailure): string {
   if (/not a git repository/i.test(outputTail))
     return 'the data has no .git; where it is a whole repository, "context": ["history"] in the sidecar gives it one';
-  const said = printable(errorTail).trim();
+  const said = printable(errorTail)
+    .trim()
+    .replace(/\n\s*\n/g, "\n");
   if (ADVICE.test(said)) return `act on what the rig said: ${oneLine(said)}`;
   const mend = outputTail.trim() ? "act on what the rig printed" : "mend the rig";
   return `${mend}, or mark the step with "allowFailure": true if the codon can do without it`;

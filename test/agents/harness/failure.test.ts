@@ -45,6 +45,8 @@ test.each([
   [503, "retry budget exhausted at the load balancer", "api-error"],
   [429, "usage limit per minute", "rate-limit"],
   [429, gemini("limit: 0", "RequestsPerMinute"), "fatal"],
+  [429, "Quota exceeded for metric: requests, limit: 0. Please retry in 20s.", "fatal"],
+  [429, "Rate limit exceeded, limit: 0.5 requests a second", "rate-limit"],
   [undefined, gemini("limit: 0", "RequestsPerMinute"), "fatal"],
   [429, gemini("limit: 20", "RequestsPerDay"), "fatal"],
   [429, gemini("limit: 10", "RequestsPerMinute"), "rate-limit"],

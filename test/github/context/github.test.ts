@@ -126,6 +126,7 @@ describe("CI logs", () => {
 
   test.each([
     ["a service's log", `${FAILURE}Print service container logs: postgres\n${NOISE}`],
+    ["errors that passing steps marked", step("lint", "##[error]Unused name").repeat(9) + FAILURE],
     ["output that no step announces", FAILURE + NOISE],
     ["a later step that prints logs", FAILURE + step("docker compose logs", NOISE)],
     [

@@ -13,6 +13,7 @@ async function start() {
 
 test.each([
   ['<img width="900" alt="Image" src="URL" />', "/user-attachments/assets/0a1b-2c"],
+  ['<!-- Describe the bug -->\n<picture><img src="URL"></picture>', "/user-attachments/assets/0a1b-2c"],
   ["![Screenshot](URL)", "/acme/demo/assets/17/0a1b-2c"],
   ["![shot][1]\r\n\r\n[1]: URL", "/storage/user/5/files/0a1b-2c"],
   ["URL\n\nURL.", "/user-attachments/assets/0a1b-2c"],

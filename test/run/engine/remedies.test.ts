@@ -10,6 +10,7 @@ test.each([
     "\x1b[31mNo login.\x1b[0m\r\nRun make login.",
     "act on what the rig said: No login. Run make login.",
   ],
+  ["", "No login.\n\nRun make login.", "act on what the rig said: No login. Run make login."],
   ["", "Error: boom\n  at a\n  at b\n  at c", `act on what the rig printed${ALLOW}`],
   ["Set SITE_URL first.", "", `act on what the rig printed${ALLOW}`],
   ["", "", `mend the rig${ALLOW}`],
