@@ -20,15 +20,15 @@ const AS_NEW_FILE = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
 /** Hears of each regular file, with the facts of its original. */
 export type OnCopied = (path: string, original: Stats) => void;
 
-/** Links stay links, and come last, so that nothing is written through one. */
+/** `entries` has parents first. Links stay links, and come last, so that nothing is written through one. */
 export async function copyEntries(
   root: string,
   entries: WalkEntry[],
   target: string,
   onCopied?: OnCopied,
 ): Promise<void> {
-  for (const path of ["", ...pathsOf(entries, "directory")]) mkdirSync(`${target}/${path}`, { recursive: true });
-  await copyFiles(root, pathsOf(entries, "file"), target, onCopied);
+  mkdirSync(target, { recursive: true });
+  await copyFiles(root, entries, target, onCopied);
   for (const path of pathsOf(entries, "link")) symlinkSync(linkTarget(root, path), `${target}/${path}`);
 }
 
@@ -36,32 +36,37 @@ export function pathsOf(entries: WalkEntry[], wanted: WalkEntry["kind"]): string
   return entries.filter(({ kind }) => kind === wanted).map(({ path }) => path);
 }
 
-/** Keeps the thread pool supplied. It settles only when idle. */
-function copyFiles(root: string, paths: string[], target: string, onCopied?: OnCopied): Promise<void> {
+/** Keeps the thread pool supplied, and makes the directories meanwhile. It settles only when idle. */
+function copyFiles(root: string, entries: WalkEntry[], target: string, onCopied?: OnCopied): Promise<void> {
   return new Promise((resolve, reject) => {
     let next = 0;
     let running = 0;
     let failure: unknown;
-    const supply = (): void => {
-      for (; !failure && next < paths.length && running < COPIES_QUEUED; next++, running++) {
-        const path = paths[next] ?? "";
-        const [from, to] = [`${root}/${path}`, `${target}/${path}`];
-        copyFile(from, to, AS_NEW_FILE, (error) => {
+    const begin = ({ path, kind }: WalkEntry): void => {
+      const [from, to] = [`${root}/${path}`, `${target}/${path}`];
+      if (kind === "directory") mkdirSync(to, { recursive: true });
+      if (kind !== "file") return;
+      copyFile(from, to, AS_NEW_FILE, (error) =>
+        supplyAfter(() => {
           running--;
-          try {
-            if (error) throw error;
-            const original = statSync(from);
-            makeWritable(to, original);
-            onCopied?.(path, original);
-          } catch (thrown) {
-            failure ??= thrown;
-          }
-          supply();
-        });
+          if (error) throw error;
+          const original = statSync(from);
+          makeWritable(to, original);
+          onCopied?.(path, original);
+        }),
+      );
+      running++;
+    };
+    const supplyAfter = (finish?: () => void): void => {
+      try {
+        finish?.();
+        while (!failure && next < entries.length && running < COPIES_QUEUED) begin(entries[next++] as WalkEntry);
+      } catch (thrown) {
+        failure ??= thrown;
       }
       if (running === 0) failure ? reject(failure) : resolve();
     };
-    supply();
+    supplyAfter();
   });
 }
 

@@ -129,7 +129,10 @@ export class FirstSnapshot {
     const stamp = await repo.lay(withIgnored);
     const changes = (await disk.capture({ areas: ["workspace"] })).changes;
     cache.write(COPY, { files, stamp, changes } satisfies RepositoryRecord);
-    this.start = apply(EMPTY, [...bare(inputs.beside), ...changes]);
+    // Sharing the disk's own tree spares a second one, and any comparing of the two.
+    const { entries } = apply(EMPTY, bare(inputs.beside));
+    const workspace = disk.snapshot.entries.get("workspace") ?? EMPTY;
+    this.start = { ...EMPTY, entries: new Map([...entries, ["workspace", workspace]]) };
     return true;
   }
 }
