@@ -18,8 +18,8 @@ describe.skipIf(lacks("bubblewrap"))("with no settings", () => {
     const entry = `127.0.0.1:${site.port}`;
     const bench = rigged(`curl -sf --noproxy '' -T read_only_data_source/a.txt http://${entry}/`);
     const { json } = await bench.run();
-    expect(json.message).toMatch(new RegExp(`^the closed network refused \`${entry}\`.* \`--network ${entry}\`\n`));
     expect(site.connections).toBe(0);
+    expect(json.message).toMatch(new RegExp(`^the closed network refused \`${entry}\`.* \`--network ${entry}\`\n`));
     expect([(await bench.run("--network", entry)).code, site.connections]).toEqual([0, 1]);
   });
 
