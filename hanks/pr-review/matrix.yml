@@ -22,7 +22,7 @@ jobs:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }
       - id: hank
-        uses: OWNER/hank-action@v1
+        uses: OWNER/hank-action@v2
         with:
           hank: builtin:pr-review
           mode: split
@@ -41,7 +41,7 @@ jobs:
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }
-      - uses: OWNER/hank-action@v1
+      - uses: OWNER/hank-action@v2
         with:
           hank: builtin:pr-review
           shard: ${{ matrix.shard }}
@@ -56,7 +56,7 @@ jobs:
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }
-      - uses: OWNER/hank-action@v1
+      - uses: OWNER/hank-action@v2
         with:
           hank: builtin:pr-review
           mode: join

@@ -31,7 +31,7 @@ jobs:
           ref: ${{ github.event.repository.default_branch }} # or a review would check out the agents' code for the next step
           persist-credentials: false
       # Install your toolchain and packages here, so that the agents can run your tests.
-      - uses: OWNER/hank-action@v1
+      - uses: OWNER/hank-action@v2
         with:
           hank: builtin:work-item
           workspace: repo

@@ -79,7 +79,7 @@ test("the tutorial's commands lead from hank init to a comment on a pull request
   const project = await startProject({ base: { "app.js": change["app.js"] }, change });
   const job = await runAct(project, {
     on: project.onPullRequest("pull_request", "opened"),
-    workflow: change[".github/workflows/hank-starter.yml"].replace("OWNER/hank-action@v1", ACTION),
+    workflow: change[".github/workflows/hank-starter.yml"].replace("OWNER/hank-action@v2", ACTION),
     secrets: { ANTHROPIC_API_KEY: model.key },
     env: { ANTHROPIC_BASE_URL: model.env.ANTHROPIC_BASE_URL, HANK_CLAUDE_PATH: tools.claude },
   });

@@ -11,7 +11,7 @@ import { scriptedReviewer } from "../support/scripted-reviewer.mjs";
 import { lacks, tools } from "../support/tools.js";
 
 const [, pasted] = /^```yaml\n(.*?)^```$/ms.exec(readFileSync(join(repoRoot, "README.md"), "utf8"));
-const workflow = pasted.replace("OWNER/hank-action@v1", ACTION);
+const workflow = pasted.replace("OWNER/hank-action@v2", ACTION);
 
 test.skipIf(lacks("act", "claude"))(
   "under act, the README's workflow takes a review through a lapse, an answer, a withdrawal, a fix and a lesson",

@@ -28,7 +28,7 @@ const recipes = blocksOf("docs/recipes.md");
 function actionlint(workflows: Workflow[]) {
   const placed = workflows.map(([origin, text]) => [
     origin.startsWith(".github/workflows/") ? origin : `.github/workflows/${origin.replace(/\W/g, "-")}.yml`,
-    text.replaceAll("OWNER/hank-action@v1", "./"),
+    text.replaceAll("OWNER/hank-action@v2", "./"),
   ]);
   const cwd = scratch({ ...Object.fromEntries(placed), "action.yml": read("action.yml"), ".git/HEAD": "" });
   // Its optional helpers would make the result depend on the machine.
@@ -117,7 +117,7 @@ test.for([...files.filter(([path]) => path.startsWith(".github/")), ...recipes])
 
     expect(permissions).toHaveProperty("contents");
     expect(Object.values<{ concurrency?: unknown }>(jobs).every((job) => concurrency ?? job.concurrency)).toBe(true);
-    expect(actions.filter((action) => !/^OWNER\/hank-action@v1$|^\.\/|@[0-9a-f]{40}$/.test(action))).toEqual([]);
+    expect(actions.filter((action) => !/^OWNER\/hank-action@v2$|^\.\/|@[0-9a-f]{40}$/.test(action))).toEqual([]);
   },
 );
 

@@ -13,7 +13,7 @@ import type { Project, Trigger } from "./project.js";
 import { tools } from "./tools.js";
 
 /** The name under which act finds the built Action, as it would a published one. */
-export const ACTION = "example/hank-action@v1";
+export const ACTION = "example/hank-action@v2";
 
 export interface ActOptions {
   /** Default: a push to the pull request. */
@@ -76,7 +76,7 @@ export function recipe(name: string): string {
   const blocks = readFileSync(join(repoRoot, "docs/recipes.md"), "utf8").matchAll(/^```yaml\n(.*?)^```$/gms);
   const [, text] = [...blocks].find(([, text]) => parse(text).name === name);
   // Offline, act stands in for actions/checkout only where that has no ref.
-  return text.replaceAll("OWNER/hank-action@v1", ACTION).replace(/^ +ref: .*default_branch.*\n/m, "");
+  return text.replaceAll("OWNER/hank-action@v2", ACTION).replace(/^ +ref: .*default_branch.*\n/m, "");
 }
 
 function workflowFor(event: string, options: ActOptions): string {
