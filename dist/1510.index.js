@@ -43,7 +43,7 @@ jobs:
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with: { persist-credentials: false }
-      - uses: OWNER/hank-action@v1
+      - uses: OWNER/hank-action@v2
         with:
           hank: ${JSON.stringify(path)}
         env:
