@@ -28,7 +28,7 @@ const USAGE = {
 };
 type Verb = keyof typeof USAGE;
 
-const COMMAND_LINE = /^[ \t]*\/hank(?=\s|$)(.*)$/gim;
+const COMMAND_LINE = /^[ \t\u00a0]*\/hank(?=\s|$)(.*)$/gim;
 
 const HIDING_TAG = /<(\/?)(?:blockquote|details|pre|code|script|style|textarea)\b/gi;
 

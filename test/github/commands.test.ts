@@ -8,6 +8,7 @@ describe("reading a comment", () => {
   test.each([
     ["/hank approve", [{ verb: "approve" }]],
     ["\uFEFF  /Hank Approve.  \r\n\r\nThanks!", [{ verb: "approve" }]],
+    ["\u00a0/hank\u00a0approve\u00a0", [{ verb: "approve" }]],
     ["Looks right.\n/hank approve\nThanks", [{ verb: "approve" }]],
     ["> old text\n\n/hank retry", [{ verb: "retry" }]],
     ["<details>\n\nlog\n\n</details>\n\n/hank retry", [{ verb: "retry" }]],
