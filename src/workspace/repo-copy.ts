@@ -177,7 +177,7 @@ export function openRepoCopy(options: InputOptions, snapshot = (): Snapshot => E
       shares.push(digest([[...(await hashSource(files, host.env)).hashes], links]));
     }
     // One of them may be a password's file.
-    return slowDigest(shares);
+    return shares.length > 0 ? slowDigest(shares) : digest(shares);
   }
 
   async function applyToCheckout(earlier: Buffer = Buffer.alloc(0)): Promise<string | undefined> {
