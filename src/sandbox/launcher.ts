@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
@@ -78,21 +78,26 @@ function start(request: LaunchRequest & { cwd: string }, sandbox: Sandbox | unde
   const mark = randomUUID();
   const input = typeof request.stdin === "string" ? inputFile(request.stdin) : request.stdin && "pipe";
   const [stdout, stderr] = [outputPipe(), outputPipe()];
-  const child = spawn("/bin/sh", ["-c", WATCHED, mark, ...confinement, command, ...args], {
-    cwd,
-    env: sandbox ? {} : env,
-    detached: true,
-    stdio: [
-      input ?? "ignore",
-      stdout.fd,
-      stderr.fd,
-      "pipe",
-      sandbox ? "pipe" : "ignore",
-      listeners ? "ipc" : "ignore",
-      ...(sandbox ? coveringInherited(6) : []),
-    ],
-  });
-  for (const fd of [input, stdout.fd, stderr.fd]) if (typeof fd === "number") closeSync(fd);
+  let child: ChildProcess;
+  try {
+    child = spawn("/bin/sh", ["-c", WATCHED, mark, ...confinement, command, ...args], {
+      cwd,
+      env: sandbox ? {} : env,
+      detached: true,
+      stdio: [
+        input ?? "ignore",
+        stdout.fd,
+        stderr.fd,
+        "pipe",
+        sandbox ? "pipe" : "ignore",
+        listeners ? "ipc" : "ignore",
+        ...(sandbox ? coveringInherited(6) : []),
+      ],
+    });
+  } finally {
+    // Node throws some refusals, such as a command that is too long. An open pipe would then keep us from exiting.
+    for (const fd of [input, stdout.fd, stderr.fd]) if (typeof fd === "number") closeSync(fd);
+  }
   const relays = [relay(stdout.output), relay(stderr.output)] as const;
   const leader = child.pid;
   if (leader === undefined) return failedChild(once(child, "error").then(([error]) => Promise.reject(error)));

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -94,4 +94,14 @@ test("a program or directory that is missing rejects, and the output ends", asyn
   expect(await text(missing.stdout)).toBe("");
   await expect(missing.exited).rejects.toThrow('"no-such-program" was not found');
   await expect(sh("true", { cwd: "/no/such/place" }).exited).rejects.toThrow("ENOENT");
+});
+
+test.each([
+  ["a NUL", String.raw`"\0"`, "null bytes"],
+  ["more than the system takes", '"x".repeat(3_000_000)', "E2BIG"],
+])("a command with %s rejects, and leaves nothing open that keeps us from exiting", (_, argument, complaint) => {
+  const program = script(`import { createLaunch } from "../sandbox/launcher.js";
+    createLaunch("/")({ command: "sh", args: [${argument}], env: process.env }).exited.catch(console.log);`);
+  const { status, stdout } = spawnSync(process.execPath, [program], { encoding: "utf8", timeout: 20_000 });
+  expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringContaining(complaint) });
 });
