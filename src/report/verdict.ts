@@ -25,6 +25,8 @@ export interface VerdictFacts extends RunContents {
   judgedAs?: Grade;
   /** There is such a run, and this one is only for questions and dismissals. */
   followsUp?: boolean;
+  /** Earlier findings stand until they are settled, whatever this run leaves out. */
+  remembers?: boolean;
   /** The events come from storage, so a run without an end may be dead. */
   isStored?: boolean;
 }
@@ -66,7 +68,8 @@ const RUNNING: Judgement = {
 export function verdictOf(state: RunState, facts: VerdictFacts = {}): Verdict {
   const isDone = state.end?.status === "completed" && state.steeredSince.length === 0;
   // An answer that was lost takes nothing from a whole review. Lines that went unread are missing under another kind.
-  const wasWhole = facts.followsUp && facts.judgedAs !== "partial" && !facts.change && !facts.posting;
+  const wasWhole =
+    facts.followsUp && facts.remembers && facts.judgedAs !== "partial" && !facts.change && !facts.posting;
   const counts = ({ kind }: MissingWork): boolean => !(wasWhole && ["ignored-failure", "truncated"].includes(kind));
   const missing = isDone ? missingWorkOf(state, facts).filter(counts) : [];
   const ending = facts.superseded

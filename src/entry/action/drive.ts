@@ -72,7 +72,7 @@ export async function drive(step: ActionStep, plan: Drive): Promise<Conclusion> 
   const phases = [watch.state.phase, ...codonsOf(hank).map(({ ci }) => ci.phase)].flatMap((phase) => phase ?? []);
   const order = orderOf(step, plan);
   const publisher = postTo && startPublishing(step, watch, { ...postTo, slug, use: subject.use, order, phases });
-  watch.learn({ unreadInputs: subject.unreadInputs, judgedAs, followsUp });
+  watch.learn({ unreadInputs: subject.unreadInputs, judgedAs, followsUp, remembers: plan.followsDiscussion });
   for (const problem of plan.notes) watch.note(problem);
   warnOfUnpassed(step, hank, watch);
 
