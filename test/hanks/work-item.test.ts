@@ -107,6 +107,24 @@ test("the critic trusts no tick", async () => {
   expect(read("run/agentRoot/.hank/notes/review.md")).toContain("**Not ready.** 0 of 1 requirements are met.");
 });
 
+test("what feedback changes in the checked-in notes is delivered, with the ticks", async () => {
+  const implement = `prompt=$(cat)
+case "$prompt" in *ZEBRA*) echo ZEBRA | tee -a spec/design.md >> spec/tasks.md; exit;; esac
+printf %s "$prompt" | node "$(dirname "$0")/implement.mjs"`;
+  const { read, command, ...project } = sampleProject({ ...ONE_CONVERSION, "hank/rehearsal/implement.sh": implement });
+  const run = () => project.run("--set", "spec-dir=spec");
+  await run();
+  await command("approve");
+  await run();
+
+  await command("revise", "Add a ZEBRA section to the design and the tasks");
+  await run();
+
+  for (const name of ["design.md", "tasks.md"])
+    expect(read(`data/spec/${name}`)).toBe(`${read(`run/agentRoot/.hank/notes/${name}`)}ZEBRA\n`);
+  expect(read("data/spec/tasks.md")).toContain("- [x] 1. Add feetToMetres");
+});
+
 test("feedback reworks the design and then the finished change, nothing earlier runs again, and spec-dir gets the last notes", async () => {
   const { read, command, ...project } = sampleProject(ONE_CONVERSION);
   const run = () => project.run("--set", "spec-dir=docs/my specs/");

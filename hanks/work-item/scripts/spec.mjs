@@ -1,6 +1,7 @@
 // Checks the requirements, design and tasks in, below the parameter spec-dir. With --dry, it only checks that they can go there.
+// They go in before the work, so that feedback can change them. Afterwards, --ticks brings over only the tasks' ticks.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 
 const FILES = ["requirements.md", "design.md", "tasks.md"];
@@ -25,9 +26,16 @@ for (const path of paths) {
   if (spawnSync("git", ["check-ignore", "--quiet", "--", path]).status === 0) refuse(`git ignores ${path}`);
 }
 
-if (process.argv[2] !== "--dry") {
+const mode = process.argv[2];
+if (mode === undefined) {
   mkdirSync(dir, { recursive: true });
   for (const [index, name] of FILES.entries()) copyFileSync(`.hank/notes/${name}`, paths[index]);
+} else if (mode === "--ticks" && existsSync(paths.at(-1))) {
+  const linesOf = (path) => readFileSync(path, "utf8").split("\n");
+  const withoutBox = (line) => line.replace(/\[[ xX]\]/, "[]");
+  const asNoted = new Map(linesOf(".hank/notes/tasks.md").map((line) => [withoutBox(line), line]));
+  const lines = linesOf(paths.at(-1)).map((line) => asNoted.get(withoutBox(line)) ?? line);
+  writeFileSync(paths.at(-1), lines.join("\n"));
 }
 
 function numberOfRequest() {
