@@ -19,13 +19,17 @@ const OPEN_MARKS = [
 ].map((source) => new RegExp(source, "iu"));
 /** "Todo lists are sorted" is prose. */
 const OPEN_WORD = new RegExp(
-  String.raw`^\s*${LIST_MARK}[\s*_]+(?:(?:TODO|WIP)\b|(?:[Tt]o[Dd]o|[Ww]ip)[\s*_]*[:–—])`,
+  String.raw`^\s*${LIST_MARK}[\s*_]+(?:(?:TODO|WIP|todo|wip)\b|(?:To[Dd]o|Wip)[\s*_]*(?:[:–—]|- ))`,
   "u",
 );
 
 const OPEN_BOX = /\[ \](?![([])|[☐⬜]/u;
 const TICKED_BOX = /\[[xX]\]|[☑☒✅]/u;
-const EXPLAINED_BOX = /(?:\[ \]|[☐⬜]\ufe0f?)[\s*_]*(?:=|(?:means|marks|is)\b|(?:to|into|with|->|→) \[[xX]\])/u;
+const NOT_DONE = String.raw`(?:an? )?(?:${STATUS}|unfinished|incomplete|not (?:yet )?done)\b`;
+const afterOpenBox = (source: string): RegExp =>
+  new RegExp(String.raw`(?:\[ \]|[☐⬜]\ufe0f?)[\s*_]*(?:${source})`, "iu");
+const EXPLAINED_BOX = afterOpenBox(String.raw`=|means\b|(?:marks|is|for) ${NOT_DONE}|(?:to|into|with|->|→) \[x\]`);
+const LEGEND = afterOpenBox(String.raw`[:–—-]?\s*${NOT_DONE}`);
 const LEADING_MARK = new RegExp(String.raw`^\s*${LIST_MARK}\s+`, "u");
 
 /** The first line that looks like an open task and is none. */
@@ -66,7 +70,7 @@ function hasLooseBox(prose: string): boolean {
   const [before = "", after] = prose.split(OPEN_BOX);
   if (after === undefined || EXPLAINED_BOX.test(prose)) return false;
   if (LEADING_MARK.test(prose)) return true;
-  if (TICKED_BOX.test(prose)) return false;
+  if (TICKED_BOX.test(prose)) return !LEGEND.test(prose);
   return !(/(?:^|\s)\p{L}{2,} ["'“(]?$/u.test(before) && /^(?:["'”)]? \p{Ll}|["'”)]?[.,;])/u.test(after));
 }
 

@@ -50,9 +50,9 @@ export function dependenciesIn(line: string): Dependencies | undefined {
   return found?.references === "unreadable" ? read(line.replace(/`[^`]*:[^`]*`/g, "code")) : found;
 }
 
-/** `T9` is written like `T1`. `US1`, the version `3.12` and the issue `412` are not. */
+/** `T9` and `T10` are written like `T1`. `US1`, the version `3.12` and the issue `412` are not. */
 export function shapeOf(id: string): string {
-  return id.toLowerCase().replace(/\d/g, "0");
+  return id.toLowerCase().replace(/^\d/.test(id) ? /\d/g : /\d+/g, "0");
 }
 
 function read(line: string): Dependencies | undefined {

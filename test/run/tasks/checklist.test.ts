@@ -138,6 +138,14 @@ describe("reading", () => {
     ),
     ...["- ( ) B", "- ⬜ B", "- TODO: B", "- B [ ]", "- T2 [ ] B", "- \u200b[ ] B", "a. [ ] B", "**[ ]** B", "— [ ] B"],
     ...["- Back end: [x] schema [ ] parser", "- Add the [ ] parser", "- **Todo:** B"],
+    ...[
+      "Back end: [x] schema [ ] parser",
+      "**Back end:** [x] a, [ ] b",
+      "✅ schema ⬜ parser",
+      "- Todo - B",
+      "- todo B",
+    ],
+    ...["- Export [ ] is still to do", "- Export [ ] pending", "- Back end: [x] schema [ ] marks as read"],
     ...["### [ ] B", "| T2 | B | [ ] |", '<input type="checkbox"> B'],
   ])("%j is refused by its line, in the list or apart from it", (line) => {
     for (const gap of ["\n\n\n\n", "\n\n## More\n\n"]) {
@@ -187,6 +195,8 @@ describe("reading", () => {
     "## Packages\n\nDepends on: S3",
     "Ship last, depends on US1",
     "Legend: [ ] open, [x] done",
+    "**Status:** ✅ done · ⬜ not started",
+    "Use [x] for done and [ ] for open tasks",
     "Note: [ ] marks an open task",
     "A new task starts with [ ] and a number.",
     "## Notes\n\n- Change [ ] to [x] when a task is done",
@@ -233,7 +243,8 @@ describe("reading", () => {
     ["- [ ] A\n- [ ] B\n  Depends on:\n  - 1", "tasks.md:3: cannot read"],
     ["- [ ] A\n- [ ] B\n\nDepends on: 1", 'tasks.md:4: "Depends on: 1" belongs to no task'],
     ["- [ ] A\n## Next\nDepends on: 3\n- [ ] B\n- [ ] C", 'tasks.md:3: "Depends on: 3" belongs to no task'],
-    ["- [ ] T1 A\n- [ ] T2 B (depends on T9)", "tasks.md:2: there is no task T9"],
+    ["- [ ] T1 A\n- [ ] T2 B (depends on T10)", "tasks.md:2: there is no task T10"],
+    ["- [ ] T001 A\n- [ ] T002 B (depends on T9)", "tasks.md:2: there is no task T9"],
     ["1. [ ] A\n## Two\n1. [ ] B\n2. [ ] C\n   Depends on: 1", "tasks.md:5: several tasks are number 1"],
     ["- [ ] A\n## 🚧 Write B", 'tasks.md:2: "## 🚧 Write B" looks like a task'],
     ["- [ ] A\n- [] B", 'tasks.md:2: "- [] B" looks like a task'],
