@@ -234,7 +234,8 @@ test.each([
 });
 
 test.each([
-  ["in its own words, one line off", { line: 20 }, []],
+  ["in its own words, on its line", { message: "It is not awaited!" }, []],
+  ["in its own words, one line off", { line: 20 }, ["check", "confirm", "confirm"]],
   ["in other words, on its line", { message: "The promise is dropped." }, ["check", "confirm", "confirm"]],
   ["in other words, one line off", { line: 20, message: "The promise is dropped." }, ["check", "confirm", "confirm"]],
 ])("a finding that a reviewer raises again %s stays one", (_, fields, tasks) => {
@@ -255,6 +256,12 @@ test.each([
     ["f00001", 21],
     [undefined, 22],
   ]);
+});
+
+test("a finding whose line is edited stays there, although its old text is written elsewhere", () => {
+  const files = { ...head, "a.js": `${lines(20)}pay(); // later\n`, "b.js": "// Fire and forget.\npay();\n" };
+  const { updates } = reviewed()({ head: files, review: verdict("open") });
+  expect(updates).toMatchObject([{ id: "f00001", path: "a.js", line: 21 }]);
 });
 
 test("a dismissal covers its own finding, and not another fault on its line", () => {

@@ -40,9 +40,11 @@ export function readAnswers(plan) {
   }
   const known = new Set(plan.earlier.flatMap(({ state, ...one }) => (state === "fixed" ? [] : keyOf(one))));
   const taken = new Set(plan.earlier.map(({ key }) => key));
+  // The same words on the next line may be a second fault, which is for the second opinion to say.
+  const repeats = (one, earlier) => mayRepeat(one, earlier, plan, 0) && gistOf(one) === gistOf(earlier);
   const news = [...raised.values()]
     .filter(({ path, key }) => !plan.leftOut.has(path) && !known.has(key))
-    .filter((one) => !plan.earlier.some((earlier) => mayRepeat(one, earlier, plan) && gistOf(one) === gistOf(earlier)))
+    .filter((one) => !plan.earlier.some((earlier) => repeats(one, earlier)))
     .map((finding) =>
       taken.has(finding.key) ? { ...finding, key: digest([finding.key, ...taken].join()).slice(0, 8) } : finding,
     );
@@ -53,8 +55,8 @@ export function readAnswers(plan) {
 export const gistOf = ({ message }) => message.replace(/[^\p{L}\p{N}]+/gu, "").slice(0, 200);
 
 /** Whether a new finding lies on or beside an open one. A line that was written since has a fault of its own. */
-export function mayRepeat({ path, line, severity }, earlier, { files }) {
-  const isNear = earlier.line - NEAR <= line && line <= (earlier.endLine ?? earlier.line) + NEAR;
+export function mayRepeat({ path, line, severity }, earlier, { files }, near = NEAR) {
+  const isNear = earlier.line - near <= line && line <= (earlier.endLine ?? earlier.line) + near;
   if (!isOpen(earlier) || earlier.path !== path || !isNear || rankOf({ severity }) < rankOf(earlier)) return false;
   const { rows = [] } = files.find((file) => file.path === path) ?? {};
   return line === earlier.line || !rows.some((row) => row.number === line && row.mark === "+" && !row.markBefore);

@@ -57,7 +57,7 @@ function follow(findings, files, leftOut) {
     const span = file.rows.slice(start).filter(({ number }) => number <= (endLine ?? line));
     const isChanged = file.places[at] < 0 || span.some(({ markBefore }) => !markBefore);
     if (isChanged && !isOpen(finding)) return [];
-    const moved = file.places[at] < 0 && movedTo(file.record.lines[at].text, files);
+    const moved = file.places[at] < 0 && movedTo(file.record.lines[at].text, row, files);
     if (moved) return { ...known, ...moved, endLine: undefined, suggestion: undefined, isTouched: true };
     // The base has come to share the line, so the fault may no longer be this change's.
     const isTouched = finding.isTouched || isChanged || (row?.markBefore === "+" && row.mark === " ");
@@ -66,13 +66,18 @@ function follow(findings, files, leftOut) {
   });
 }
 
-/** Where a line that is gone has been written again, if that is in one place only. Moving a fault does not mend it. */
-function movedTo(text, files) {
+/**
+ * Where a line that is gone has been written again, if that is in one place only. Moving a fault does not mend it. A line
+ * whose `successor` is new and has all its words was edited, and has not moved.
+ */
+function movedTo(text, successor, files) {
+  const edited = successor && !successor.markBefore ? wordsIn(successor.text) : [];
+  if (wordsIn(text).every((word) => edited.includes(word))) return undefined;
   const isSame = (row) => row.mark === "+" && !row.markBefore && row.text.trim() === text.trim();
   const places = files.flatMap((file) =>
     file.rows.filter(isSame).map(({ number }) => ({ file, path: file.path, line: number })),
   );
-  return places.length === 1 && wordsIn(text).length > 0 ? places[0] : undefined;
+  return places.length === 1 ? places[0] : undefined;
 }
 
 /** The passages that have changed. One that lies in a file of the pull request is shown there, as new rows. */
