@@ -89,14 +89,8 @@ type Scored = Evaluation & { slug: string; commit?: string };
 async function score(step: ActionStep, { named, cases, key, pullRequest, canWrite }: ScoreRequest): Promise<Scored> {
   const { event, host, inputs, runner, secrets } = step;
   const source = pullRequest && (await fetchHead(step, pullRequest));
-  const found = source
-    ? await exportCases(resolve(host.cwd, cases), {
-        host,
-        source,
-        dir: join(step.scratchDir, "cases"),
-        withUntracked: true,
-      })
-    : { path: cases, cwd: host.cwd };
+  const head = source && { host, source, dir: join(step.scratchDir, "cases"), withUntracked: true };
+  const found = (head && (await exportCases(resolve(host.cwd, cases), head))) ?? { path: cases, cwd: host.cwd };
   const located = await locateHank(named, fetchOptions(step));
   const hankPath = hankPathOf(hankFileAt(named, host.cwd), located.origin, host.cwd);
   const slug = evalSlug(hankPath, key, inputs.rehearse);

@@ -9,7 +9,7 @@ import { redactJson, type Secrets } from "../../base/gate/secrets.js";
 import type { Host } from "../../base/host.js";
 import { layoutAt } from "../../base/layout.js";
 import type { Problem } from "../../base/user-error.js";
-import type { Case } from "../../hank/cases.js";
+import { CASE_FILE, type Case } from "../../hank/cases.js";
 import { renderEvalPage } from "../../report/eval/page.js";
 import { type EvalGates, type EvalResult, foldEval } from "../../report/eval/result.js";
 import { describeSample } from "../../report/eval/text.js";
@@ -90,12 +90,15 @@ export async function evaluate(request: EvalRequest): Promise<Evaluation> {
 function hiddenFor({ host, cases, casesAt, settings }: EvalRequest, jobs: Job[]): string[] {
   const places = casesAt.map(realPathOf);
   const linked = cases
-    .map(({ dir }) => dir)
+    .flatMap(({ dir }) => ["", CASE_FILE, "check"].map((name) => realPathOf(join(dir, name))))
     .filter((dir) => places.every((place) => relative(place, dir).startsWith("..")));
   const repositories = [...places, ...linked].flatMap((place) => findRepository(place) ?? []);
   const checkout = settings.workspace === "repo" && findRepository(realPathOf(host.cwd));
   const history = repositories.flatMap((root) => Object.values(gitDirsOf(root) ?? {}));
-  const homes = [host.cwd, ...(jobs[0]?.versions[0]?.hanks.map(({ hank }) => hank.dir) ?? [])];
+  const homes = [
+    host.cwd,
+    ...(jobs[0]?.versions[0]?.hanks.flatMap((one) => ("hank" in one ? one.hank.dir : [])) ?? []),
+  ];
   const work = homes.map((home) => join(home, EXECUTIONS_DIR_NAME));
   return [...new Set([...places, ...linked, ...history, ...work, ...(checkout ? [checkout] : [])].map(realPathOf))];
 }
@@ -128,7 +131,8 @@ async function work(
           const label = [result.name, repeat > 1 && `#${job.repeat + 1}`, names.length > 1 && `(${names[index]})`]
             .filter(Boolean)
             .join(" ");
-          const sample = await sampler.take(subject, loaded, () => say(`running ${oneLine(label)}`));
+          const onRun = (): void => say(`running ${oneLine(label)}`);
+          const sample = "hank" in loaded ? await sampler.take(subject, loaded, onRun) : loaded;
           const side = result.samples[index] ?? [];
           side[job.repeat] = sample;
           say(`[${++done}/${total}, ${money(context.runs.spent.usd)} paid] ${describeSample(label, sample)}`);

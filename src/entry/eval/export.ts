@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { removeTree } from "../../base/files/confined-files.js";
 import { realPathOf } from "../../base/files/locations.js";
-import { parentsOf } from "../../base/files/select.js";
+import { parentsOf, walk } from "../../base/files/select.js";
 import type { Host } from "../../base/host.js";
 import { isBuiltin } from "../../hank/builtin.js";
 import { CASE_FILE, usableCases } from "../../hank/cases.js";
@@ -46,21 +46,20 @@ export async function exportVariant(variant: Variant, request: Export): Promise<
   };
 }
 
-/** Returns the directory from which `path` now leads to them. Cases outside the repository stay where they are. */
-export async function exportCases(path: string, request: Export): Promise<{ path: string; cwd: string }> {
-  const inCheckout = pathInCheckout(request.source, realPathOf(path));
-  if (!inCheckout) return { path, cwd: request.host.cwd };
-  await exportTree(request, inCheckout, "cases");
-  return { path: inCheckout, cwd: rootOf(request) };
-}
-
-/** Absent for cases outside the repository. */
-export async function exportFormerCases(path: string, request: Export): Promise<FormerCases | undefined> {
+/** Returns the directory from which `path` now leads to them. Absent for cases outside the repository. */
+export async function exportCases(path: string, request: Export): Promise<{ path: string; cwd: string } | undefined> {
   const inCheckout = pathInCheckout(request.source, realPathOf(path));
   if (!inCheckout) return undefined;
+  const root = rootOf(request);
   await exportTree(request, inCheckout, "cases");
-  const root = realPathOf(rootOf(request));
-  return { cases: usableCases(join(root, inCheckout)), root };
+  // Cases may share data or checks by a link, to anywhere in the repository.
+  if (walk(root).some(({ kind }) => kind === "link")) await exportTree(request, ".", "cases");
+  return { path: inCheckout, cwd: realPathOf(root) };
+}
+
+export async function exportFormerCases(path: string, request: Export): Promise<FormerCases | undefined> {
+  const found = await exportCases(path, request);
+  return found && { cases: usableCases(join(found.cwd, found.path)), root: found.cwd };
 }
 
 async function exportTree(request: Export, path: string, what: "hank" | "cases"): Promise<void> {

@@ -4,19 +4,26 @@ import { digest } from "../../base/digest.js";
 import { realPathOf } from "../../base/files/locations.js";
 import { portablePath } from "../../base/files/repository.js";
 import { groupBy } from "../../base/group-by.js";
-import { UsageError } from "../../base/user-error.js";
-import type { CaseResult, EvalFacts } from "../../report/eval/result.js";
+import { UsageError, UserError } from "../../base/user-error.js";
+import type { CaseResult, EvalFacts, Sample } from "../../report/eval/result.js";
 import type { EvalRequest } from "./evaluate.js";
 import { inTurns } from "./in-turns.js";
 import { openJudge } from "./judge.js";
 import type { CaseRepeat, JudgedCase } from "./sample.js";
 import { type ListedCase, listCase } from "./stage.js";
-import { type LoadedVariant, loaderOf, type Variant } from "./variant.js";
+import { type LoadedVariant, loaderOf, type Variant, type VariantContext } from "./variant.js";
 
-interface CaseVersion extends JudgedCase {
+/** Gives a variant's hank for a case, or the sample of one that cannot take the case. */
+type Loader = (one: ListedCase) => Promise<LoadedVariant | Sample>;
+
+interface LoadedCase {
+  one: ListedCase;
+  hanks: (LoadedVariant | Sample)[];
+}
+
+interface CaseVersion extends JudgedCase, LoadedCase {
   /** It tells the case apart from one eval to the next. */
   path: string;
-  hanks: LoadedVariant[];
   result: CaseResult;
 }
 
@@ -36,34 +43,33 @@ export async function plan(
   const context = { ...request, hidden: request.casesAt.map(realPathOf) };
   const forJudge = { checkEnv: !settings.rehearse, hasCostCeiling: request.limits.maxCostUsd !== undefined };
   let judgeFor: ReturnType<typeof openJudge> | undefined;
-  function versionsOf(cases: ListedCase[], formerRoot?: string): Promise<CaseVersion[]> {
+  function versionOf({ one, hanks }: LoadedCase, formerRoot?: string): CaseVersion {
+    const newest = hanks.findLast((loaded) => "hank" in loaded)?.hank;
+    judgeFor ??= newest && openJudge(join(dir, "judge"), newest, host, forJudge);
     const isFormer = formerRoot ? true : undefined;
-    const loaders = variants.map((variant) =>
-      // A former case may set a parameter that the hank has dropped.
-      isFormer
-        ? loaderOf({ ...variant, load: { ...variant.load, isBaseline: true } }, { ...context, say: () => undefined })
-        : loaderOf(variant, context),
-    );
-    return inTurns(cases, request.jobs, async (one) => {
-      const hanks = await Promise.all(loaders.map((load) => load(one)));
-      const newest = hanks.at(-1)?.hank;
-      judgeFor ??= newest && openJudge(join(dir, "judge"), newest, host, forJudge);
-      const result = { name: one.name, description: one.description, isFormer, samples: variants.map(() => []) };
-      const path = formerRoot ? relative(formerRoot, one.dir) : portablePath(request.casesFrom, one.dir);
-      return { one, judge: judgeFor?.(one), path, hanks, result };
-    });
+    const result = { name: one.name, description: one.description, isFormer, samples: variants.map(() => []) };
+    const path = formerRoot ? relative(formerRoot, one.dir) : portablePath(request.casesFrom, one.dir);
+    return { one, judge: judgeFor?.(one), path, hanks, result };
   }
+  const loadAll = (cases: ListedCase[], loaders: Loader[]): Promise<LoadedCase[]> =>
+    inTurns(cases, request.jobs, async (one) => ({ one, hanks: await Promise.all(loaders.map((load) => load(one))) }));
 
   const listed = await inTurns(request.cases, request.jobs, (one) => listCase(one, host));
-  const versions = await versionsOf(listed);
+  const present = await loadAll(
+    listed,
+    variants.map((variant) => loaderOf(variant, context)),
+  );
   const { name, formerCases } = variants[0] ?? {};
+  // Without its former cases, a change could pass by deleting or weakening the one that it breaks.
   const changed = await changedAmong(formerCases?.cases ?? [], listed, request);
-  const isSameHank = versions.every(({ hanks: [first, second] }) => first?.prefixes.at(-1) === second?.prefixes.at(-1));
-  // Otherwise a change could pass by deleting or weakening the case that it breaks. The same hank can break none.
-  if (formerCases && !isSameHank) {
-    const asThen = changed.map((one) => ({ ...one, name: `${one.name} as in ${name}` }));
-    versions.push(...(await versionsOf(asThen, formerCases.root)));
-  }
+  const former = await loadAll(
+    changed.map((one) => ({ ...one, name: `${one.name} as in ${name}` })),
+    variants.map((variant) => formerLoaderOf(variant, context)),
+  );
+  const versions = [
+    ...present.map((loaded) => versionOf(loaded)),
+    ...former.filter(sidesDiffer).map((loaded) => versionOf(loaded, formerCases?.root)),
+  ];
 
   const byPath = [...groupBy(versions, ({ path }) => path)];
   const jobs = Array.from({ length: request.repeat }, (_, repeat) =>
@@ -76,8 +82,26 @@ export async function plan(
   return {
     jobs: jobs.map((job) => ({ ...job, ...whereIs?.(job.slug) })),
     changedCases: changed.map(({ name }) => name),
-    isSameHank,
+    isSameHank: !versions.some(sidesDiffer),
   };
+}
+
+/** A former case may set a parameter that the hank has dropped. It cannot be mended, so a hank that refuses it fails it. */
+function formerLoaderOf(variant: Variant, context: VariantContext): Loader {
+  const load = loaderOf(
+    { ...variant, load: { ...variant.load, isBaseline: true } },
+    { ...context, say: () => undefined },
+  );
+  return (one) =>
+    load(one).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      return { status: "failed", reasons: [error.message], costUsd: 0, durationMs: 0 };
+    });
+}
+
+function sidesDiffer({ hanks }: LoadedCase): boolean {
+  const [first, second] = hanks.map((loaded) => ("hank" in loaded ? loaded.prefixes.at(-1) : undefined));
+  return first !== second;
 }
 
 /** The former cases that no present one equals, under any name. One that could never be scored is no loss. */

@@ -44,7 +44,7 @@ export interface LoadedVariant {
   prefixes: string[];
 }
 
-interface VariantContext {
+export interface VariantContext {
   host: Host;
   secrets: Secrets;
   settings: RunSettings;

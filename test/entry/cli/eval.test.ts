@@ -1,39 +1,10 @@
-import { existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { existsSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hank } from "../../support/cli.js";
-import { git, scratch, type Tree, writeTree } from "../../support/files.js";
+import { git, scratch, writeTree } from "../../support/files.js";
 import { codon, command, copy } from "../../support/hanks.js";
 import { lacks } from "../../support/tools.js";
-
-const caseOf = (name: string, file: object, files: Tree = { "data/input.txt": name }, root = "cases") =>
-  Object.fromEntries(
-    Object.entries({ "case.json": file, ...files }).map(([path, body]) => [`${root}/${name}/${path}`, body]),
-  );
-
-/** A repository with a hank in `h/`, whose codons are these rehearsal scripts. Each logs that it ran. */
-function project(scripts: Record<string, string>, files: Tree, fields: Record<string, object> = {}) {
-  const [cwd, log] = [scratch(), scratch({ calls: "" })];
-  const script = (id: string, body: string) => ({ [`h/rehearsal/${id}.sh`]: `echo ${id} >> ${log}/calls\n${body}` });
-  for (const [id, body] of Object.entries(scripts)) writeTree(cwd, script(id, body));
-  const codons = Object.keys(scripts).map((id) => codon(id, { checkpointedFiles: ["*.*"], ...fields[id] }));
-  writeTree(cwd, { "h/hank.json": { hank: codons }, ...files });
-  for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) git(cwd, ...args);
-  const common = ["--rehearse", "--json", "--writable", log];
-  return {
-    cwd,
-    edit: (id: string, body: string) => writeTree(cwd, script(id, body)),
-    async eval(...args: string[]) {
-      const result = await hank(
-        ["eval", ...(args[0]?.[0] === "-" || !args[0] ? ["h"] : []), "--cases", "cases", ...common, ...args],
-        { cwd },
-      );
-      const calls = readFileSync(join(log, "calls"), "utf8").split("\n").filter(Boolean).sort();
-      writeTree(log, { calls: "" });
-      return Object.assign(result, { calls });
-    },
-  };
-}
+import { caseOf, project } from "./eval-project.js";
 
 const reasonsOf = ({ json }) => json.cases.map(({ samples }) => samples.flat().flatMap(({ reasons }) => reasons));
 
@@ -170,35 +141,6 @@ test('a score does not outlive a parameter that only a rig gets, even one called
   expect([(await evaluate()).json.passRate, (await evaluate("--set", "name=wrong")).json.passRate]).toEqual([1, 0]);
 });
 
-test("a change cannot pass by deleting or weakening the case that it breaks, but cases can change by themselves", async () => {
-  const wanting = (name: string, word: string) => caseOf(name, { check: `grep ${word} out.txt` });
-  const {
-    cwd,
-    edit,
-    eval: evaluate,
-  } = project(
-    { a: "echo one two three > out.txt" },
-    {
-      ...wanting("gone", "one"),
-      ...wanting("weak", "two"),
-      ...wanting("moved", "three"),
-      ...caseOf("bad", { check: 1 }),
-    },
-  );
-  git(cwd, "rm", "-r", "cases/gone", "cases/bad");
-  git(cwd, "mv", "cases/moved", "cases/renamed");
-  writeTree(cwd, wanting("weak", "."));
-  const alone = await evaluate("--against", "HEAD", "--fail-on-regression");
-  expect([alone.code, alone.calls, alone.json.changedCases], alone.stderr).toEqual([0, ["a", "a"], ["gone", "weak"]]);
-  expect(alone.stderr).toMatch(/Both sides are the same hank.*\nThe change edits or removes 2 cases: gone, weak/);
-
-  edit("a", "echo three > out.txt");
-  const { code, calls, json } = await evaluate("--against", "HEAD", "--fail-on-regression");
-  expect([code, json.passRate, json.message]).toEqual([1, 1, "the change broke weak as in HEAD, gone as in HEAD"]);
-  // Both sides of "gone", and the new side of the others. The two versions of "weak" share a run.
-  expect(calls).toHaveLength(4);
-});
-
 test.each([
   ["-m b=opus", ["current", "b=opus"], ["a", "b", "b"]],
   ["-m sonnet -m b=haiku -m opus", ["sonnet", "b=haiku, opus"], ["a", "a", "b", "b"]],
@@ -264,6 +206,17 @@ describe.skipIf(lacks("bubblewrap"))(
     });
   },
 );
+
+test.skipIf(lacks("bubblewrap"))("nor does an agent find a check that a case links to", async () => {
+  const elsewhere = scratch({ "check/key.txt": "ANSWER" });
+  const { cwd, eval: evaluate } = project(
+    { a: `cat ${elsewhere}/check/key.txt > seen.txt || true` },
+    caseOf("one", { check: "grep -q ANSWER key.txt && test -f seen.txt && ! grep . seen.txt" }),
+  );
+  symlinkSync(join(elsewhere, "check"), join(cwd, "cases/one/check"));
+  const result = await evaluate("--writable", elsewhere);
+  expect([result.calls, reasonsOf(result)], result.stderr).toEqual([["a"], [[]]]);
+});
 
 test("what is wrong is said before anything runs", async () => {
   const { cwd, eval: evaluate } = project(
