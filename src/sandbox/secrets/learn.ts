@@ -1,7 +1,7 @@
-import { basename, posix, relative } from "node:path";
+import { basename, dirname, posix, relative } from "node:path";
 import { credentialFiles } from "../../base/files/credential-files.js";
 import { hashContent } from "../../base/files/hash.js";
-import { checkoutsOf, findRepository, isWithin, realPathOf } from "../../base/files/locations.js";
+import { checkoutsOf, findRepository, gitDirsOf, isWithin, realPathOf } from "../../base/files/locations.js";
 import { compilePatterns } from "../../base/files/patterns.js";
 import { repositoryGit } from "../../base/files/repository.js";
 import { isPlainWord, secretsInFile, secretValues } from "../../base/gate/secret-values.js";
@@ -26,15 +26,17 @@ export async function learnSecrets(secrets: Secrets, sources: SecretSources): Pr
   const passed = secretValues({ ...proxyVariables(host.env), ...passedVariables(sources) });
   const copies = codonsOf(hank).flatMap(({ rigSetup }) => rigSetup.filter((step) => step.type === "copy"));
   const places = [...checkoutsOf(host).map((from) => ({ from, to: "." })), ...copies];
-  const searched = [...places.map(({ from }) => from), ...(typeof data === "string" ? [data] : [])];
-  const untracked = await credentialsIn(searched.map(realPathOf), host.env);
+  const named = [...places.map(({ from }) => from), ...(typeof data === "string" ? [data] : [])];
+  const searched = [...named, ...checkoutsOf(host).flatMap(mainWorkTreeOf)];
+  const { untracked, settings } = await credentialsIn(searched.map(realPathOf), host.env);
   const withheld = untracked.filter((file) => isWithheld(file, sources));
 
   const isPublished = publishedBy(hank, places);
   const given = [...untracked, ...passFiles.map(realPathOf)].filter((file) => !isPublished(file));
   const paths = new Set([...credentialFiles(host).map(({ path }) => path), ...withheld, ...given]);
   const files = [...paths].flatMap((path) => readCredential(path) ?? []);
-  const inFiles = files.flatMap((content) => secretsInFile(content.toString()));
+  const contents = [...files, ...settings.flatMap((path) => readCredential(path) ?? [])];
+  const inFiles = contents.flatMap((content) => secretsInFile(content.toString()));
 
   // What is committed is no secret. But a real key that was committed by mistake should spread no further.
   const committed = await committedAmong([...passed.filter(isPlainWord), ...inFiles], host);
@@ -45,6 +47,12 @@ export async function learnSecrets(secrets: Secrets, sources: SecretSources): Pr
   const tree = files.length > 0 ? await askGit(["ls-tree", "-r", "HEAD"], "", host) : "";
   for (const content of files) if (!tree.includes(` ${hashContent(content)}\t`)) secrets.addFile(content);
   return withheld;
+}
+
+/** A linked work tree often lies inside the main one, whose `.env` is then two steps up. */
+function mainWorkTreeOf(checkout: string): string[] {
+  const common = gitDirsOf(checkout)?.common ?? "";
+  return basename(common) === ".git" ? [dirname(common)] : [];
 }
 
 /** A file whose name a pattern spells out, at the place to which it is copied, is meant to be published. */

@@ -28,29 +28,36 @@ const CREDENTIAL_NAME = new RegExp(
   ].join("|")})$`,
   "i",
 );
+/** A job may put a login into these, but its programs cannot do without them. */
+const SETTINGS_PATH = /(^|\/)(\.bundle\/config|\.yarnrc(\.yml)?|bunfig\.toml|gradle\.properties|pip\.conf|uv\.toml)$/;
 /** Installed packages bring keys and certificates of their own, as samples. */
 const NOT_SEARCHED = /^(\.git|\.hank|node_modules|site-packages|vendor)$/;
 const MAX_FILE_BYTES = 1024 * 1024;
 const NAMED_FILES = 5;
 
-/** The untracked credential files in these directories, or among these files. Outside a repository, all are untracked. */
-export function credentialsIn(sources: string[], env: Environment): Promise<string[]> {
-  const admits: Parameters<typeof walk>[1] = (_, entry) =>
-    entry.isDirectory() ? !NOT_SEARCHED.test(entry.name) : CREDENTIAL_NAME.test(entry.name);
+interface PrivateFiles {
+  /** Credential files. Outside a repository, all are untracked. */
+  untracked: string[];
+  /** Files that agents get, but which may hold a login: a tracked one that was added to, or a toolchain's settings. */
+  settings: string[];
+}
+
+/** Those in these directories, or among these files. */
+export function credentialsIn(sources: string[], env: Environment): Promise<PrivateFiles> {
+  const admits: Parameters<typeof walk>[1] = (path, entry) =>
+    entry.isDirectory() ? !NOT_SEARCHED.test(entry.name) : CREDENTIAL_NAME.test(entry.name) || SETTINGS_PATH.test(path);
   const files = [...new Set(sources)].flatMap((source) =>
     statSync(source, { throwIfNoEntry: false })?.isDirectory()
-      ? candidates(source, walk(source, admits))
+      ? walk(source, admits).flatMap(({ path, kind }) => (kind === "directory" ? [] : join(source, path)))
       : candidates(dirname(source), [{ path: basename(source), kind: "file" }]),
   );
-  return untrackedAmong([...new Set(files)], env);
+  return privateAmong([...new Set(files)], env);
 }
 
 /** Those of a listing that rigs and agents do not get. */
 export async function withheldAmong(root: string, entries: WalkEntry[], options: PassOptions): Promise<string[]> {
-  return untrackedAmong(
-    candidates(root, entries).filter((file) => isWithheld(file, options)),
-    options.host.env,
-  );
+  const files = candidates(root, entries).filter((file) => isWithheld(file, options));
+  return (await privateAmong(files, options.host.env)).untracked;
 }
 
 /** Outside a checkout nothing says which files are private, and the user has named the directory as an input. */
@@ -93,9 +100,9 @@ function candidates(root: string, entries: WalkEntry[]): string[] {
 }
 
 /** A file that equals a tracked one, as after `cp .env.example .env`, is no secret. Nor is an empty one. */
-async function untrackedAmong(files: string[], env: Environment): Promise<string[]> {
+async function privateAmong(files: string[], env: Environment): Promise<PrivateFiles> {
   const roots = files.map((file) => findRepository(dirname(file)));
-  const untracked: string[] = [];
+  const found: PrivateFiles = { untracked: [], settings: [] };
   for (const root of new Set(roots)) {
     const records = root ? await gitRecords(["ls-files", "-z", "--stage"], repositoryGit(root, root, env)) : [];
     const paths = new Set(records.map((record) => `${root}/${record.slice(record.indexOf("\t") + 1)}`));
@@ -104,9 +111,8 @@ async function untrackedAmong(files: string[], env: Environment): Promise<string
       content !== undefined &&
       (content.length === 0 ||
         [content, Buffer.from(String(content).replaceAll("\r\n", "\n"))].some((form) => ids.has(hashContent(form))));
-    untracked.push(
-      ...files.filter((file, at) => roots[at] === root && !paths.has(file) && !isPublic(readCredential(file))),
-    );
+    for (const file of files.filter((file, at) => roots[at] === root && !isPublic(readCredential(file))))
+      found[paths.has(file) || SETTINGS_PATH.test(file) ? "settings" : "untracked"].push(file);
   }
-  return untracked;
+  return found;
 }

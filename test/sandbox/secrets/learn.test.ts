@@ -12,21 +12,24 @@ interface Options {
   env?: Record<string, string>;
   codon?: (cwd: string) => object;
   passed?: string[];
+  /** A linked one to run in. */
+  workTree?: string;
 }
 
-async function learnt({ committed, untracked = {}, env = {}, codon, passed = [] }: Options) {
+async function learnt({ committed, untracked = {}, env = {}, codon, passed = [], workTree = "" }: Options) {
   const cwd = scratch({ "README.md": "Hello.\n", ...committed });
   for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) git(cwd, ...args);
   writeTree(cwd, untracked);
+  if (workTree) git(cwd, "worktree", "add", workTree);
   const lists = { sentinels: [], rigSetup: [], checkpointedFiles: [], archiveOnSuccess: [], outputFiles: [] };
   const steps = [{ type: "codon", model: { provider: "anthropic" }, ...lists, ...codon?.(cwd) }];
   const secrets = createSecrets();
   const hidden = await learnSecrets(secrets, {
-    host: { cwd, env: { PATH: process.env.PATH, ...env } },
+    host: { cwd: join(cwd, workTree), env: { PATH: process.env.PATH, ...env } },
     hank: { steps } as unknown as Hank,
     passEnv: Object.keys(env),
     passFiles: passed.map((path) => join(cwd, path)),
-    data: cwd,
+    data: join(cwd, workTree),
   });
   return {
     hidden: hidden.map((file) => relative(cwd, file)).sort(),
@@ -102,4 +105,25 @@ test("the secrets in a file that a credential variable names are masked", async 
   const env = { GOOGLE_APPLICATION_CREDENTIALS: "login.json" };
   const { redact } = await learnt({ untracked: { "login.json": account }, env });
   expect(redact("made-up-91f3c7")).toBe("***");
+});
+
+test("a login that a job adds to a tracked file or to a toolchain's settings is a secret, and the file stays in sight", async () => {
+  const [npm, yarn, gems] = ["x9fK2mQ7vL0pR4tY8wB3nC6", "a1fK2mQ7vL0pR4tY8wB3nD7", "me:b2fK2mQ7vL0pR4tY8wB3nE8"];
+  const { hidden, redact } = await learnt({
+    committed: { ".npmrc": "engine-strict=true\n", ".yarnrc.yml": "nodeLinker: pnp\n" },
+    untracked: {
+      ".npmrc": `engine-strict=true\n//registry.example/:_authToken=${npm}\n`,
+      ".yarnrc.yml": `nodeLinker: pnp\nnpmAuthToken: ${yarn}\n`,
+      ".bundle/config": `---\nBUNDLE_PATH: "vendor/bundle"\nBUNDLE_GEMS__EXAMPLE: "${gems}"\n`,
+    },
+  });
+  expect([hidden, redact(`${npm} ${yarn} ${gems} vendor/bundle`)]).toEqual([[], "*** *** *** vendor/bundle"]);
+});
+
+test("from a linked work tree, the main one's credential files are hidden too", async () => {
+  const { hidden } = await learnt({
+    untracked: { ".env": "API_TOKEN=x9fK2mQ7vL0pR4tY8wB3nC6\n" },
+    workTree: ".trees/a",
+  });
+  expect(hidden).toEqual([".env"]);
 });
