@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { realPathOf } from "../base/files/locations.js";
 import type { Environment } from "../base/host.js";
 import type { Layout } from "../base/layout.js";
 import type { CodonRun } from "../hank/codon-run.js";
@@ -128,7 +129,11 @@ export function codonEnvironments(
   };
   const passed = passedVariables(options);
   // Without isolation the copy has a path of its own, and a search path must lead there instead of to the checkout.
-  const toCopy = moving(copied && copied !== workspace ? [[copied, workspace]] : []);
+  const move = moving(copied && copied !== workspace ? [[copied, workspace]] : []);
+  const toCopy = (path: string): string => {
+    const real = isAbsolute(path) ? realPathOf(path) : path;
+    return move(move(real) === real ? path : real);
+  };
   for (const variables of [inherited, passed]) {
     for (const [name, value] of Object.entries(variables))
       if (SEARCH_PATHS.test(name)) variables[name] = value.split(delimiter).map(toCopy).join(delimiter);

@@ -21,6 +21,7 @@ import { createSandbox } from "../sandbox/sandbox.js";
 import { learnSecrets } from "../sandbox/secrets/learn.js";
 import { describeWithheld, isPassed } from "../sandbox/secrets/untracked-credentials.js";
 import { type Caches, cachesDir, shareCaches } from "../sandbox/toolchains/caches.js";
+import { refuseInstalledProject } from "../sandbox/toolchains/installed-project.js";
 import { refuseWaysBack } from "../sandbox/toolchains/ways-back.js";
 import { viewOf } from "../sandbox/view.js";
 import { checkDataPlace, checkoutOf, type InputOptions } from "./inputs.js";
@@ -101,8 +102,9 @@ function assemble(given: Opened, confinement: Confinement, shared: Shared): Work
   const { prepare } = shared;
 
   async function checkCopy(run: CodonRun): Promise<void> {
-    if (sandbox || !copied || shared.isCopySound) return;
-    await refuseWaysBack({ checkout: copied, layout, launch, env: environment(run) });
+    if (!copied || shared.isCopySound) return;
+    refuseInstalledProject(copied, agentRoot, host.env);
+    if (!sandbox) await refuseWaysBack({ checkout: copied, layout, launch, env: environment(run) });
     shared.isCopySound = true;
   }
 

@@ -18,7 +18,7 @@ export interface Workspace {
   /** The allow-listed environment of this codon's rigs, checks and agent. It holds no model key. */
   environment(run: CodonRun): Record<string, string>;
 
-  /** Refuses a copy of the repository from which checks would reach the checkout. A rig may mend that, so it comes after one. */
+  /** Refuses a copy of the repository in which checks would miss the agent's edits. A rig may mend that, so it comes after one. */
   checkCopy(run: CodonRun): Promise<void>;
   /** Runs the codon's rig, emitting `rig.output`, `rig.setup.failed` and `info`. Returns the failure that stopped it. */
   runRig(run: CodonRun, options: CommandOptions): Promise<CommandFailure | undefined>;

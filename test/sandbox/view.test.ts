@@ -117,13 +117,20 @@ describe.skipIf(lacks("bubblewrap"))("under isolation", () => {
 describe("without isolation", () => {
   const OFF = [...IN_REPO, "--isolation", "off"];
 
-  test("a search path leads to the copy", async () => {
-    const { cwd, run, read } = machine({
+  test.each(["code/app", "linked"])("a search path through %s leads to the copy", async (path) => {
+    const { HOME, cwd, run, read } = machine({
       ...scripted("echo 'module.exports = 2' > lib/n.js; node -p 'require(\"n\")' > seen"),
       "lib/n.js": "module.exports = 1",
     });
-    await run(OFF, { NODE_PATH: join(cwd, "lib") });
+    symlinkSync(cwd, join(HOME, "linked"));
+    await run(OFF, { NODE_PATH: join(HOME, path, "lib") });
     expect(read("seen")).toBe("2\n");
+  });
+
+  test("a CMake build of the checkout is refused", async () => {
+    const { cwd, run } = machine(scripted(""));
+    writeTree(cwd, { "build/CMakeCache.txt": `CMAKE_HOME_DIRECTORY:INTERNAL=${cwd}\n` });
+    expect((await run(OFF)).message).toContain("build/CMakeCache.txt names it");
   });
 
   test("a link that leads back to the checkout is refused before the agent starts, unless a rig mends it", async () => {
@@ -149,6 +156,19 @@ describe("the checkout's ignored files", () => {
     for (const [age, name] of ["a.txt", "log", ".gitignore"].entries()) utimesSync(join(cwd, name), 9 - age, 9 - age);
     await run(IN_REPO);
     expect(read("seen")).toBe("kept\n");
+  });
+
+  test("are older than an edit that a resume puts back, however late they were built", async () => {
+    const { cwd, run, read } = machine({
+      ...scripted("echo edited > a.txt"),
+      "h/hank.json": { hank: [codon("a"), codon("b")] },
+      "h/rehearsal/b.sh": "[ a.txt -nt log ] && echo outdated > seen; test -f log",
+    });
+    expect((await run(IN_REPO)).status).toBe("failed");
+    writeTree(cwd, { log: "built from the original" });
+
+    expect((await run(IN_REPO)).codons).toMatchObject([{ status: "reused" }, { status: "completed" }]);
+    expect(read("seen")).toBe("outdated\n");
   });
 
   test("are not copied for a run in which nothing has to run, and are for the next one that has work", async () => {

@@ -75,6 +75,11 @@ export const TOOLCHAINS: Record<string, Toolchain> = {
     variables: named("npm_config_store_dir", "pnpm_config_store_dir"),
   },
   "pnpm-metadata": { uses: PNPM, places: (env) => inCaches(env, "pnpm"), variables: named("pnpm_config_cache_dir") },
+  deno: {
+    uses: /\bdeno\b/,
+    places: (env) => [env.DENO_DIR, ...inCaches(env, "deno")],
+    variables: named("DENO_DIR"),
+  },
   playwright: {
     uses: new RegExp(`${NODE.source}|${PYTHON.source}|playwright`),
     places: (env) => [env.PLAYWRIGHT_BROWSERS_PATH, ...inCaches(env, "ms-playwright")],

@@ -11,6 +11,7 @@ import { readEntries, walk } from "../../base/files/select.js";
 import type { Layout } from "../../base/layout.js";
 import { UserError } from "../../base/user-error.js";
 import type { Launch } from "../launch.js";
+import { INSTALL_IN_COPY } from "./installed-project.js";
 
 interface Copy {
   checkout: string;
@@ -22,9 +23,8 @@ interface Copy {
 const PYTHON_PROJECT = /^(pyproject\.toml|setup\.py)$/;
 const EDITABLE = /\.(pth|egg-link)$|^_+editable.*\.py$/;
 const PRINT_SITES = "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')";
-const FRESH_INSTALL = "`python3 -m venv --clear .venv && .venv/bin/pip install -e .`";
 
-/** Throws at the first link or editable install that leads from the copy to the checkout. */
+/** Throws at the first link, CMake build or editable install that leads from the copy to the checkout. */
 export async function refuseWaysBack(copy: Copy): Promise<void> {
   const { checkout, layout } = copy;
   const ours = [layout.agentRoot, layout.archiveDir, layout.dataDir, layout.stateDir, layout.home];
@@ -41,19 +41,24 @@ export async function refuseWaysBack(copy: Copy): Promise<void> {
   );
   if (link) throw found(`the link ${link.path} leads there`, "makes that link anew in the copy");
 
+  const namesOriginal = (file: string): boolean =>
+    readFileSync(file, "utf8")
+      .split(/['"\r\n]|INTERNAL=/)
+      .some((word) => word.startsWith("/") && isOriginal(realPathOf(word)));
+  const build = entries.find(
+    ({ path, kind }) =>
+      kind === "file" && basename(path) === "CMakeCache.txt" && namesOriginal(join(layout.agentRoot, path)),
+  );
+  if (build) throw found(`${build.path} names it`, "configures the build anew, such as `cmake --fresh -B build`");
+
   if (!entries.some(({ path }) => PYTHON_PROJECT.test(basename(path)))) return;
   const environments = entries.flatMap(({ path }) =>
     basename(path) === "pyvenv.cfg" ? join(layout.agentRoot, dirname(path)) : [],
   );
   const sites = [...environments.flatMap((dir) => sitesOf(dir, copy)), ...(await sitesOnPath(copy))];
   const installs = sites.flatMap((site) => filesIn(site).filter((file) => EDITABLE.test(basename(file))));
-  const namesOriginal = (file: string): boolean =>
-    readFileSync(file, "utf8")
-      .split(/['"\r\n]/)
-      .some((word) => word.startsWith("/") && isOriginal(word));
   const install = installs.find(namesOriginal);
-  const rig = `installs the project in the copy, such as ${FRESH_INSTALL}, with .venv/bin first in PATH`;
-  if (install) throw found(`${install} is an editable install of it`, rig);
+  if (install) throw found(`${install} is an editable install of it`, INSTALL_IN_COPY);
 }
 
 /** The scripts of a virtual environment that was copied still start the original's Python. */

@@ -81,8 +81,9 @@ test("a file of settings loses a token in a registry's path", () => {
   });
 });
 
-test("what Cypress, Puppeteer, Pipenv and NuGet keep below the job's HOME is found", async () => {
+test("what Deno, Cypress, Puppeteer, Pipenv and NuGet keep below the job's HOME is found", async () => {
   const places = {
+    DENO_DIR: ".cache/deno",
     CYPRESS_CACHE_FOLDER: ".cache/Cypress",
     PUPPETEER_CACHE_DIR: ".cache/puppeteer",
     WORKON_HOME: ".local/share/virtualenvs",
@@ -90,7 +91,7 @@ test("what Cypress, Puppeteer, Pipenv and NuGet keep below the job's HOME is fou
   };
   const HOME = scratch(Object.fromEntries(Object.values(places).map((dir) => [`${dir}/own`, `${dir}\n`])));
   const files = Object.keys(places).map((name) => `"$${name}/own"`);
-  const rigSetup = [command(`: npx cypress pipenv dotnet; cat ${files.join(" ")} > seen; true`)];
+  const rigSetup = [command(`: deno npx cypress pipenv dotnet; cat ${files.join(" ")} > seen; true`)];
   const bench = rehearsed([codon("a", { rigSetup })], { env: { HOME } });
   await bench.run();
   expect(bench.read("seen").trim().split("\n")).toEqual(Object.values(places));

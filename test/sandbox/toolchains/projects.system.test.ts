@@ -54,23 +54,28 @@ describe.skipIf(lacks("bubblewrap"))("what an earlier step installed", { timeout
       expect(stderr).not.toContain("network refused");
       expect(stampsIn(home)).toEqual(before);
     }
-    if (name !== "pip") return;
+  });
 
-    const flags = ["--rehearse", "--workspace", "repo", "--isolation", "off", "--json", "-e", scratch()];
-    const rigged = (...rigSetup) =>
-      scratch({
+  test.each([
+    ["-e .", ["--isolation", "off"], /checks would test the checkout .*app\.pth is an editable install/],
+    [".", [], /checks would test the code that was installed as .*app-1\.0\.dist-info/],
+  ])("by pip install %s is refused with %j, and the rig in the remedy mends that", async (what, more, message) => {
+    const { run } = await startJob({ ...pip, install: pip.install.replace("-e .", what) }, programs);
+    const flags = ["--rehearse", "--workspace", "repo", "--json", "-e", scratch(), ...more];
+    const expects = { verify: `TMPDIR=~ ${pip.test}`, maxAttempts: 1 };
+    const runWith = async (...rigSetup) => {
+      const hank = scratch({
         "hank.json": { hank: [codon("break", { rigSetup })] },
-        "hank.ci.json": {
-          version: 1,
-          steps: { break: { expects: { verify: `TMPDIR=~ ${project.test}`, maxAttempts: 1 } } },
-        },
-        "rehearsal/break.sh": `sed -i 's/a + b/a - b/' ${project.code}`,
+        "hank.ci.json": { version: 1, network: [HOST], steps: { break: { expects } } },
+        "rehearsal/break.sh": `sed -i 's/a + b/a - b/' ${pip.code}`,
       });
-    const unisolated = async (hank: string) =>
-      JSON.parse((await run([process.execPath, bundle, "run", hank, ...flags])).stdout);
-    const refused = await unisolated(rigged());
-    expect(refused.message).toMatch(/checks would test the checkout .*app\.pth is an editable install/);
-    const [, rig] = /`(.+)`/.exec(refused.remedy) ?? [];
-    expect((await unisolated(rigged(command(rig)))).message).toContain("WRONG SUM");
+      return JSON.parse((await run([process.execPath, bundle, "run", hank, ...flags])).stdout);
+    };
+
+    const refused = await runWith();
+
+    expect(refused.message).toMatch(message);
+    const [, rig] = /such as `(.+)`/.exec(refused.remedy) ?? [];
+    expect((await runWith(command(rig))).message).toContain("WRONG SUM");
   });
 });

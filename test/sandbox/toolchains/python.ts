@@ -9,13 +9,17 @@ const metadata = (name: string): Record<string, string> => ({
   [`${name}-1.0.dist-info/RECORD`]: "",
 });
 
-/** The least that a build backend needs for an editable install. */
+/** The least that a build backend needs for an editable install, and for a plain one. */
 const BACKEND = `import os, zipfile
 def build_editable(directory, config_settings=None, metadata_directory=None):
+    return build(directory, "app.pth", os.path.abspath("src"))
+def build_wheel(directory, config_settings=None, metadata_directory=None):
+    return build(directory, "app/__init__.py", open("src/app/__init__.py").read())
+def build(directory, file, content):
     with zipfile.ZipFile(directory + "/app-1.0-py3-none-any.whl", "w") as wheel:
         for path, text in ${JSON.stringify(metadata("app"))}.items():
             wheel.writestr(path, text + ("Requires-Dist: first\\n" if path.endswith("METADATA") else ""))
-        wheel.writestr("app.pth", os.path.abspath("src"))
+        wheel.writestr(file, content)
     return "app-1.0-py3-none-any.whl"
 `;
 
