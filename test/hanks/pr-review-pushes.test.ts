@@ -264,6 +264,14 @@ test("a finding whose line is edited stays there, although its old text is writt
   expect(updates).toMatchObject([{ id: "f00001", path: "a.js", line: 21 }]);
 });
 
+test("a finding in a file that was left out for a while is raised again", () => {
+  const reviewPush = reviewed();
+  const ignored = reviewPush({ settings: { ignore: "a.js" } });
+  expect(ignored.updates).toEqual([{ id: "f00001", status: "fixed", message: expect.stringContaining("left out") }]);
+
+  expect(reviewPush({ beside: {}, review: () => ({ findings: [FAULT] }) }).findings).toEqual([FAULT]);
+});
+
 test("a dismissal covers its own finding, and not another fault on its line", () => {
   const injection = { ...FAULT, message: "It is an injection." };
 

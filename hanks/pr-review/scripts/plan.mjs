@@ -45,7 +45,8 @@ function follow(findings, files, leftOut) {
     const known = { ...finding, pathBefore: finding.path, lineBefore: finding.line, file };
     if (leftOut.has(finding.path)) {
       const reason = `This file is now left out of the review (${leftOut.get(finding.path)}).`;
-      return isOpen(finding) ? { ...known, state: "withdrawn", reason, isTouched: false } : [];
+      // A withdrawn finding may not be raised again, but this one must be if its file comes back.
+      return isOpen(finding) ? { ...known, state: "fixed", reason, isTouched: false } : [];
     }
     if (!file || at === undefined || at >= file.places.length) return { ...known, path: file?.path ?? finding.path };
 
