@@ -3,7 +3,7 @@ import { UsageError, UserError } from "../../base/user-error.js";
 import type { Steering } from "../../run/execution.js";
 import { openExecution } from "../../run/open-execution.js";
 import { noMoreThan, parse } from "./arguments.js";
-import { readInvocation } from "./invocation.js";
+import { readInvocation, refuseIfMoved } from "./invocation.js";
 import { printHelp, printLines } from "./print.js";
 import { TARGET_OPTIONS, withTarget } from "./target.js";
 import { EXECUTION_USAGE } from "./usage.js";
@@ -39,6 +39,7 @@ export async function retry(args: string[], host: Host): Promise<number> {
   return withTarget(values, host, "change", async ({ dir }) => {
     const last = readInvocation(dir);
     if (!last) throw new UserError(`"hank run" has not run in ${dir}`, 'use "hank run" with the path of the hank');
+    refuseIfMoved(dir, last);
     const { run } = await import("./run.js");
     const end = last.args.indexOf("--");
     const flags = [...last.args.slice(0, end), `--execution=${dir}`, ...(values.json ? ["--json"] : [])];

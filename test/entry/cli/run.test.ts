@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { layoutAt } from "../../../src/base/layout.js";
@@ -115,6 +115,20 @@ test("retry repeats data that came from stdin, and never starts new", async () =
   const cwd = project();
   await hank(["run", ".", "--rehearse", "--start-new", "--data", "-"], { cwd, input: "piped" });
   expect((await hank(["retry", "--json"], { cwd })).json.codons[0].status).toBe("reused");
+});
+
+test("in a copy of the project, neither retry nor a run without --data goes back to the original", async () => {
+  const [original, cwd] = [project(), scratch()];
+  const run = ["run", ".", "--rehearse", "-e", "run"];
+  await hank([...run, "--data", "data"], { cwd: original });
+  cpSync(original, cwd, { recursive: true });
+
+  for (const args of [["retry", "-e", "run"], run]) {
+    const { code, stderr } = await hank(args, { cwd });
+    expect([code, stderr]).toEqual([1, expect.stringContaining(`moved or copied from ${join(original, "run")}`)]);
+  }
+  await hank([...run, "--data", "data"], { cwd });
+  expect((await hank(["retry", "-e", "run"], { cwd })).code).toBe(0);
 });
 
 test("a run that names its execution need not name its data again, and gets past half a journal line", async () => {
