@@ -25,7 +25,7 @@ import { definitionsOf } from "../store/results/key.js";
 import { type LineCodon, type Redo, readLine, redoOf, sharedWith } from "../store/results/live-line.js";
 import { LocalCache } from "../store/results/local-cache.js";
 import { type Plan, Planner } from "../store/results/plan.js";
-import type { StoredStep } from "../store/results/result.js";
+import type { Result, StoredStep } from "../store/results/result.js";
 import { Results } from "../store/results/results.js";
 import { StoredSteps } from "../store/results/stored-steps.js";
 import { type InputHashes, type Inputs, inputsOf } from "../workspace/inputs.js";
@@ -52,6 +52,8 @@ export interface Planning {
   repo?: RepoCopy;
   line: LineCodon[];
   carry: Carry;
+  /** The last step's result, with what a person has edited since. */
+  edited?: Result;
 }
 
 export interface Prepared extends Planning {
@@ -190,10 +192,8 @@ async function openPlanning(
     isRigChecked: ({ id }) => onLine.has(id) && state?.inputs === definitions.inputs,
   });
   results.catalogue = catalogue;
-  if (state) {
-    const edited = await findEdits({ store, steps, cache }, layout, repositoryDigest(inputs), start);
-    if (edited) results.unstored.set(edited.key, edited);
-  }
+  const edited = state && (await findEdits({ store, steps, cache }, layout, repositoryDigest(inputs), start));
+  if (edited) results.unstored.set(edited.key, edited);
 
   const first = new FirstSnapshot(cache, disk, inputs);
   const holdsAt = role?.kind === "shard" ? state?.matrix?.loopId : undefined;
@@ -208,7 +208,7 @@ async function openPlanning(
     needsAllFiles: options.sample?.needsAllFiles,
     hasConversation: conversationsIn(layout),
   });
-  return { facts, results, planner, decisions, conditionsOf, cache, steps, disk, first, repo, line, carry };
+  return { facts, results, planner, decisions, conditionsOf, cache, steps, disk, first, repo, line, carry, edited };
 }
 
 /** Says whether this machine has a conversation. A power cut can leave its file empty. */

@@ -8,7 +8,7 @@ import type { PushFault } from "../store/checkpoint/checkpoint.js";
 import { BRANCH, MAX_FILE_BYTES } from "../store/checkpoint/format.js";
 import type { Edits } from "../store/checkpoint/repository.js";
 import { withoutWhatItLeft } from "../store/results/carry.js";
-import { markDisk, unmarkDisk } from "../store/results/edits.js";
+import { describeLostEdits, markDisk, unmarkDisk } from "../store/results/edits.js";
 import { repositoryDigest } from "../store/results/first-snapshot.js";
 import { checkItemsInData } from "../store/results/items.js";
 import { hasWork, stepsOf } from "../store/results/plan.js";
@@ -156,6 +156,8 @@ async function work(run: Run, callsBefore: number): Promise<RunEnd> {
 
   const tally = tallyCalls(execution.journal);
   const ending = await runSteps(engine, course).finally(() => files.showAll());
+  const lost = prepared.edited && !options.startNew && describeLostEdits(prepared.edited, recorder.cursor.steps);
+  if (lost) events.warnOnce(lost);
   const isShared = execution.upstream.exists && options.matrix?.kind !== "shard";
   const isHandedOn =
     "status" in ending ? ending.status === "paused" && ending.reason === "approval" : ending.reason !== "cancelled";

@@ -121,3 +121,20 @@ test("an iteration that is told its number runs again when a new item changes th
   await project.run("x");
   expect(project.files("x").workspace).toMatchObject({ "a.txt": "0", "input.txt": "1" });
 });
+
+test("a parameter that names a folder which the data lacks stops the run, unless it is the default", async () => {
+  const each = "read_only_data_source/<%params.folder%>/*.md";
+  const project = rehearsals({
+    ...hankOf(loop("pages", 5, [codon("a")])),
+    ...sidecar({ pages: { each } }, { folder: { default: "inbox" } }),
+    "data/docs/a.md": "a",
+    "data/src/a.js": "a",
+  });
+  const withFolder = async (folder: string) => (await project.run("x", "--set", `folder=${folder}`)).json;
+
+  expect(await withFolder("doc")).toMatchObject({
+    status: "failed",
+    remedy: 'there is no "read_only_data_source/doc", so check the parameter "folder"',
+  });
+  expect([(await withFolder("src")).status, (await project.run("x")).json.status]).toEqual(["completed", "completed"]);
+});

@@ -92,10 +92,20 @@ test("a file edited before an approval outlasts the next codon's failure, on any
   await project.run("first", ...REMOTE);
   project.edit({ "first/agentRoot/design.md": "corrected" });
   await project.hank("approve", "-e", "first");
-  await project.run("first", ...REMOTE);
+  expect((await project.run("first", ...REMOTE)).json.warnings).toEqual([]);
   project.edit(scripts({ b: "cp design.md built.md" }));
   expect(statuses(await project.run("second", ...REMOTE))).toEqual({ a: "reused", b: "completed" });
   expect(project.files("second").workspace["built.md"]).toBe("corrected");
+});
+
+test("a run that goes back before a person's edit says that it is undone", async () => {
+  const project = rehearsals({ ...hankOf(codon("a"), codon("b")), ...scripts({ a: "echo draft > design.md" }) });
+  await project.run("first");
+  project.edit({ "first/agentRoot/design.md": "corrected" });
+  const { json } = await project.run("first", "--only", "b");
+  expect(json.warnings).toEqual([
+    expect.stringContaining('your edits of design.md were undone, because they came after "b"'),
+  ]);
 });
 
 describe("--output", () => {

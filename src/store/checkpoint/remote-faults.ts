@@ -77,7 +77,7 @@ const CAUSES: Cause[] = [
     /(error:|HTTP) 404|repository .*not found|does not appear to be a git repository/i,
     "refused",
     "the repository was not found",
-    "check its URL, and that the token has access to it",
+    "give its URL, not a remote's name, and check that the token has access to it",
   ],
   [
     /(error:|HTTP) 413|GH001|exceeds maximum allowed size/,

@@ -1,6 +1,8 @@
 /** What a person changes in the workspace between two runs goes with the last step, and lasts as long as that does. */
 import { existsSync } from "node:fs";
+import { someOf } from "../../base/format.js";
 import { dataDirsOf, type Layout } from "../../base/layout.js";
+import { below } from "../../workspace/snapshot/areas.js";
 import { asLeaf, diff, entryAt, type Snapshot } from "../../workspace/snapshot/snapshot.js";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { byCodon, isAbandoned, isWork } from "../checkpoint/codon-commits.js";
@@ -8,7 +10,7 @@ import type { Store } from "../checkpoint/store.js";
 import { openDisk, startOf } from "./first-snapshot.js";
 import { listingOf } from "./listing.js";
 import type { LocalCache } from "./local-cache.js";
-import { applyStep, isDone, type Result, type Writes } from "./result.js";
+import { allWrites, applyStep, isDone, type Result, type StoredStep, type Writes } from "./result.js";
 import type { StoredSteps } from "./stored-steps.js";
 
 /** Says that the disk is just as a commit left it. It is absent while anything may write there, and so after a kill. */
@@ -26,6 +28,7 @@ interface EditSources {
 }
 
 const [MARK, EDITED] = ["mark", "edited"];
+const NAMED_FILES = 5;
 
 function lastWorkOn(line: readonly Checkpoint[]): Checkpoint | undefined {
   return line.findLast((commit) => isWork(commit) || commit.kind === "rollback" || commit.kind === "steps");
@@ -89,6 +92,16 @@ export async function findEdits(
   const edited = withEdits(last, cache.remember(listing, changes));
   cache.write(EDITED, edited);
   return edited;
+}
+
+/** Says so if a run ends without the edits that it found. */
+export function describeLostEdits(edited: Result, steps: readonly StoredStep[]): string | undefined {
+  const edits = edited.edits.at(-1);
+  if (!edits || steps.some((step) => allWrites(step).some(({ id }) => id === edits.id))) return undefined;
+  const paths = [...edits.changes.map(([path]) => path), ...edits.unlisted].map(
+    (path) => below("workspace", path) ?? path,
+  );
+  return `your edits of ${someOf(paths, NAMED_FILES)} were undone, because they came after "${edited.codonId}" and the run went back before that`;
 }
 
 export function withEdits(result: Result, edits: Writes): Result {

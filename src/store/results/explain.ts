@@ -84,6 +84,7 @@ export function explain(
     return changedFiles.filter((file) => seen.has(file) && !isLeftOut(file));
   };
   // Where the mode differs, the rest is beside the point.
+  if (!parts.before.replay !== !parts.now.replay) return "a replay shares no work with another kind of run";
   const changed = parts.before.mode === parts.now.mode ? changedNames(parts) : ["mode"];
   const reasons = changed.map((part) => listChanged(culprits(part)) ?? reasonFor(part));
   return [...new Set(reasons)].join("; ");

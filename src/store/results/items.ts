@@ -50,8 +50,18 @@ export function emptyLoop(loop: Loop, cursor: Files & Pick<Cursor, "passedOver">
     const message = `--items ${trial.join(" ")} matches no item of "${loop.id}"`;
     return { loop, message, remedy: isLastChance ? `its items are ${someOf(all, 10)}` : undefined };
   }
-  const remedy = corrections(normalised(each), cursor).find(({ glob }) => filesMatching(glob, cursor).length > 0);
-  return { loop, message: `"${each}" matches no file, so "${loop.id}" has nothing to do`, remedy: remedy?.advice };
+  const better = corrections(normalised(each), cursor).find(({ glob }) => filesMatching(glob, cursor).length > 0);
+  const remedy = better?.advice ?? mistypedFolder(each, cursor);
+  return { loop, message: `"${each}" matches no file, so "${loop.id}" has nothing to do`, remedy };
+}
+
+/** A folder that the hank names may have been emptied. One that a person has typed for this run should be there. */
+function mistypedFolder(each: string, { facts: { hank, inputs }, snapshot }: Files): string | undefined {
+  const base = baseOf(each);
+  const param = hank.params.find(({ value, isDefault }) => !isDefault && value && each.includes(value));
+  if (!param || base === "" || base === DATA_DIR_NAME || entryAt(snapshot, inWorkspace(base))) return undefined;
+  if (Object.keys(inputs.hashes).some((path) => `${path}/`.startsWith(`${base}/`))) return undefined;
+  return `there is no "${base}", so check the parameter "${param.name}"`;
 }
 
 /** An empty loop is often right. It is not where one of these globs, which are easily taken for it, has items. */

@@ -78,6 +78,8 @@ export async function redoOf(plan: Plan, line: LineCodon[], results: Results, st
     const { step, key, parts } = cursor.keyOf(place);
     const [stored, other] = [byStep.get(step), plan.iterations ? undefined : line[cursor.steps.length]?.codon];
     let reason = results.refusals.get(key);
+    const [was, item] = [stored?.result.record?.item, place.loop?.item];
+    if (was && item && was !== facts.redact(item)) reason ??= `its item is now ${item}, and was ${was}`;
     if (!reason && stored) {
       const files = {
         before: await store.history.inputs(lastVersionOf(stored.codon).sha),
