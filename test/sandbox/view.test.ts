@@ -148,6 +148,22 @@ describe("without isolation", () => {
   });
 });
 
+test.each([
+  ["as it was", {}],
+  ["copied anew", { log: "" }],
+])("a generated file that is older than its source stays so for a resume, in a workspace %s", async (_, ignored) => {
+  const { cwd, run, read } = machine({
+    ...scripted("echo built > b.txt; sleep 0.1; echo edited > a.txt"),
+    "h/hank.json": { hank: [codon("a"), codon("b")] },
+    "h/rehearsal/b.sh": "[ a.txt -nt b.txt ] && cp a.txt b.txt; false",
+    "b.txt": "original\n",
+  });
+  await run(IN_REPO);
+  writeTree(cwd, ignored);
+  await run(IN_REPO);
+  expect(read("b.txt")).toBe("edited\n");
+});
+
 describe("the checkout's ignored files", () => {
   test("keep their times in the copy, so that a build tool knows what is out of date", async () => {
     const { cwd, run, read } = machine(scripted("[ a.txt -nt log ] && [ log -nt .gitignore ] && echo kept > seen"), {
@@ -169,6 +185,18 @@ describe("the checkout's ignored files", () => {
 
     expect((await run(IN_REPO)).codons).toMatchObject([{ status: "reused" }, { status: "completed" }]);
     expect(read("seen")).toBe("outdated\n");
+  });
+
+  test("are older than every iteration's edits after a parallel loop", async () => {
+    const { run, read } = machine({
+      "h/hank.json": { hank: [loop("each", 2, [codon("a")]), codon("b")] },
+      "h/hank.ci.json": { version: 1, steps: { each: { each: "*.txt", parallel: true } } },
+      "h/rehearsal/a.sh": "if [ $HANK_ITEM = a.txt ]; then echo edited > a.txt; else sleep 0.1; cp a.txt log; fi",
+      "h/rehearsal/b.sh": "cp log seen; [ log -nt a.txt ] || cp a.txt seen",
+      "b.txt": "",
+    });
+    await run([...IN_REPO, "--jobs", "1"]);
+    expect(read("seen")).toBe("edited\n");
   });
 
   test("are not copied for a run in which nothing has to run, and are for the next one that has work", async () => {

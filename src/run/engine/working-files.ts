@@ -8,11 +8,20 @@ import { listingOf } from "../../store/results/listing.js";
 import type { LocalCache } from "../../store/results/local-cache.js";
 import { applyStep, type Result, type Writes } from "../../store/results/result.js";
 import type { InputView, Reader } from "../../workspace/input-view.js";
-import type { Inputs } from "../../workspace/inputs.js";
+import { DATA_TIME, type Inputs } from "../../workspace/inputs.js";
 import { asSeenByAgent, inWorkspace } from "../../workspace/snapshot/areas.js";
 import type { Contents } from "../../workspace/snapshot/contents.js";
 import type { Disk } from "../../workspace/snapshot/disk.js";
-import { apply, asLeaf, type Change, EMPTY, entryAt, type Snapshot } from "../../workspace/snapshot/snapshot.js";
+import {
+  apply,
+  asLeaf,
+  type Change,
+  dated,
+  EMPTY,
+  entryAt,
+  isStampOnly,
+  type Snapshot,
+} from "../../workspace/snapshot/snapshot.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import type { RunEvents } from "../journal.js";
 import { describeCommand } from "./outcome.js";
@@ -83,7 +92,7 @@ export class WorkingFiles {
     const own = await view.withDirs(() => disk.capture({ copiesAllIn: main ? ["workspace"] : [], forced }));
     const home = (await main?.capture({ areas: ["home"] }))?.changes ?? [];
     const merged = own.changes.filter(([path]) => !(main && path.startsWith("workspace/.git/")));
-    const changes = [...sparing(this.hidden, merged), ...home];
+    const changes = [...sparing(this.hidden, main ? merged.map(outdatingBuilds) : merged), ...home];
     if (own.isOverLimit)
       events.warnOnce(
         "a step wrote more than 1 GiB, so some of its files are not copied; if they change, earlier rigs or codons run again",
@@ -227,4 +236,10 @@ function without(snapshot: Snapshot, files: Change[]): Snapshot {
 
 function withHomeOf(other: Snapshot, snapshot: Snapshot): Snapshot {
   return { ...snapshot, entries: new Map([...snapshot.entries, ["home", other.entries.get("home") ?? EMPTY]]) };
+}
+
+/** What one iteration has built lacks the others' edits, so after the loop it must not pass for up to date. */
+function outdatingBuilds(change: Change): Change {
+  const [, entry] = change;
+  return asLeaf(entry)?.ignored && !isStampOnly(entry) ? dated(change, DATA_TIME * 1000) : change;
 }

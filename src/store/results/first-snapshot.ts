@@ -127,6 +127,7 @@ export class FirstSnapshot {
     await disk.compare(EMPTY);
     await disk.lay(apply(disk.snapshot, [["workspace", null], ...bare(inputs.beside)]));
     const stamp = await repo.lay(withIgnored);
+    cache.renewTimes();
     const changes = (await disk.capture({ areas: ["workspace"] })).changes;
     cache.write(COPY, { files, stamp, changes } satisfies RepositoryRecord);
     // Sharing the disk's own tree spares a second one, and any comparing of the two.

@@ -12,6 +12,7 @@ import type { Disk } from "../../workspace/snapshot/disk.js";
 import {
   asLeaf,
   type Change,
+  dated,
   type Entry,
   entriesIn,
   isStampOnly,
@@ -25,6 +26,8 @@ import { allWrites, applyStep, type StoredStep, type Writes } from "./result.js"
 /** The copies that only abandoned steps need are removed once they take this much. */
 const MAX_SPARE_BYTES = 2 ** 30;
 const ENTRIES_A_WRITE = 256;
+/** Node sets a file's time to about a microsecond. */
+const TIME_STEP_MS = 0.005;
 
 /** What only this machine knows of the results: the files that no checkpoint holds. It is `.hankweave/snapshots/`. */
 export class LocalCache {
@@ -74,6 +77,26 @@ export class LocalCache {
   dropChanges(isDropped: (path: string) => boolean): void {
     for (const id of this.writesIds())
       this.write(id, this.read<Change[]>(id)?.filter(([path]) => !isDropped(path)) ?? []);
+  }
+
+  /**
+   * Dates the sources that steps wrote just before now, in their order. A new copy of the repository may hold a build of the
+   * untouched code, and beside an older edit that would pass for up to date.
+   */
+  renewTimes(): void {
+    const timeOf = ([path, entry]: Change): number | undefined =>
+      path.startsWith("workspace/") && !entry?.ignored && !isStampOnly(entry)
+        ? asLeaf(entry)?.stamp?.mtimeMs
+        : undefined;
+    const changesIn = (id: string): Change[] => this.read<Change[]>(id) ?? [];
+    const times = new Set(this.writesIds().flatMap((id) => changesIn(id).flatMap((change) => timeOf(change) ?? [])));
+    const now = Date.now();
+    const renewed = new Map([...times].sort((a, b) => b - a).map((time, age) => [time, now - age * TIME_STEP_MS]));
+    const renew = (change: Change): Change => {
+      const time = renewed.get(timeOf(change) ?? Number.NaN);
+      return time === undefined ? change : dated(change, time);
+    };
+    for (const id of this.writesIds()) this.write(id, changesIn(id).map(renew));
   }
 
   /** Names what was written here, and keeps the whole of it. */

@@ -156,9 +156,8 @@ export class Disk {
     else {
       if (source) copyWritable(source, file);
       else await contents.copyTo(leaf.id, file);
-      // With its old time, a build tool takes it for the file that it knows. A source that replaces another version must
-      // look new, or what was built from that version would pass for up to date.
-      if (leaf.stamp && (!old || leaf.ignored)) utimesSync(file, leaf.stamp.mtimeMs / 1000, leaf.stamp.mtimeMs / 1000);
+      // With its old time, a build tool takes it for the file that it knows.
+      if (leaf.stamp) utimesSync(file, leaf.stamp.mtimeMs / 1000, leaf.stamp.mtimeMs / 1000);
       chmodSync(file, leaf.mode);
     }
     const stats = statOf(file);

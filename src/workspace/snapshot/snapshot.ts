@@ -45,6 +45,11 @@ export const asLeaf = (entry?: Entry | Change[1]): Leaf | undefined =>
   entry && entry.kind !== "directory" ? entry : undefined;
 export const isStampOnly = (entry?: Entry | Change[1]): boolean => asLeaf(entry)?.id.startsWith(STAMP_ONLY) === true;
 
+/** The same, but a file is laid with this modification time. */
+export function dated([path, entry]: Change, mtimeMs: number): Change {
+  return [path, entry?.stamp ? { ...entry, stamp: { ...entry.stamp, mtimeMs } } : entry];
+}
+
 export function entryAt(root: Directory, path: string): Entry | undefined {
   return path.split("/").reduce<Entry | undefined>((entry, name) => asDirectory(entry)?.entries.get(name), root);
 }
