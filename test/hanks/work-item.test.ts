@@ -107,9 +107,12 @@ test("the critic trusts no tick", async () => {
   expect(read("run/agentRoot/.hank/notes/review.md")).toContain("**Not ready.** 0 of 1 requirements are met.");
 });
 
-test("what feedback changes in the checked-in notes is delivered, with the ticks", async () => {
+test("an agent that edits a checked-in note is sent to the note itself, so its edit is delivered", async () => {
   const implement = `prompt=$(cat)
-case "$prompt" in *ZEBRA*) echo ZEBRA | tee -a spec/design.md >> spec/tasks.md; exit;; esac
+case "$prompt" in
+  *"in that note"*) cat spec/design.md >> .hank/notes/design.md; rm spec/design.md; exit;;
+  *ZEBRA*) mkdir spec; echo ZEBRA > spec/design.md; exit;;
+esac
 printf %s "$prompt" | node "$(dirname "$0")/implement.mjs"`;
   const { read, command, ...project } = sampleProject({ ...ONE_CONVERSION, "hank/rehearsal/implement.sh": implement });
   const run = () => project.run("--set", "spec-dir=spec");
@@ -117,12 +120,10 @@ printf %s "$prompt" | node "$(dirname "$0")/implement.mjs"`;
   await command("approve");
   await run();
 
-  await command("revise", "Add a ZEBRA section to the design and the tasks");
-  await run();
+  await command("revise", "Add a ZEBRA section to spec/design.md");
 
-  for (const name of ["design.md", "tasks.md"])
-    expect(read(`data/spec/${name}`)).toBe(`${read(`run/agentRoot/.hank/notes/${name}`)}ZEBRA\n`);
-  expect(read("data/spec/tasks.md")).toContain("- [x] 1. Add feetToMetres");
+  expect((await run()).json.status).toBe("completed");
+  expect(read("data/spec/design.md")).toMatch(/feetToMetres.*ZEBRA/s);
 });
 
 test("feedback reworks the design and then the finished change, nothing earlier runs again, and spec-dir gets the last notes", async () => {

@@ -1,7 +1,7 @@
-// Checks the requirements, design and tasks in, below the parameter spec-dir. With --dry, it only checks that they can go there.
-// They go in before the work, so that feedback can change them. Afterwards, --ticks brings over only the tasks' ticks.
+// Checks the requirements, design and tasks in, below the parameter spec-dir. With --dry, or --task after a task, it only
+// checks that they can go there.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
 const FILES = ["requirements.md", "design.md", "tasks.md"];
@@ -9,7 +9,9 @@ const FILES = ["requirements.md", "design.md", "tasks.md"];
 const RESERVED = /(^|\/)\.git(\/|$)|^(\.hank|\.github|read_only_data_source|pull-request|github)(\/|$)/i;
 
 const written = process.env.HANK_PARAM_SPEC_DIR;
-const dir = posix.normalize(written.replaceAll("{number}", numberOfRequest));
+const mode = process.argv[2];
+// A task's check does not see the pull request.
+const dir = posix.normalize(written.replaceAll("{number}", mode === "--task" ? "*" : numberOfRequest));
 const paths = FILES.map((name) => posix.join(dir, name));
 
 if (/^\/|^\.\.(\/|$)|\\/.test(dir)) refuse("it is not a path inside the repository");
@@ -26,16 +28,16 @@ for (const path of paths) {
   if (spawnSync("git", ["check-ignore", "--quiet", "--", path]).status === 0) refuse(`git ignores ${path}`);
 }
 
-const mode = process.argv[2];
+const edited = paths.find((path) => spawnSync("git", ["status", "--porcelain", "--", path]).stdout?.length > 0);
+if (edited) {
+  const note = `.hank/notes/${posix.basename(edited)}`;
+  console.error(`A copy of ${note} will replace ${edited}. Make your edit in that note, and undo it in ${edited}.`);
+  process.exit(1);
+}
+
 if (mode === undefined) {
   mkdirSync(dir, { recursive: true });
   for (const [index, name] of FILES.entries()) copyFileSync(`.hank/notes/${name}`, paths[index]);
-} else if (mode === "--ticks" && existsSync(paths.at(-1))) {
-  const linesOf = (path) => readFileSync(path, "utf8").split("\n");
-  const withoutBox = (line) => line.replace(/\[[ xX]\]/, "[]");
-  const asNoted = new Map(linesOf(".hank/notes/tasks.md").map((line) => [withoutBox(line), line]));
-  const lines = linesOf(paths.at(-1)).map((line) => asNoted.get(withoutBox(line)) ?? line);
-  writeFileSync(paths.at(-1), lines.join("\n"));
 }
 
 function numberOfRequest() {
