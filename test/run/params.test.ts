@@ -138,3 +138,14 @@ test("a parameter that names a folder which the data lacks stops the run, unless
   });
   expect([(await withFolder("src")).status, (await project.run("x")).json.status]).toEqual(["completed", "completed"]);
 });
+
+test.each([
+  ["read_only_data_source/pending/*.md", []],
+  ["outdated/<%params.language%>/*.md", [codon("find")]],
+])("no parameter is blamed where %s is rightly empty", async (each, before) => {
+  const project = rehearsals({
+    ...hankOf(...before, loop("pages", 5, [codon("a", { promptText: "In <%params.language%>." })])),
+    ...sidecar({ pages: { each } }, { language: { default: "fr" } }),
+  });
+  expect((await project.run("x", "--set", "language=en")).json.status).toBe("completed");
+});

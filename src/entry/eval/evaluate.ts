@@ -1,7 +1,7 @@
 /** An eval is many ordinary executions, and a fold over their results. The CLI and the Action both work through this. */
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
-import { findRepository, gitDirsOf, realPathOf } from "../../base/files/locations.js";
+import { basename, join } from "node:path";
+import { findRepository, gitDirsOf, isWithin, realPathOf } from "../../base/files/locations.js";
 import { EXECUTIONS_DIR_NAME, hideExecutions } from "../../base/files/repository.js";
 import { counted, money } from "../../base/format.js";
 import { oneLine } from "../../base/gate/log.js";
@@ -89,16 +89,16 @@ export async function evaluate(request: EvalRequest): Promise<Evaluation> {
 /** The cases, their history, and other samples' work. A run hides the checkout itself, unless it copies a case's. */
 function hiddenFor({ host, cases, casesAt, settings }: EvalRequest, jobs: Job[]): string[] {
   const places = casesAt.map(realPathOf);
+  const hanks = jobs[0]?.versions[0]?.hanks.flatMap((one) => ("hank" in one ? one.hank : [])) ?? [];
+  // A check may link to scripts that the hank itself gives to its agents.
+  const own = hanks.flatMap(({ ownPaths }) => ownPaths.map(realPathOf));
   const linked = cases
     .flatMap(({ dir }) => ["", CASE_FILE, "check"].map((name) => realPathOf(join(dir, name))))
-    .filter((dir) => places.every((place) => relative(place, dir).startsWith("..")));
+    .filter((dir) => ![...places, ...own].some((place) => isWithin(place, dir)));
   const repositories = [...places, ...linked].flatMap((place) => findRepository(place) ?? []);
   const checkout = settings.workspace === "repo" && findRepository(realPathOf(host.cwd));
   const history = repositories.flatMap((root) => Object.values(gitDirsOf(root) ?? {}));
-  const homes = [
-    host.cwd,
-    ...(jobs[0]?.versions[0]?.hanks.flatMap((one) => ("hank" in one ? one.hank.dir : [])) ?? []),
-  ];
+  const homes = [host.cwd, ...hanks.map(({ dir }) => dir)];
   const work = homes.map((home) => join(home, EXECUTIONS_DIR_NAME));
   return [...new Set([...places, ...linked, ...history, ...work, ...(checkout ? [checkout] : [])].map(realPathOf))];
 }

@@ -29,7 +29,12 @@ const NOT_DONE = String.raw`(?:an? )?(?:${STATUS}|unfinished|incomplete|not (?:y
 const afterOpenBox = (source: string): RegExp =>
   new RegExp(String.raw`(?:\[ \]|[☐⬜]\ufe0f?)[\s*_]*(?:${source})`, "iu");
 const EXPLAINED_BOX = afterOpenBox(String.raw`=|means\b|(?:marks|is|for) ${NOT_DONE}|(?:to|into|with|->|→) \[x\]`);
-const LEGEND = afterOpenBox(String.raw`[:–—-]?\s*${NOT_DONE}`);
+/** In a legend, a box is followed by its meaning, and not by a task. */
+const LEGEND = [
+  afterOpenBox(String.raw`[:–—-]?\s*${NOT_DONE}`),
+  /(?:\[x\]|[☑☒✅]\ufe0f?)[\s*_:=–—-]*(?:(?:means|marks|is|for|when|if) )?(?:done|completed?|finished)\b(?! (?!and\b)\p{L})/iu,
+  /^[\s*_]*(?:legend|key)\b/i,
+];
 const LEADING_MARK = new RegExp(String.raw`^\s*${LIST_MARK}\s+`, "u");
 
 /** The first line that looks like an open task and is none. */
@@ -70,7 +75,7 @@ function hasLooseBox(prose: string): boolean {
   const [before = "", after] = prose.split(OPEN_BOX);
   if (after === undefined || EXPLAINED_BOX.test(prose)) return false;
   if (LEADING_MARK.test(prose)) return true;
-  if (TICKED_BOX.test(prose)) return !LEGEND.test(prose);
+  if (TICKED_BOX.test(prose)) return !LEGEND.some((sign) => sign.test(prose));
   return !(/(?:^|\s)\p{L}{2,} ["'“(]?$/u.test(before) && /^(?:["'”)]? \p{Ll}|["'”)]?[.,;])/u.test(after));
 }
 

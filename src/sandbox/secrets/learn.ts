@@ -91,7 +91,9 @@ async function committedAmong(values: string[], host: SecretSources["host"]): Pr
     "-",
     "HEAD",
   ];
-  return new Set((await askGit(args, `${lines.join("\n")}\n`, host)).split("\n"));
+  // Of a URL and its password, git prints only the longer.
+  const found = await askGit(args, `${lines.join("\n")}\n`, host);
+  return new Set(lines.filter((value) => found.includes(value)));
 }
 
 /** Empty where there is no checkout, no commit or no match. */

@@ -30,6 +30,7 @@ const CREDENTIAL_NAME = new RegExp(
 );
 /** A job may put a login into these, but its programs cannot do without them. */
 const SETTINGS_PATH = /(^|\/)(\.bundle\/config|\.yarnrc(\.yml)?|bunfig\.toml|gradle\.properties|pip\.conf|uv\.toml)$/;
+const TEMPLATE_NAME = /(^|[._-])(example|sample|template|dist|defaults?)([._-]|$)/i;
 /** Installed packages bring keys and certificates of their own, as samples. */
 const NOT_SEARCHED = /^(\.git|\.hank|node_modules|site-packages|vendor)$/;
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -111,7 +112,10 @@ async function privateAmong(files: string[], env: Environment): Promise<PrivateF
       content !== undefined &&
       (content.length === 0 ||
         [content, Buffer.from(String(content).replaceAll("\r\n", "\n"))].some((form) => ids.has(hashContent(form))));
-    for (const file of files.filter((file, at) => roots[at] === root && !isPublic(readCredential(file))))
+    const isTemplate = (file: string): boolean => paths.has(file) && TEMPLATE_NAME.test(basename(file));
+    for (const file of files.filter(
+      (file, at) => roots[at] === root && !isTemplate(file) && !isPublic(readCredential(file)),
+    ))
       found[paths.has(file) || SETTINGS_PATH.test(file) ? "settings" : "untracked"].push(file);
   }
   return found;

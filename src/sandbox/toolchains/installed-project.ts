@@ -52,6 +52,7 @@ function environmentsIn(root: string): string[] {
 function machineEnvironments({ PATH, HOME }: Environment): string[] {
   const python = findProgram("python3", PATH);
   const prefix = python && realPathOf(dirname(dirname(python)));
+  if (prefix && existsSync(join(prefix, "pyvenv.cfg"))) return [prefix];
   return [prefix ?? [], prefix === "/usr" ? "/usr/local" : [], HOME ? join(HOME, ".local") : []].flat();
 }
 

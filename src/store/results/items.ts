@@ -51,15 +51,18 @@ export function emptyLoop(loop: Loop, cursor: Files & Pick<Cursor, "passedOver">
     return { loop, message, remedy: isLastChance ? `its items are ${someOf(all, 10)}` : undefined };
   }
   const better = corrections(normalised(each), cursor).find(({ glob }) => filesMatching(glob, cursor).length > 0);
-  const remedy = better?.advice ?? mistypedFolder(each, cursor);
+  const remedy = better?.advice ?? mistypedFolder(loop, cursor);
   return { loop, message: `"${each}" matches no file, so "${loop.id}" has nothing to do`, remedy };
 }
 
-/** A folder that the hank names may have been emptied. One that a person has typed for this run should be there. */
-function mistypedFolder(each: string, { facts: { hank, inputs }, snapshot }: Files): string | undefined {
+/** A folder that the hank names may have been emptied, or an earlier step need not make it. One that a person typed should be there. */
+function mistypedFolder(loop: Loop, { facts: { hank, inputs }, snapshot }: Files): string | undefined {
+  const { each = "" } = loop.ci;
   const base = baseOf(each);
-  const param = hank.params.find(({ value, isDefault }) => !isDefault && value && each.includes(value));
-  if (!param || base === "" || base === DATA_DIR_NAME || entryAt(snapshot, inWorkspace(base))) return undefined;
+  const isIn = (value: string): boolean => value !== "" && `/${each}/`.includes(`/${value}/`);
+  const param = hank.params.find(({ value, isDefault }) => !isDefault && isIn(value));
+  const isInput = base.startsWith(IN_DATA) || (hank.steps[0] === loop && base !== "" && base !== DATA_DIR_NAME);
+  if (!param || !isInput || entryAt(snapshot, inWorkspace(base))) return undefined;
   if (Object.keys(inputs.hashes).some((path) => `${path}/`.startsWith(`${base}/`))) return undefined;
   return `there is no "${base}", so check the parameter "${param.name}"`;
 }

@@ -218,6 +218,15 @@ test.skipIf(lacks("bubblewrap"))("nor does an agent find a check that a case lin
   expect([result.calls, reasonsOf(result)], result.stderr).toEqual([["a"], [[]]]);
 });
 
+test("a check may link to scripts that the hank copies for its agents", async () => {
+  const files = { ...caseOf("one", { check: "sh test.sh" }), "h/scripts/test.sh": "true" };
+  const { cwd, eval: evaluate } = project({ a: "sh copied/test.sh" }, files, {
+    a: { rigSetup: [copy("scripts", "copied")] },
+  });
+  symlinkSync("../../h/scripts", join(cwd, "cases/one/check"));
+  expect((await evaluate()).json.passRate).toBe(1);
+});
+
 test("what is wrong is said before anything runs", async () => {
   const { cwd, eval: evaluate } = project(
     { a: "" },

@@ -127,3 +127,12 @@ test("from a linked work tree, the main one's credential files are hidden too", 
   });
   expect(hidden).toEqual([".env"]);
 });
+
+test("an edit makes no secret of a template's placeholder, nor of what was committed", async () => {
+  const url = "DB=postgresql://app:app_dev_password@db/x\n";
+  const { redact } = await learnt({
+    committed: { ".env.example": "PORT=1\n", ".env": url },
+    untracked: { ".env.example": "PORT=1\nAPI_KEY=your-api-key-here\n", ".env": `${url}PORT=2\n` },
+  });
+  expect(redact(`your-api-key-here ${url}`)).toBe(`your-api-key-here ${url}`);
+});
