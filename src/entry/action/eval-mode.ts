@@ -10,6 +10,7 @@ import { hankFileAt } from "../../hank/find.js";
 import { type LocatedHank, locateHank } from "../../hank/locate.js";
 import { renderEvalComment } from "../../report/eval/comment.js";
 import { renderEvalText } from "../../report/eval/text.js";
+import { howToGoOn } from "../../report/eval/wording.js";
 import { catchSignals } from "../../run/signals.js";
 import { type BranchOwner, branchOff, checkPrefix, checkpointRef } from "../../store/checkpoint/branches.js";
 import { checkedOutTree } from "../../workspace/checked-out-tree.js";
@@ -214,7 +215,7 @@ async function publish(
   await comment.finish(markdown);
 
   const { status, reason, message } = result;
-  const goOn = `${reason === "not-run" ? "once that is mended or has passed, " : ""}re-run the job to go on`;
+  const goOn = howToGoOn(result, "re-run the job to go on");
   if (message) runner.annotate("error", { message, remedy: status === "completed" ? undefined : goOn });
   const isLost = pushFault !== undefined && !inputs.rehearse;
   if (isLost)

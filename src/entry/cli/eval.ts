@@ -17,6 +17,7 @@ import { modelChoices } from "../../hank/model-choices.js";
 import { assignmentsIn } from "../../hank/params.js";
 import { quote } from "../../hank/wording.js";
 import { renderEvalText } from "../../report/eval/text.js";
+import { howToGoOn } from "../../report/eval/wording.js";
 import { catchSignals } from "../../run/signals.js";
 import { hankPathOf } from "../../workspace/slug.js";
 import { evalSlug, evaluate } from "../eval/evaluate.js";
@@ -80,10 +81,9 @@ export async function evalCommand(args: string[], host: Host): Promise<number> {
     });
     printLines(output, "", renderEvalText(result), "", `Report  ${relative(cwd, join(reportDir, "report.html"))}`);
     if (result.message) printLines(host.stderr, `error: ${result.message}`);
-    const mend = result.reason === "not-run" ? "once that is mended or has passed, " : "";
     const again = values["start-new"] ? "the same command without --start-new" : "the same command";
     if (result.status !== "completed")
-      printLines(host.stderr, `hint: ${mend}${again} goes on, and pays for nothing twice`);
+      printLines(host.stderr, `hint: ${howToGoOn(result, again)} goes on, and pays for nothing twice`);
     if (values.json) printJson(host, { ...result, report: join(reportDir, "report.html") });
     return interruption.exitCode ?? (result.status === "paused" ? 3 : result.message ? 1 : 0);
   } finally {

@@ -115,6 +115,11 @@ export function factsOf({ cases, costUsd, paidCalls, durationMs }: EvalResult): 
   ];
 }
 
+/** How an unfinished eval goes on. After a fault, `step` alone would meet it again. */
+export function howToGoOn({ reason }: EvalResult, step: string): string {
+  return reason === "not-run" ? `once that is mended or has passed, ${step}` : step;
+}
+
 /** What makes the scores mean less than they seem to. */
 export function caveatsOf({ rehearsal, cases, changedCases }: EvalResult): string[] {
   const isOpen = cases.some(({ samples }) => samples.flat().some(({ isolation }) => isolation === "none"));

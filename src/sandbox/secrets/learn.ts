@@ -25,9 +25,10 @@ export async function learnSecrets(secrets: Secrets, sources: SecretSources): Pr
   const { host, hank, data, passFiles = [] } = sources;
   const passed = secretValues({ ...proxyVariables(host.env), ...passedVariables(sources) });
   const copies = codonsOf(hank).flatMap(({ rigSetup }) => rigSetup.filter((step) => step.type === "copy"));
-  const places = [...checkoutsOf(host).map((from) => ({ from, to: "." })), ...copies];
+  const checkouts = checkoutsOf(host);
+  const places = [...checkouts.map((from) => ({ from, to: "." })), ...copies];
   const named = [...places.map(({ from }) => from), ...(typeof data === "string" ? [data] : [])];
-  const searched = [...named, ...checkoutsOf(host).flatMap(mainWorkTreeOf)];
+  const searched = [...named, ...checkouts.flatMap(mainWorkTreeOf)];
   const { untracked, settings } = await credentialsIn(searched.map(realPathOf), host.env);
   const withheld = untracked.filter((file) => isWithheld(file, sources));
 

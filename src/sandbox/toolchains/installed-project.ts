@@ -1,6 +1,6 @@
 /** `pip install .` copies a project's code into an environment. Checks then import that copy, whatever the agent has done. */
 import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { isWithin, realPathOf } from "../../base/files/locations.js";
@@ -9,6 +9,7 @@ import { readEntries, unlessUnreadable, walk } from "../../base/files/select.js"
 import type { Environment } from "../../base/host.js";
 import { parseObject } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
+import { moving } from "../view.js";
 
 export const INSTALL_IN_COPY =
   "installs the project in the copy, such as `python3 -m venv --clear .venv && .venv/bin/pip install -e .`, with .venv/bin first in PATH";
@@ -28,7 +29,7 @@ export function refuseInstalledProject(checkout: string, copy: string, env: Envi
     const { data } = plainInstall.safeParse(text && parseObject(text));
     return data !== undefined && isWithin(checkout, realPathOf(fileURLToPath(data.url)));
   };
-  const inCopy = (path: string): string => (isWithin(checkout, path) ? join(copy, relative(checkout, path)) : path);
+  const inCopy = moving([[checkout, copy]]);
   const own = environmentsIn(copy).map((path) => join(checkout, path));
   const install = (own.length > 0 ? own : machineEnvironments(env))
     .flatMap(installsIn)
